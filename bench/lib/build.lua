@@ -1,0 +1,29 @@
+-- Builds the peers that a run needs, with CMake.
+
+local shell = require "lib.shell"
+
+local build = {}
+
+local function switch(name, on) return ("-D%s=%s"):format(name, on and "ON" or "OFF") end
+
+--- Shows CMake's output only if it fails.
+---@return boolean built
+function build.peers(settings)
+  if settings.prebuilt and settings.space == "cuda" then return true end
+  local folder = settings.build .. "/bench"
+  io.stderr:write("bench/run: building the peers in ", folder, "\n")
+  local cuda, kokkos = switch("BENCH_CUDA", settings.space == "cuda"), switch("BENCH_KOKKOS", not settings.prebuilt)
+  for _, command in ipairs {
+    { "cmake", "-S", settings.bench, "-B", folder, cuda, kokkos },
+    { "cmake", "--build", folder, "--parallel", settings.threads },
+  } do
+    local output, status = shell.run(command)
+    if status ~= 0 then
+      io.stderr:write(output, "bench/run: the peers did not build\n")
+      return false
+    end
+  end
+  return true
+end
+
+return build

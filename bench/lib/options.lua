@@ -1,0 +1,97 @@
+-- Turns the command line into settings: the space, threads, rows and problem sizes.
+
+local kpl = require "kpl"
+local rows = require "lib.rows"
+local shell = require "lib.shell"
+
+local options = {}
+
+local usage = [[
+usage: bench/run [options]
+  --space openmp|cuda  where to run; default: kpl's default space
+  --threads N          host threads for every program; default: KPL_THREADS, OMP_NUM_THREADS, or all
+  --only ROW,ROW       run only these rows
+  --quick              small sizes: checks the answers, but says little about speed
+  --no-build           use the peers as they were last built
+  --peers DIR          take the CUDA and Kokkos peers from DIR, and build only the OpenMP one
+]]
+
+-- Powers of 2. The arrays of a full run are many times larger than the last cache level.
+local exponents = {
+  cuda = { n = 28, keys = 26, cube = 9, bodies = 17 },
+  openmp = { n = 26, keys = 24, cube = 9, bodies = 14 },
+  quick = { n = 22, keys = 18, cube = 7, bodies = 11 },
+}
+
+local takes_value = { space = true, threads = true, only = true, peers = true, quick = false, ["no-build"] = false }
+
+local function refuse(message, ...)
+  io.stderr:write("bench/run: ", message:format(...), "\n")
+  os.exit(2)
+end
+
+local function row_names()
+  local names = {}
+  for index, row in ipairs(rows.all) do names[index] = row.name end
+  return table.concat(names, ", ")
+end
+
+local function read_flags(words)
+  local flags, index = {}, 1
+  while words[index] do
+    local word = words[index]
+    if word == "--help" then
+      io.write(usage, "rows: ", row_names(), "\n")
+      os.exit(0)
+    end
+    local name = word:match "^%-%-(.+)"
+    if takes_value[name] == nil then refuse("unknown option '%s'\n%s", word, usage) end
+    if takes_value[name] then
+      index = index + 1
+      flags[name] = words[index] or refuse("%s needs a value", word)
+    else
+      flags[name] = true
+    end
+    index = index + 1
+  end
+  return flags
+end
+
+local function choose_rows(only)
+  if not only then return rows.all end
+  local wanted, chosen = {}, {}
+  for name in (only .. ","):gmatch "([^,]*)," do
+    wanted[name] = rows.named[name] or refuse("there is no row '%s'; the rows are %s", name, row_names())
+  end
+  for _, row in ipairs(rows.all) do chosen[#chosen + 1] = wanted[row.name] end
+  return chosen
+end
+
+local function choose_threads(given)
+  -- nproc answers with OMP_NUM_THREADS where that is set.
+  local text = given or os.getenv "KPL_THREADS" or shell.run { "nproc" }
+  return tonumber(text:match "^([1-9]%d*)%s*$" or refuse("the number of threads must be 1 or more, not '%s'", text))
+end
+
+--- Wrong usage ends the program with status 2.
+---@param words string[]
+function options.parse(words)
+  local flags = read_flags(words)
+  local space = flags.space or kpl.space():name()
+  if space ~= "openmp" and space ~= "cuda" then refuse("--space must be openmp or cuda, not '%s'", space) end
+  local sizes = {}
+  for name, exponent in pairs(exponents[flags.quick and "quick" or space]) do sizes[name] = math.floor(2 ^ exponent) end
+  return {
+    space = space,
+    threads = choose_threads(flags.threads),
+    rows = choose_rows(flags.only),
+    sizes = sizes,
+    sampling_seconds = flags.quick and 0.01 or 0.15,
+    no_build = flags["no-build"],
+    prebuilt = flags.peers,
+    proc_bind = os.getenv "BENCH_PROC_BIND",
+    places = os.getenv "BENCH_PLACES",
+  }
+end
+
+return options

@@ -1,0 +1,117 @@
+// What every peer shares: its command line, the way it times work, and the lines it prints for the driver. The protocol
+// is described in lib/programs.lua, and lib/timing.lua times kpl in the same way.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+struct Sizes {
+  int64_t n, keys;
+  int cube, bodies;
+};
+
+struct Row {
+  const char *name;
+  void (*run)(const Sizes &);
+};
+
+using Rows = std::vector<Row>;
+
+// Defined by each peer: returns once all the work that it has queued is done.
+void finish();
+
+// Seconds to keep sampling for, once a row has its minimum number of samples.
+inline double sampling_seconds;
+
+inline void require(bool holds, const char *message) {
+  if (holds) return;
+  std::printf("error\t%s\n", message);
+  std::fflush(stdout);
+  std::_Exit(1);
+}
+
+inline void report(const char *peer, double seconds, double check) {
+  std::printf("result\t%s\t%.9g\t%.17g\n", peer, seconds, check);
+}
+
+// For a yardstick, whose answer is not the row's.
+inline void report(const char *peer, double seconds) { std::printf("result\t%s\t%.9g\n", peer, seconds); }
+
+inline double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+template <class Work> double time_once(Work work) {
+  finish();
+  const double start = now();
+  work();
+  finish();
+  return now() - start;
+}
+
+// The median wall-clock time of work, after a warm-up. restore runs untimed before each sample.
+template <class Work, class Restore> double median_time(Work work, Restore restore) {
+  restore();
+  time_once(work);
+  std::vector<double> samples;
+  for (const double stop = now() + sampling_seconds; samples.size() < 9 || now() < stop;) {
+    restore();
+    samples.push_back(time_once(work));
+  }
+  std::sort(samples.begin(), samples.end());
+  return samples[samples.size() / 2];
+}
+
+template <class Work> double median_time(Work work) {
+  return median_time(work, [] {});
+}
+
+// For work too short to time singly: the time of one call, out of samples of many.
+template <class Work> double median_time_of_each(int calls, Work work) {
+  const auto many = [&] {
+    for (int call = 0; call < calls; call++) work();
+  };
+  return median_time(many) / calls;
+}
+
+// The choice with which work(choice) is fastest.
+template <class Choice, class Work> Choice fastest(const std::vector<Choice> &choices, Work work) {
+  Choice best = choices.front();
+  double best_seconds = 1e9;
+  for (const Choice &choice : choices) {
+    for (int attempt = 0; attempt < 3; attempt++) {
+      const double seconds = time_once([&] { work(choice); });
+      if (seconds >= best_seconds) continue;
+      best = choice;
+      best_seconds = seconds;
+    }
+  }
+  return best;
+}
+
+// A whole number that no earlier call or run has had, for source code that no compiler cache can know.
+inline double fresh_constant() { return double(int64_t(now() * 1e6)); }
+
+// Runs the rows that the command line names. A peer passes over a row that it does not have.
+inline int serve(int argc, char **argv, const std::vector<Rows> &groups) {
+  if (argc < 6) {
+    std::fprintf(stderr, "usage: %s N KEYS CUBE BODIES SECONDS ROW...\n", argv[0]);
+    return 2;
+  }
+  const Sizes sizes = {std::atoll(argv[1]), std::atoll(argv[2]), std::atoi(argv[3]), std::atoi(argv[4])};
+  sampling_seconds = std::atof(argv[5]);
+  for (int arg = 6; arg < argc; arg++) {
+    std::printf("begin\t%s\n", argv[arg]);
+    std::fflush(stdout);
+    for (const Rows &rows : groups)
+      for (const Row &row : rows)
+        if (std::strcmp(row.name, argv[arg]) == 0) row.run(sizes);
+  }
+  std::printf("done\n");
+  return 0;
+}

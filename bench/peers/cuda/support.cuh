@@ -1,0 +1,89 @@
+// Memory, error checks and loops that the CUDA peer's rows share.
+#pragma once
+
+#include "../common/checks.hpp"
+
+#include <cuda_runtime.h>
+
+Rows core_rows(), stencil_rows(), nbody_rows(), latency_rows(), model_rows(), algorithm_rows();
+
+inline void must(cudaError_t status) {
+  if (status != cudaSuccess) require(false, cudaGetErrorString(status));
+}
+
+inline unsigned blocks_for(int64_t n, int per_block) { return unsigned((n + per_block - 1) / per_block); }
+
+template <class T, class Item> __global__ void generate(T *items, int64_t n, Item item) {
+  const int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
+  if (i < n) items[i] = T(item(i));
+}
+
+// An array in device memory.
+template <class T> class Array {
+public:
+  explicit Array(int64_t n) {
+    must(cudaMalloc(&items, n * sizeof(T)));
+    must(cudaMemset(items, 0, n * sizeof(T)));
+  }
+  template <class Item> Array(int64_t n, Item item) : Array(n) {
+    generate<<<blocks_for(n, 256), 256>>>(items, n, item);
+  }
+  Array(const Array &) = delete;
+  Array &operator=(const Array &) = delete;
+  ~Array() { cudaFree(items); }
+
+  T *data() const { return items; }
+
+private:
+  T *items;
+};
+
+template <class T> Array<T> waves(int64_t n, int offset = 0) {
+  return Array<T>(
+      n, FORMULA { return wave(i + offset); });
+}
+
+// One value in mapped host memory, so that a result reaches the host with no copy.
+template <class T> class Result {
+public:
+  Result() {
+    must(cudaMallocHost(&slot, sizeof(T)));
+    *slot = 0;
+  }
+  Result(const Result &) = delete;
+  Result &operator=(const Result &) = delete;
+  ~Result() { cudaFreeHost(slot); }
+
+  T *data() const { return slot; }
+  T value() const { return *slot; }
+
+private:
+  T *slot;
+};
+
+template <class Term> __global__ void add_terms(double *sum, int64_t n, Term term) {
+  double mine = 0;
+  for (int64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) mine += term(i);
+  atomicAdd(sum, mine);
+}
+
+template <class Term> double total(int64_t n, Term term) {
+  const Array<double> sum(1);
+  add_terms<<<1024, 256>>>(sum.data(), n, term);
+  finish();
+  double result;
+  must(cudaMemcpy(&result, sum.data(), sizeof result, cudaMemcpyDeviceToHost));
+  return result;
+}
+
+// Times call(workspace, bytes), a CUB algorithm. Its workspace is allocated beforehand, untimed.
+template <class Call, class Restore> double median_cub_time(Call call, Restore restore) {
+  size_t bytes = 0;
+  must(call(nullptr, bytes));
+  const Array<char> workspace(bytes + 1);
+  return median_time([&] { must(call(workspace.data(), bytes)); }, restore);
+}
+
+template <class Call> double median_cub_time(Call call) {
+  return median_cub_time(call, [] {});
+}

@@ -1,0 +1,47 @@
+-- kpl's fixed costs: a launch, a tiny reduction, and the first launch of a kernel that must be compiled.
+
+local kpl = require "kpl"
+local problem = require "lib.problem"
+local timing = require "lib.timing"
+
+local tiny = 64
+local batch = 500 -- Calls in one sample, since one call is too short to time.
+
+local function launch()
+  local x = problem.filled(kpl.view("x", "double", tiny))
+  local launches = 0
+  local seconds = timing.median(function()
+    for _ = 1, batch do kpl.parallel_for("launch", tiny, { x = x }, [[ x(i) += 1; ]]) end
+    launches = launches + batch
+  end)
+  kpl.parallel_for("undo", tiny, { x = x, launches = launches }, [[ x(i) -= launches; ]])
+  return seconds / batch, problem.check_items(x, "wave(i)")
+end
+
+local function tiny_reduce()
+  local x = problem.filled(kpl.view("x", "double", tiny))
+  local result
+  local seconds = timing.median(function()
+    for _ = 1, batch do result = kpl.parallel_reduce("tiny", tiny, { x = x }, [[ acc += x(i); ]]) end
+  end)
+  return seconds / batch, problem.check_value(result, problem.periodic_sum(tiny, problem.wave))
+end
+
+local function first_launch()
+  local x, y = problem.filled(kpl.view("x", "double", tiny)), kpl.view("y", "double", tiny)
+  -- No earlier run has had this constant, so no cache holds the body.
+  local constant = os.time() * 1e6
+  local seconds = timing.median(function()
+    constant = constant + 1
+    kpl.parallel_for("new", tiny, { x = x, y = y }, ("y(i) = x(i) + %.1f;"):format(constant))
+  end)
+  kpl.parallel_for("undo", tiny, { y = y, added = constant }, [[ y(i) -= added; ]])
+  return seconds, problem.check_items(y, "wave(i)")
+end
+
+---@type Row[]
+return {
+  { name = "launch", run = launch },
+  { name = "tiny_reduce", run = tiny_reduce },
+  { name = "first_launch", run = first_launch },
+}
