@@ -1,0 +1,169 @@
+// What a GPU vendor's adapter gives the shared GPU code: its libraries' functions, and the few facts that differ.
+#ifndef KPL_BACKEND_GPU_DRIVER_H
+#define KPL_BACKEND_GPU_DRIVER_H
+
+#include "backends/backend.h"
+
+#include <pthread.h>
+
+// Functions that both vendors have, with the same arguments: our name, CUDA's, HIP's, and the parameters.
+// Each returns 0 or an error code. Handles and device addresses are pointer-sized.
+// clang-format off
+#define DRIVER_FUNCTIONS(X) \
+  X(init, cuInit, hipInit, (unsigned)) \
+  X(device_count, cuDeviceGetCount, hipGetDeviceCount, (int *)) \
+  X(device_name, cuDeviceGetName, hipDeviceGetName, (char *, int, int)) \
+  X(attribute, cuDeviceGetAttribute, hipDeviceGetAttribute, (int *, int, int)) \
+  X(stream_create, cuStreamCreate, hipStreamCreateWithFlags, (void **, unsigned)) \
+  X(stream_destroy, cuStreamDestroy_v2, hipStreamDestroy, (void *)) \
+  X(stream_wait, cuStreamSynchronize, hipStreamSynchronize, (void *)) \
+  X(stream_query, cuStreamQuery, hipStreamQuery, (void *)) \
+  X(stream_follow, cuStreamWaitEvent, hipStreamWaitEvent, (void *, void *, unsigned)) \
+  X(event_create, cuEventCreate, hipEventCreateWithFlags, (void **, unsigned)) \
+  X(event_destroy, cuEventDestroy_v2, hipEventDestroy, (void *)) \
+  X(event_record, cuEventRecord, hipEventRecord, (void *, void *)) \
+  X(event_wait, cuEventSynchronize, hipEventSynchronize, (void *)) \
+  X(event_interval, cuEventElapsedTime, hipEventElapsedTime, (float *, void *, void *)) \
+  X(allocate, cuMemAlloc_v2, hipMalloc, (void **, size_t)) \
+  X(allocate_managed, cuMemAllocManaged, hipMallocManaged, (void **, size_t, unsigned)) \
+  X(allocate_pinned, cuMemHostAlloc, hipHostMalloc, (void **, size_t, unsigned)) \
+  X(release, cuMemFree_v2, hipFree, (void *)) \
+  X(release_pinned, cuMemFreeHost, hipHostFree, (void *)) \
+  X(pool_create, cuMemPoolCreate, hipMemPoolCreate, (void **, const pool_properties *)) \
+  X(pool_destroy, cuMemPoolDestroy, hipMemPoolDestroy, (void *)) \
+  X(pool_set, cuMemPoolSetAttribute, hipMemPoolSetAttribute, (void *, int, void *)) \
+  X(pool_trim, cuMemPoolTrimTo, hipMemPoolTrimTo, (void *, size_t)) \
+  X(pool_allocate, cuMemAllocFromPoolAsync, hipMallocFromPoolAsync, (void **, size_t, void *, void *)) \
+  X(pool_release, cuMemFreeAsync, hipFreeAsync, (void *, void *)) \
+  X(set, cuMemsetD8Async, hipMemsetD8Async, (void *, unsigned char, size_t, void *)) \
+  X(module_load, cuModuleLoadData, hipModuleLoadData, (void **, const void *)) \
+  X(module_unload, cuModuleUnload, hipModuleUnload, (void *)) \
+  X(module_find, cuModuleGetFunction, hipModuleGetFunction, (void **, void *, const char *)) \
+  X(launch, cuLaunchKernel, hipModuleLaunchKernel, \
+    (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **)) \
+  X(capture_begin, cuStreamBeginCapture_v2, hipStreamBeginCapture, (void *, int)) \
+  X(capture_end, cuStreamEndCapture, hipStreamEndCapture, (void *, void **)) \
+  X(graph_instantiate, cuGraphInstantiateWithFlags, hipGraphInstantiateWithFlags, (void **, void *, unsigned long long)) \
+  X(graph_destroy, cuGraphDestroy, hipGraphDestroy, (void *)) \
+  X(graph_launch, cuGraphLaunch, hipGraphLaunch, (void *, void *)) \
+  X(instance_destroy, cuGraphExecDestroy, hipGraphExecDestroy, (void *))
+
+#define RTC_FUNCTIONS(X) \
+  X(create, nvrtcCreateProgram, hiprtcCreateProgram, \
+    (void **, const char *, const char *, int, const char *const *, const char *const *)) \
+  X(compile, nvrtcCompileProgram, hiprtcCompileProgram, (void *, int, const char *const *)) \
+  X(log_size, nvrtcGetProgramLogSize, hiprtcGetProgramLogSize, (void *, size_t *)) \
+  X(log, nvrtcGetProgramLog, hiprtcGetProgramLog, (void *, char *)) \
+  X(code_size, nvrtcGetCUBINSize, hiprtcGetCodeSize, (void *, size_t *)) \
+  X(code, nvrtcGetCUBIN, hiprtcGetCode, (void *, char *)) \
+  X(destroy, nvrtcDestroyProgram, hiprtcDestroyProgram, (void **))
+
+// Constants that both vendors give the same value: our name, the value, CUDA's name and HIP's.
+#define DRIVER_CONSTANTS(X) \
+  X(GPU_OUT_OF_MEMORY, 2, CUDA_ERROR_OUT_OF_MEMORY, hipErrorOutOfMemory) \
+  X(GPU_NOT_READY, 600, CUDA_ERROR_NOT_READY, hipErrorNotReady) \
+  X(GPU_STREAM_NON_BLOCKING, 1, CU_STREAM_NON_BLOCKING, hipStreamNonBlocking) \
+  X(GPU_EVENT_UNTIMED, 2, CU_EVENT_DISABLE_TIMING, hipEventDisableTiming) \
+  X(GPU_PINNED_PORTABLE, 1, CU_MEMHOSTALLOC_PORTABLE, hipHostMallocPortable) \
+  X(GPU_PINNED_MAPPED, 2, CU_MEMHOSTALLOC_DEVICEMAP, hipHostMallocMapped) \
+  X(GPU_ATTACH_GLOBAL, 1, CU_MEM_ATTACH_GLOBAL, hipMemAttachGlobal) \
+  X(GPU_POOL_PINNED, 1, CU_MEM_ALLOCATION_TYPE_PINNED, hipMemAllocationTypePinned) \
+  X(GPU_POOL_ON_DEVICE, 1, CU_MEM_LOCATION_TYPE_DEVICE, hipMemLocationTypeDevice) \
+  X(GPU_POOL_KEEPS, 4, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, hipMemPoolAttrReleaseThreshold) \
+  X(GPU_CAPTURE_RELAXED, 2, CU_STREAM_CAPTURE_MODE_RELAXED, hipStreamCaptureModeRelaxed) \
+  X(RTC_COMPILATION_FAILED, 6, NVRTC_ERROR_COMPILATION, HIPRTC_ERROR_COMPILATION)
+// clang-format on
+
+#define DECLARE_CONSTANT(name, value, cuda, hip) name = (value),
+enum { DRIVER_CONSTANTS(DECLARE_CONSTANT) };
+
+typedef struct pool_properties {
+  int allocation_type, handle_types, location_type, location;
+  unsigned char reserved[72];
+} pool_properties;
+
+#define DECLARE_FUNCTION(name, cuda, hip, parameters) int(*name) parameters; // NOLINT(bugprone-macro-parentheses)
+typedef struct driver {
+  DRIVER_FUNCTIONS(DECLARE_FUNCTION)
+} driver;
+
+typedef struct rtc {
+  RTC_FUNCTIONS(DECLARE_FUNCTION)
+} rtc;
+
+// A vendor's library, opened at most once in a process and never closed.
+typedef struct library {
+  const char *title;
+  const char *const *files;   // tried in order; NULL ends the list
+  const char *const *roots;   // if the loader finds none, look under these: folders, or variables that name one
+  const char *const *symbols; // NULL ends the list
+  void *functions;            // a struct with a pointer for each symbol
+  void *handle;
+  bool tried;
+  char failure[512];
+} library;
+
+status library_open(library *library, error *error);
+
+typedef struct gpu {
+  device base;
+  const struct vendor *vendor;
+  void *context; // the adapter's
+  void *pool;    // NULL if the device has no stream-ordered allocator
+} gpu;
+
+typedef struct vendor {
+  const backend *backend;
+  const driver *driver;
+  library *library;
+  struct {
+    int processors, threads_each, shared_memory, has_pools;
+  } attributes;
+  int64_t max_blocks_by_size;
+
+  const char *(*explain)(int code);
+  // Readies a device, and names its architecture.
+  int (*attach)(gpu *gpu);
+  void (*detach)(gpu *gpu);
+  // Makes the device current in this thread, and puts back whatever the host program had.
+  int (*enter)(const gpu *gpu, int *saved);
+  void (*leave)(int saved);
+  int (*copy)(void *to, const void *from, size_t bytes, void *stream);
+  int (*allow_shared)(void *function, int bytes);
+} vendor;
+
+// The shared implementation of `backend`. An adapter adds its name, its compiler and an `open` that calls gpu_open.
+status gpu_open(const vendor *vendor, int index, device **device, error *error);
+void gpu_close(device *device);
+status gpu_queue_create(device *device, void *const *lent, queue **queue, error *error);
+void gpu_queue_destroy(queue *queue);
+status gpu_allocate(queue *queue, memory_kind kind, size_t bytes, void **memory, error *error);
+void gpu_release(queue *queue, memory_kind kind, void *memory, size_t bytes);
+status gpu_load(device *device, const text *binary, void **module, error *error);
+void *gpu_find(device *device, void *module, const char *name);
+void gpu_unload(device *device, void *module);
+status gpu_launch(queue *queue, const launch *launch, error *error);
+status gpu_wait(queue *queue, const volatile uint32_t *flag, uint32_t value, error *error);
+status gpu_order(queue *later, queue *earlier, error *error);
+status gpu_copy(queue *queue, void *to, const void *from, size_t bytes, error *error);
+status gpu_set(queue *queue, void *to, uint8_t byte, size_t bytes, error *error);
+status gpu_stamp(queue *queue, void **stamp, error *error);
+status gpu_stamp_interval(device *device, void *first, void *last, double *seconds, error *error);
+void gpu_stamp_destroy(device *device, void *stamp);
+status gpu_record(queue *queue, error *error);
+status gpu_record_end(queue *queue, void **graph, error *error);
+status gpu_replay(queue *queue, void *graph, error *error);
+void gpu_graph_destroy(device *device, void *graph);
+
+#define GPU_MEMBERS                                                                                                   \
+  .close = gpu_close, .queue_create = gpu_queue_create, .queue_destroy = gpu_queue_destroy, .allocate = gpu_allocate, \
+  .release = gpu_release, .load = gpu_load, .find = gpu_find, .unload = gpu_unload, .launch = gpu_launch,             \
+  .wait = gpu_wait, .order = gpu_order, .copy = gpu_copy, .set = gpu_set, .stamp = gpu_stamp,                         \
+  .stamp_interval = gpu_stamp_interval, .stamp_destroy = gpu_stamp_destroy, .record = gpu_record,                     \
+  .record_end = gpu_record_end, .replay = gpu_replay, .graph_destroy = gpu_graph_destroy
+
+// The shared implementation of `compiler`. `options` are separated by single blanks.
+status rtc_identify(library *library, text *identity, error *error);
+status rtc_compile(library *library, const char *options, const char *source, text *binary, text *log, error *error);
+
+#endif

@@ -1,0 +1,242 @@
+// The GPU back end, for any vendor: devices, streams, memory, modules and launches over a `driver`.
+#include "backends/gpu/driver.h"
+#include "base/util.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+typedef struct gpu_queue {
+  queue base;
+  bool lent;
+  void *marker; // an event, with which other queues follow this one
+} gpu_queue;
+
+// What every vendor allows a kernel without being asked, less room for the skeletons' own variables.
+enum { DEFAULT_SHARED_MEMORY = 40 << 10 };
+
+// No vendor's driver survives fork(); calls in the child may hang.
+static atomic_bool forked;
+static void note_fork(void) { forked = true; }
+static void watch_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
+enum { FORKED = -1 };
+
+static int enter(const gpu *gpu, int *saved) { return forked ? FORKED : gpu->vendor->enter(gpu, saved); }
+
+// Evaluates `call`, in which `driver` is in scope, with the device current. Its value is the driver's code.
+#define ON_DEVICE(device, call)                                                    \
+  ({                                                                               \
+    const struct gpu *entered = (const struct gpu *)(device);                      \
+    __attribute__((unused)) const struct driver *driver = entered->vendor->driver; \
+    int saved = 0, outcome = enter(entered, &saved);                               \
+    if (!outcome) {                                                                \
+      outcome = (call);                                                            \
+      entered->vendor->leave(saved);                                               \
+    }                                                                              \
+    outcome;                                                                       \
+  })
+
+static status report(const vendor *vendor, int code, const char *action, error *error) {
+  if (!code) return OK;
+  if (code == FORKED) return FAIL(error, DEVICE_FAILED, "a GPU cannot be used in the child of a fork");
+  return FAIL(error, code == GPU_OUT_OF_MEMORY ? NO_MEMORY : DEVICE_FAILED, "%s failed to %s: %s (error %d)",
+              vendor->backend->name, action, vendor->explain(code), code);
+}
+
+#define CHECKED(device, action, call) \
+  report(((const struct gpu *)(device))->vendor, ON_DEVICE(device, call), action, error)
+
+static int read_facts(gpu *gpu) {
+  const vendor *vendor = gpu->vendor;
+  const driver *driver = vendor->driver;
+  const int index = gpu->base.index;
+  int shared = 0, has_pools = 0;
+  int code = driver->device_name(gpu->base.model, sizeof gpu->base.model, index);
+  if (!code) code = driver->attribute(&gpu->base.processors, vendor->attributes.processors, index);
+  if (!code) code = driver->attribute(&gpu->base.threads_each, vendor->attributes.threads_each, index);
+  if (!code) code = driver->attribute(&shared, vendor->attributes.shared_memory, index);
+  gpu->base.shared_memory = shared;
+  gpu->base.max_blocks_by_size = vendor->max_blocks_by_size;
+  if (code || driver->attribute(&has_pools, vendor->attributes.has_pools, index) || !has_pools) return code;
+
+  // A pool of our own leaves the host program's settings alone. It keeps this much for reuse across a fence.
+  const pool_properties properties = {GPU_POOL_PINNED, 0, GPU_POOL_ON_DEVICE, index, {0}};
+  uint64_t kept = UINT64_C(4) << 30;
+  if (driver->pool_create(&gpu->pool, &properties))
+    gpu->pool = NULL;
+  else
+    driver->pool_set(gpu->pool, GPU_POOL_KEEPS, &kept);
+  return 0;
+}
+
+status gpu_open(const vendor *vendor, int index, device **result, error *error) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  TRY(library_open(vendor->library, error));
+  int count = 0, code = forked ? FORKED : vendor->driver->init(0);
+  if (!code) code = vendor->driver->device_count(&count);
+  if (report(vendor, code, "find a device", error)) return UNAVAILABLE;
+  if (count == 0) return FAIL(error, UNAVAILABLE, "the driver finds no device");
+  if (index >= count) return FAIL(error, UNAVAILABLE, "there is no device %d; this machine has %d", index, count);
+  pthread_once(&once, watch_forks);
+
+  gpu *gpu = calloc(1, sizeof *gpu);
+  if (!gpu) return OUT_OF_MEMORY(error);
+  gpu->vendor = vendor;
+  gpu->base.backend = vendor->backend;
+  gpu->base.index = index < 0 ? (-1 - index) % count : index;
+  code = vendor->attach(gpu);
+  if (!code && (code = ON_DEVICE(gpu, read_facts(gpu)))) vendor->detach(gpu);
+  if (code) {
+    free(gpu);
+    report(vendor, code, "open the device", error);
+    return UNAVAILABLE;
+  }
+  *result = &gpu->base;
+  return OK;
+}
+
+void gpu_close(device *device) {
+  gpu *gpu = (struct gpu *)device;
+  if (gpu->pool) ON_DEVICE(gpu, driver->pool_destroy(gpu->pool));
+  if (!forked) gpu->vendor->detach(gpu);
+  free(gpu);
+}
+
+status gpu_queue_create(device *device, void *const *lent, queue **result, error *error) {
+  gpu_queue *queue = calloc(1, sizeof *queue);
+  if (!queue) return OUT_OF_MEMORY(error);
+  *queue = (gpu_queue){.base = {device, lent ? *lent : NULL}, .lent = lent != NULL};
+  status made = CHECKED(device, "make an event", driver->event_create(&queue->marker, GPU_EVENT_UNTIMED));
+  if (made == OK && !lent)
+    made = CHECKED(device, "make a stream", driver->stream_create(&queue->base.stream, GPU_STREAM_NON_BLOCKING));
+  if (made == OK)
+    *result = &queue->base;
+  else
+    gpu_queue_destroy(&queue->base);
+  return made;
+}
+
+void gpu_queue_destroy(queue *base) {
+  gpu_queue *queue = (gpu_queue *)base;
+  if (queue->marker) ON_DEVICE(base->device, driver->event_destroy(queue->marker));
+  if (base->stream && !queue->lent) ON_DEVICE(base->device, driver->stream_destroy(base->stream));
+  free(queue);
+}
+
+static int allocate(const gpu *gpu, void *stream, memory_kind kind, size_t bytes, void **memory) {
+  const driver *driver = gpu->vendor->driver;
+  if (kind == MEMORY_PINNED) return driver->allocate_pinned(memory, bytes, GPU_PINNED_PORTABLE | GPU_PINNED_MAPPED);
+  if (kind == MEMORY_MANAGED) return driver->allocate_managed(memory, bytes, GPU_ATTACH_GLOBAL);
+  if (!gpu->pool) return driver->allocate(memory, bytes);
+  if (driver->pool_allocate(memory, bytes, gpu->pool, stream) == 0) return 0;
+  driver->stream_wait(stream); // lets queued releases finish
+  driver->pool_trim(gpu->pool, 0);
+  return driver->pool_allocate(memory, bytes, gpu->pool, stream);
+}
+
+status gpu_allocate(queue *queue, memory_kind kind, size_t bytes, void **memory, error *error) {
+  return CHECKED(queue->device, "allocate", allocate(entered, queue->stream, kind, bytes, memory));
+}
+
+void gpu_release(queue *queue, memory_kind kind, void *memory, size_t bytes) {
+  (void)bytes;
+  if (kind == MEMORY_PINNED)
+    ON_DEVICE(queue->device, driver->release_pinned(memory));
+  else if (kind == MEMORY_DEVICE && ((const gpu *)queue->device)->pool)
+    ON_DEVICE(queue->device, driver->pool_release(memory, queue->stream));
+  else
+    ON_DEVICE(queue->device, driver->release(memory));
+}
+
+status gpu_load(device *device, const text *binary, void **module, error *error) {
+  return CHECKED(device, "load a kernel", driver->module_load(module, binary->data));
+}
+
+void *gpu_find(device *device, void *module, const char *name) {
+  void *function = NULL;
+  return ON_DEVICE(device, driver->module_find(&function, module, name)) ? NULL : function;
+}
+
+void gpu_unload(device *device, void *module) { ON_DEVICE(device, driver->module_unload(module)); }
+
+static int start(const gpu *gpu, void *stream, const launch *launch) {
+  void *arguments[1 + MAX_POINTERS];
+  arguments[0] = (void *)launch->params;
+  for (int n = 0; n < launch->pointer_count; n++) arguments[1 + n] = (void *)&launch->pointers[n];
+  const uint32_t *block = launch->gpu.block, shared = launch->gpu.shared_bytes;
+  const int code = shared > DEFAULT_SHARED_MEMORY ? gpu->vendor->allow_shared(launch->function, (int)shared) : 0;
+  return code ? code
+              : gpu->vendor->driver->launch(launch->function, launch->gpu.blocks, 1, 1, block[0], block[1], block[2],
+                                            shared, stream, arguments, NULL);
+}
+
+status gpu_launch(queue *queue, const launch *launch, error *error) {
+  return CHECKED(queue->device, "launch a kernel", start(entered, queue->stream, launch));
+}
+
+// Watching a word of pinned memory sees a short kernel end microseconds before the driver does.
+static int await(const driver *driver, void *stream, const volatile uint32_t *flag, uint32_t value) {
+  enum { PATIENCE_NS = 50000 };
+  const int64_t start = monotonic_ns();
+  for (int64_t asked = start; flag;) {
+    for (int spin = 0; spin < 64; spin++)
+      if (__atomic_load_n(flag, __ATOMIC_ACQUIRE) == value) return 0;
+    const int64_t now = monotonic_ns();
+    if (now - asked < PATIENCE_NS) continue;
+    const int code = driver->stream_query(stream); // a kernel that has crashed sets no flag
+    if (code != GPU_NOT_READY) return code;
+    if (now - start > 100 * (int64_t)PATIENCE_NS) break;
+    asked = now;
+  }
+  return driver->stream_wait(stream);
+}
+
+status gpu_wait(queue *queue, const volatile uint32_t *flag, uint32_t value, error *error) {
+  return CHECKED(queue->device, "finish its work", await(driver, queue->stream, flag, value));
+}
+
+status gpu_order(queue *later, queue *earlier, error *error) {
+  void *marker = ((gpu_queue *)earlier)->marker;
+  TRY(CHECKED(earlier->device, "order two streams", driver->event_record(marker, earlier->stream)));
+  return CHECKED(later->device, "order two streams", driver->stream_follow(later->stream, marker, 0));
+}
+
+status gpu_copy(queue *queue, void *to, const void *from, size_t bytes, error *error) {
+  return CHECKED(queue->device, "copy", entered->vendor->copy(to, from, bytes, queue->stream));
+}
+
+status gpu_set(queue *queue, void *to, uint8_t byte, size_t bytes, error *error) {
+  return CHECKED(queue->device, "fill memory", driver->set(to, byte, bytes, queue->stream));
+}
+
+status gpu_stamp(queue *queue, void **stamp, error *error) {
+  if (!*stamp) TRY(CHECKED(queue->device, "make an event", driver->event_create(stamp, 0)));
+  return CHECKED(queue->device, "record an event", driver->event_record(*stamp, queue->stream));
+}
+
+status gpu_stamp_interval(device *device, void *first, void *last, double *seconds, error *error) {
+  float milliseconds = 0;
+  TRY(CHECKED(device, "finish its work", driver->event_wait(last)));
+  TRY(CHECKED(device, "time an event", driver->event_interval(&milliseconds, first, last)));
+  *seconds = milliseconds * 1e-3;
+  return OK;
+}
+
+void gpu_stamp_destroy(device *device, void *stamp) { ON_DEVICE(device, driver->event_destroy(stamp)); }
+
+status gpu_record(queue *queue, error *error) {
+  return CHECKED(queue->device, "start a graph", driver->capture_begin(queue->stream, GPU_CAPTURE_RELAXED));
+}
+
+status gpu_record_end(queue *queue, void **graph, error *error) {
+  void *captured = NULL;
+  TRY(CHECKED(queue->device, "finish a graph", driver->capture_end(queue->stream, &captured)));
+  const status made = CHECKED(queue->device, "build a graph", driver->graph_instantiate(graph, captured, 0));
+  ON_DEVICE(queue->device, driver->graph_destroy(captured));
+  return made;
+}
+
+status gpu_replay(queue *queue, void *graph, error *error) {
+  return CHECKED(queue->device, "launch a graph", driver->graph_launch(graph, queue->stream));
+}
+
+void gpu_graph_destroy(device *device, void *graph) { ON_DEVICE(device, driver->instance_destroy(graph)); }

@@ -1,0 +1,112 @@
+// Runs the members of a team on one thread, each on its own stack, switching between them at barriers.
+#include "backends/backend.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { MAX_MEMBERS = 1024, FINISHED = 0 };
+static const uint64_t canary = 0x6b706c2d65646765;
+
+#if defined __x86_64__
+// swapcontext makes a system call. This saves only what a C call must preserve.
+typedef void *context;
+void fibre_switch(context *from, const context *to);
+__asm__(".text\n.hidden fibre_switch\n.type fibre_switch, @function\nfibre_switch:\n"
+        "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
+        "mov %rsp, (%rdi); mov (%rsi), %rsp\n"
+        "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret\n"
+        ".size fibre_switch, . - fibre_switch\n");
+
+static void context_make(context *context, char *stack, size_t size, void (*start)(void)) {
+  void **top = (void **)(stack + size);
+  top[-1] = NULL; // where `start` finds its return address, which keeps the stack aligned as a call would
+  top[-2] = (void *)start;
+  *context = top - 8;
+}
+#else
+#include <ucontext.h>
+typedef ucontext_t context;
+static void fibre_switch(context *from, const context *to) { swapcontext(from, to); }
+
+static void context_make(context *context, char *stack, size_t size, void (*start)(void)) {
+  getcontext(context);
+  context->uc_stack = (stack_t){.ss_sp = stack, .ss_size = size};
+  makecontext(context, start, 0);
+}
+#endif
+
+// One slab of stacks for each thread: a guarded mapping for each fibre would exhaust vm.max_map_count.
+typedef struct crew {
+  char *slab;
+  int capacity;
+  void (*member)(void *context, int rank);
+  void *member_context;
+  int rank, site; // of the member that is running, or that has just stopped
+  context scheduler, members[MAX_MEMBERS];
+} crew;
+
+static _Thread_local crew *current;
+static pthread_key_t crew_key;
+
+// The slab has one spare stack at the bottom, so that member 0 overflows harmlessly too.
+static size_t slab_size(int capacity) { return (size_t)(capacity + 1) * FIBRE_STACK_BYTES; }
+static char *stack_of(const crew *crew, int rank) { return crew->slab + (size_t)(rank + 1) * FIBRE_STACK_BYTES; }
+
+static void crew_free(void *pointer) {
+  crew *crew = pointer;
+  if (crew->slab) munmap(crew->slab, slab_size(crew->capacity));
+  free(crew);
+}
+
+static void make_key(void) { pthread_key_create(&crew_key, crew_free); }
+
+static crew *crew_for(int size) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (!current) {
+    pthread_once(&once, make_key);
+    if (!(current = calloc(1, sizeof *current))) return NULL;
+    pthread_setspecific(crew_key, current);
+  }
+  if (current->capacity >= size) return current;
+  char *slab = mmap(NULL, slab_size(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (slab == MAP_FAILED) return NULL;
+  madvise(slab, slab_size(size), MADV_NOHUGEPAGE);
+  if (current->slab) munmap(current->slab, slab_size(current->capacity));
+  current->slab = slab;
+  current->capacity = size;
+  return current;
+}
+
+void host_fibre_wait(int site) {
+  crew *crew = current;
+  crew->site = site;
+  fibre_switch(&crew->members[crew->rank], &crew->scheduler);
+}
+
+static void member_main(void) {
+  current->member(current->member_context, current->rank);
+  host_fibre_wait(FINISHED);
+}
+
+int host_fibres_run(int size, void (*member)(void *context, int rank), void *context) {
+  crew *crew = crew_for(size);
+  if (!crew) return FIBRES_NO_MEMORY;
+  crew->member = member;
+  crew->member_context = context;
+  for (int rank = 0; rank < size; rank++) {
+    *(uint64_t *)stack_of(crew, rank) = canary;
+    // Stacks of uneven height keep the members' frames out of each other's cache sets.
+    context_make(&crew->members[rank], stack_of(crew, rank), FIBRE_STACK_BYTES - rank % 32 * 192, member_main);
+  }
+  int agreed = FINISHED;
+  do {
+    for (crew->rank = 0; crew->rank < size; crew->rank++) {
+      fibre_switch(&crew->scheduler, &crew->members[crew->rank]);
+      if (*(uint64_t *)stack_of(crew, crew->rank) != canary) return FIBRES_OVERFLOW;
+      if (crew->rank == 0) agreed = crew->site;
+      if (crew->site != agreed) return agreed == FINISHED ? crew->site : agreed;
+    }
+  } while (agreed != FINISHED);
+  return 0;
+}

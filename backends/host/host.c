@@ -1,0 +1,141 @@
+// The serial and OpenMP back ends: loading compiled kernels, and sharing a launch's units among threads.
+#include "backends/host/host.h"
+#include "base/files.h"
+#include "base/util.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <omp.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// OpenMP's threads do not survive fork(), and the child would wait for them for ever. So a child works alone.
+static atomic_bool forked;
+static void note_fork(void) { forked = true; }
+static void watch_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
+
+static void name_processor(device *device) {
+  snprintf(device->model, sizeof device->model, "CPU");
+  FILE *facts = fopen("/proc/cpuinfo", "re");
+  if (!facts) return;
+  char line[256];
+  while (fgets(line, sizeof line, facts))
+    if (sscanf(line, "model name : %255[^\n]", device->model) == 1) break;
+  fclose(facts);
+}
+
+static status open_host(const backend *backend, int threads, int index, device **result, error *error) {
+  if (index > 0) return FAIL(error, UNAVAILABLE, "the host has only device 0");
+  device *device = *result = calloc(1, sizeof *device);
+  if (!device) return OUT_OF_MEMORY(error);
+  *device = (struct device){.backend = backend, .processors = threads, .threads_each = 1, .shared_memory = 1 << 20};
+  name_processor(device);
+  return OK;
+}
+
+static status open_serial(int index, device **device, error *error) {
+  return open_host(&serial_backend, 1, index, device, error);
+}
+
+static status open_openmp(int index, device **device, error *error) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, watch_forks);
+  return open_host(&openmp_backend, omp_get_max_threads(), index, device, error);
+}
+
+static void close_host(device *device) { free(device); }
+
+static status create_queue(device *device, void *const *lent, queue **result, error *error) {
+  if (lent) return FAIL(error, BAD_ARGUMENT, "only a GPU space can take a stream");
+  if (!(*result = calloc(1, sizeof **result))) return OUT_OF_MEMORY(error);
+  (*result)->device = device;
+  return OK;
+}
+
+static void destroy_queue(queue *queue) { free(queue); }
+
+// Loading from memory works where the cache and /tmp forbid execution, and no later change to a file can reach it.
+static void *load_from_memory(const text *binary) {
+  const int descriptor = memfd_create("kpl-kernel", MFD_CLOEXEC);
+  if (descriptor < 0) return NULL;
+  void *module = NULL;
+  struct stat facts;
+  if (write_all(descriptor, binary->data, binary->length) && fstat(descriptor, &facts) == 0) {
+    // dlopen hands back an earlier library of the same name, and descriptors are reused. So spell the file's unique
+    // inode number into the path, as steps that lead nowhere.
+    char path[192] = "/proc/self/fd/", *end = path + strlen(path);
+    for (ino_t bits = facts.st_ino; bits; bits >>= 1) end = stpcpy(end, bits & 1 ? "./" : "/");
+    snprintf(end, 16, "%d", descriptor);
+    module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  }
+  close(descriptor);
+  return module;
+}
+
+static status load(device *device, const text *binary, void **module, error *error) {
+  (void)device;
+  if ((*module = load_from_memory(binary))) return OK;
+  char folder[PATH_MAX], path[PATH_MAX];
+  if (!folder_make_temporary(folder))
+    return FAIL(error, IO_FAILED, "cannot make a temporary folder: %s", strerror(errno));
+  status result = OK;
+  if (!path_join(path, folder, "kernel.so") || !file_write(path, binary->data, binary->length))
+    result = FAIL(error, IO_FAILED, "cannot write in %s: %s", folder, strerror(errno));
+  else if (!(*module = dlopen(path, RTLD_NOW | RTLD_LOCAL)))
+    result = FAIL(error, DEVICE_FAILED, "cannot load a compiled kernel: %s", dlerror());
+  folder_remove(folder);
+  return result;
+}
+
+static void *find(device *device, void *module, const char *name) {
+  (void)device;
+  return dlsym(module, name);
+}
+
+static void unload(device *device, void *module) {
+  (void)device;
+  dlclose(module);
+}
+
+static void run_share(const launch *launch, int worker, int workers, _Atomic int64_t *claimed) {
+  host_function *function = (host_function *)launch->function;
+  const int64_t begin = launch->host.begin, count = launch->host.end - begin, grain = launch->host.grain;
+  if (grain && workers > 1) {
+    for (int64_t first; (first = atomic_fetch_add_explicit(claimed, grain, memory_order_relaxed)) < count;)
+      function(launch->params, launch->pointers, begin + first, begin + min64(first + grain, count), worker);
+    return;
+  }
+  const int64_t each = count / workers, extra = count % workers, first = begin + worker * each + min64(worker, extra);
+  const int64_t share = each + (worker < extra);
+  if (share) function(launch->params, launch->pointers, first, first + share, worker);
+}
+
+static status run(queue *queue, const launch *launch, error *error) {
+  (void)queue, (void)error;
+  _Atomic int64_t claimed = 0;
+  int64_t busy = 0;
+  if (launch->host.threads <= 1 || forked) {
+    run_share(launch, 0, 1, &claimed);
+    return OK;
+  }
+#pragma omp parallel num_threads(launch->host.threads) reduction(max : busy)
+  {
+    const int64_t start = monotonic_ns();
+    run_share(launch, omp_get_thread_num(), omp_get_num_threads(), &claimed);
+    busy = monotonic_ns() - start;
+  }
+  if (launch->host.busy_ns) *launch->host.busy_ns = busy;
+  return OK;
+}
+
+#define HOST_MEMBERS                                                                                             \
+  .compiler = &host_compiler, .close = close_host, .queue_create = create_queue, .queue_destroy = destroy_queue, \
+  .allocate = host_allocate, .release = host_release, .load = load, .find = find, .unload = unload, .launch = run
+
+const backend serial_backend = {.name = "serial", .tool_type = 0, .open = open_serial, HOST_MEMBERS};
+const backend openmp_backend = {.name = "openmp", .tool_type = 1, .open = open_openmp, HOST_MEMBERS};

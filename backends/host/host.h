@@ -1,0 +1,12 @@
+// What the files of the host back end share.
+#ifndef KPL_BACKEND_HOST_H
+#define KPL_BACKEND_HOST_H
+
+#include "backends/backend.h"
+
+extern const compiler host_compiler;
+
+status host_allocate(queue *queue, memory_kind kind, size_t bytes, void **memory, error *error);
+void host_release(queue *queue, memory_kind kind, void *memory, size_t bytes);
+
+#endif
