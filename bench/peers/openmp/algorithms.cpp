@@ -3,22 +3,11 @@
 
 namespace {
 
-template <class Test> int count_in(const int32_t *x, Part part, Test test) {
-  int found = 0;
-#pragma omp simd reduction(+ : found)
-  for (int64_t i = part.begin; i < part.end; i++) found += test(x[i]);
-  return found;
-}
-
 void count(const Sizes &size) {
   const auto x = waves<int32_t>(size.n);
-  int64_t result = 0;
-  const double seconds = median_time([&] {
-    int64_t found = 0;
-#pragma omp parallel reduction(+ : found)
-    found += count_in(x.data(), my_part(size.n), [](int32_t item) { return item == wanted; });
-    result = found;
-  });
+  const auto matches = [items = x.data()](int64_t i) { return items[i] == wanted; };
+  int result = 0;
+  const double seconds = median_time([&] { result = parallel_sum<int>(size.n, matches); });
   report("OpenMP", seconds, check_value(result, wave_count(size.n)));
 }
 
@@ -29,7 +18,7 @@ int64_t keep_positives(int32_t *__restrict kept, const int32_t *__restrict x, in
 #pragma omp parallel reduction(+ : all)
   {
     const Part part = my_part(n);
-    const int64_t mine = count_in(x, part, [](int32_t item) { return item > 0; });
+    const int64_t mine = simd_sum<int>(part, [x](int64_t i) { return x[i] > 0; });
     counts[omp_get_thread_num()] = mine;
     all += mine;
 #pragma omp barrier

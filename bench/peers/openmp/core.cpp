@@ -41,29 +41,18 @@ void triad(const Sizes &size) {
   report("OpenMP", seconds, check_triad(z.data(), size.n));
 }
 
-template <class T, class Term> T simd_sum(int64_t n, Term term) {
-  T sum = 0;
-#pragma omp parallel reduction(+ : sum)
-  {
-    const Part part = my_part(n);
-#pragma omp simd reduction(+ : sum)
-    for (int64_t i = part.begin; i < part.end; i++) sum += term(i);
-  }
-  return sum;
-}
-
 void dot(const Sizes &size) {
   const auto xs = waves<double>(size.n), ys = waves<double>(size.n, shift);
   const auto product = [x = xs.data(), y = ys.data()](int64_t i) { return x[i] * y[i]; };
   double result = 0;
-  const double seconds = median_time([&] { result = simd_sum<double>(size.n, product); });
+  const double seconds = median_time([&] { result = parallel_sum<double>(size.n, product); });
   report("OpenMP", seconds, check_dot(result, size.n));
 }
 
 template <class T> void flat_sum(int64_t n) {
   const auto xs = waves<T>(n);
   T result = 0;
-  const double seconds = median_time([&] { result = simd_sum<T>(n, [x = xs.data()](int64_t i) { return x[i]; }); });
+  const double seconds = median_time([&] { result = parallel_sum<T>(n, [x = xs.data()](int64_t i) { return x[i]; }); });
   report("OpenMP", seconds, check_value(result, wave_sum(n)));
 }
 

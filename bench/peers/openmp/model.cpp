@@ -9,10 +9,7 @@ template <class T> void scan_loop(T *__restrict y, const T *__restrict x, int64_
 #pragma omp parallel
   {
     const Part part = my_part(n);
-    T sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (int64_t i = part.begin; i < part.end; i++) sum += x[i];
-    totals[omp_get_thread_num()] = sum;
+    totals[omp_get_thread_num()] = simd_sum<T>(part, [x](int64_t i) { return x[i]; });
 #pragma omp barrier
     T prefix = 0;
     for (int thread = 0; thread < omp_get_thread_num(); thread++) prefix += totals[thread];
@@ -63,13 +60,8 @@ void fill_random(const Sizes &size) {
 template <class Sum, class Out, class T, class Term>
 void reduce_rows(Out *out, const T *a, int64_t rows, int columns, Term term) {
 #pragma omp parallel for schedule(static)
-  for (int64_t row = 0; row < rows; row++) {
-    const T *items = a + row * columns;
-    Sum sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (int j = 0; j < columns; j++) sum += term(items[j]);
-    out[row] = sum;
-  }
+  for (int64_t row = 0; row < rows; row++)
+    out[row] = simd_sum<Sum>({row * columns, (row + 1) * columns}, [=](int64_t i) { return term(a[i]); });
 }
 
 void team_sum(const Sizes &size) {

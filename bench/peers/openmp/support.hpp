@@ -54,6 +54,29 @@ inline Part my_part(int64_t n) {
   return {n * thread / threads, n * (thread + 1) / threads};
 }
 
+// The sum of term(i) over a part, on one thread. A plain simd reduction has one vector of partial sums, which gcc keeps
+// in memory, so each addition waits for the last. Several vectors' worth of lanes hide that wait.
+template <class T, class Term> T simd_sum(Part part, Term term) {
+  constexpr int width = 128 / sizeof(T);
+  T lanes[width] = {}, sum = 0;
+  int64_t i = part.begin;
+  for (; i + width <= part.end; i += width) {
+#pragma omp simd
+    for (int lane = 0; lane < width; lane++) lanes[lane] += term(i + lane);
+  }
+  for (; i < part.end; i++) sum += term(i);
+#pragma omp simd reduction(+ : sum)
+  for (int lane = 0; lane < width; lane++) sum += lanes[lane];
+  return sum;
+}
+
+template <class T, class Term> T parallel_sum(int64_t n, Term term) {
+  T sum = 0;
+#pragma omp parallel reduction(+ : sum)
+  sum += simd_sum<T>(my_part(n), term);
+  return sum;
+}
+
 template <class T> void copy_items(T *__restrict to, const T *__restrict from, int64_t n) {
 #pragma omp parallel for simd schedule(static)
   for (int64_t i = 0; i < n; i++) to[i] = from[i];
