@@ -1,0 +1,44 @@
+// A piece of the user's C: how it enters generated source, and how a compiler's words about it find their way back.
+#ifndef KPL_JIT_SNIPPET_H
+#define KPL_JIT_SNIPPET_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+// A line of the user's script. `line` is 0 if there is no script.
+typedef struct place {
+  char file[512];
+  int line;
+} place;
+
+// The file name that #line directives give to everything that is not the user's.
+#define GENERATED_FILE "kpl-generated"
+
+enum { MAX_SOURCE_BYTES = 16 << 20 };
+
+typedef struct snippet {
+  char name[24]; // the file name in its #line directives: "kpl-", and a hash of the text in hex
+  text original;
+  text code;    // ready to paste: a #line directive first, includes spliced in, and a newline last
+  place origin; // the call that handed it over
+} snippet;
+
+// Splices in the files that it includes with quotes, looking beside the script and then in the working folder, and
+// blanks the standard headers that every kernel has anyway. On failure there is nothing to free.
+status snippet_make(const char *bytes, size_t length, const place *origin, snippet *snippet, error *error);
+void snippet_free(snippet *snippet);
+
+// The user's parts of one kernel, and the call that launched it.
+typedef struct provenance {
+  const snippet *const *snippets; // the body first, if it is the user's
+  int count;
+  const place *launch;
+} provenance;
+
+// Appends "script.lua:12: <words>", and on the next line the C that stands there, for a `file` and `line` as the
+// compiler knows them. False, and nothing appended, if that is generated code.
+bool explain_line(const provenance *provenance, const char *file, int line, const char *words, text *message);
+// Appends the errors of a compiler's log, each at the user's line, with no generated code.
+void explain_log(const provenance *provenance, const char *log, text *message);
+
+#endif

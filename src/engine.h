@@ -1,0 +1,83 @@
+// The engine's state, and the counted objects that hang from it.
+#ifndef KPL_ENGINE_H
+#define KPL_ENGINE_H
+
+#include "backends/backend.h"
+#include "base/table.h"
+#include "base/util.h"
+#include "jit/snippet.h"
+#include "kpl.h"
+
+// Every counted object begins with this. The engine's list lets it free whatever is left when it is destroyed.
+typedef struct object {
+  struct object *previous, *next;
+  kpl_engine *engine;
+  int64_t references;
+  void (*destroy)(void *object);
+} object;
+
+// A zeroed object of `size` bytes with one reference, or NULL. `destroy` frees what it holds, but not the object.
+void *object_create(kpl_engine *engine, size_t size, void (*destroy)(void *));
+
+enum { MAX_DEVICES = 32, MAX_TARGETS = 8, RECENT_KERNELS = 4 };
+
+typedef struct settings {
+  char *space, *dump_source, *cache_dir, *cc; // NULL for the default
+  int threads;                                // 0 for the default
+  bool checked;
+  uint64_t memory_limit; // 0 for none
+  int also_count;
+  struct {
+    const compiler *compiler;
+    char machine[32];
+  } also[MAX_TARGETS];
+  uint32_t generation; // changes when a setting makes loaded kernels stale
+} settings;
+
+struct kpl_engine {
+  uint32_t listened; // the categories of event that somebody wants now
+  struct tools *tools;
+  int listening_depth; // above 0 inside a listener
+
+  kpl_hooks hooks;
+  settings settings;
+  error error;
+  text reply; // what kpl_info() last returned
+
+  object objects;   // the head of a ring
+  object *deferred; // released inside a listener, and still to be destroyed
+  table types, sources, reducers, kernels;
+
+  kpl_space *spaces[MAX_DEVICES]; // the default instances of the open devices
+  int space_count;
+  kpl_space *default_space, *working[MAX_DEVICES];
+  kpl_space *instances; // all of them, linked
+  uint32_t last_instance_id;
+
+  struct allocation *allocations; // linked
+  uint64_t live_bytes, bytes_at_reclaim;
+
+  kpl_graph *recording;
+  const char *volatile running;
+  const char *recent[RECENT_KERNELS]; // the labels of the latest GPU kernels
+  unsigned recent_count;
+};
+
+#define REFUSE(engine, ...) FAIL(&(engine)->error, BAD_ARGUMENT, __VA_ARGS__)
+#define NO_MEMORY_IN(engine) OUT_OF_MEMORY(&(engine)->error)
+
+// Where the script is now.
+place engine_locate(kpl_engine *engine);
+// `label`; or, if that is NULL or empty, the script's file:line, written into `room`.
+const char *engine_label(kpl_engine *engine, const char *label, phrase *room);
+// Destroys what listeners released. Call it when the outermost delivery of an event is over.
+void engine_settle(kpl_engine *engine);
+// Fails while a graph is being recorded. `action` completes "cannot ...".
+status engine_forbid_recording(kpl_engine *engine, const char *action);
+// Copies a caller's struct of options, of whatever release, into ours. `given` may be NULL.
+status options_read(kpl_engine *engine, const void *given, void *ours, size_t size);
+
+status settings_from_environment(kpl_engine *engine);
+void settings_free(settings *settings);
+
+#endif

@@ -1,0 +1,21 @@
+// Sources: the user's C, and C of the engine's own with the user's pieces set into it.
+#ifndef KPL_SOURCE_H
+#define KPL_SOURCE_H
+
+#include "src/engine.h"
+
+struct kpl_source {
+  digest key;
+  snippet snippet; // of a composed source, only `code` is set
+  bool composed;   // a launch of a composed body may bind names that start with kpl_
+  int use_count, part_count;
+  const kpl_source **use, **parts;
+};
+
+// Our own `pattern`, with each $0 to $9 replaced by that one of `parts`, on lines of its own: so not inside a macro's
+// arguments or definition. Errors in a part point at the user's line. Equal input gives the same source, for one hash.
+status source_compose(kpl_engine *engine, const char *pattern, const kpl_source *const *parts, int part_count,
+                      const kpl_source **source);
+void source_free(void *source);
+
+#endif

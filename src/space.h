@@ -1,0 +1,51 @@
+// Instances: a queue on a device, with the working memory of its launches.
+#ifndef KPL_SPACE_H
+#define KPL_SPACE_H
+
+#include "src/engine.h"
+
+// Memory of the engine's own, which grows to the largest request and is reused in the order of the queue.
+typedef struct workspace {
+  struct allocation *allocation;
+  char *data;
+  size_t bytes;
+} workspace;
+
+typedef enum workspace_role {
+  WORK_PARTIALS, // chunk results, and the total
+  WORK_SCRATCH,  // teams' scratch
+  WORK_COUNTERS, // zero between launches
+  WORK_PINNED,   // where a GPU leaves results and faults for the host
+  WORKSPACE_COUNT
+} workspace_role;
+
+struct kpl_space {
+  object object;
+  kpl_space_facts facts;
+  char name[24];
+  const backend *backend;
+  device *device;
+  queue *queue;
+  kpl_space *root; // the default instance of the same device, which owns it
+  kpl_space *next;
+
+  // Each piece of queued work takes the next epoch. Work up to `finished` is known to be done.
+  uint64_t issued, finished;
+  uint32_t ticket; // tells one result in pinned memory from the last
+  workspace workspaces[WORKSPACE_COUNT];
+};
+
+// `space` itself; or, for NULL, the default space.
+status space_or_default(kpl_engine *engine, kpl_space **space);
+// The space for work on host memory: the default space if that is a CPU's, or else OpenMP.
+status space_for_host(kpl_engine *engine, kpl_space **space);
+const backend *backend_named(const char *name, size_t length);
+void spaces_refresh(kpl_engine *engine);
+
+// Waits for an instance, and raises no event. With a `flag`, it may return once a kernel has stored the ticket there.
+status space_wait(kpl_space *space, const volatile uint32_t *flag);
+// The same between fence events, as tools see any wait for a result.
+status space_fence(kpl_space *space, const char *label, const volatile uint32_t *flag);
+status space_workspace(kpl_space *space, workspace_role role, size_t bytes, char **data);
+
+#endif

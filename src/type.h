@@ -1,0 +1,42 @@
+// Element types as the engine knows them: the public facts, and how to spell them in a kernel.
+#ifndef KPL_TYPE_H
+#define KPL_TYPE_H
+
+#include "base/error.h"
+#include "base/table.h"
+#include "kpl.h"
+
+enum { MAX_STRUCT_BYTES = 16 << 10, MAX_NAME_LENGTH = 63 };
+
+typedef struct type {
+  kpl_type facts;
+  digest key;         // of the definition, so equal in every process
+  const char *c_name; // one identifier: "int32_t", a struct's own name, or "kpl_type_<hash>"
+  // Typedefs of everything that it needs and of itself, each inside its own `#ifndef KPL_HAS_<hash>`. Empty for a
+  // number.
+  const char *definition;
+  const kpl_source *copy; // a struct's hook, or NULL
+} type;
+
+static inline const type *type_of(const kpl_type *facts) { return (const type *)facts; }
+static inline bool is_number(const kpl_type *type) { return type->kind <= KPL_FLOATING; }
+
+// The numbers are shared by all engines. `size` is in bytes; NULL if there is no such type.
+const kpl_type *type_number(kpl_kind kind, size_t size);
+#define TYPE_DOUBLE type_number(KPL_FLOATING, 8)
+#define TYPE_INT64 type_number(KPL_SIGNED, 8)
+
+// Nameless types, for reducers' results and struct fields. They have no size limit but that of overflow.
+status type_array(kpl_engine *engine, const kpl_type *element, int64_t count, const kpl_type **type);
+status type_record(kpl_engine *engine, const char *const *names, const kpl_type *const *types, int count,
+                   const kpl_type **type);
+// Frees an entry of the engine's table of types.
+void type_free(void *type);
+
+// Refuses what cannot name a `role` ("argument", "field", ...) in C: bad characters, C's keywords, the names of number
+// types, and names that start with kpl_ or KPL_.
+status check_name(kpl_engine *engine, const char *role, const char *name);
+// A word that C++ reserves and C does not, such as `new`.
+bool is_cxx_keyword(const char *name);
+
+#endif
