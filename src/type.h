@@ -6,7 +6,7 @@
 #include "base/table.h"
 #include "kpl.h"
 
-enum { MAX_STRUCT_BYTES = 16 << 10, MAX_NAME_LENGTH = 63 };
+enum { MAX_STRUCT_BYTES = 16 << 10, MAX_NAME_LENGTH = 63, MAX_FIELDS = 1024, MAX_TYPE_DEPTH = 32 };
 
 typedef struct type {
   kpl_type facts;
@@ -16,6 +16,9 @@ typedef struct type {
   // number.
   const char *definition;
   const kpl_source *copy; // a struct's hook, or NULL
+  digest spelling;        // like `key`, but blind to hooks: equal where the C is equal
+  digest anatomy;         // blind to the names of structs too
+  int depth;              // of structs and arrays within each other
 } type;
 
 static inline const type *type_of(const kpl_type *facts) { return (const type *)facts; }
@@ -26,10 +29,19 @@ const kpl_type *type_number(kpl_kind kind, size_t size);
 #define TYPE_DOUBLE type_number(KPL_FLOATING, 8)
 #define TYPE_INT64 type_number(KPL_SIGNED, 8)
 
+// The number that `name` spells, in our way or C's; or NULL.
+const kpl_type *type_named(const char *name);
+
 // Nameless types, for reducers' results and struct fields. They have no size limit but that of overflow.
 status type_array(kpl_engine *engine, const kpl_type *element, int64_t count, const kpl_type **type);
 status type_record(kpl_engine *engine, const char *const *names, const kpl_type *const *types, int count,
                    const kpl_type **type);
+// A record with a name, and at most MAX_STRUCT_BYTES.
+status type_struct(kpl_engine *engine, const char *name, const kpl_source *copy, const char *const *names,
+                   const kpl_type *const *types, int count, const kpl_type **type);
+// The struct that was most recently declared with this name, or with the fields of `record`; or NULL.
+const kpl_type *struct_named(const kpl_engine *engine, const char *name);
+const kpl_type *struct_like(const kpl_engine *engine, const kpl_type *record);
 // Frees an entry of the engine's table of types.
 void type_free(void *type);
 
