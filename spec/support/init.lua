@@ -2,10 +2,11 @@
 --
 -- scripts/test runs each spec file in a process of its own, once for each interpreter and working space, with that
 -- space as the default. A file runs on the first default space alone if it calls each_space, or if one of its lines is
--- "-- One space is enough."
+-- "-- One space is enough." CI keeps the files with that line off the simulated GPUs and away from the GPU compilers.
 --
 --   support.raises(fn, "word", ...)   fn must raise a string that holds every word; returns the message
 --   support.size(1e6, 1e3)            the second under KPL_SPEC_SMALL=1, which simulated GPUs set; support.small tells
+--   support.sanitized                 whether the build has AddressSanitizer, as KPL_SPEC_SANITIZED=1 says
 --   support.list(n, fn)               { fn(0), ..., fn(n - 1) }
 --   support.unpack                    on either interpreter
 --   support.random, .bits, .files, .shell   the modules of those names in this folder
@@ -16,6 +17,7 @@ local support = {
   bits = require "spec.support.bits",
   files = require "spec.support.files",
   random = require "spec.support.random",
+  sanitized = os.getenv "KPL_SPEC_SANITIZED" == "1",
   shell = require "spec.support.shell",
   small = os.getenv "KPL_SPEC_SMALL" == "1",
   unpack = table.unpack or unpack,
