@@ -14,19 +14,30 @@ typedef struct place {
 // The file name that #line directives give to everything that is not the user's.
 #define GENERATED_FILE "kpl-generated"
 
+// Marks source that reads a header which we have not seen, and so must not be cached on disk.
+#define UNSEEN_HEADER "/* kpl: unseen header */"
+
 enum { MAX_SOURCE_BYTES = 16 << 20 };
 
 typedef struct snippet {
-  char name[24]; // the file name in its #line directives: "kpl-", and a hash of the text in hex
-  text original;
-  text code;    // ready to paste: a #line directive first, includes spliced in, and a newline last
-  place origin; // the call that handed it over
+  char name[24];        // the file name in its #line directives: "kpl-", and a hash of the text in hex
+  text original;        // with no byte-order mark, and plain line ends
+  text code;            // ready to paste: a #line directive first, includes spliced in, and a newline last
+  place origin;         // the call that handed it over; of an included file, its path
+  struct snippet *next; // the files that it includes, in a chain; they have no `code`
 } snippet;
 
 // Splices in the files that it includes with quotes, looking beside the script and then in the working folder, and
 // blanks the standard headers that every kernel has anyway. On failure there is nothing to free.
 status snippet_make(const char *bytes, size_t length, const place *origin, snippet *snippet, error *error);
 void snippet_free(snippet *snippet);
+
+// Drops a byte-order mark, and makes each line end one \n, as Lua does inside a long string.
+void plain_line_ends(text *contents);
+// The end of the comment, string, character constant or word of C that starts at `at`; or else of its one character.
+const char *token_end(const char *at);
+// The number of the line that `at` is in.
+int line_at(const char *start, const char *at);
 
 // The user's parts of one kernel, and the call that launched it.
 typedef struct provenance {
