@@ -10,7 +10,7 @@ status cache_compile(const char *folder, const target *target, math_mode math, c
                      bool *cached, text *log, error *error);
 // Removes our entries, and nothing else.
 status cache_clear(const char *folder, error *error);
-// Appends one line: where the cache is and how much it holds, or why it is not used.
+// Appends one line, with no newline: where the cache is and how much it holds, or why it is not used.
 void cache_describe(const char *folder, text *line);
 
 #endif

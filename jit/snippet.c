@@ -146,11 +146,15 @@ static status splice(const reading *reading) {
   text *code = &reading->whole->code;
   const char *name = reading->piece->name;
   int line = 1;
-  bool line_is_blank = true;
+  bool line_is_blank = true, in_directive = false, shifted = false;
   text_printf(code, "#line 1 \"%s\"\n", name);
   for (const char *at = text_string(&reading->piece->original), *end; *at; at = end) {
     end = at;
     if (*at == '#' && line_is_blank) TRY(replace_directive(reading, &end));
+    in_directive |= *at == '#' && line_is_blank;
+    shifted |= end != at;
+    // Under a false #if, the compiler counts spliced lines but skips their #line; so each later directive gets one too.
+    if (*at == '\n' && in_directive && shifted) end++, line++, in_directive = false, line_is_blank = true;
     if (end != at) {
       text_printf(code, "\n#line %d \"%s\"\n", line, name);
       if (code->length > MAX_SOURCE_BYTES) return too_long(reading->error);
@@ -164,6 +168,7 @@ static status splice(const reading *reading) {
     else
       text_append(code, at, end - at);
     line += line_at(at, end) - 1;
+    in_directive &= *at != '\n';
     line_is_blank = *at == '\n' || (line_is_blank && (is_blank(*at) || is_comment));
   }
   text_put(code, "\n\n"); // two, in case the last character is a backslash

@@ -115,7 +115,8 @@ static void describe_processor(text *description) {
 }
 
 static void describe(const char *setting, math_mode math, text *description) {
-  text_printf(description, "%s %s %s", setting, common_flags, math_flags[math]);
+  const char *options = strstr(setting, " -"); // not the program: where it is missing, another's binaries will do
+  text_printf(description, "%s %s %s", options ? options : "", common_flags, math_flags[math]);
   describe_processor(description);
 }
 
