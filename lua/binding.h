@@ -13,6 +13,9 @@
 
 // ---- The state (state.c) ----
 
+// Lua values that the binding keeps. Those before SLOT_ERROR are tables that each engine gets afresh.
+enum { SLOT_ENGINE, SLOT_SOURCES, SLOT_SHARED, SLOT_DEFERRED, SLOT_ERROR, SLOT_CALLER, SLOT_PRIVATE, SLOT_COUNT };
+
 // One for each Lua state, at a fixed address.
 typedef struct binding {
   kpl_engine *engine;  // NULL before the first call, and after kpl.finalize()
@@ -20,12 +23,25 @@ typedef struct binding {
   uint32_t generation; // counts the calls of kpl.finalize()
   int callback_depth;  // above 0 while the engine is calling Lua
   bool unsettled;      // a callback left an error or a release for check_status()
-  bool closing, collecting;
-  int sources, deferred; // references to tables in the registry
+  bool closing;        // the engine is being destroyed, or the Lua state is
+  int slots[SLOT_COUNT];       // references into the registry
+  const char *const *settings; // NULL, or keys and values for every new engine, and then NULL
+  struct loan *loans;          // views that other libraries hold
+  unsigned loans_seen;
 } binding;
 
 static inline binding *binding_of(lua_State *L) { return lua_touserdata(L, lua_upvalueindex(1)); }
 
+// Pushes the state's userdata, which the first call makes. It needs no upvalue.
+binding *push_binding(lua_State *L);
+static inline int push_slot(lua_State *L, int slot) {
+  return lua_rawgeti(L, LUA_REGISTRYINDEX, binding_of(L)->slots[slot]);
+}
+
+// Makes the engine. A failure leaves its words on the stack.
+kpl_status start_engine(lua_State *L);
+// Destroys the engine, if there is one, and so ages every handle.
+void stop_engine(lua_State *L);
 // Starts the engine if need be. Call it in every function that uses the engine: it tells the hooks who is calling.
 kpl_engine *engine_of(lua_State *L);
 // Pushes a table that lives as long as the present engine, and through its last event. Use string keys.
@@ -67,6 +83,10 @@ typedef struct handle {
 void define_class(lua_State *L, const handle_class *class);
 // Pushes `size` zeroed bytes that start with a handle of the present engine.
 void *push_handle(lua_State *L, const handle_class *class, size_t size);
+// The same object always gets the same handle. Returns whether it is new.
+bool push_shared(lua_State *L, const handle_class *class, const void *object);
+// A __gc for handles whose `object` is a counted reference.
+int collect_handle(lua_State *L);
 // The class of a userdata, to compare with; NULL for other values.
 const void *class_of(lua_State *L, int at);
 // Whatever its age. For __gc, close and __tostring, with is_current().
@@ -99,6 +119,9 @@ int64_t check_list(lua_State *L, int at, const char *what);
 int check_integers(lua_State *L, int at, const char *what, int64_t values[KPL_MAX_RANK]);
 // Raises if there are more than `count` arguments, nils at the end aside.
 void check_no_more(lua_State *L, int count);
+// The same, and then sets the top of the stack there, so that what is pushed cannot pass for an argument.
+void take_arguments(lua_State *L, int count);
+int64_t check_positive(lua_State *L, int at, const char *what);
 // A leading label: a string is taken if `present`, and a nil always. Returns the index of the next argument.
 int take_label(lua_State *L, bool present, const char **label);
 
@@ -119,6 +142,14 @@ void check_value(lua_State *L, int at, const kpl_type *type, void *value, const 
 // On LuaJIT, cdata beyond 2^53.
 void push_int64(lua_State *L, int64_t value);
 void push_integers(lua_State *L, const int64_t *values, int count);
+
+// Room for one value: `small`, or a new userdata on the stack.
+typedef struct small_value {
+  _Alignas(16) char bytes[256];
+} small_value;
+void *value_room(lua_State *L, const kpl_type *type, small_value *small);
+// An element of any type but a struct.
+double value_as_double(const kpl_type *type, const void *value);
 
 // ---- The engine's objects (spaces.c, views.c, reducers.c, random.c, launch.c) ----
 
@@ -169,6 +200,9 @@ void open_tools(lua_State *L);
 void open_algo(lua_State *L);
 void open_mpi(lua_State *L);
 
+// Calls `function` so that the helpers work in it, with the `count` values on top of the stack. Leaves one result.
+void call_bound(lua_State *L, lua_CFunction function, int count);
+
 // Pushes the table that only our own Lua files see. Each file in lua/kpl/ gets it as `...`. It has:
 //   import(name)     runs lua/kpl/NAME.lua once, and returns its result
 //   raise(message)   an error at the script's line, however deep in our files
@@ -176,5 +210,7 @@ void open_mpi(lua_State *L);
 void push_private(lua_State *L);
 // Pushes the result of lua/kpl/NAME.lua.
 void push_import(lua_State *L, const char *name);
+// Runs an embedded file, named by its path in the project, and pushes its result.
+void run_embedded(lua_State *L, const char *path);
 
 #endif

@@ -1,0 +1,303 @@
+// The engine of a Lua state: its birth and death, the hooks that it calls, and how its failures become Lua errors.
+#include "objects.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { MESSAGE_BYTES = 8192 };
+
+static void set_slot(lua_State *L, int slot) { lua_rawseti(L, LUA_REGISTRYINDEX, binding_of(L)->slots[slot]); }
+
+// ---- Errors ----
+
+// The innermost frame that is the user's Lua. It allocates nothing, so it cannot raise.
+static bool find_script(lua_State *L, lua_Debug *frame) {
+  for (int level = 0; lua_getstack(L, level, frame); level++) {
+    lua_getinfo(L, "Sl", frame);
+    if (frame->currentline > 0 && !starts_with(frame->source, OUR_CHUNK)) return true;
+  }
+  return false;
+}
+
+static const char *script_path(const lua_Debug *frame) {
+  return frame->source[0] == '@' ? frame->source + 1 : frame->short_src;
+}
+
+void push_where(lua_State *L) {
+  lua_Debug frame;
+  if (find_script(L, &frame))
+    lua_pushfstring(L, "%s:%d: ", script_path(&frame), frame.currentline);
+  else
+    lua_pushliteral(L, "");
+}
+
+static _Noreturn void throw(lua_State *L) {
+  lua_error(L);
+  __builtin_unreachable();
+}
+
+void raise_error(lua_State *L, const char *format, ...) {
+  char message[MESSAGE_BYTES];
+  va_list values;
+  va_start(values, format);
+  vsnprintf(message, sizeof message, format, values);
+  va_end(values);
+  luaL_checkstack(L, 2, NULL);
+  push_where(L);
+  const char *name = lua_tostring(L, lua_upvalueindex(2));
+  lua_pushfstring(L, "%s%s%s", name ? name : "", name ? ": " : "", message);
+  lua_concat(L, 2);
+  throw(L);
+}
+
+// An error in the user's C comes with a line of its own, which is better than the launch's.
+static _Noreturn void raise_about_kernel(lua_State *L, const char *message) {
+  lua_Debug frame;
+  const bool placed = find_script(L, &frame) && starts_with(message, lua_pushfstring(L, "%s:", script_path(&frame)));
+  if (!placed) push_where(L);
+  lua_pushstring(L, message);
+  lua_concat(L, placed ? 1 : 2);
+  throw(L);
+}
+
+// Does what callbacks had to leave undone, and raises the first of their errors.
+static void settle(lua_State *L) {
+  binding *binding = binding_of(L);
+  if (binding->callback_depth > 0) return;
+  if (push_slot(L, SLOT_DEFERRED) == LUA_TTABLE) {
+    for (int last; (last = (int)lua_rawlen(L, -1)) > 0;) {
+      lua_rawgeti(L, -1, last);
+      void *object = lua_touserdata(L, -1);
+      lua_pushnil(L);
+      lua_rawseti(L, -3, last);
+      lua_pop(L, 1);
+      release_object(L, object);
+    }
+  }
+  lua_pop(L, 1);
+  binding->unsettled = false;
+  push_slot(L, SLOT_ERROR);
+  if (lua_toboolean(L, -1)) {
+    lua_pushboolean(L, false);
+    set_slot(L, SLOT_ERROR);
+    throw(L);
+  }
+  lua_pop(L, 1);
+}
+
+static _Noreturn __attribute__((noinline)) void raise_status(lua_State *L, kpl_status status) {
+  // Listeners and finalizers may call the engine before the words are used.
+  char message[MESSAGE_BYTES];
+  snprintf(message, sizeof message, "%s", kpl_error(binding_of(L)->engine));
+  luaL_checkstack(L, 4, NULL);
+  settle(L);
+  if (status == KPL_ERROR_SOURCE || status == KPL_ERROR_KERNEL) raise_about_kernel(L, message);
+  raise_error(L, "%s", message);
+}
+
+void check_status(lua_State *L, kpl_status status) {
+  if (UNLIKELY(status != KPL_OK)) raise_status(L, status);
+  if (UNLIKELY(binding_of(L)->unsettled)) {
+    luaL_checkstack(L, 4, NULL);
+    settle(L);
+  }
+}
+
+// ---- Callbacks ----
+
+// Made once, since making a closure can raise.
+static int caller(lua_State *L) {
+  const lua_CFunction *function = lua_touserdata(L, 2);
+  lua_settop(L, 1);
+  (*function)(L);
+  return 0;
+}
+
+void binding_call(binding *binding, lua_CFunction function, void *data) {
+  lua_State *L = binding->L;
+  if (!lua_checkstack(L, 4)) return;
+  const int top = lua_gettop(L);
+  lua_rawgeti(L, LUA_REGISTRYINDEX, binding->slots[SLOT_CALLER]);
+  lua_pushlightuserdata(L, data);
+  lua_pushlightuserdata(L, (void *)&function);
+  binding->callback_depth++;
+  if (lua_pcall(L, 2, 0, 0) != LUA_OK) {
+    binding->unsettled = true;
+    lua_rawgeti(L, LUA_REGISTRYINDEX, binding->slots[SLOT_ERROR]);
+    if (!lua_toboolean(L, -1) && lua_toboolean(L, -2)) {
+      lua_pop(L, 1);
+      lua_rawseti(L, LUA_REGISTRYINDEX, binding->slots[SLOT_ERROR]);
+    }
+  }
+  binding->callback_depth--;
+  binding->L = L;
+  lua_settop(L, top);
+}
+
+static void release_now(lua_State *L, void *object) {
+  binding *binding = binding_of(L);
+  lua_State *outer = binding->L;
+  binding->L = L;
+  kpl_release(object);
+  binding->L = outer;
+}
+
+void release_object(lua_State *L, void *object) {
+  if (binding_of(L)->callback_depth == 0) {
+    release_now(L, object);
+    return;
+  }
+  push_slot(L, SLOT_DEFERRED);
+  lua_pushlightuserdata(L, object);
+  lua_rawseti(L, -2, (int)lua_rawlen(L, -2) + 1);
+  lua_pop(L, 1);
+  binding_of(L)->unsettled = true;
+}
+
+// No call in progress can be using what is unreachable, so this need not wait for callbacks to end.
+int collect_handle(lua_State *L) {
+  handle *handle = to_handle(L, 1, function_data(L));
+  if (!handle || !is_current(L, handle)) return 0;
+  void *object = handle->object;
+  handle->object = NULL;
+  release_now(L, object);
+  return 0;
+}
+
+// ---- Hooks ----
+
+static int locate(void *data, char *file, size_t capacity) {
+  lua_Debug frame;
+  if (!find_script(((binding *)data)->L, &frame)) return 0;
+  snprintf(file, capacity, "%s", script_path(&frame));
+  return frame.currentline;
+}
+
+static int collect(lua_State *L) {
+  const bool running = lua_gc(L, LUA_GCISRUNNING, 0) != 0;
+  lua_gc(L, LUA_GCCOLLECT, 0);
+  if (!running) lua_gc(L, LUA_GCSTOP, 0);
+  return 0;
+}
+
+// A collection costs time in proportion to Lua's heap, so views must grow by more than that to repay it.
+static bool reclaim(void *data, uint64_t growth, bool urgent) {
+  enum { LEAST_GROWTH = 32 << 20 };
+  binding *binding = data;
+  if (!urgent) {
+    if (growth < LEAST_GROWTH || lua_gc(binding->L, LUA_GCISRUNNING, 0) != 1) return false;
+    if (growth / 2048 < (uint64_t)lua_gc(binding->L, LUA_GCCOUNT, 0)) return false;
+  }
+  binding_call(binding, collect, NULL);
+  // What an object with a finalizer holds goes one cycle later.
+  if (urgent) binding_call(binding, collect, NULL);
+  return true;
+}
+
+static void report(void *data, const char *text) {
+  (void)data;
+  fflush(stdout);
+  fputs(text, stderr);
+}
+
+// ---- The engine's life ----
+
+static void make_engine_tables(lua_State *L) {
+  for (int slot = 0; slot < SLOT_ERROR; slot++) {
+    lua_newtable(L);
+    if (slot == SLOT_SHARED) {
+      lua_newtable(L);
+      lua_pushliteral(L, "v");
+      lua_setfield(L, -2, "__mode");
+      lua_setmetatable(L, -2);
+    }
+    set_slot(L, slot);
+  }
+}
+
+kpl_status start_engine(lua_State *L) {
+  binding *binding = binding_of(L);
+  binding->L = L;
+  luaL_checkstack(L, 4, NULL);
+  make_engine_tables(L);
+  const kpl_hooks hooks = {sizeof hooks, binding, locate, reclaim, report};
+  kpl_engine *engine = NULL;
+  kpl_status status = kpl_engine_create(&hooks, &engine);
+  for (const char *const *pair = binding->settings; status == KPL_OK && pair && *pair; pair += 2)
+    status = kpl_configure(engine, pair[0], pair[1]);
+  if (status == KPL_OK) {
+    binding->engine = engine;
+    return KPL_OK;
+  }
+  char message[MESSAGE_BYTES];
+  snprintf(message, sizeof message, "%s", engine ? kpl_error(engine) : "out of memory");
+  if (engine) kpl_engine_destroy(engine);
+  lua_pushstring(L, message);
+  return status;
+}
+
+void stop_engine(lua_State *L) {
+  binding *binding = binding_of(L);
+  if (!binding->engine) return;
+  forget_direct_access(L, 0);
+  cancel_loans(binding);
+  binding->L = L;
+  binding->generation++;
+  binding->closing = true;
+  kpl_engine_destroy(binding->engine);
+  binding->closing = false;
+  binding->engine = NULL;
+  for (int slot = 0; slot < SLOT_ERROR; slot++) {
+    lua_pushboolean(L, false);
+    set_slot(L, slot);
+  }
+}
+
+kpl_engine *engine_of(lua_State *L) {
+  binding *binding = binding_of(L);
+  if (UNLIKELY(binding->closing)) raise_error(L, "kpl is shutting down");
+  if (UNLIKELY(!binding->engine) && start_engine(L) != KPL_OK) raise_error(L, "%s", lua_tostring(L, -1));
+  if (UNLIKELY(binding->loans)) collect_loans(L);
+  binding->L = L;
+  return binding->engine;
+}
+
+void push_engine_table(lua_State *L) {
+  if (!binding_of(L)->engine) engine_of(L);
+  push_slot(L, SLOT_ENGINE);
+}
+
+// Finalizers that run after this one must not start an engine that nobody would destroy.
+static int close_binding(lua_State *L) {
+  stop_engine(L);
+  binding_of(L)->closing = true;
+  return 0;
+}
+
+binding *push_binding(lua_State *L) {
+  static const char key[] = "kpl.binding";
+  if (lua_getfield(L, LUA_REGISTRYINDEX, key) == LUA_TUSERDATA) return lua_touserdata(L, -1);
+  lua_pop(L, 1);
+  binding *made = lua_newbuffer(L, sizeof *made);
+  *made = (binding){.L = L};
+  const int at = lua_gettop(L);
+  for (int slot = 0; slot < SLOT_COUNT; slot++) {
+    if (slot == SLOT_CALLER) {
+      lua_pushvalue(L, at);
+      lua_pushcclosure(L, caller, 1);
+    } else if (slot == SLOT_PRIVATE) {
+      lua_newtable(L);
+    } else {
+      lua_pushboolean(L, false);
+    }
+    made->slots[slot] = luaL_ref(L, LUA_REGISTRYINDEX);
+  }
+  lua_newtable(L);
+  lua_pushvalue(L, at);
+  lua_pushcclosure(L, close_binding, 1);
+  lua_setfield(L, -2, "__gc");
+  lua_setmetatable(L, at);
+  lua_pushvalue(L, at);
+  lua_setfield(L, LUA_REGISTRYINDEX, key);
+  return made;
+}
