@@ -25,7 +25,8 @@ local state = {
   cutoff = cutoff,
 }
 
-local lattice = { x = state.x, v = state.v, n = kpl.int64(side), a = spacing, t = temperature, rng = kpl.random_pool(1) }
+local pool = kpl.random_pool(1)
+local lattice = { x = state.x, v = state.v, n = kpl.int64(side), a = spacing, t = temperature, rng = pool }
 kpl.parallel_for("lattice", atoms, lattice, [[
   int64_t cube[3] = {i / 4 % n, i / 4 / n % n, i / 4 / n / n}, face = i % 4;
   for (int d = 0; d < 3; d++) {
