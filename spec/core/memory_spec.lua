@@ -1,0 +1,105 @@
+local kpl = require "kpl"
+local support = require "spec.support"
+local raises, size = support.raises, support.size
+
+local MIB = 2 ^ 20
+
+local function resident_bytes()
+  collectgarbage()
+  collectgarbage()
+  return 1024 * tonumber(support.files.read "/proc/self/status":match "VmRSS:%s*(%d+)")
+end
+
+describe("the collector", function()
+  it("feels the size of views, so a loop that drops them stays flat", function()
+    local live, most = 0, 0
+    local listener = kpl.tools.listen(function(event)
+      live = live + (event.kind == "allocate" and event.size or -event.size)
+      most = math.max(most, live)
+    end, { "allocs" })
+    for _ = 1, 300 do kpl.view("int8", 32 * MIB, { init = false }) end
+    listener:close()
+    assert.is_true(most <= 512 * MIB, most)
+  end)
+end)
+
+describe("a memory limit", function()
+  before_each(function()
+    kpl.finalize()
+    kpl.configure { memory_limit = "4M" }
+  end)
+  teardown(kpl.finalize)
+
+  it("lets views fill it exactly, and counts a freed view no more", function()
+    local a, b = kpl.view("int8", 3 * MIB), kpl.view("int8", MIB)
+    raises(function() kpl.view("int8", 1) end, "limit")
+    raises(function() kpl.malloc("raw", 1) end, "limit")
+    b:free()
+    assert.equal(MIB, kpl.view("int8", MIB):size())
+    assert.equal(0, a[0])
+  end)
+
+  it("collects unreachable views before it refuses", function()
+    collectgarbage "stop"
+    finally(function() collectgarbage "restart" end)
+    for n = 1, 20 do assert.equal(0, kpl.view("int8", 3 * MIB)[n]) end
+  end)
+
+  it("gives the request and the largest live views when it refuses", function()
+    local held = { kpl.view("pressure", "int8", 2 * MIB), kpl.view("density", "int8", MIB) }
+    local message = raises(function() kpl.view("velocity", "int8", 1.5 * MIB) end, "velocity", "1.5", "pressure", "density")
+    assert.is_true(message:find "pressure" < message:find "density")
+    assert.equal(0, held[1][0])
+  end)
+
+  it("leaves room for a reduction and a scan over views that fill it", function()
+    local n = 4 * MIB / 8
+    local v = kpl.view("double", n)
+    kpl.parallel_scan(size(n, 100), { v = v }, "acc += 1; if (final) v(i) = acc;")
+    assert.equal(5050, kpl.parallel_reduce(100, { v = v }, "acc += v(i);"))
+  end)
+
+  it("is set by --memory-limit, and must be a size", function()
+    raises(function() kpl.configure { memory_limit = "plenty" } end, "plenty")
+    local result = support.shell.kpl { "--space", "serial", "--memory-limit", "1K", "-e", [[
+      local kpl = require "kpl"
+      io.write(kpl.view("int8", 1024):size())
+      kpl.view("more", "int8", 1025)
+    ]] }
+    assert.same({ 1, "1024" }, { result.status, result.stdout })
+    assert.matches("more", result.stderr)
+  end)
+end)
+
+describe("the process's memory stays flat", function()
+  --- `work(n)` runs a tenth of its count to warm up, and then all of it.
+  local function assert_flat(count, work)
+    if support.sanitized then return pending "the sanitizer holds freed memory back, and finds leaks itself" end
+    work(count / 10)
+    local before = resident_bytes()
+    work(count)
+    local growth = resident_bytes() - before
+    assert.is_true(growth < 2 * MIB, growth)
+  end
+
+  it("over many launches", function()
+    local v, done = kpl.view("double", 1), 0
+    assert_flat(size(3e5, 2e3), function(count)
+      for n = 1, count do
+        kpl.parallel_for("tick " .. n, 1, { v = v, amount = 1 }, "v(i) += amount;")
+        if n % 100 == 0 then assert.equal(done + n, kpl.parallel_reduce(1, { v = v }, "acc += v(i);")) end
+      end
+      done = done + count
+    end)
+  end)
+
+  it("over many views, policies, reducers and pools made and dropped", function()
+    assert_flat(size(1e5, 2e3), function(count)
+      for n = 1, count do
+        kpl.mdrange(kpl.view("double", 1 + n % 100):sub { 0, 1 })
+        kpl.array(kpl.sum "int", 4)
+        kpl.random_pool(n)
+      end
+    end)
+  end)
+end)
