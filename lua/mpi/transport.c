@@ -1,0 +1,277 @@
+// The transport, over MPI. A message is an envelope and then its data, so a wrong one is refused before it is stored.
+//
+// A rank that has been waiting for a while takes in the messages that it has not asked for yet. So a send never
+// deadlocks, whatever its size, and a wait for a rank that has ended fails where it would hang.
+#include "lua/mpi/transport.h"
+#include "base/util.h"
+
+#include <dlfcn.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { PATIENCE_NS = 1000000, MAX_PART_BYTES = 1 << 30, MAX_PARTS = 1024 };
+
+typedef struct envelope {
+  uint64_t amount; // bytes; in a farewell, how many meetings the rank attended
+  char words[WORDS_SIZE];
+} envelope;
+
+typedef struct letter {
+  struct letter *next;
+  int peer, tag;
+  envelope envelope;
+  char *data;
+} letter;
+
+typedef struct seat {
+  uint64_t hash; // of the words
+  char share[SHARE_SIZE];
+} seat;
+
+// MPI is one for the process, so this is too.
+static struct {
+  int rank, size;
+  pid_t process; // 0 until MPI is open
+  MPI_Comm envelopes, contents;
+  letter *inbox, **inbox_end; // what came before it was asked for, oldest first
+  uint64_t meetings;
+  uint64_t *attended; // by each rank that has ended; UINT64_MAX for the others
+  int ended, first_to_leave;
+  seat mine, *seats;
+  char (*words)[WORDS_SIZE];
+} world;
+
+#define FAIL(trouble, ...) (snprintf((trouble)->text, sizeof(trouble)->text, __VA_ARGS__), false)
+
+static _Noreturn void abort_with(const char *words, int code) {
+  fflush(stdout);
+  fprintf(stderr, "kpl: rank %d of %d: %s\n", world.rank, world.size, words);
+  if (world.size > 1) MPI_Abort(MPI_COMM_WORLD, code);
+  _exit(code);
+}
+
+static void abort_job(const char *words) { abort_with(words, 1); }
+
+// A message that has begun cannot be put back, so there is no way on without this memory.
+static void *allocate(size_t bytes) {
+  void *memory = malloc(bytes ? bytes : 1);
+  if (!memory) abort_with("out of memory for a message", 1);
+  return memory;
+}
+
+// MPI counts in ints.
+static int part_size(size_t bytes, size_t done) { return (int)min64((int64_t)(bytes - done), MAX_PART_BYTES); }
+
+// ---- Messages ----
+
+static void receive_contents(char *data, size_t bytes, int peer, int tag) {
+  for (size_t done = 0; done < bytes; done += MAX_PART_BYTES)
+    MPI_Recv(data + done, part_size(bytes, done), MPI_BYTE, peer, tag, world.contents, MPI_STATUS_IGNORE);
+}
+
+static bool fits(const envelope *envelope, const message *in) {
+  return envelope->amount == in->bytes && same_string(envelope->words, in->words);
+}
+
+// Takes one message, if there is one from `peer` with `tag`. True if it went straight into `in`, and not to the inbox.
+static bool take(int peer, int tag, const message *in) {
+  int found;
+  MPI_Status from;
+  envelope envelope;
+  MPI_Iprobe(peer, tag, world.envelopes, &found, &from);
+  if (!found) return false;
+  peer = from.MPI_SOURCE, tag = from.MPI_TAG;
+  MPI_Recv(&envelope, sizeof envelope, MPI_BYTE, peer, tag, world.envelopes, MPI_STATUS_IGNORE);
+  if (tag == FAREWELL_TAG) {
+    world.attended[peer] = envelope.amount;
+    if (envelope.amount < world.attended[world.first_to_leave]) world.first_to_leave = peer;
+    world.ended++;
+  } else if (in && fits(&envelope, in)) {
+    receive_contents(in->data, in->bytes, peer, tag);
+    return true;
+  } else {
+    letter *kept = *world.inbox_end = allocate(sizeof *kept);
+    *kept = (letter){NULL, peer, tag, envelope, allocate(envelope.amount)};
+    world.inbox_end = &kept->next;
+    receive_contents(kept->data, envelope.amount, peer, tag);
+  }
+  return false;
+}
+
+// Not at once, since a message that is about to be asked for would be copied twice.
+static void look_around(int64_t waiting_since) {
+  if (monotonic_ns() - waiting_since > PATIENCE_NS) take(MPI_ANY_SOURCE, MPI_ANY_TAG, NULL);
+}
+
+static bool are_done(MPI_Request *requests, int count) {
+  int done;
+  MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE);
+  return done;
+}
+
+static bool open_letter(letter **link, const message *in, void **early, trouble *trouble) {
+  letter *kept = *link;
+  if (!(*link = kept->next)) world.inbox_end = link;
+  const bool good =
+      fits(&kept->envelope, in) ||
+      FAIL(trouble, "the message from rank %d has the wrong size or type: it holds %s, and the view holds %s", in->peer,
+           kept->envelope.words, in->words);
+  if (good && !in->on_device && in->bytes) memcpy(in->data, kept->data, in->bytes);
+  if (good && in->on_device)
+    *early = kept->data;
+  else
+    free(kept->data);
+  free(kept);
+  return good;
+}
+
+static bool receive(const message *in, void **early, trouble *trouble) {
+  letter **link = &world.inbox;
+  for (const int64_t start = monotonic_ns();; look_around(start)) {
+    for (; *link; link = &(*link)->next)
+      if ((*link)->peer == in->peer && (*link)->tag == in->tag) return open_letter(link, in, early, trouble);
+    if (in->peer == world.rank)
+      return FAIL(trouble, "rank %d has sent itself no message with tag %d", in->peer, in->tag);
+    if (world.attended[in->peer] != UINT64_MAX)
+      return FAIL(trouble, "rank %d has ended without sending this message", in->peer);
+    if (take(in->peer, in->tag, in)) return true;
+  }
+}
+
+static bool swap(const message *out, const message *in, void **early, trouble *trouble) {
+  MPI_Request requests[1 + MAX_PARTS];
+  envelope envelope = {0};
+  int count = 0;
+  if (out && out->bytes / MAX_PART_BYTES >= MAX_PARTS)
+    return FAIL(trouble, "a message must be smaller than %d GiB", MAX_PARTS);
+  if (out) {
+    envelope.amount = out->bytes;
+    memcpy(envelope.words, out->words, WORDS_SIZE);
+    MPI_Isend(&envelope, sizeof envelope, MPI_BYTE, out->peer, out->tag, world.envelopes, &requests[count++]);
+    for (size_t done = 0; done < out->bytes; done += MAX_PART_BYTES)
+      MPI_Isend((char *)out->data + done, part_size(out->bytes, done), MPI_BYTE, out->peer, out->tag, world.contents,
+                &requests[count++]);
+    for (letter **end = world.inbox_end; out->peer == world.rank && !*end;) take(world.rank, out->tag, NULL);
+  }
+  const bool received = !in || receive(in, early, trouble);
+  for (const int64_t start = monotonic_ns(); !are_done(requests, count);) look_around(start);
+  return received;
+}
+
+// ---- Collectives ----
+
+static uint64_t hash_of(const char *words) {
+  uint64_t hash = UINT64_C(0xcbf29ce484222325); // FNV-1a
+  while (*words) hash = (hash ^ (unsigned char)*words++) * UINT64_C(0x100000001b3);
+  return hash;
+}
+
+static void all_gather(const void *from, void *to, int bytes) {
+  MPI_Allgather(from, bytes, MPI_BYTE, to, bytes, MPI_BYTE, world.contents);
+}
+
+static void all_to_all(const void *from, void *to, int bytes) {
+  MPI_Alltoall(from, bytes, MPI_BYTE, to, bytes, MPI_BYTE, world.contents);
+}
+
+static void broadcast(void *data, size_t bytes, int root) {
+  for (size_t done = 0; done < bytes; done += MAX_PART_BYTES)
+    MPI_Bcast((char *)data + done, part_size(bytes, done), MPI_BYTE, root, world.contents);
+}
+
+static bool is_missed(void) { return world.attended[world.first_to_leave] < world.meetings; }
+
+static bool meet(const char *words, const void *share, size_t bytes, void **shares, trouble *trouble) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  world.meetings++;
+  if (!is_missed()) {
+    world.mine.hash = hash_of(words);
+    if (bytes) memcpy(world.mine.share, share, bytes);
+    MPI_Iallgather(&world.mine, sizeof(seat), MPI_BYTE, world.seats, sizeof(seat), MPI_BYTE, world.contents, &request);
+  }
+  for (const int64_t start = monotonic_ns(); !is_missed() && !are_done(&request, 1);) look_around(start);
+  if (is_missed()) return FAIL(trouble, "rank %d has ended without making this call", world.first_to_leave);
+
+  for (int rank = 0; rank < world.size; rank++) {
+    if (world.seats[rank].hash == world.seats[0].hash) continue;
+    char mine[WORDS_SIZE] = "";
+    snprintf(mine, sizeof mine, "%s", words);
+    all_gather(mine, world.words, WORDS_SIZE);
+    return FAIL(trouble, "the ranks' calls differ in kind, size or type: rank 0 is in %s, and rank %d in %s",
+                world.words[0], rank, world.words[rank]);
+  }
+  for (int rank = 0; rank < world.size; rank++)
+    memmove((char *)world.seats + rank * bytes, world.seats[rank].share, bytes);
+  if (shares) *shares = world.seats;
+  return true;
+}
+
+// ---- Starting and ending ----
+
+// Only here is the exit status known, and a rank that has failed must not wait for the others.
+static void leave(int status, void *unused) {
+  (void)unused;
+  int finalized;
+  if (getpid() != world.process || (MPI_Finalized(&finalized), finalized)) return;
+  if (status != 0 && world.size > 1) {
+    char words[64];
+    snprintf(words, sizeof words, "the script ended with status %d", status);
+    abort_with(words, status);
+  }
+  fflush(stdout);
+  const envelope farewell = {.amount = world.meetings};
+  MPI_Request *requests = allocate(world.size * sizeof(MPI_Request));
+  for (int rank = 0; rank < world.size; rank++)
+    MPI_Isend(&farewell, sizeof farewell, MPI_BYTE, rank, FAREWELL_TAG, world.envelopes, &requests[rank]);
+  while (!are_done(requests, world.size) || world.ended < world.size) {
+    const int ended = world.ended;
+    take(MPI_ANY_SOURCE, MPI_ANY_TAG, NULL);
+    if (world.ended == ended) usleep(200); // the cores are for the ranks that still work
+  }
+  free(requests);
+  MPI_Finalize();
+}
+
+static void start(void) {
+  int started, provided;
+  MPI_Initialized(&started);
+  if (!started) {
+    // With no launcher, Open MPI would start a daemon in case we spawn ranks, and fail where there is no ssh.
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    on_exit(leave, NULL);
+  }
+  world.process = getpid();
+  MPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &world.size);
+  MPI_Comm_dup(MPI_COMM_WORLD, &world.envelopes);
+  MPI_Comm_set_errhandler(world.envelopes, MPI_ERRORS_ARE_FATAL);
+  MPI_Comm_dup(world.envelopes, &world.contents);
+  world.inbox_end = &world.inbox;
+  world.seats = allocate(world.size * sizeof *world.seats);
+  world.words = allocate(world.size * sizeof *world.words);
+  world.attended = memset(allocate(world.size * sizeof(uint64_t)), 0xff, world.size * sizeof(uint64_t));
+}
+
+static bool open_world(int *rank, int *size, trouble *trouble) {
+  int finalized;
+  if (world.process && world.process != getpid()) return FAIL(trouble, "MPI cannot be used after fork");
+  if (MPI_Finalized(&finalized), finalized) return FAIL(trouble, "MPI has been finalized");
+  if (!world.process) start();
+  *rank = world.rank;
+  *size = world.size;
+  return true;
+}
+
+// Open MPI and MPICH both have these, when they have been built for the GPU.
+static bool reaches(const char *space) {
+  const bool is_cuda = starts_with(space, "cuda");
+  void *query = dlsym(RTLD_DEFAULT, is_cuda ? "MPIX_Query_cuda_support" : "MPIX_Query_rocm_support");
+  if (!query && !is_cuda) query = dlsym(RTLD_DEFAULT, "MPIX_Query_hip_support");
+  return query && ((int (*)(void))query)() == 1;
+}
+
+__attribute__((visibility("default"))) const transport kpl_mpi_transport = {
+    KPL_VERSION_STRING, open_world, reaches, abort_job, swap, meet, broadcast, all_to_all, all_gather};
