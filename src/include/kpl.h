@@ -351,6 +351,43 @@ KPL_API kpl_status kpl_graph_launch(kpl_engine *engine, kpl_graph *graph, int64_
 
 // ---- Algorithms ----
 
+// One form of an algorithm on rank-1 views. Forms of one name differ in their number of views.
+typedef struct kpl_algorithm_facts {
+  const char *name;
+  // A letter for each operand, in the order of C++ or Thrust. Those after a `[` may be NULL.
+  //   r w        a view that is read, or written; R and W if its length is free of the others'
+  //   n i        a count; an index of the first view
+  //   v o t      a value: of the first view's type; of the last view's; of the call's `type`
+  //   u b        an expression over x; over x and y
+  //   = < + - *  the same as b, with this operator as the default
+  const char *operands;
+  // "?" is a bool, and "t" a value of the call's `type`. Otherwise a letter for each int64_t: n is a count, and a digit
+  // is an index of that view, or KPL_NOT_FOUND.
+  const char *result;
+} kpl_algorithm_facts;
+
+#define KPL_NOT_FOUND INT64_MIN
+
+// Each array holds the operands of its kind, in order.
+typedef struct kpl_algorithm_call {
+  size_t size;
+  const char *name;
+  kpl_space *space; // NULL acts as it does for kpl_deep_copy
+  kpl_view *views[4];
+  int64_t number; // the count or index
+  const void *values[2];
+  const kpl_type *type; // NULL is the first view's
+  const kpl_source *expressions[2];
+  const kpl_arg *args; // more names for the expressions
+  int arg_count;
+  void *result; // host memory, or NULL
+} kpl_algorithm_call;
+
+// The forms, from 0; NULL after the last. Forms of one name are neighbours.
+KPL_API const kpl_algorithm_facts *kpl_algorithm_describe(int index);
+// Waits if the result, or a check of the operands, depends on the elements; and in a sort with a comparison.
+KPL_API kpl_status kpl_algorithm(kpl_engine *engine, const kpl_algorithm_call *call);
+
 // ---- Tool events ----
 
 enum {
