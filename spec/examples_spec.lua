@@ -22,11 +22,13 @@ describe("the example", function()
   it("heat.lua takes a field that NumPy wrote, agrees with NumPy bit for bit, and draws a picture", function()
     local python, folder = shell.python(), files.temporary()
     if not python then return pending "there is no Python with NumPy" end
-    local function numpy(code) return shell.output(shell.run({ python, "-c", "import numpy as np\n" .. code }, { cwd = folder })) end
+    local function numpy(code)
+      return shell.output(shell.run({ python, "-c", "import numpy as np\n" .. code }, { cwd = folder }))
+    end
 
     numpy "np.save('field.npy', np.asfortranarray(np.random.default_rng(1).random((9, 14, 11), np.float32)))"
-    local script = files.root .. "/examples/heat.lua"
-    assert.matches("9 x 14 x 11 cells.*GB/s", shell.output(shell.kpl({ script, "field.npy", 25, "out" }, { cwd = folder })))
+    local result = shell.kpl({ files.root .. "/examples/heat.lua", "field.npy", 25, "out" }, { cwd = folder })
+    assert.matches("9 x 14 x 11 cells.*GB/s", shell.output(result))
     assert.equal("True\n", numpy [[
 u = np.load('field.npy').astype(float)
 for _ in range(25):

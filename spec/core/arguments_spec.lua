@@ -32,11 +32,14 @@ describe("a kernel is compiled again", function()
 
   it("for new types and layouts, but not for new values and extents", function()
     scale(kpl.view("double", 3), 1)
-    local longer, strided, single = kpl.view("double", 4), kpl.view("double", 2, { strides = { 3 } }), kpl.view("float", 2)
+    local longer, single = kpl.view("double", 4), kpl.view("float", 2)
+    local strided = kpl.view("double", 2, { strides = { 3 } })
     assert.equal(0, compiles(function() scale(longer, 2.5) end))
     assert.equal(1, compiles(function() scale(strided, 2) end))
     assert.equal(1, compiles(function() scale(single, 3) end))
-    assert.same({ { 2.5, 5, 7.5, 10 }, { 2, 4 }, { 3, 6 } }, { longer:to_table(), strided:to_table(), single:to_table() })
+    assert.view_equal({ 2.5, 5, 7.5, 10 }, longer)
+    assert.view_equal({ 2, 4 }, strided)
+    assert.view_equal({ 3, 6 }, single)
   end)
 
   it("for a new constant, which can size an array", function()
@@ -52,8 +55,8 @@ end)
 
 describe("an argument's name", function()
   it("may be a library's or a C++ keyword", function()
-    local args = { y0 = kpl.view("double", 1), new = kpl.from_table("double", { 1 }), gamma = 2, I = 4, class = 8, max = 16 }
-    args.exp, args.blockIdx = 32, 64
+    local args = { y0 = kpl.view("double", 1), new = kpl.from_table("double", { 1 }), gamma = 2, I = 4 }
+    args.class, args.max, args.exp, args.blockIdx = 8, 16, 32, 64
     kpl.parallel_for(1, args, "y0(i) = new(i) + gamma + I + class + max + exp + blockIdx;")
     assert.equal(127, args.y0[0])
   end)
@@ -132,7 +135,8 @@ describe("a library", function()
 
   it("is part of the kernel, so that another library makes another kernel", function()
     for value = 1, 2 do
-      assert.equal(value, kpl.parallel_reduce(1, {}, "acc += VALUE;", { use = { kpl.library("#define VALUE " .. value) } }))
+      local use = { kpl.library("#define VALUE " .. value) }
+      assert.equal(value, kpl.parallel_reduce(1, {}, "acc += VALUE;", { use = use }))
     end
   end)
 end)

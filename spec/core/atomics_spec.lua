@@ -33,7 +33,8 @@ describe("atomics", function()
       local mask = whole and 1 + top + top * top or 0
       local v = kpl.from_table(type, { 0, triangle + 3, 1e6, 0, 0, 0, 0, 0, 7, sign < 0 and -1e6 or 0, 2, mask + 2, 0 })
       local tickets = kpl.view("int", n)
-      kpl.parallel_for(n, { v = v, tickets = tickets, sign = kpl.cast(type, sign) }, arithmetic .. (whole and logic or ""))
+      local body = arithmetic .. (whole and logic or "")
+      kpl.parallel_for(n, { v = v, tickets = tickets, sign = kpl.cast(type, sign) }, body)
 
       local got = v:to_table()
       assert.same({ n, 3, 5, n }, { got[1], got[2], got[3], got[4] })

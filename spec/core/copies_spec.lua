@@ -188,7 +188,8 @@ describe("random chains of subviews, transposes and copies", function()
       for _, model in ipairs(models) do
         local view = model.view
         local begins = list(view:rank(), function(d) return (view:bounds(d)) end)
-        assert.same({ model.shape, model.begins, values(model) }, { view:shape(), begins, view:to_table() }, "seed " .. seed)
+        assert.same({ model.shape, model.begins }, { view:shape(), begins }, "seed " .. seed)
+        assert.same(values(model), view:to_table(), "seed " .. seed)
       end
     end
   end)

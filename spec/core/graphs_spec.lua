@@ -23,13 +23,11 @@ describe("a graph", function()
   end)
 
   it("captures scalars and bindings, and keeps its views alive", function()
-    local sum, graph = kpl.view("double", 100), nil
-    do
-      local source, b = kpl.view("double", 100), 5
-      kpl.deep_copy(source, 2)
-      graph = kpl.graph(function() affine(sum, source, 10, b) end)
-      source:free()
-    end
+    local sum, source = kpl.view("double", 100), kpl.view("double", 100)
+    local graph = kpl.graph(function() affine(sum, source, 10, 5) end)
+    kpl.deep_copy(source, 2)
+    affine(sum, source, -1, -1)
+    source:free()
     collectgarbage()
     kpl.deep_copy(kpl.view("double", 100), -1)
     graph:launch()

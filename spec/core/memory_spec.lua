@@ -47,8 +47,8 @@ describe("a memory limit", function()
 
   it("gives the request and the largest live views when it refuses", function()
     local held = { kpl.view("pressure", "int8", 2 * MIB), kpl.view("density", "int8", MIB) }
-    local message = raises(function() kpl.view("velocity", "int8", 1.5 * MIB) end, "velocity", "1.5", "pressure", "density")
-    assert.is_true(message:find "pressure" < message:find "density")
+    local message = raises(function() kpl.view("velocity", "int8", 1.5 * MIB) end, "velocity", "1.5")
+    assert.matches("pressure.*density", message)
     assert.equal(0, held[1][0])
   end)
 

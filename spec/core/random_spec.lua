@@ -7,7 +7,9 @@ local generators = { "philox", "xorshift64", "xorshift1024" }
 --- The first two draws of each iteration.
 local function draw(pool, lo, hi)
   local v = kpl.view("double", { hi - lo, 2 }, { begins = { lo, 0 } })
-  kpl.parallel_for(kpl.range(lo, hi), { v = v, rng = pool }, "for (int n = 0; n < 2; n++) v(i, n) = kpl_rand_double(rng);")
+  kpl.parallel_for(kpl.range(lo, hi), { v = v, rng = pool }, [[
+    for (int n = 0; n < 2; n++) v(i, n) = kpl_rand_double(rng);
+  ]])
   return v:to_table()
 end
 

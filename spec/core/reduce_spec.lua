@@ -23,8 +23,10 @@ describe("a sum", function()
     for _, n in ipairs { 1, 1000, size(3000017, 70001) } do
       local visits = kpl.view("int8", n)
       local body = "visits(i) += 1; acc.count += visits(i); acc.backwards += i <= acc.last; acc.last = i;"
-      assert.same({ last = n - 1, backwards = 0, count = n }, kpl.parallel_reduce(n, { visits = visits }, body, ordered))
-      assert.equal(2 * n, kpl.parallel_reduce(n, { visits = visits }, body, ordered).count)
+      for run = 1, 2 do
+        local got = kpl.parallel_reduce(n, { visits = visits }, body, ordered)
+        assert.same({ last = n - 1, backwards = 0, count = run * n }, got)
+      end
     end
   end)
 
@@ -41,7 +43,8 @@ describe("a sum", function()
           for k = 0, hi[3] - 1 do expected = expected + (i * 1009 + j) * (k + 3) end
         end
       end
-      assert.equal(expected, kpl.parallel_reduce(kpl.mdrange({ -2, -1, 0 }, hi), {}, "acc += (i * 1009 + j) * (k + 3);"))
+      local box = kpl.mdrange({ -2, -1, 0 }, hi)
+      assert.equal(expected, kpl.parallel_reduce(box, {}, "acc += (i * 1009 + j) * (k + 3);"))
     end
   end)
 
@@ -106,7 +109,8 @@ describe("the built-in reducers", function()
     }
   end
 
-  local limits = { double = { -huge, huge }, float = { -huge, huge }, int32 = { -2 ^ 31, 2 ^ 31 - 1 }, uint8 = { 0, 255 } }
+  local infinite = { -huge, huge }
+  local limits = { double = infinite, float = infinite, int32 = { -2 ^ 31, 2 ^ 31 - 1 }, uint8 = { 0, 255 } }
   for type, limit in pairs(limits) do
     it("agree with plain Lua on " .. type .. ": ties go to the lowest index, and no items give the identity", function()
       local items = support.random(2):integers(20011, 1, 100)
@@ -161,7 +165,8 @@ describe("an array of reducers", function()
         kpl.parallel_reduce(n, args, body, reducer, { into = result })
         assert.view_equal(histogram(n, bins), result)
       end
-      raises(function() kpl.parallel_reduce(1, args, body, reducer, { into = kpl.view("short", "double", 2) }) end, "short")
+      local short = kpl.view("short", "double", 2)
+      raises(function() kpl.parallel_reduce(1, args, body, reducer, { into = short }) end, "short")
     end)
   end
 
@@ -181,7 +186,10 @@ describe("an array of reducers", function()
     assert.same({
       count = 801,
       tops = { 400, 399.5 },
-      cells = { { span = { min = 0, max = 499 }, odd = { 250, 250 } }, { span = { min = 500, max = 800 }, odd = { 151, 150 } } },
+      cells = {
+        { span = { min = 0, max = 499 }, odd = { 250, 250 } },
+        { span = { min = 500, max = 800 }, odd = { 151, 150 } },
+      },
     }, kpl.parallel_reduce(801, {}, body, nested))
 
     local parts = kpl.combine { count = kpl.sum "int", tops = kpl.array(kpl.max "double", 2) }
@@ -196,9 +204,15 @@ end)
 
 describe("a reducer of the user's", function()
   it("joins numbers, with help from a library", function()
-    local use = { kpl.library "int64_t gcd(int64_t a, int64_t b) { while (b) { auto r = a % b; a = b; b = r; } return a; }" }
+    local use = { kpl.library [[
+      int64_t gcd(int64_t a, int64_t b) {
+        for (auto rest = b; b; a = b, b = rest) rest = a % b;
+        return a;
+      }
+    ]] }
     local gcd = kpl.reducer { type = "int64", init = "acc = 0;", join = "acc = gcd(acc, other);", use = use }
-    assert.equal(42, kpl.parallel_reduce(5000, {}, "acc = gcd(acc, i == 4321 ? 42 * 5 : 84 * (i + 1));", gcd, { use = use }))
+    local body = "acc = gcd(acc, i == 4321 ? 42 * 5 : 84 * (i + 1));"
+    assert.equal(42, kpl.parallel_reduce(5000, {}, body, gcd, { use = use }))
   end)
 
   it("joins structs, small and wide", function()
@@ -208,7 +222,8 @@ describe("a reducer of the user's", function()
       local bounds = kpl.reducer {
         type = box,
         init = "acc.seen = 0; acc.volume = 0;" .. each .. "acc.lo[d] = INFINITY;",
-        join = "acc.seen |= other.seen; acc.volume += other.volume;" .. each .. "acc.lo[d] = fmin(acc.lo[d], other.lo[d]);",
+        join = "acc.seen |= other.seen; acc.volume += other.volume;"
+          .. each .. "acc.lo[d] = fmin(acc.lo[d], other.lo[d]);",
       }
       local body = "acc.seen = 1; acc.volume += 2;" .. each .. "acc.lo[d] = fmin(acc.lo[d], d + abs(i - 7 * d));"
       local expected = { lo = list(width, function(d) return d end), seen = 1, volume = 5000 }

@@ -19,13 +19,14 @@ end
 --- Every bit of a large view decides this, and no order of additions does.
 local function checksum(v)
   local flat = kpl.wrap(v:data(), "uint32", v:size() * (v:type():find "[d6]" and 2 or 1), { space = "device" })
-  return kpl.parallel_reduce(flat:size(), { v = flat }, "acc += (v(i) ^ v(i) >> 16) * (2 * (uint32_t)i + 1);", kpl.sum "uint32")
+  local body = "acc += (v(i) ^ v(i) >> 16) * (2 * (uint32_t)i + 1);"
+  return kpl.parallel_reduce(flat:size(), { v = flat }, body, kpl.sum "uint32")
 end
 
 local cases = {}
 
 -- A case that is `large` takes too long on a simulated GPU.
-local function case(name, run, large) cases[#cases + 1] = { name = name, run = run, skipped = large and support.small } end
+local function case(name, run, large) cases[#cases + 1] = { name = name, run = run, large = large } end
 
 for _, type in ipairs { "double", "float" } do
   local function sum(n) return kpl.parallel_reduce(n, { x = rough(type, n) }, "acc += x(i);", kpl.sum(type)) end
@@ -49,10 +50,12 @@ case("a sum over an mdrange", function()
 end)
 
 case("a reduction and a scan of several values", function()
-  local n, reducer = 30011, kpl.combine { dot = kpl.sum(), product = kpl.prod "double", sums = kpl.array(kpl.sum "float", 3) }
+  local n = 30011
+  local reducer = kpl.combine { dot = kpl.sum(), product = kpl.prod "double", sums = kpl.array(kpl.sum "float", 3) }
   local args = { x = rough("double", n), y = kpl.view("double", n) }
   local body = "acc.dot += x(i) * x(i); acc.product *= 1 + x(i); acc.sums[i % 3] += x(i);"
-  local total = kpl.parallel_scan(n, args, body .. "if (final) y(i) = acc.dot + acc.product;", reducer, { total = true })
+  local scan = body .. "if (final) y(i) = acc.dot + acc.product;"
+  local total = kpl.parallel_scan(n, args, scan, reducer, { total = true })
   return { kpl.parallel_reduce(n, args, body, reducer), total, checksum(args.y) }
 end)
 
@@ -117,19 +120,19 @@ case("random fills", function()
 end)
 
 if os.getenv "KPL_SPEC_PIN" == "1" then
-  local lines = list(#cases, function(n) return ("  [%q] = %q,\n"):format(cases[n + 1].name, bits.digest(cases[n + 1].run())) end)
-  local heading = "-- Digests of the cases in same_bits_spec.lua. Every release must keep them.\n"
-  files.write("spec/core/pinned_bits.lua", heading .. "return {\n" .. table.concat(lines) .. "}\n")
+  local text = "-- Digests of the cases in same_bits_spec.lua. Every release must keep them.\nreturn {\n"
+  for _, each in ipairs(cases) do text = text .. ("  [%q] = %q,\n"):format(each.name, bits.digest(each.run())) end
+  files.write("spec/core/pinned_bits.lua", text .. "}\n")
 end
 
 local pinned = require "spec.core.pinned_bits"
 
 for _, threads in ipairs(kpl.space():name() == "openmp" and { 1, 2, 7 } or { false }) do
-  describe(threads and ("with %d threads, the pinned bits come from"):format(threads) or "the pinned bits come from", function()
+  describe((threads and ("with %d threads, "):format(threads) or "") .. "the pinned bits come from", function()
     setup(function() kpl.configure { threads = threads or nil } end)
     for _, each in ipairs(cases) do
       it(each.name, function()
-        if each.skipped then return pending "it is too large for KPL_SPEC_SMALL" end
+        if each.large and support.small then return pending "it is too large for KPL_SPEC_SMALL" end
         assert.equal(pinned[each.name], bits.digest(each.run()))
       end)
     end

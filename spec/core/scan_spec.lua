@@ -112,7 +112,8 @@ describe("a scan", function()
         if bin > top.val then top = { val = bin, loc = i } end
         return counts[bin] + top.loc * n
       end)
-      local y, reducer = kpl.view("int32", n), kpl.combine { counts = kpl.array(kpl.sum "int", bins), top = kpl.maxloc "float" }
+      local y = kpl.view("int32", n)
+      local reducer = kpl.combine { counts = kpl.array(kpl.sum "int", bins), top = kpl.maxloc "float" }
       local total = kpl.parallel_scan(n, { y = y, bins = kpl.int64(bins) }, [[
         int bin = i * i % bins;
         acc.counts[bin]++;

@@ -11,7 +11,8 @@ describe("a struct", function()
   it("starts at zero, and goes to and from Lua as a table", function()
     local v = kpl.view(particle, 2)
     v[1] = sample(6)
-    assert.view_equal({ { alive = false, pos = { 0, 0, 0 }, mass = 0, spin = { { 0, 0 }, { 0, 0 } }, id = 0 }, sample(6) }, v)
+    local zero = { alive = false, pos = { 0, 0, 0 }, mass = 0, spin = { { 0, 0 }, { 0, 0 } }, id = 0 }
+    assert.view_equal({ zero, sample(6) }, v)
     assert.view_equal(list(5, sample), kpl.from_table(particle, list(5, sample)))
   end)
 

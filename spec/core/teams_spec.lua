@@ -6,9 +6,10 @@ local AUTO = kpl.AUTO
 local function name(shape) return ("%s x %d"):format(shape[1] == AUTO and "AUTO" or shape[1], shape[2]) end
 local function policy(league, shape) return kpl.team(league, shape[1], { vector_length = shape[2] }) end
 
-local shapes = { { 1, 1 }, { 5, 1 }, { 32, 1 }, { 33, 1 }, { 64, 1 }, { 1024, 1 }, { 5, 4 }, { 3, 32 }, { 7, 3 }, { 2, 64 } }
-table.insert(shapes, { AUTO, 1 })
-table.insert(shapes, { AUTO, 8 })
+local shapes = {
+  { 1, 1 }, { 5, 1 }, { 32, 1 }, { 33, 1 }, { 64, 1 }, { 1024, 1 }, { AUTO, 1 },
+  { 5, 4 }, { 3, 32 }, { 7, 3 }, { 2, 64 }, { AUTO, 8 },
+}
 
 describe("a team's collectives give every member what plain Lua gives", function()
   local body = [[
@@ -89,7 +90,11 @@ describe("team loops, singles, scratch and a reduction work together", function(
       sum = kpl_vector_sum(sum);
       least = kpl_vector_min(least);
       most = kpl_vector_max(most);
-      KPL_MEMBER_SINGLE { out(league_rank, r, 0) += sum, out(league_rank, r, 1) += least, out(league_rank, r, 2) += most; }
+      KPL_MEMBER_SINGLE {
+        out(league_rank, r, 0) += sum;
+        out(league_rank, r, 1) += least;
+        out(league_rank, r, 2) += most;
+      }
       acc.sum += sum;
     }
     KPL_TEAM_FOR(never, 4, 4) { acc.sum = -1e9; }
@@ -104,7 +109,9 @@ describe("team loops, singles, scratch and a reduction work together", function(
       for _, case in ipairs { { 1, 1, 1 }, { 3, 37, 70 }, { support.size(300, 9), 4, 3 } } do
         local league, rows, columns = support.unpack(case)
         local random, total = support.random(rows), 0
-        local items = list(league, function() return list(rows, function() return random:integers(columns, -99, 99) end) end)
+        local items = list(league, function()
+          return list(rows, function() return random:integers(columns, -99, 99) end)
+        end)
         local expected = list(league, function(team)
           return list(rows, function(r)
             local row, sum = items[team + 1][(r + 2) % rows + 1], 2 * columns

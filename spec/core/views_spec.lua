@@ -142,7 +142,8 @@ describe("another view of the same memory", function()
     local v = grid()
     assert.view_equal({ { 1, 2 }, { 3, 4 }, { 5, 6 } }, v:reshape { 3, 2 })
     assert.view_equal({ { 1, 4 }, { 2, 5 }, { 3, 6 } }, v:transpose())
-    assert.same({ "left", { 4, 2, 3 } }, { v:transpose():layout(), kpl.view("int", { 2, 3, 4 }):transpose { 2, 0, 1 }:shape() })
+    assert.equal("left", v:transpose():layout())
+    assert.same({ 4, 2, 3 }, kpl.view("int", { 2, 3, 4 }):transpose { 2, 0, 1 }:shape())
     assert.equal(6, kpl.offset_view(v, { 7, -7 }):get(8, -5))
     assert.same({ 0, 0 }, begins(kpl.offset_view(v, { 7, -7 }):zero_based()))
   end)
@@ -155,9 +156,10 @@ describe("another view of the same memory", function()
 
   it("is refused when it would reach outside", function()
     local v = grid()
-    for _, picks in ipairs { { 2, ALL }, { -1, ALL }, { ALL, { 0, 4 } }, { ALL, { 2, 1 } }, { ALL, { 0, 3, 0 } }, { ALL } } do
-      raises(function() v:sub(unpack(picks)) end, "grid")
+    for _, pick in ipairs { 3, -1, { 0, 4 }, { 2, 1 }, { 0, 3, 0 } } do
+      raises(function() v:sub(ALL, pick) end, "grid")
     end
+    raises(function() v:sub(ALL) end, "grid")
     raises(function() v:reshape { 4, 2 } end, "grid")
     raises(function() v:sub(ALL, { 0, 2 }):reshape { 4 } end, "grid")
     raises(function() v:transpose { 0, 0 } end, "grid")
