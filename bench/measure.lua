@@ -17,9 +17,10 @@ local jit = rawget(_G, "jit")
 say("about", ("kpl %s on %s"):format(kpl.version, jit and jit.version or _VERSION))
 for index = 6, #arg do
   say("begin", arg[index])
-  local ran, seconds, check = pcall(rows.named[arg[index]].run, size)
+  local ran, seconds, check, peer = pcall(rows.named[arg[index]].run, size)
   if ran then
     say("result", "kpl", ("%.9g"):format(seconds), ("%.17g"):format(check))
+    if peer then say("result", peer.name, ("%.9g"):format(peer.seconds)) end
   else
     say("error", (tostring(seconds):gsub("%s+", " ")))
   end

@@ -8,13 +8,14 @@
 
 ---@class Row
 ---@field name string Names the row in `--only`, in the table and in every peer
----@field run fun(size: Sizes): number, number Runs kpl and raises if it is wrong. Returns seconds and a check value
+---@field run fun(size: Sizes): number, number, table? Runs kpl and raises if it is wrong. Returns seconds, a check
+--- value and, where kpl is its own peer, that peer's `name` and `seconds`
 ---@field bytes? fun(size: Sizes): number The fewest bytes that the work must move, where bandwidth is its limit
 ---@field tolerance? number The relative difference allowed between two programs' check values. Default 0
 
 local rows = { all = {}, named = {} }
 
-for _, file in ipairs { "core", "model", "algorithms", "nbody", "latency" } do
+for _, file in ipairs { "core", "model", "algorithms", "nbody", "latency", "tools" } do
   for _, row in ipairs(require("rows." .. file)) do
     rows.all[#rows.all + 1] = row
     rows.named[row.name] = row
