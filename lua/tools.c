@@ -143,6 +143,7 @@ static uint32_t check_categories(lua_State *L, int at) {
 static listener *push_listener(lua_State *L, int target) {
   const uint32_t categories = check_categories(L, 2);
   kpl_engine *engine = engine_of(L);
+  check_status(L, KPL_OK); // an earlier listener's error must not cost this one its handle
   listener *listener = push_handle(L, &listener_class, sizeof *listener);
   listener->binding = binding_of(L);
   if (!categories) return listener;

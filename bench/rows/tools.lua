@@ -42,7 +42,8 @@ local function heat(size, setting)
   local with, without = in_turns(function()
     for _ = 1, batch do
       kpl.parallel_for("step", cells, { to = to, u = u, rate = 1 / 8 }, [[
-        double around = u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) + u(i, j + 1, k) + u(i, j, k - 1) + u(i, j, k + 1);
+        double around = u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) + u(i, j + 1, k) +
+                        u(i, j, k - 1) + u(i, j, k + 1);
         to(i, j, k) = u(i, j, k) + rate * (around - 6 * u(i, j, k));
       ]])
     end

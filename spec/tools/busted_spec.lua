@@ -28,8 +28,10 @@ describe("kpl.busted", function()
   end)
 
   it("tells a wrong shape from a wrong value", function()
-    assert.matches("extent 3 in dimension 1, expected 2", failure(function() assert.view_equal({ { 1, 2 }, {} }, grid) end))
-    assert.matches("has shape {2, 3}, expected {3, 2}", failure(function() assert.view_equal(grid:transpose(), grid) end))
+    assert.matches("extent 3 in dimension 1, expected 2",
+      failure(function() assert.view_equal({ { 1, 2 }, {} }, grid) end))
+    assert.matches("has shape {2, 3}, expected {3, 2}",
+      failure(function() assert.view_equal(grid:transpose(), grid) end))
   end)
 
   it("matches events in order, and lists those that it saw", function()

@@ -121,7 +121,9 @@ end)
 
 describe("compile events", function()
   it("come once, before the kernel's own, and tell whether the disk had it", function()
-    local function launch() kpl.parallel_for("fresh", 4, { x = kpl.view("double", 4, { init = false }) }, "x(i) = 1;") end
+    local function launch()
+      kpl.parallel_for("fresh", 4, { x = kpl.view("double", 4, { init = false }) }, "x(i) = 1;")
+    end
     local kinds = { "begin_compile", "end_compile", "begin_parallel_for", "end_parallel_for" }
     expect({ "compiles", "kernels" }, kinds, launch)
     expect({ "compiles" }, {}, launch)

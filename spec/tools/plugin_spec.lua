@@ -92,7 +92,8 @@ describe("a plug-in", function()
     end
     assert.equal("| push | begin_parallel_for | end_parallel_for | pop ", shape {})
     assert.equal("push begin_parallel_for end_parallel_for pop ", shape { PLUGIN_FENCING = "none" })
-    assert.equal("push begin_parallel_for begin_fence end_fence end_parallel_for pop ", shape { PLUGIN_FENCING = "own" })
+    assert.equal("push begin_parallel_for begin_fence end_fence end_parallel_for pop ",
+      shape { PLUGIN_FENCING = "own" })
   end)
 
   it("never sees an empty label, or a scope left open, even when the script fails", function()

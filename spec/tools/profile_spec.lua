@@ -73,7 +73,9 @@ describe("--profile", function()
   end)
 
   it("causes no fences", function()
-    local _, report = profile [[assert(#tools.record(function() for _ = 1, 9 do add_one "a" end end, { "fences" }) == 0)]]
+    local _, report = profile [[
+      assert(#tools.record(function() for _ = 1, 9 do add_one "a" end end, { "fences" }) == 0)
+    ]]
     assert.matches("9 [^\n]* a\n", report)
   end)
 
@@ -113,8 +115,9 @@ describe("--profile=FILE", function()
     ]], "--profile=trace.json")
     assert.same({ "script.lua", "trace.json" }, files.list(folder))
     local path = folder .. "/trace.json"
-    assert.equal("[true, true, true]\n", query(path, [=[[b['ts'] - 1000 <= k['ts'] and k['ts'] + k['dur'] <= e['ts'] + 0.01
-      for b, k, e in zip(*[[x for x in events if x['ph'] == ph and x['name'] in ('phase', 'step')] for ph in 'BXE'])]]=]))
+    assert.equal("[true, true, true]\n", query(path, [=[[
+      b['ts'] - 1000 <= k['ts'] and k['ts'] + k['dur'] <= e['ts'] + 0.01 for b, k, e in
+      zip(*[[x for x in events if x['ph'] == ph and x['name'] in ('phase', 'step')] for ph in 'BXE'])]]=]))
     assert.equal(kpl.space():is_gpu() and "2\n" or "1\n",
       query(path, "len({e['tid'] for e in events if e.get('cat') == 'for'})"))
     assert.equal('["done"]\n', query(path, "[e['name'] for e in events if e.get('cat') == 'mark']"))
