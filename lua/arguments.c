@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-static const char *push_description(lua_State *L, int at) {
+const char *push_description(lua_State *L, int at) {
   char words[96];
   whole value;
   if (to_whole(L, at, &value)) return push_whole_text(L, value);

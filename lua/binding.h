@@ -14,7 +14,7 @@
 // ---- The state (state.c) ----
 
 // Lua values that the binding keeps. Those before SLOT_ERROR are tables that each engine gets afresh.
-enum { SLOT_ENGINE, SLOT_SOURCES, SLOT_SHARED, SLOT_DEFERRED, SLOT_ERROR, SLOT_CALLER, SLOT_PRIVATE, SLOT_COUNT };
+enum { SLOT_ENGINE, SLOT_SOURCES, SLOT_SHARED, SLOT_DEFERRED, SLOT_ERROR, SLOT_CALLER, SLOT_PRIVATE, SLOT_DIRECT, SLOT_COUNT };
 
 // One for each Lua state, at a fixed address.
 typedef struct binding {
@@ -24,6 +24,7 @@ typedef struct binding {
   int callback_depth;  // above 0 while the engine is calling Lua
   bool unsettled;      // a callback left an error or a release for check_status()
   bool closing;        // the engine is being destroyed, or the Lua state is
+  const kpl_type *double_type, *bool_type; // of plain Lua values
   int slots[SLOT_COUNT];       // references into the registry
   const char *const *settings; // NULL, or keys and values for every new engine, and then NULL
   struct loan *loans;          // views that other libraries hold
@@ -206,6 +207,8 @@ void call_bound(lua_State *L, lua_CFunction function, int count);
 // Pushes the table that only our own Lua files see. Each file in lua/kpl/ gets it as `...`. It has:
 //   import(name)     runs lua/kpl/NAME.lua once, and returns its result
 //   raise(message)   an error at the script's line, however deep in our files
+//   describe(value)  a value as errors show it
+//   kpl, classes     the module, and each class's methods by its name
 //   on_failure       nil, or a function(message) that the command calls in place of printing an uncaught error
 void push_private(lua_State *L);
 // Pushes the result of lua/kpl/NAME.lua.

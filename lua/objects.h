@@ -14,6 +14,8 @@ LUA_ENTRY int luaopen_kpl_mpi(lua_State *L);
 #define OUR_CHUNK "=kpl:"
 // Pushes "file:line: " for the script's line, or "".
 void push_where(lua_State *L);
+// A value as errors show it. `at` is not negative.
+const char *push_description(lua_State *L, int at);
 
 // Each adds its part to the kpl table, which is on top of the stack.
 void open_spaces(lua_State *L);
@@ -25,7 +27,6 @@ void open_reducers(lua_State *L);
 void open_random(lua_State *L);
 void open_launches(lua_State *L);
 void open_io(lua_State *L);
-void open_dlpack(lua_State *L);
 void open_cdata(lua_State *L);
 
 void push_metatable(lua_State *L, const handle_class *class);
@@ -55,7 +56,6 @@ typedef struct whole {
 } whole;
 
 bool to_whole(lua_State *L, int at, whole *value);
-void push_whole(lua_State *L, whole value);
 const char *push_whole_text(lua_State *L, whole value);
 // An element of an integer type.
 whole value_as_whole(const kpl_type *type, const void *value);
@@ -66,8 +66,10 @@ void push_value_text(lua_State *L, const kpl_type *type, const void *value);
 // ---- Views ----
 
 extern const handle_class view_class;
-// By kpl_layout.
-extern const char *const layout_names[];
+// The view in a userdata of that class. Raises if there is none any more.
+kpl_view *held_view(lua_State *L, const void *userdata);
+// NULL for anything but a view that can be used.
+kpl_view *live_view(lua_State *L, int at);
 
 typedef struct view_options {
   kpl_view_options options;
@@ -90,6 +92,7 @@ void push_view_text(lua_State *L);
 int view_rebase(lua_State *L);
 int view_to_table(lua_State *L);
 int view_to_dlpack(lua_State *L);
+int from_dlpack(lua_State *L);
 int view_cdata(lua_State *L);
 int save_png(lua_State *L);
 
@@ -100,7 +103,7 @@ void cancel_loans(binding *binding);
 // ---- LuaJIT's FFI ----
 
 bool cdata_to_whole(lua_State *L, int at, whole *value);
-void push_cdata_whole(lua_State *L, whole value);
+void push_cdata_whole(lua_State *L, whole value, bool is_signed);
 // `bytes` gets the size of an array, and -1 for a pointer.
 bool cdata_to_pointer(lua_State *L, int at, void **pointer, int64_t *bytes);
 // Pushes a view over the cdata at `at`, which then lives as long as the engine needs its memory.

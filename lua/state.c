@@ -225,6 +225,8 @@ kpl_status start_engine(lua_State *L) {
   kpl_status status = kpl_engine_create(&hooks, &engine);
   for (const char *const *pair = binding->settings; status == KPL_OK && pair && *pair; pair += 2)
     status = kpl_configure(engine, pair[0], pair[1]);
+  if (status == KPL_OK) status = kpl_type_get(engine, "double", &binding->double_type);
+  if (status == KPL_OK) status = kpl_type_get(engine, "bool", &binding->bool_type);
   if (status == KPL_OK) {
     binding->engine = engine;
     return KPL_OK;

@@ -55,14 +55,14 @@ double value_as_double(const kpl_type *type, const void *value) {
   return number;
 }
 
-void push_whole(lua_State *L, whole value) {
+static void push_whole(lua_State *L, whole value, bool is_signed) {
   if (ON_LUAJIT && (value.negative ? -value.bits : value.bits) > UINT64_C(1) << 53)
-    push_cdata_whole(L, value);
+    push_cdata_whole(L, value, is_signed);
   else
     lua_pushinteger(L, (lua_Integer)value.bits);
 }
 
-void push_int64(lua_State *L, int64_t value) { push_whole(L, (whole){(uint64_t)value, value < 0}); }
+void push_int64(lua_State *L, int64_t value) { push_whole(L, (whole){(uint64_t)value, value < 0}, true); }
 
 void push_integers(lua_State *L, const int64_t *values, int count) {
   lua_createtable(L, count, 0);
@@ -93,7 +93,7 @@ void push_value(lua_State *L, const kpl_type *type, const void *value) {
   case KPL_BOOL: lua_pushboolean(L, *(const char *)value != 0); break;
   case KPL_FLOATING: lua_pushnumber(L, value_as_double(type, value)); break;
   case KPL_SIGNED:
-  case KPL_UNSIGNED: push_whole(L, value_as_whole(type, value)); break;
+  case KPL_UNSIGNED: push_whole(L, value_as_whole(type, value), type->kind == KPL_SIGNED); break;
   default: push_compound(L, type, value);
   }
 }

@@ -1,7 +1,8 @@
 // The view class: handles, facts, elements, and other views of the same memory.
 #include "objects.h"
 
-const char *const layout_names[] = {"default", "right", "left", "stride"};
+// By kpl_layout.
+static const char *const layout_names[] = {"default", "right", "left", "stride"};
 
 typedef struct view_handle {
   handle handle;
@@ -10,10 +11,15 @@ typedef struct view_handle {
   char label[63]; // set by free(), for errors
 } view_handle;
 
-kpl_view *check_view(lua_State *L, int at, const char *what) {
-  const view_handle *held = check_handle(L, at, &view_class, what);
+kpl_view *held_view(lua_State *L, const void *userdata) {
+  const view_handle *held = userdata;
+  if (!is_current(L, &held->handle)) raise_error(L, "this view was made before kpl.finalize(), which released it");
   if (!held->view) raise_error(L, "view \"%s\" was freed", held->label);
   return held->view;
+}
+
+kpl_view *check_view(lua_State *L, int at, const char *what) {
+  return held_view(L, check_handle(L, at, &view_class, what));
 }
 
 kpl_view *to_view(lua_State *L, int at) { return to_handle(L, at, &view_class) ? check_view(L, at, "the view") : NULL; }
@@ -222,8 +228,7 @@ int view_rebase(lua_State *L) {
 
 // ---- The handle ----
 
-// NULL if there is nothing behind the handle any more.
-static kpl_view *live_view(lua_State *L, int at) {
+kpl_view *live_view(lua_State *L, int at) {
   const view_handle *held = to_handle(L, at, &view_class);
   return held && is_current(L, &held->handle) ? held->view : NULL;
 }

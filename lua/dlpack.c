@@ -1,0 +1,171 @@
+// DLPack: lending views to other array libraries, and borrowing their arrays. Nothing is copied.
+#include "objects.h"
+
+#ifndef KPL_HAVE_DLPACK
+
+int view_to_dlpack(lua_State *L) { raise_error(L, "this kpl was built without DLPack's header, dlpack/dlpack.h"); }
+int from_dlpack(lua_State *L) { return view_to_dlpack(L); }
+void collect_loans(lua_State *L) { (void)L; }
+void cancel_loans(binding *binding) { (void)binding; }
+
+#else
+
+#include <dlpack/dlpack.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+// kDLBool, which headers before DLPack 0.8 lack.
+enum { BOOL_CODE = 6 };
+
+static const struct {
+  uint8_t code;
+  const char *prefix; // of the type's name
+} codes[] = {[KPL_BOOL] = {BOOL_CODE, "bool"},
+             [KPL_SIGNED] = {kDLInt, "int"},
+             [KPL_UNSIGNED] = {kDLUInt, "uint"},
+             [KPL_FLOATING] = {kDLFloat, "float"}};
+
+// The first row that fits is the one.
+static const struct {
+  DLDeviceType device;
+  const char *vendor;
+  kpl_memory memory;
+} places[] = {
+    {kDLCPU, "", KPL_MEMORY_HOST},
+    {kDLCUDA, "cuda", KPL_MEMORY_DEVICE},
+    {kDLCUDAHost, "cuda", KPL_MEMORY_PINNED},
+    {kDLCUDAManaged, "cuda", KPL_MEMORY_MANAGED},
+    {kDLROCM, "hip", KPL_MEMORY_DEVICE},
+    {kDLROCMHost, "hip", KPL_MEMORY_PINNED},
+    {kDLROCM, "hip", KPL_MEMORY_MANAGED},
+};
+
+// ---- Lending ----
+
+// The borrower may give a view back on any thread and at any time, even after the Lua state is closed. So its deleter
+// only leaves a mark, and the state releases the view at its next call. Whoever finishes second frees the loan.
+typedef struct loan {
+  DLManagedTensor tensor;
+  int64_t shape[KPL_MAX_RANK], strides[KPL_MAX_RANK];
+  kpl_view *view;
+  struct loan *next;
+  atomic_bool half_done;
+} loan;
+
+// Spares a state the walk over its loans when none has come back.
+static atomic_uint loans_returned;
+
+static void finish_loan(loan *loan) {
+  if (atomic_exchange(&loan->half_done, true)) free(loan);
+}
+
+static void give_back(DLManagedTensor *tensor) {
+  finish_loan(tensor->manager_ctx);
+  loans_returned++;
+}
+
+void collect_loans(lua_State *L) {
+  binding *binding = binding_of(L);
+  const unsigned returned = loans_returned;
+  if (returned == binding->loans_seen || binding->callback_depth > 0) return;
+  binding->loans_seen = returned;
+  for (loan **link = &binding->loans; *link;) {
+    loan *loan = *link;
+    if (!loan->half_done) {
+      link = &loan->next;
+      continue;
+    }
+    *link = loan->next;
+    release_object(L, loan->view);
+    free(loan);
+  }
+}
+
+void cancel_loans(binding *binding) {
+  while (binding->loans) {
+    loan *loan = binding->loans;
+    binding->loans = loan->next;
+    finish_loan(loan);
+  }
+}
+
+static DLDevice device_of(const kpl_view_facts *facts) {
+  const kpl_space_facts *space = kpl_space_describe(facts->space);
+  for (int n = 0; n < COUNT_OF(places); n++)
+    if (places[n].memory == facts->memory && starts_with(space->name, places[n].vendor))
+      return (DLDevice){places[n].device, facts->memory == KPL_MEMORY_PINNED ? 0 : space->device};
+  return (DLDevice){kDLCPU, 0};
+}
+
+int view_to_dlpack(lua_State *L) {
+  take_arguments(L, 1);
+  kpl_view *view = check_view(L, 1, "self");
+  const kpl_view_facts *facts = kpl_view_describe(view);
+  if (facts->type->kind == KPL_STRUCT) raise_error(L, "view \"%s\" holds structs, which DLPack lacks", facts->label);
+  check_status(L, kpl_view_wait(engine_of(L), view));
+  // A listener may have freed it.
+  check_view(L, 1, "self");
+  loan *made = calloc(1, sizeof *made);
+  if (!made) raise_error(L, "out of memory");
+  memcpy(made->shape, facts->extents, sizeof made->shape);
+  memcpy(made->strides, facts->strides, sizeof made->strides);
+  const DLDataType type = {codes[facts->type->kind].code, (uint8_t)(8 * facts->type->size), 1};
+  made->tensor = (DLManagedTensor){
+      {facts->data, device_of(facts), facts->rank, type, made->shape, made->strides, 0}, made, give_back};
+  kpl_retain(made->view = view);
+  made->next = binding_of(L)->loans;
+  binding_of(L)->loans = made;
+  lua_pushlightuserdata(L, &made->tensor);
+  return 1;
+}
+
+// ---- Borrowing ----
+
+static const kpl_type *type_of(lua_State *L, DLDataType given) {
+  for (int kind = 0; kind < COUNT_OF(codes) && given.lanes == 1; kind++) {
+    if (codes[kind].code != given.code) continue;
+    char name[16];
+    snprintf(name, sizeof name, kind == KPL_SIGNED || kind == KPL_UNSIGNED ? "%s%d" : "%s",
+             kind == KPL_FLOATING && given.bits == 64 ? "double" : codes[kind].prefix, given.bits);
+    const kpl_type *type;
+    if (kpl_type_get(engine_of(L), name, &type) == KPL_OK && 8 * type->size == given.bits) return type;
+  }
+  raise_error(L, "kpl has no type for DLPack's code %d with %d bits and %d lanes", given.code, given.bits, given.lanes);
+}
+
+static void find_place(lua_State *L, DLDevice device, kpl_view_options *options) {
+  for (int n = 0; n < COUNT_OF(places); n++) {
+    if (places[n].device != device.device_type) continue;
+    options->memory = places[n].memory;
+    if (options->memory == KPL_MEMORY_HOST) return;
+    lua_pushfstring(L, "%s:%d", places[n].vendor, device.device_id);
+    options->space = check_space(L, -1, "the device");
+    return;
+  }
+  raise_error(L, "kpl has no space for DLPack's device type %d", (int)device.device_type);
+}
+
+static void return_tensor(void *owner) {
+  DLManagedTensor *tensor = owner;
+  if (tensor->deleter) tensor->deleter(tensor);
+}
+
+int from_dlpack(lua_State *L) {
+  take_arguments(L, 1);
+  DLManagedTensor *managed = check_pointer(L, 1, "the tensor");
+  if (!managed) raise_error(L, "the tensor is a null pointer");
+  const DLTensor *tensor = &managed->dl_tensor;
+  if (tensor->ndim < 0 || tensor->ndim > KPL_MAX_RANK)
+    raise_error(L, "the tensor has rank %d, but the rank is at most %d", tensor->ndim, KPL_MAX_RANK);
+  if (tensor->ndim > 0 && !tensor->shape) raise_error(L, "the tensor has no shape");
+  const kpl_type *type = type_of(L, tensor->dtype);
+  kpl_view_options options = {
+      .size = sizeof options, .strides = tensor->strides, .release = return_tensor, .owner = managed};
+  find_place(L, tensor->device, &options);
+  void *data = (void *)((uintptr_t)tensor->data + tensor->byte_offset);
+  check_status(L, kpl_view_wrap(engine_of(L), data, type, tensor->ndim, tensor->shape, &options, push_view(L)));
+  return 1;
+}
+
+#endif

@@ -1,0 +1,254 @@
+// Launches, the C source that they take, and graphs of them. A warm launch allocates nothing.
+#include "objects.h"
+
+// ---- Source ----
+
+static const handle_class library_class;
+
+static const kpl_source *create_source(lua_State *L, int at, const kpl_source *const *use, int use_count) {
+  const kpl_source *source = NULL;
+  check_status(L, kpl_source_create(engine_of(L), lua_tostring(L, at), lua_rawlen(L, at), use, use_count, &source));
+  return source;
+}
+
+const kpl_source *check_source(lua_State *L, int at, const char *what) {
+  if (lua_type(L, at) != LUA_TSTRING) raise_expected(L, at, what, "a string of C");
+  at = lua_absindex(L, at);
+  engine_of(L);
+  push_slot(L, SLOT_SOURCES);
+  lua_pushvalue(L, at);
+  lua_rawget(L, -2);
+  const kpl_source *source = lua_touserdata(L, -1);
+  if (UNLIKELY(!source)) {
+    source = create_source(L, at, NULL, 0);
+    lua_pushvalue(L, at);
+    lua_pushlightuserdata(L, (void *)source);
+    lua_rawset(L, -4);
+  }
+  lua_pop(L, 2);
+  return source;
+}
+
+int check_libraries(lua_State *L, int at, const kpl_source *libraries[MAX_LIBRARIES]) {
+  if (!lua_istable(L, at)) raise_expected(L, at, "option use", "a list of libraries");
+  const int64_t count = check_list(L, at, "option use");
+  if (count > MAX_LIBRARIES) raise_error(L, "option use takes at most %d libraries", MAX_LIBRARIES);
+  for (int n = 0; n < count; n++) {
+    lua_rawgeti(L, at, n + 1);
+    libraries[n] = ((handle *)check_handle(L, -1, &library_class, "each entry of option use"))->object;
+    lua_pop(L, 1);
+  }
+  return (int)count;
+}
+
+static int make_library(lua_State *L) {
+  take_arguments(L, 2);
+  if (lua_type(L, 1) != LUA_TSTRING) raise_expected(L, 1, "the source", "a string of C");
+  check_options(L, 2, (const char *const[]){"use", NULL});
+  const kpl_source *use[MAX_LIBRARIES];
+  const int use_count = push_option(L, 2, "use") ? check_libraries(L, -1, use) : 0;
+  push_shared(L, &library_class, create_source(L, 1, use, use_count));
+  return 1;
+}
+
+static int show_library(lua_State *L) {
+  lua_pushliteral(L, "library of C");
+  return 1;
+}
+
+static const handle_class library_class = {"library", (const luaL_Reg[]){{"__tostring", show_library}, {NULL, NULL}}};
+
+// ---- Arguments ----
+
+// Describes the userdata on top of the stack.
+static bool read_object(lua_State *L, kpl_arg *arg) {
+  const void *class = class_of(L, -1);
+  if (class == &view_class) {
+    arg->kind = KPL_ARG_VIEW;
+    arg->value = held_view(L, lua_touserdata(L, -1));
+  } else if (class == &scalar_class) {
+    const scalar_handle *scalar = check_handle(L, -1, class, arg->name);
+    *arg = (kpl_arg){arg->name, scalar->constant ? KPL_ARG_CONSTANT : KPL_ARG_SCALAR, scalar->value, scalar->type};
+  } else if (class == &pool_class) {
+    arg->kind = KPL_ARG_POOL;
+    arg->value = check_pool(L, -1, arg->name);
+  } else if (class == &scratch_class) {
+    const scratch_handle *scratch = check_handle(L, -1, class, arg->name);
+    *arg = (kpl_arg){arg->name, KPL_ARG_SCRATCH, &scratch->scratch, scratch->type};
+  }
+  return arg->value != NULL;
+}
+
+void check_arguments(lua_State *L, int at, arguments *arguments) {
+  arguments->count = 0;
+  if (lua_isnoneornil(L, at)) return;
+  if (!lua_istable(L, at)) raise_expected(L, at, "the arguments", "a table of names and values");
+  at = lua_absindex(L, at);
+  engine_of(L);
+  const binding *binding = binding_of(L);
+  for (lua_pushnil(L); lua_next(L, at); lua_pushvalue(L, -2)) {
+    const int n = arguments->count++;
+    if (n == KPL_MAX_ARGS) raise_error(L, "a kernel takes at most %d arguments", KPL_MAX_ARGS);
+    if (n % 4 == 0) luaL_checkstack(L, 2 * 4 + LUA_MINSTACK, NULL);
+    kpl_arg *arg = &arguments->items[n];
+    *arg = (kpl_arg){.name = check_string(L, -2, "each argument's name"), .kind = KPL_ARG_SCALAR};
+    const int type = lua_type(L, -1);
+    if (type == LUA_TNUMBER || type == LUA_TYPE_CDATA) {
+      arguments->plain[n].number = check_number(L, -1, arg->name);
+      arg->value = &arguments->plain[n];
+      arg->type = binding->double_type;
+    } else if (type == LUA_TBOOLEAN) {
+      arguments->plain[n].boolean = lua_toboolean(L, -1);
+      arg->value = &arguments->plain[n];
+      arg->type = binding->bool_type;
+    } else if (!read_object(L, arg)) {
+      raise_expected(L, -2, lua_pushfstring(L, "argument \"%s\"", arg->name),
+                     type == LUA_TTABLE ? "a view (see kpl.from_table) or a struct (see kpl.cast)"
+                                        : "a view, number, boolean, typed scalar, random pool or scratch");
+    }
+  }
+}
+
+// ---- Launches ----
+
+typedef struct pattern {
+  const char *name;
+  kpl_status (*run)(kpl_engine *, const kpl_launch *);
+  bool folds, returns; // whether it takes a reducer, and gives the result unasked
+  const char *options[6];
+} pattern;
+
+static const pattern patterns[] = {
+    {"kpl.parallel_for", kpl_parallel_for, false, false, {"use", "math", "checked"}},
+    {"kpl.parallel_reduce", kpl_parallel_reduce, true, true, {"use", "math", "checked", "into"}},
+    {"kpl.parallel_scan", kpl_parallel_scan, true, false, {"use", "math", "checked", "into", "total"}},
+};
+
+enum { MAX_INTO = 128, MAX_INTO_DEPTH = 16 };
+
+typedef struct launch_options {
+  const kpl_source *use[MAX_LIBRARIES];
+  kpl_into into[MAX_INTO];
+  bool returns;
+} launch_options;
+
+// Reads the view or table on top of the stack. Views and paths stay on the stack, which keeps them alive.
+static void read_into(lua_State *L, const char *path, int depth, kpl_launch *launch, kpl_into *into) {
+  const int at = lua_gettop(L), before = launch->into_count;
+  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  if (!lua_istable(L, at)) {
+    if (!to_view(L, at)) raise_expected(L, at, "option into", "a view, or a table of views");
+    if (before == MAX_INTO) raise_error(L, "option into takes at most %d views", MAX_INTO);
+    into[launch->into_count++] = (kpl_into){path, to_view(L, at)};
+    return;
+  }
+  if (depth == MAX_INTO_DEPTH) raise_error(L, "option into nests too deeply");
+  for (lua_pushnil(L); lua_next(L, at);) {
+    const int key = lua_gettop(L) - 1;
+    const char *field = check_string(L, key, "each key of option into");
+    if (path) {
+      field = lua_pushfstring(L, "%s.%s", path, field);
+      lua_insert(L, -2);
+    }
+    read_into(L, field, depth + 1, launch, into);
+    lua_pushvalue(L, key);
+  }
+  if (launch->into_count == before) raise_error(L, "option into holds an empty table");
+}
+
+static void read_options(lua_State *L, int at, kpl_launch *launch, launch_options *options) {
+  if (push_option(L, at, "use")) launch->use_count = check_libraries(L, -1, options->use);
+  if (push_option(L, at, "math"))
+    launch->math = check_choice(L, -1, "option math", (const char *const[]){"strict", "contract", "fast", NULL});
+  if (push_option(L, at, "checked"))
+    launch->checking = check_boolean(L, -1, "option checked") ? KPL_CHECK_ON : KPL_CHECK_OFF;
+  if (push_option(L, at, "into")) {
+    read_into(L, NULL, 0, launch, options->into);
+    options->returns = false;
+  }
+  if (push_option(L, at, "total")) options->returns = check_boolean(L, -1, "option total");
+  launch->use = options->use;
+  launch->into = options->into;
+}
+
+static int run_pattern(lua_State *L) {
+  const pattern *pattern = function_data(L);
+  kpl_launch launch = {.size = sizeof launch};
+  const int first = take_label(L, lua_type(L, 1) == LUA_TSTRING, &launch.label);
+  int last = first + 3;
+  if (pattern->folds && !lua_istable(L, last)) {
+    if (!lua_isnoneornil(L, last)) launch.reducer = check_reducer(L, last, "the reducer");
+    last++;
+  }
+  take_arguments(L, last);
+
+  kpl_policy range;
+  launch.policy = check_policy(L, first, &range);
+  arguments arguments;
+  check_arguments(L, first + 1, &arguments);
+  launch.args = arguments.items;
+  launch.arg_count = arguments.count;
+  launch.body = check_source(L, first + 2, "the body");
+  launch_options options;
+  options.returns = pattern->returns;
+  if (check_options(L, last, pattern->options)) read_options(L, last, &launch, &options);
+
+  const kpl_type *type = launch.reducer ? kpl_reducer_type(launch.reducer) : binding_of(L)->double_type;
+  small_value small;
+  if (options.returns) launch.result = value_room(L, type, &small);
+  check_status(L, pattern->run(engine_of(L), &launch));
+  if (options.returns) push_value(L, type, launch.result);
+  return options.returns;
+}
+
+// ---- Graphs ----
+
+static const handle_class graph_class;
+
+static int record_graph(lua_State *L) {
+  take_arguments(L, 1);
+  check_type_of(L, 1, LUA_TFUNCTION, "the argument");
+  handle *owner = push_handle(L, &graph_class, sizeof *owner);
+  forget_direct_access(L, 0);
+  check_status(L, KPL_OK);
+  check_status(L, kpl_graph_begin(engine_of(L)));
+  lua_pushvalue(L, 1);
+  const bool recorded = lua_pcall(L, 0, 0, 0) == LUA_OK;
+  if (!is_current(L, owner)) raise_error(L, "kpl.finalize() was called while recording");
+  kpl_graph *graph = NULL;
+  const kpl_status status = kpl_graph_end(engine_of(L), recorded ? &graph : NULL);
+  if (!recorded) return lua_error(L);
+  if (status == KPL_OK) owner->object = graph;
+  check_status(L, status);
+  return 1;
+}
+
+static int launch_graph(lua_State *L) {
+  take_arguments(L, 2);
+  kpl_graph *graph = ((handle *)check_handle(L, 1, &graph_class, "self"))->object;
+  if (!graph) raise_error(L, "this graph was collected");
+  const int64_t times = lua_isnil(L, 2) ? 1 : check_integer(L, 2, "the number of times");
+  check_status(L, kpl_graph_launch(engine_of(L), graph, times));
+  return 0;
+}
+
+static int show_graph(lua_State *L) {
+  lua_pushliteral(L, "graph of launches");
+  return 1;
+}
+
+static const handle_class graph_class = {
+    "graph",
+    (const luaL_Reg[]){{"launch", launch_graph}, {"__tostring", show_graph}, {"__gc", collect_handle}, {NULL, NULL}},
+};
+
+void open_launches(lua_State *L) {
+  static const luaL_Reg functions[] = {{"library", make_library}, {"graph", record_graph}, {NULL, NULL}};
+  define_class(L, &library_class);
+  define_class(L, &graph_class);
+  set_functions(L, "kpl.", functions);
+  for (int n = 0; n < COUNT_OF(patterns); n++) {
+    push_function(L, patterns[n].name, run_pattern, &patterns[n]);
+    lua_setfield(L, -2, patterns[n].name + strlen("kpl."));
+  }
+}

@@ -1,0 +1,215 @@
+// The module: its entry points, its settings, and the Lua files that are built into it.
+#include "objects.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+// Made by cmake/Embed.cmake.
+extern const struct {
+  const char *name, *text;
+} lua_files[];
+
+// ---- Embedded files ----
+
+void push_private(lua_State *L) { push_slot(L, SLOT_PRIVATE); }
+
+void run_embedded(lua_State *L, const char *path) {
+  int n = 0;
+  while (lua_files[n].name && !same_string(lua_files[n].name, path)) n++;
+  if (!lua_files[n].name) raise_error(L, "this kpl was built without %s", path);
+  const char *name = lua_pushfstring(L, OUR_CHUNK "%s", path);
+  if (luaL_loadbuffer(L, lua_files[n].text, strlen(lua_files[n].text), name) != LUA_OK) lua_error(L);
+  lua_remove(L, -2);
+  push_private(L);
+  lua_call(L, 1, 1);
+}
+
+void push_import(lua_State *L, const char *name) {
+  push_private(L);
+  lua_getfield(L, -1, "imported");
+  if (lua_getfield(L, -1, name) == LUA_TNIL) {
+    run_embedded(L, lua_pushfstring(L, "lua/kpl/%s.lua", name));
+    lua_replace(L, -3);
+    lua_pop(L, 1);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -3, name);
+  }
+  lua_replace(L, -3);
+  lua_pop(L, 1);
+}
+
+static int import(lua_State *L) {
+  push_import(L, check_string(L, 1, "the name"));
+  return 1;
+}
+
+static int list_embedded(lua_State *L) {
+  lua_newtable(L);
+  for (int n = 0; lua_files[n].name; n++) {
+    lua_pushstring(L, lua_files[n].text);
+    lua_setfield(L, -2, lua_files[n].name);
+  }
+  return 1;
+}
+
+static int raise_at_script(lua_State *L) {
+  push_where(L);
+  lua_pushvalue(L, 1);
+  lua_concat(L, 2);
+  return lua_error(L);
+}
+
+static int describe(lua_State *L) {
+  push_description(L, 1);
+  return 1;
+}
+
+static int terminal_width(lua_State *L) {
+  struct winsize size = {0};
+  if (!isatty(STDERR_FILENO)) return 0;
+  lua_pushinteger(L, ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80);
+  return 1;
+}
+
+// ---- Words ----
+
+static const char *const word_names[] = {[WORD_ALL] = "ALL", [WORD_AUTO] = "AUTO"};
+static const handle_class word_class;
+
+bool is_word(lua_State *L, int at, word word) {
+  const handle *held = to_handle(L, at, &word_class);
+  return held && held->object == word_names[word];
+}
+
+static int show_word(lua_State *L) {
+  lua_pushfstring(L, "kpl.%s", word_names[is_word(L, 1, WORD_AUTO)]);
+  return 1;
+}
+
+static const handle_class word_class = {"constant", (const luaL_Reg[]){{"__tostring", show_word}, {NULL, NULL}}};
+
+// ---- Settings ----
+
+// Pushes a setting's value as the command line spells it; or nil, for the default.
+static void push_setting(lua_State *L, const char *key) {
+  const bool is_switch = same_string(key, "checked") || same_string(key, "profile");
+  const bool is_count = same_string(key, "threads") || same_string(key, "memory_limit");
+  const int at = lua_gettop(L);
+  const char *what = lua_pushfstring(L, "option %s", key);
+  if (same_string(key, "checked") || (is_switch && lua_isboolean(L, at))) {
+    lua_pushstring(L, check_boolean(L, at, what) ? "1" : "0");
+  } else if (!lua_toboolean(L, at)) {
+    lua_pushnil(L);
+  } else if (is_count && lua_type(L, at) != LUA_TSTRING) {
+    const int64_t count = check_integer(L, at, what);
+    push_whole_text(L, (whole){(uint64_t)count, count < 0});
+  } else {
+    const kpl_space *space = same_string(key, "space") ? to_space(L, at) : NULL;
+    lua_pushstring(L, space ? kpl_space_describe(space)->name : check_string(L, at, what));
+  }
+  lua_replace(L, at);
+  lua_pop(L, 1);
+}
+
+static int configure(lua_State *L) {
+  static const char *const keys[] = {"space",       "threads",   "memory_limit", "also_compile", "tools", "cc",
+                                     "dump_source", "cache_dir", "profile",      "checked",      NULL};
+  take_arguments(L, 1);
+  if (!check_options(L, 1, keys)) raise_expected(L, 1, "the options", "a table");
+  luaL_checkstack(L, COUNT_OF(keys) + LUA_MINSTACK, NULL);
+  int count = 0;
+  const char *given[COUNT_OF(keys)];
+  for (const char *const *key = keys; *key; key++) {
+    if (!push_option(L, 1, *key)) continue;
+    push_setting(L, *key);
+    given[count++] = *key;
+  }
+  for (int n = 0; n < count; n++) check_status(L, kpl_configure(engine_of(L), given[n], lua_tostring(L, 2 + n)));
+  return 0;
+}
+
+static int finalize(lua_State *L) {
+  take_arguments(L, 0);
+  if (binding_of(L)->callback_depth > 0) raise_error(L, "cannot finalize inside a listener");
+  stop_engine(L);
+  check_status(L, KPL_OK);
+  return 0;
+}
+
+static int read_clock(lua_State *L) {
+  take_arguments(L, 0);
+  lua_pushnumber(L, (double)monotonic_ns() * 1e-9);
+  return 1;
+}
+
+// ---- Entry points ----
+
+static void open_private(lua_State *L) {
+  static const luaL_Reg functions[] = {{"import", import},     {"embedded", list_embedded},
+                                       {"describe", describe}, {"terminal_width", terminal_width},
+                                       {"raise", raise_at_script}, {NULL, NULL}};
+  push_private(L);
+  set_functions(L, "", functions);
+  lua_newtable(L);
+  lua_setfield(L, -2, "imported");
+  lua_newtable(L);
+  lua_setfield(L, -2, "classes");
+  lua_pop(L, 1);
+}
+
+static int push_module(lua_State *L) {
+  static void (*const parts[])(lua_State *) = {
+      open_private, open_spaces, open_scalars,  open_views, open_memory, open_policies, open_reducers,
+      open_random,  open_launches, open_io, open_cdata, open_tools,
+#if __has_include("algo.c")
+      open_algo,
+#endif
+#if __has_include("mpi.c")
+      open_mpi,
+#endif
+  };
+  static const luaL_Reg functions[] = {
+      {"configure", configure}, {"finalize", finalize}, {"time", read_clock}, {"from_dlpack", from_dlpack}, {NULL, NULL}};
+  push_private(L);
+  if (lua_getfield(L, -1, "kpl") == LUA_TTABLE) return 1;
+  lua_pop(L, 1);
+  lua_newtable(L);
+  for (int n = 0; n < COUNT_OF(parts); n++) parts[n](L);
+  set_functions(L, "kpl.", functions);
+  define_class(L, &word_class);
+  for (int n = 0; n < COUNT_OF(word_names); n++) {
+    ((handle *)push_handle(L, &word_class, sizeof(handle)))->object = (void *)word_names[n];
+    lua_setfield(L, -2, word_names[n]);
+  }
+  push_import(L, "progress");
+  lua_setfield(L, -2, "progress");
+  lua_pushstring(L, kpl_version());
+  lua_setfield(L, -2, "version");
+  lua_pushvalue(L, -1);
+  lua_setfield(L, -3, "kpl");
+  return 1;
+}
+
+void call_bound(lua_State *L, lua_CFunction function, int count) {
+  push_binding(L);
+  lua_pushcclosure(L, function, 1);
+  lua_insert(L, -count - 1);
+  lua_call(L, count, 1);
+}
+
+int luaopen_kpl(lua_State *L) {
+  call_bound(L, push_module, 0);
+  return 1;
+}
+
+// Lua finds these in kpl.so too, when it has no file for a submodule.
+static int open_submodule(lua_State *L, const char *name) {
+  luaopen_kpl(L);
+  lua_pushstring(L, name);
+  call_bound(L, import, 1);
+  return 1;
+}
+
+int luaopen_kpl_busted(lua_State *L) { return open_submodule(L, "busted"); }
+int luaopen_kpl_ffi(lua_State *L) { return open_submodule(L, "ffi"); }
+int luaopen_kpl_mpi(lua_State *L) { return open_submodule(L, "mpi"); }

@@ -1,0 +1,114 @@
+// kpl.io.save_png: a rank-2 view as a heat map. libpng is opened on first use, so that nothing else needs it.
+#include "objects.h"
+
+#ifndef KPL_HAVE_PNG
+
+int save_png(lua_State *L) { raise_error(L, "this kpl was built without libpng's header, png.h"); }
+
+#else
+
+#include "base/files.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <math.h>
+#include <png.h>
+
+// The colour after the last level is for NaN, and is transparent.
+enum { LEVELS = 255, LONGEST_SIDE = 1000000 };
+
+static uint8_t srgb_byte(double linear) {
+  linear = fmin(fmax(linear, 0), 1);
+  return (uint8_t)lround(255 * (linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055));
+}
+
+// A path through the Oklab colour space, from near black by way of purple, red and orange to pale yellow. Its lightness
+// rises evenly, so equal steps in value look equal, also in grey.
+static void heat_colour(double t, uint8_t rgba[4]) {
+  const double lightness = 0.15 + 0.82 * t, chroma = 0.05 + 0.03 * t + 0.44 * t * (1 - t);
+  const double hue = (280 + 185 * t) * M_PI / 180, a = chroma * cos(hue), b = chroma * sin(hue);
+  const double l = pow(lightness + 0.3963377774 * a + 0.2158037573 * b, 3);
+  const double m = pow(lightness - 0.1055613458 * a - 0.0638541728 * b, 3);
+  const double s = pow(lightness - 0.0894841775 * a - 1.2914855480 * b, 3);
+  rgba[0] = srgb_byte(4.0767416621 * l - 3.3077115913 * m + 0.2309699292 * s);
+  rgba[1] = srgb_byte(-1.2684380046 * l + 2.6097574011 * m - 0.3413193965 * s);
+  rgba[2] = srgb_byte(-0.0041960863 * l - 0.7034186147 * m + 1.7076147010 * s);
+  rgba[3] = 255;
+}
+
+// NaN if the option is not given.
+static double check_limit(lua_State *L, const char *key, const char *what) {
+  if (!push_option(L, 3, key)) return NAN;
+  const double limit = check_number(L, -1, what);
+  if (!isfinite(limit)) raise_expected(L, -1, what, "a finite number");
+  return limit;
+}
+
+// Overwrites the elements with one byte each. A limit that is NaN comes from the finite elements.
+static void quantize(const kpl_type *type, char *bytes, int64_t count, double low, double high) {
+  double least = INFINITY, most = -INFINITY;
+  for (int64_t n = 0; n < count; n++) {
+    const double x = value_as_double(type, bytes + n * type->size);
+    if (!isfinite(x)) continue;
+    least = fmin(least, x);
+    most = fmax(most, x);
+  }
+  if (isnan(low)) low = fmin(least, high);
+  if (isnan(high)) high = fmax(most, low);
+  for (int64_t n = 0; n < count; n++) {
+    const double x = value_as_double(type, bytes + n * type->size);
+    // Halves, so that the differences cannot overflow.
+    const double t = x <= low ? 0 : x >= high ? 1 : (x / 2 - low / 2) / (high / 2 - low / 2);
+    ((uint8_t *)bytes)[n] = isnan(x) ? LEVELS : (uint8_t)lround(fmin(t, 1) * (LEVELS - 1));
+  }
+}
+
+static void write_file(lua_State *L, const char *path, const void *bytes, size_t count) {
+  draft draft;
+  if (draft_open(&draft, path, 0666)) {
+    if (write_all(draft.descriptor, bytes, count)) {
+      if (draft_publish(&draft, true)) return;
+    } else {
+      const int cause = errno;
+      draft_abandon(&draft);
+      errno = cause;
+    }
+  }
+  raise_error(L, "cannot write %s: %s", path, strerror(errno));
+}
+
+int save_png(lua_State *L) {
+  take_arguments(L, 3);
+  const char *path = check_string(L, 1, "the path");
+  kpl_view *view = check_view(L, 2, "the second argument");
+  const kpl_view_facts facts = *kpl_view_describe(view);
+  check_options(L, 3, (const char *const[]){"min", "max", NULL});
+  const double low = check_limit(L, "min", "option min"), high = check_limit(L, "max", "option max");
+  if (low >= high) raise_error(L, "option min, %g, must be below option max, %g", low, high);
+  if (facts.rank != 2) raise_error(L, "view \"%s\" has rank %d, but a picture needs rank 2", facts.label, facts.rank);
+  if (facts.type->kind == KPL_STRUCT) raise_error(L, "view \"%s\" holds structs, not numbers", facts.label);
+  if (facts.size == 0) raise_error(L, "view \"%s\" is empty", facts.label);
+  if (max64(facts.extents[0], facts.extents[1]) > LONGEST_SIDE)
+    raise_error(L, "view \"%s\" is too large: a picture has at most %d pixels a side", facts.label, LONGEST_SIDE);
+
+  void *library = dlopen("libpng16.so.16", RTLD_NOW);
+  __typeof__(png_image_write_to_memory) *encode = library ? dlsym(library, "png_image_write_to_memory") : NULL;
+  if (!encode) raise_error(L, "this needs libpng: %s", dlerror());
+
+  char *pixels = push_elements(L, view);
+  quantize(facts.type, pixels, facts.size, low, high);
+  uint8_t palette[LEVELS + 1][4] = {{0}};
+  for (int level = 0; level < LEVELS; level++) heat_colour(level / (LEVELS - 1.0), palette[level]);
+  png_image image = {.version = PNG_IMAGE_VERSION,
+                     .width = (png_uint_32)facts.extents[1],
+                     .height = (png_uint_32)facts.extents[0],
+                     .format = PNG_FORMAT_RGBA_COLORMAP,
+                     .colormap_entries = LEVELS + 1};
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  void *encoded = lua_newbuffer(L, size);
+  if (!encode(&image, encoded, &size, 0, pixels, 0, palette)) raise_error(L, "libpng failed: %s", image.message);
+  write_file(L, path, encoded, size);
+  return 0;
+}
+
+#endif
