@@ -86,7 +86,6 @@ end
 ---@class kpl.GridPlan
 ---@field shape integer[]
 ---@field halo integer
----@field periodic boolean[]
 ---@field cuts integer[] blocks across
 ---@field lo integer[] the first cell that this rank owns
 ---@field hi integer[] one past the last
@@ -202,7 +201,7 @@ local function refuse_grid(...) refuse("kpl.mpi.grid", ...) end
 
 local function read_shape(given)
   if type(given) == "number" then given = { given } end
-  if type(given) ~= "table" or #given < 1 or #given > 8 then refuse_grid "the shape must be a list of 1 to 8 extents" end
+  if type(given) ~= "table" or #given < 1 or #given > 8 then refuse_grid "the shape must list 1 to 8 extents" end
   local shape, cells = {}, 1.0
   for d = 1, #given do
     shape[d] = whole(given[d], 0, 2 ^ 53) or refuse_grid("an extent must be a whole number, not %s", tostring(given[d]))
@@ -244,10 +243,10 @@ function mpi.grid(shape, opts)
   local halo, periodic = read_options(opts, shape)
   local least = math.max(halo, 1)
   local cuts = best_cuts(shape, least, size, 1)
-    or refuse_grid("a grid of %s has too few cells for %d ranks: each needs a block at least %d across (the halo is %d)",
+    or refuse_grid("a grid of %s has too few cells for %d ranks: each needs a block at least %d across (halo %d)",
       spell(shape), size, least, halo)
 
-  local plan = { shape = shape, halo = halo, periodic = periodic, cuts = cuts, lo = {}, hi = {}, below = {}, above = {} }
+  local plan = { shape = shape, halo = halo, cuts = cuts, lo = {}, hi = {}, below = {}, above = {} }
   for d, bounds in ipairs(block_of(plan, rank)) do plan.lo[d], plan.hi[d] = bounds[1], bounds[2] end
   each_position(plan, rank, function(d, position, step)
     local function neighbour(at)
