@@ -24,6 +24,10 @@ function programs.find(settings)
   } do
     if shell.is_program(path) then found[#found + 1] = { name = path:match "[^/]*$", command = { path } } end
   end
+  local has_cupy = { "python3", "-c", "import importlib.util as u; exit(not u.find_spec('cupy'))" }
+  if settings.space == "cuda" and select(2, shell.run(has_cupy)) == 0 then
+    found[#found + 1] = { name = "CuPy", command = { "python3", settings.bench .. "/peers/cupy/main.py" } }
+  end
   return found
 end
 

@@ -15,7 +15,7 @@
 
 local rows = { all = {}, named = {} }
 
-for _, file in ipairs { "core", "model", "algorithms", "nbody", "latency", "tools" } do
+for _, file in ipairs { "core", "model", "algorithms", "nbody", "solver", "latency", "tools" } do
   for _, row in ipairs(require("rows." .. file)) do
     rows.all[#rows.all + 1] = row
     rows.named[row.name] = row

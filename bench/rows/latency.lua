@@ -1,4 +1,4 @@
--- kpl's fixed costs: a launch, a tiny reduction, and the first launch of a kernel that must be compiled.
+-- kpl's fixed costs: a launch, a kernel in a graph, a tiny reduction, and the first launch of a new kernel.
 
 local kpl = require "kpl"
 local problem = require "lib.problem"
@@ -7,15 +7,30 @@ local timing = require "lib.timing"
 local tiny = 64
 local batch = 500 -- Calls in one sample, since one call is too short to time.
 
-local function launch()
+--- `prepare(launch_all)` returns what is timed: a function that launches a batch in some way.
+local function time_launches(prepare)
   local x = problem.filled(kpl.view("x", "double", tiny))
   local launches = 0
-  local seconds = timing.median(function()
+  local launch_all = prepare(function()
     for _ = 1, batch do kpl.parallel_for("launch", tiny, { x = x }, [[ x(i) += 1; ]]) end
+  end)
+  local seconds = timing.median(function()
+    launch_all()
     launches = launches + batch
   end)
   kpl.parallel_for("undo", tiny, { x = x, launches = launches }, [[ x(i) -= launches; ]])
   return seconds / batch, problem.check_items(x, "wave(i)")
+end
+
+local function launch()
+  return time_launches(function(launch_all) return launch_all end)
+end
+
+local function graph()
+  return time_launches(function(launch_all)
+    local recorded = kpl.graph(launch_all)
+    return function() recorded:launch() end
+  end)
 end
 
 local function tiny_reduce()
@@ -42,6 +57,7 @@ end
 ---@type Row[]
 return {
   { name = "launch", run = launch },
+  { name = "graph", run = graph },
   { name = "tiny_reduce", run = tiny_reduce },
   { name = "first_launch", run = first_launch },
 }

@@ -1,4 +1,4 @@
-// The fixed costs of CUDA and of NVRTC: a launch, a tiny reduction, and compiling a new loop.
+// The fixed costs of CUDA and of NVRTC: a launch, a kernel in a graph, a tiny reduction, and compiling a new loop.
 #include "support.cuh"
 
 #include <cuda.h>
@@ -16,6 +16,27 @@ void launch(const Sizes &) {
     launches++;
   });
   report("raw launch", seconds, check_wave(x.data(), tiny, launches));
+}
+
+void graph(const Sizes &) {
+  const auto x = waves<double>(tiny);
+  cudaStream_t stream;
+  cudaGraph_t recorded;
+  cudaGraphExec_t replay;
+  must(cudaStreamCreate(&stream));
+  must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  for (int call = 0; call < batch; call++) increment<<<1, tiny, 0, stream>>>(x.data());
+  must(cudaStreamEndCapture(stream, &recorded));
+  must(cudaGraphInstantiate(&replay, recorded, 0));
+  double launches = 0;
+  const double seconds = median_time([&] {
+    must(cudaGraphLaunch(replay, nullptr));
+    launches += batch;
+  });
+  report("CUDA graph", seconds / batch, check_wave(x.data(), tiny, launches));
+  must(cudaGraphExecDestroy(replay));
+  must(cudaGraphDestroy(recorded));
+  must(cudaStreamDestroy(stream));
 }
 
 __global__ void warp_sum(double *result, const double *x) {
@@ -82,4 +103,6 @@ void first_launch(const Sizes &) {
 
 } // namespace
 
-Rows latency_rows() { return {{"launch", launch}, {"tiny_reduce", tiny_reduce}, {"first_launch", first_launch}}; }
+Rows latency_rows() {
+  return {{"launch", launch}, {"graph", graph}, {"tiny_reduce", tiny_reduce}, {"first_launch", first_launch}};
+}
