@@ -1,0 +1,24 @@
+-- Running out of memory at each of the engine's allocations: faults.c, over the programs of work.c.
+-- One space is enough.
+local support = require "spec.support"
+local shell, files = support.shell, support.files
+
+local function fail_each(name, env)
+  local result = shell.run({ files.build .. "/spec/c/kpl-faults", name }, { env = env, cwd = files.temporary() })
+  result.stdout = result.stdout:match "[^\n]*\n?$" -- the rest is the plug-in's
+  local allocations, refusals = shell.output(result):match "(%d+) allocations, (%d+) refusals"
+  assert.is_true(tonumber(allocations) >= 10 and tonumber(refusals) >= 10, result.stdout)
+end
+
+describe("a failed allocation leaks nothing and leaves the engine usable,", function()
+  -- No Lua is involved, so the two interpreters' runs share out the devices.
+  local names = "views launches reducers scans teams algorithms graphs npy tools compiling mistakes"
+  local place, env = "a CPU", { KPL_SPACE = "openmp" }
+  if jit then
+    names = "views launches graphs npy tools"
+    place, env = "a simulated GPU", { KPL_SPACE = "cuda", LD_LIBRARY_PATH = files.build .. "/sim/cuda" }
+  end
+  for name in names:gmatch "%a+" do
+    it(("in %s on %s"):format(name, place), function() fail_each(name, env) end)
+  end
+end)
