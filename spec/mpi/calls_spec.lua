@@ -1,0 +1,18 @@
+-- The calls of kpl.mpi, on views in the default space's memory. The cases themselves are in cases.lua.
+
+local kpl = require "kpl"
+local launch = require "spec.mpi.launch"
+local support = require "spec.support"
+
+describe("kpl.mpi", function()
+  if launch.missing then return pending(launch.missing) end
+  local _, cases = support.files.read("spec/mpi/cases.lua"):gsub("\ncase%(", "")
+
+  -- The space and the interpreter matter only to how views are packed, so most take one count of ranks.
+  for _, ranks in ipairs(kpl.space():name() == "openmp" and not jit and { 1, 2, 3, 4 } or { 2 }) do
+    it(("agrees with plain Lua on %d ranks"):format(ranks), function()
+      local output = support.shell.output(launch.run(ranks, { "spec/mpi/cases.lua", ranks }))
+      assert.equal(cases, select(2, output:gsub("passed: ", "")), output)
+    end)
+  end
+end)
