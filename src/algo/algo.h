@@ -5,7 +5,7 @@
 #include "src/type.h"
 #include "src/view.h"
 
-enum { MAX_VIEWS = 4, MAX_HELD = 16, MAX_KERNEL_ARGS = 20 };
+enum { MAX_VIEWS = 4, MAX_HELD = 16, MAX_KERNEL_ARGS = 24 };
 
 typedef struct job job;
 typedef status driver(job *job);

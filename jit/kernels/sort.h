@@ -1,0 +1,19 @@
+// The order of a radix sort's keys. A key comes as its bits, and the kernel binds kpl_signed and kpl_floating.
+// provides: kpl_sort_digit kpl_sort_last_key
+
+// Bits whose unsigned order is the key's. Both zeros are equal, and so are all NaNs, which come last.
+#define KPL_DEFINE_SORT_KEY(name, T, infinity)                                   \
+  KPL_INLINE T name(T bits, int bytes, bool is_signed, bool is_floating) {       \
+    const T sign = (T)1 << (8 * bytes - 1), magnitude = bits & (sign - 1);       \
+    if (!is_floating) return is_signed ? bits ^ sign : bits;                     \
+    return magnitude > infinity ? ~(T)0 : bits & sign ? sign - magnitude : sign + magnitude; \
+  }
+KPL_DEFINE_SORT_KEY(kpl_sort_key32, uint32_t, 0x7f800000u)
+KPL_DEFINE_SORT_KEY(kpl_sort_key64, uint64_t, 0x7ff0000000000000u)
+
+#define kpl_sort_digit(key, shift)                                                                       \
+  ((sizeof(key) == 8 ? (uint32_t)(kpl_sort_key64(key, 8, kpl_signed, kpl_floating) >> (shift))           \
+                     : kpl_sort_key32(key, sizeof(key) % 8, kpl_signed, kpl_floating) >> (shift)) & 255)
+
+// A key of type T whose digits are all 255.
+#define kpl_sort_last_key(T) ((T)((T)~(T)0 >> (kpl_signed || kpl_floating)))

@@ -1,0 +1,150 @@
+// Stable sorts: by radix, a byte at a time, for numbers in their own order; and by merging for any other comparison.
+// Each pass moves the elements between the user's views and one spare copy.
+#include "src/algo/algo.h"
+
+enum { RADIX = 256 };
+
+// A GPU's tile. Of every four keys, SWEEP_VOTES find their peers by ballots and the rest through scratch memory, which
+// shares the work between two units of the chip.
+enum { SWEEP_THREADS = 384, SWEEP_ITEMS = 20, SWEEP_VOTES = 2, SWEEP_LOOK_BACK = 4 };
+#define SWEEP_BOUNDS "#define KPL_MIN_BLOCKS 3\n"
+enum { CENSUS_THREADS = 512, CENSUS_ITEMS = 8 };
+
+enum { HOST_PART = 1 << 15 }; // the fewest keys that are worth a thread
+enum { FIRST_RUN = 16, HOST_MERGE_STEP = 4096, GPU_MERGE_STEP = 16 };
+
+// Side 0 is the user's, and side 1 the spare. With no values, the keys stand in for them.
+typedef struct sides {
+  kpl_view *keys[2], *values[2];
+  bool pairs;
+  int current;
+} sides;
+
+#define ARG_SIDES(s)                                                                                                 \
+  ARG_VIEW("kpl_from", (s)->keys[(s)->current]), ARG_VIEW("kpl_to", (s)->keys[!(s)->current]),                       \
+      ARG_VIEW("kpl_values_from", (s)->values[(s)->current]), ARG_VIEW("kpl_values_to", (s)->values[!(s)->current]), \
+      ARG_CONSTANT("kpl_pairs", (s)->pairs)
+#define ARG_ORDER(kind) \
+  ARG_CONSTANT("kpl_signed", (kind) == KPL_SIGNED), ARG_CONSTANT("kpl_floating", (kind) == KPL_FLOATING)
+
+// Turns the count of each part and digit into its first place. False if all keys have the same digit.
+static bool place_digits(int64_t (*counts)[RADIX], int64_t parts, int64_t n) {
+  int64_t place = 0;
+  for (int digit = 0; digit < RADIX; digit++) {
+    const int64_t start = place;
+    for (int64_t part = 0; part < parts; part++) {
+      const int64_t count = counts[part][digit];
+      counts[part][digit] = place;
+      place += count;
+    }
+    if (place - start == n) return false;
+  }
+  return true;
+}
+
+static status radix_on_host(job *job, sides *sides, kpl_kind kind) {
+  const int64_t parts = clamp64(job->n / HOST_PART, 1, job->space->facts.concurrency), each = divide_up(job->n, parts);
+  kpl_view *counts;
+  TRY(job_temporary(job, TYPE_INT64, parts * RADIX, &counts));
+  for (int64_t shift = 0; shift < 8 * (int64_t)element_of(sides->keys[0])->size; shift += 8) {
+    bool counting = true;
+    const kernel pass = {.body = body_in("sort_host.h"),
+                         .args = {ARG_SIDES(sides), ARG_ORDER(kind), ARG_VIEW("counts", counts), ARG_INT("each", each),
+                                  ARG_INT("shift", shift), ARG_BOOL("counting", counting)},
+                         .bare = true,
+                         .hi = parts,
+                         .heavy = parts > 1};
+    TRY(job_launch(job, &pass));
+    if (!place_digits(counts->facts.data, parts, job->n)) continue;
+    counting = false;
+    TRY(job_launch(job, &pass));
+    sides->current ^= 1;
+  }
+  return OK;
+}
+
+static status radix_on_gpu(job *job, sides *sides, kpl_kind kind) {
+  const kpl_type *key = element_of(sides->keys[0]), *word = type_number(KPL_UNSIGNED, 4);
+  const int64_t passes = (int64_t)key->size, items = SWEEP_ITEMS / (passes == 8 || sides->pairs ? 2 : 1);
+  const int64_t tile = SWEEP_THREADS * items, tiles = divide_up(job->n, tile), bins = SWEEP_THREADS / 32 * RADIX;
+  // One launch takes a portion of the tiles, so that its counts fit 30 bits and its states a 16th of the keys' size.
+  const int64_t portion = min64(tiles, clamp64(job->n * passes / (16 * RADIX * 4), 4, (1 << 29) / tile));
+  kpl_view *starts, *states;
+  TRY(job_temporary(job, TYPE_INT64, 2 * passes * RADIX + 1, &starts));
+  TRY(job_temporary(job, word, (portion + 1) * RADIX, &states));
+  TRY(job_clear(job, starts));
+  TRY(job_launch(
+      job, &(kernel){.body = body_in("sort_census.h"),
+                     .args = {ARG_VIEW("keys", sides->keys[0]), ARG_ORDER(kind), ARG_VIEW("starts", starts),
+                              ARG_CONSTANT("items", CENSUS_ITEMS), ARG_SCRATCH("counts", word, 0, passes * RADIX)},
+                     .bare = true,
+                     .hi = min64(divide_up(job->n, CENSUS_THREADS * CENSUS_ITEMS),
+                                 divide_up(job->space->facts.concurrency, CENSUS_THREADS)),
+                     .team_size = CENSUS_THREADS}));
+  for (int64_t pass = 0; pass < passes; pass++, sides->current ^= 1)
+    for (int64_t first = 0; first < tiles; first += portion) {
+      const int64_t turn = first / portion % 2;
+      TRY(job_clear(job, states));
+      TRY(job_launch(
+          job,
+          &(kernel){.body = body_in("sort_sweep.h"),
+                    .library = SWEEP_BOUNDS,
+                    .args = {ARG_SIDES(sides), ARG_ORDER(kind), ARG_VIEW("starts", starts), ARG_VIEW("states", states),
+                             ARG_INT("pass", pass), ARG_INT("turn", turn), ARG_INT("first_tile", first),
+                             ARG_CONSTANT("items", items), ARG_CONSTANT("votes", SWEEP_VOTES),
+                             ARG_CONSTANT("look_back", SWEEP_LOOK_BACK), ARG_SCRATCH("sorted", key, 0, tile),
+                             ARG_SCRATCH("origins", type_number(KPL_UNSIGNED, 2), 0, sides->pairs ? tile : 1),
+                             ARG_SCRATCH("bins", word, 0, SWEEP_VOTES < 4 ? 2 * bins : bins),
+                             ARG_SCRATCH("bases", TYPE_INT64, 0, RADIX + 1)},
+                    .bare = true,
+                    .hi = min64(portion, tiles - first),
+                    .team_size = SWEEP_THREADS}));
+    }
+  return OK;
+}
+
+// Sets `*disorder` if the comparison contradicts itself. The current side then still has every element.
+static status merge(job *job, sides *sides, bool *disorder) {
+  kpl_view *failure;
+  TRY(job_temporary(job, TYPE_INT64, 1, &failure));
+  TRY(job_clear(job, failure));
+  int64_t pass = 1;
+  for (int64_t width = FIRST_RUN; pass == 1 || width / 2 < job->n; width *= 2, pass++, sides->current ^= 1) {
+    const int64_t step = min64(width, job->space->facts.is_gpu ? GPU_MERGE_STEP : HOST_MERGE_STEP);
+    TRY(job_launch(job,
+                   &(kernel){.body = body_in("sort_merge.h"),
+                             .pieces = {"kpl_less = ($0);\nkpl_less = KPL_NAN_LAST(x, y, kpl_less);"},
+                             .args = {ARG_SIDES(sides), ARG_VIEW("kpl_failure", failure), ARG_INT("kpl_pass", pass),
+                                      ARG_INT("kpl_width", width), ARG_INT("kpl_step", step)},
+                             .bare = true,
+                             .hi = divide_up(job->n, step)}));
+  }
+  TRY(kpl_view_get(job->engine, failure, &(int64_t){0}, 1, &pass));
+  *disorder = pass != 0;
+  if (*disorder) sides->current = pass % 2 == 0;
+  return OK;
+}
+
+status run_sort(job *job) {
+  const kpl_type *type = element_of(job->views[0]);
+  const bool by_radix = !job->call->expressions[0];
+  if (by_radix && job->n < 2) return OK;
+  sides sides = {.keys = {job->views[0]}, .values = {job->views[1]}, .pairs = job->views[1]};
+  if (by_radix) TRY(job_retype(job, job->views[0], type_number(KPL_UNSIGNED, type->size), &sides.keys[0]));
+  TRY(job_temporary(job, element_of(sides.keys[0]), job->n, &sides.keys[1]));
+  if (sides.pairs)
+    TRY(job_temporary(job, element_of(sides.values[0]), job->n, &sides.values[1]));
+  else
+    memcpy(sides.values, sides.keys, sizeof sides.keys);
+
+  bool disorder = false;
+  TRY(!by_radix ? merge(job, &sides, &disorder)
+                : (job->space->facts.is_gpu ? radix_on_gpu : radix_on_host)(job, &sides, type->kind));
+  if (sides.current) TRY(view_copy(job->engine, job->space, sides.keys[0], sides.keys[1]));
+  if (sides.current && sides.pairs) TRY(view_copy(job->engine, job->space, sides.values[0], sides.values[1]));
+  if (!disorder) return OK;
+  return REFUSE(job->engine,
+                "the comparison is not a consistent order, perhaps because of a NaN; view \"%s\" has all "
+                "its elements, partly sorted",
+                job->call->views[0]->facts.label);
+}
