@@ -9,6 +9,7 @@
 #if LUA_VERSION_NUM >= 504
 
 enum { ON_LUAJIT = 0 };
+#define INTERPRETER LUA_RELEASE
 #define lua_newbuffer(L, size) lua_newuserdatauv(L, size, 0)
 
 #else
@@ -16,6 +17,7 @@ enum { ON_LUAJIT = 0 };
 #include <luajit.h>
 
 enum { ON_LUAJIT = 1 };
+#define INTERPRETER LUAJIT_VERSION
 #define lua_newbuffer lua_newuserdata
 #define lua_rawlen lua_objlen
 #define lua_isinteger(L, index) ((void)(L), (void)(index), 0)

@@ -66,13 +66,10 @@ static void quantize(const kpl_type *type, char *bytes, int64_t count, double lo
 static void write_file(lua_State *L, const char *path, const void *bytes, size_t count) {
   draft draft;
   if (draft_open(&draft, path, 0666)) {
-    if (write_all(draft.descriptor, bytes, count)) {
-      if (draft_publish(&draft, true)) return;
-    } else {
-      const int cause = errno;
+    if (!write_all(draft.descriptor, bytes, count))
       draft_abandon(&draft);
-      errno = cause;
-    }
+    else if (draft_publish(&draft, true))
+      return;
   }
   raise_error(L, "cannot write %s: %s", path, strerror(errno));
 }
