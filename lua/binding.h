@@ -14,20 +14,30 @@
 // ---- The state (state.c) ----
 
 // Lua values that the binding keeps. Those before SLOT_ERROR are tables that each engine gets afresh.
-enum { SLOT_ENGINE, SLOT_SOURCES, SLOT_SHARED, SLOT_DEFERRED, SLOT_ERROR, SLOT_CALLER, SLOT_PRIVATE, SLOT_DIRECT, SLOT_COUNT };
+enum {
+  SLOT_ENGINE,
+  SLOT_SOURCES,
+  SLOT_SHARED,
+  SLOT_DEFERRED,
+  SLOT_ERROR,
+  SLOT_CALLER,
+  SLOT_PRIVATE,
+  SLOT_DIRECT,
+  SLOT_COUNT
+};
 
 // One for each Lua state, at a fixed address.
 typedef struct binding {
-  kpl_engine *engine;  // NULL before the first call, and after kpl.finalize()
-  lua_State *L;        // the coroutine that is calling the engine
-  uint32_t generation; // counts the calls of kpl.finalize()
-  int callback_depth;  // above 0 while the engine is calling Lua
-  bool unsettled;      // a callback left an error or a release for check_status()
-  bool closing;        // the engine is being destroyed, or the Lua state is
+  kpl_engine *engine;                      // NULL before the first call, and after kpl.finalize()
+  lua_State *L;                            // the coroutine that is calling the engine
+  uint32_t generation;                     // counts the calls of kpl.finalize()
+  int callback_depth;                      // above 0 while the engine is calling Lua
+  bool unsettled;                          // a callback left an error or a release for check_status()
+  bool closing;                            // the engine is being destroyed, or the Lua state is
   const kpl_type *double_type, *bool_type; // of plain Lua values
-  int slots[SLOT_COUNT];       // references into the registry
-  const char *const *settings; // NULL, or keys and values for every new engine, and then NULL
-  struct loan *loans;          // views that other libraries hold
+  int slots[SLOT_COUNT];                   // references into the registry
+  const char *const *settings;             // NULL, or keys and values for every new engine, and then NULL
+  struct loan *loans;                      // views that other libraries hold
   unsigned loans_seen;
 } binding;
 

@@ -19,12 +19,14 @@ void check_view_options(lua_State *L, int at, int rank, view_options *view) {
   check_options(L, at, (const char *const[]){"space", "layout", "strides", "begins", "init", NULL});
   if (push_option(L, at, "space")) check_place(L, -1, "option space", &options->space, &options->memory);
   if (push_option(L, at, "layout"))
-    options->layout = KPL_LAYOUT_RIGHT + check_choice(L, -1, "option layout", (const char *const[]){"right", "left", NULL});
+    options->layout =
+        KPL_LAYOUT_RIGHT + check_choice(L, -1, "option layout", (const char *const[]){"right", "left", NULL});
   if (push_option(L, at, "strides")) {
     if (options->layout != KPL_LAYOUT_DEFAULT) raise_error(L, "give the option layout or strides, not both");
     options->strides = check_per_dimension(L, "option strides", view->strides, &view->rank);
   }
-  if (push_option(L, at, "begins")) options->begins = check_per_dimension(L, "option begins", view->begins, &view->rank);
+  if (push_option(L, at, "begins"))
+    options->begins = check_per_dimension(L, "option begins", view->begins, &view->rank);
   if (push_option(L, at, "init")) options->uninitialized = !check_boolean(L, -1, "option init");
 }
 
@@ -268,7 +270,8 @@ static int wrap(lua_State *L) {
   if (lua_type(L, 1) == LUA_TYPE_CDATA)
     wrap_cdata(L, 1, view.type, view.rank, view.extents, &view.given.options);
   else
-    check_status(L, kpl_view_wrap(engine_of(L), data, view.type, view.rank, view.extents, &view.given.options, push_view(L)));
+    check_status(
+        L, kpl_view_wrap(engine_of(L), data, view.type, view.rank, view.extents, &view.given.options, push_view(L)));
   return 1;
 }
 

@@ -5,9 +5,7 @@
 #include <unistd.h>
 
 // Made by cmake/Embed.cmake.
-extern const struct {
-  const char *name, *text;
-} lua_files[];
+extern const struct { const char *name, *text; } lua_files[];
 
 // ---- Embedded files ----
 
@@ -145,8 +143,8 @@ static int read_clock(lua_State *L) {
 // ---- Entry points ----
 
 static void open_private(lua_State *L) {
-  static const luaL_Reg functions[] = {{"import", import},     {"embedded", list_embedded},
-                                       {"describe", describe}, {"terminal_width", terminal_width},
+  static const luaL_Reg functions[] = {{"import", import},         {"embedded", list_embedded},
+                                       {"describe", describe},     {"terminal_width", terminal_width},
                                        {"raise", raise_at_script}, {NULL, NULL}};
   push_private(L);
   set_functions(L, "", functions);
@@ -159,17 +157,30 @@ static void open_private(lua_State *L) {
 
 static int push_module(lua_State *L) {
   static void (*const parts[])(lua_State *) = {
-      open_private, open_spaces, open_scalars,  open_views, open_memory, open_policies, open_reducers,
-      open_random,  open_launches, open_io, open_cdata, open_tools,
+    open_private,
+    open_spaces,
+    open_scalars,
+    open_views,
+    open_memory,
+    open_policies,
+    open_reducers,
+    open_random,
+    open_launches,
+    open_io,
+    open_cdata,
+    open_tools,
 #if __has_include("algo.c")
-      open_algo,
+    open_algo,
 #endif
 #if __has_include("mpi.c")
-      open_mpi,
+    open_mpi,
 #endif
   };
-  static const luaL_Reg functions[] = {
-      {"configure", configure}, {"finalize", finalize}, {"time", read_clock}, {"from_dlpack", from_dlpack}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"configure", configure},
+                                       {"finalize", finalize},
+                                       {"time", read_clock},
+                                       {"from_dlpack", from_dlpack},
+                                       {NULL, NULL}};
   push_private(L);
   if (lua_getfield(L, -1, "kpl") == LUA_TTABLE) return 1;
   lua_pop(L, 1);

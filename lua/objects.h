@@ -107,7 +107,8 @@ void push_cdata_whole(lua_State *L, whole value, bool is_signed);
 // `bytes` gets the size of an array, and -1 for a pointer.
 bool cdata_to_pointer(lua_State *L, int at, void **pointer, int64_t *bytes);
 // Pushes a view over the cdata at `at`, which then lives as long as the engine needs its memory.
-void wrap_cdata(lua_State *L, int at, const kpl_type *type, int rank, const int64_t *extents, kpl_view_options *options);
+void wrap_cdata(lua_State *L, int at, const kpl_type *type, int rank, const int64_t *extents,
+                kpl_view_options *options);
 // Makes compiled element access ask again about the view at `at`; or, if that is 0, about every view.
 void forget_direct_access(lua_State *L, int at);
 

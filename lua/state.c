@@ -31,7 +31,7 @@ void push_where(lua_State *L) {
     lua_pushliteral(L, "");
 }
 
-static _Noreturn void throw(lua_State *L) {
+static _Noreturn void throw(lua_State * L) {
   lua_error(L);
   __builtin_unreachable();
 }

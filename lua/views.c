@@ -67,11 +67,11 @@ static kpl_view *self(lua_State *L, int argument_count) {
 
 // ---- Facts ----
 
-#define FACT(method, pushing)                                     \
-  static int method(lua_State *L) {                               \
+#define FACT(method, pushing)                                    \
+  static int method(lua_State *L) {                              \
     const kpl_view_facts *facts = kpl_view_describe(self(L, 1)); \
-    pushing;                                                      \
-    return 1;                                                     \
+    pushing;                                                     \
+    return 1;                                                    \
   }
 FACT(view_label, lua_pushstring(L, facts->label))
 FACT(view_type, push_type(L, facts->type))

@@ -13,7 +13,8 @@ static int read_plainly(lua_State *L, const char *prompt) {
   luaL_buffinit(L, &line);
   int character;
   bool empty = true;
-  for (errno = 0; (character = getchar()) != EOF && character != '\n'; empty = false) luaL_addchar(&line, (char)character);
+  for (errno = 0; (character = getchar()) != EOF && character != '\n'; empty = false)
+    luaL_addchar(&line, (char)character);
   const bool interrupted = character == EOF && errno == EINTR;
   luaL_pushresult(&line);
   clearerr(stdin);
@@ -31,7 +32,8 @@ static int read_plainly(lua_State *L, const char *prompt) {
 #include <unistd.h>
 
 #define LIBEDIT_FUNCTIONS(X) \
-  X(el_init) X(el_end) X(el_set) X(el_source) X(el_gets) X(el_line) X(el_insertstr) X(history_init) X(history_end) X(history)
+  X(el_init)                 \
+  X(el_end) X(el_set) X(el_source) X(el_gets) X(el_line) X(el_insertstr) X(history_init) X(history_end) X(history)
 
 enum { HISTORY_LINES = 1000 };
 
@@ -76,8 +78,10 @@ static bool load_libedit(void) {
 static void find_history(void) {
   const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
   char folder[PATH_MAX];
-  const bool named = state && *state ? path_join(folder, state, "kpl") : home && path_join(folder, home, ".local/state/kpl");
-  if (!named || !folder_make(folder, 0700) || !path_join(edit.history_path, folder, "history")) edit.history_path[0] = '\0';
+  const bool named =
+      state && *state ? path_join(folder, state, "kpl") : home && path_join(folder, home, ".local/state/kpl");
+  if (!named || !folder_make(folder, 0700) || !path_join(edit.history_path, folder, "history"))
+    edit.history_path[0] = '\0';
 }
 
 static void start_editor(void) {
