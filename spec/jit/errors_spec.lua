@@ -1,0 +1,49 @@
+-- Compile errors, from the compiler of the default space.
+
+local kpl = require "kpl"
+local scripts = require "spec.jit.scripts"
+local support = require "spec.support"
+local blame, launch, raises = scripts.blame, scripts.launch, support.raises
+
+describe("a compile error", function()
+  for name, mistake in pairs(scripts.mistakes) do
+    it("points at the line of " .. name, function() blame(launch(mistake[1]), mistake[2]) end)
+  end
+
+  it("points at a last statement that lacks its semicolon", function()
+    blame(launch "x(i) = 1;\nx(i) += 2 /*!*/\n", ";")
+  end)
+
+  it("points at a bracket that is never closed, or never opened", function()
+    blame(launch "x(i) = '}';\nif (i > 1) { /*!*/\n  x(i) = 2; // }", "expected a '}'")
+    blame(launch "x(i) = 1;\n} /*!*/\nx(i) = 2;", "unexpected '}'")
+    blame(launch "x(i = 1; /*!*/\nx(i) = 2;", "expected a ')'")
+  end)
+
+  it("points into a library, and into a reducer", function()
+    blame([==[
+      local library = kpl.library [[
+        double twice(double a) {
+          return 2 * nonesuch; /*!*/
+        }
+      ]]
+      kpl.parallel_for(4, { x = x }, "x(i) = twice(1);", { use = { library } })
+    ]==], "nonesuch")
+    blame([==[
+      local broken = kpl.reducer { type = "double", init = "acc = 0;",
+        join = [[ acc += nonesuch; /*!*/ ]] }
+      kpl.parallel_reduce(4, {}, "acc += i;", broken)
+    ]==], "nonesuch")
+  end)
+
+  it("names a struct that was declared in two ways", function()
+    local first, second = kpl.struct("cell", "double a;"), kpl.struct("cell", "float b;")
+    local args = { p = kpl.view(first, 1, { init = false }), q = kpl.view(second, 1, { init = false }) }
+    raises(function() kpl.parallel_for(1, args, "p(i).a = q(i).b;") end, "errors_spec.lua", "two different structs named cell")
+  end)
+
+  it("leaves the engine usable", function()
+    raises(function() kpl.parallel_reduce(4, {}, "acc += nonesuch;") end, "nonesuch")
+    assert.equal(6, kpl.parallel_reduce(4, {}, "acc += i;"))
+  end)
+end)
