@@ -9,7 +9,8 @@ local SCRIPT = [[
   local kpl = require "kpl"
   local result
   local events = kpl.tools.record(function()
-    result = kpl.parallel_reduce(4, {}, "acc += i * FACTOR;", { use = { kpl.library '#include "factor.h"' }, math = arg[1] })
+    local options = { use = { kpl.library '#include "factor.h"' }, math = arg[1] }
+    result = kpl.parallel_reduce(4, {}, "acc += i * FACTOR;", options)
   end, { "compiles" })
   io.write(("%d %s"):format(result, events[#events].cached and "cached" or "compiled"))
 ]]
@@ -137,7 +138,7 @@ describe("the cache", function()
       lfs.touch(path, 1000000 * n, 1000000 * n)
     end
     assert.same({ "12 compiled", "12 cached" }, { run(), run() })
-    assert.same({ false, false, true, true, false }, support.list(5, function(n) return files.exists(planted[n + 1]) end))
+    for n, kept in ipairs { false, false, true, true, false } do assert.equal(kept, files.exists(planted[n])) end
   end)
 
   it("is cleared of our entries and nothing else", function()

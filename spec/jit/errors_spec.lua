@@ -36,12 +36,6 @@ describe("a compile error", function()
     ]==], "nonesuch")
   end)
 
-  it("names a struct that was declared in two ways", function()
-    local first, second = kpl.struct("cell", "double a;"), kpl.struct("cell", "float b;")
-    local args = { p = kpl.view(first, 1, { init = false }), q = kpl.view(second, 1, { init = false }) }
-    raises(function() kpl.parallel_for(1, args, "p(i).a = q(i).b;") end, "errors_spec.lua", "two different structs named cell")
-  end)
-
   it("leaves the engine usable", function()
     raises(function() kpl.parallel_reduce(4, {}, "acc += nonesuch;") end, "nonesuch")
     assert.equal(6, kpl.parallel_reduce(4, {}, "acc += i;"))

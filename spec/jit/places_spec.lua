@@ -22,7 +22,11 @@ describe("a compile error", function()
   end)
 
   it("gives the launch's line and the line in the body, where that is not a literal", function()
-    local path, run = scripts.save 'local body = "x(i) = 1;\\n" .. "x(i) = nonesuch;"\n\nkpl.parallel_for(4, { x = x }, body)'
+    local path, run = scripts.save [[
+      local body = "x(i) = 1;\n" .. "x(i) = nonesuch;"
+
+      kpl.parallel_for(4, { x = x }, body)
+    ]]
     raises(run, path .. ":3: ", "line 2 of the body", "x(i) = nonesuch;")
   end)
 

@@ -18,7 +18,8 @@ describe("an MPI job", function()
   end)
 
   it("ends with the message and the rank when one rank raises", function()
-    fails(launch.script(3, 'if mpi.rank() == 2 then error "it broke" end\nmpi.barrier()'), "rank 2", "script.lua:1: it broke")
+    local result = launch.script(3, 'if mpi.rank() == 2 then error "it broke" end\nmpi.barrier()')
+    fails(result, "rank 2", "script.lua:1: it broke")
   end)
 
   it("ends when one rank exits with a failure", function()
@@ -36,7 +37,7 @@ describe("an MPI job", function()
   end)
 
   it("shares the cores among the ranks of a node", function()
-    local source = 'local threads = mpi.allreduce(kpl.space("openmp"):concurrency()); if mpi.rank() == 0 then print(threads) end'
+    local source = 'local all = mpi.allreduce(kpl.space("openmp"):concurrency()); if mpi.rank() == 0 then print(all) end'
     local cores = tonumber(shell.output(shell.run({ "nproc" }, { env = { OMP_NUM_THREADS = false } })))
     assert.is_true(tonumber(shell.output(launch.script(3, source))) <= math.max(cores, 3))
   end)

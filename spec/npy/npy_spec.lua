@@ -75,8 +75,8 @@ end)
 
 describe("kpl.io.load", function()
   it("reads the headers of Python 2 and of other programs", function()
-    local view = load_bytes(with_header('{"shape":(1L,2L),"fortran_order":False,"descr":[(("t",u"a"),"u1")]}\n', "\3\4"))
-    assert.same({ { { a = 3 }, { a = 4 } } }, view:to_table())
+    local bytes = with_header('{"shape":(1L,2L),"fortran_order":False,"descr":[(("t",u"a"),"u1")]}\n', "\3\4")
+    assert.same({ { { a = 3 }, { a = 4 } } }, load_bytes(bytes):to_table())
   end)
 
   it("makes any true byte a proper bool", function()
@@ -123,7 +123,8 @@ describe("kpl.io.save", function()
   it("leaves the old file whole, and nothing else, when it cannot finish", function()
     local place = files.temporary()
     files.write(place .. "/a.npy", "old")
-    local result = shell.run({ "sh", "-c", 'trap "" XFSZ; ulimit -f 8; exec "$@"', "sh", shell.command, "--space", "serial", "-e",
+    local limited = 'trap "" XFSZ; ulimit -f 8; exec "$@"'
+    local result = shell.run({ "sh", "-c", limited, "sh", shell.command, "--space", "serial", "-e",
       'local kpl = require "kpl"; kpl.io.save("a.npy", kpl.view("uint8", 1e5, { init = false }))' }, { cwd = place })
     assert.matches("File too large", result.stderr)
     assert.equal("old", files.read(place .. "/a.npy"))
