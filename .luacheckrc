@@ -5,3 +5,5 @@ include_files = { "**/*.lua", ".busted", ".luacheckrc" }
 exclude_files = { "build/", "build-*/" }
 
 files["spec"] = { std = "+busted" }
+-- Definitions declare functions and never run.
+files["lua/definitions"] = { ignore = { "21[12]", "241" } }

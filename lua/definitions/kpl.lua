@@ -1,0 +1,172 @@
+---@meta kpl
+-- What editors and the REPL's help() know of kpl: spaces, types, files and settings. An indented line is an example.
+
+---@class kpl
+---@field version string
+---@field ALL kpl.Constant In view:sub, a whole dimension
+---@field AUTO kpl.Constant In kpl.team, the team size that is fast on the space
+---@field tools kpl.tools
+---@field algo kpl.algo
+local kpl = { io = {} }
+
+---@class kpl.Constant
+---@class kpl.Struct
+---@class kpl.Scalar
+---@alias kpl.Type string|kpl.Struct
+---@alias kpl.Memory "host"|"device"|"pinned"|"managed"
+---@alias kpl.Shape number|number[]
+
+--- Changes settings, which are the command's options. `false` restores a default.
+---
+---     kpl.configure { space = "serial", checked = true }
+---@param opts table space, threads, checked, profile, tools, also_compile, dump_source, cache_dir, memory_limit, cc
+function kpl.configure(opts) end
+
+--- Waits for all work and releases everything. Older objects then raise, and the next call starts afresh.
+---
+---     kpl.finalize()
+function kpl.finalize() end
+
+--- Seconds on a monotonic clock. Fence first to time work on a GPU.
+---
+---     local start = kpl.time()
+---@return number
+function kpl.time() end
+
+--- The default instance of a space, or of the default space.
+---
+---     print(kpl.space("openmp"):concurrency())
+---@param name? string "serial", "openmp", "cuda", "hip", or one device, as in "cuda:1"
+---@return kpl.Space
+function kpl.space(name) end
+
+--- The names of the spaces that work on this machine.
+---
+---     for _, name in ipairs(kpl.spaces()) do print(name) end
+---@return string[]
+function kpl.spaces() end
+
+--- Waits for the work on every instance.
+---
+---     kpl.fence()
+---@param label? string
+function kpl.fence(label) end
+
+---@class kpl.Space
+local space = {}
+
+--- Such as "openmp" or "cuda:1".
+---@return string
+function space:name() end
+
+--- Whether kernels run on a GPU.
+---@return boolean
+function space:is_gpu() end
+
+--- How many threads run at once.
+---@return integer
+function space:concurrency() end
+
+--- The id that tool events give this instance.
+---@return integer
+function space:device_id() end
+
+--- 1 for a default instance.
+---@return integer
+function space:instance_id() end
+
+--- An independent queue on the same device.
+---
+---     local side = kpl.range(0, 100, { space = kpl.space():new_instance() })
+---@param opts? {stream: lightuserdata?} a stream that stays its owner's
+---@return kpl.Space
+function space:new_instance(opts) end
+
+--- Waits for the work on this instance.
+---@param label? string
+function space:fence(label) end
+
+--- A struct type for views, scalars and reducers. Lua sees its values as tables.
+---
+---     local particle = kpl.struct("particle", "double pos[3], mass; int32_t id;")
+---@param name string as kernels know it
+---@param fields string as in C
+---@param opts? {copy: string?} a body over `self` and `other`, for the uninitialized_* algorithms
+---@return kpl.Struct
+function kpl.struct(name, fields, opts) end
+
+--- A kernel argument of the given type. A plain number is always a double.
+---
+---     local origin = kpl.cast(kpl.struct("point", "float x, y;"), { x = 0, y = 0 })
+---@param type kpl.Type
+---@param value any
+---@return kpl.Scalar
+function kpl.cast(type, value) end
+
+--- A kernel argument that is fixed at compile time, so each new value compiles a new kernel.
+---
+---     local args = { width = kpl.const(kpl.int32(4)) }
+---@param value number|boolean|kpl.Scalar
+---@return kpl.Scalar
+function kpl.const(value) end
+
+--- A kernel argument of this type. A plain number is always a double.
+---
+---     local args = { stride = kpl.int64(3), scale = kpl.float(0.5) }
+---@param value number
+---@return kpl.Scalar
+function kpl.int64(value) end
+kpl.int8, kpl.int16, kpl.int32, kpl.float, kpl.double = kpl.int64, kpl.int64, kpl.int64, kpl.int64, kpl.int64
+kpl.uint8, kpl.uint16, kpl.uint32, kpl.uint64 = kpl.int64, kpl.int64, kpl.int64, kpl.int64
+
+--- A kernel argument of type bool, as a plain boolean is too.
+---
+---     local args = { periodic = kpl.bool(true) }
+---@param value boolean
+---@return kpl.Scalar
+function kpl.bool(value) end
+
+--- Writes a view as NumPy's .npy. A save that fails leaves the old file whole.
+---
+---     kpl.io.save("x.npy", kpl.view("double", 4))
+---@param path string
+---@param view kpl.View
+function kpl.io.save(path, view) end
+
+--- Reads a .npy file.
+---
+---     local u = kpl.io.load("u.npy", { begins = { -1, -1 } })
+---@param path string
+---@param opts? kpl.ViewOptions as for kpl.view
+---@return kpl.View
+function kpl.io.load(path, opts) end
+
+--- Draws a rank-2 view as a heat map, one pixel for each element and one row for each first index. NaN is transparent.
+---
+---     kpl.io.save_png("slice.png", u:sub(0, kpl.ALL, kpl.ALL), { min = 0, max = 1 })
+---@param path string
+---@param view kpl.View
+---@param opts? {min: number?, max: number?} the ends of the colour map; by default the least and greatest finite values
+function kpl.io.save_png(path, view, opts) end
+
+--- A progress bar on standard error. It draws only on a terminal.
+---
+---     local bar = kpl.progress(100, "steps")
+---     for _ = 1, 100 do bar:step() end
+---     bar:close()
+---@param total number
+---@param label? string
+---@return kpl.Progress
+function kpl.progress(total, label) end
+
+---@class kpl.Progress
+local progress = {}
+
+--- Counts steps as done.
+---@param count? number 1 by default
+function progress:step(count) end
+
+--- Draws the bar a last time, and ends its line.
+function progress:close() end
+
+return kpl

@@ -1,0 +1,96 @@
+---@meta kpl.mpi
+-- Ranks and grids, for editors and help().
+
+---@class kpl.mpi
+local mpi = {}
+
+--- This process's rank, from 0.
+---
+---     if mpi.rank() == 0 then print "first" end
+---@return integer
+function mpi.rank() end
+
+--- The number of ranks: 1 with no launcher.
+---
+---     print(mpi.size())
+---@return integer
+function mpi.size() end
+
+--- Waits for every rank.
+---
+---     mpi.barrier()
+function mpi.barrier() end
+
+--- Joins a value from every rank, in a fixed order, and returns the result. A view is joined in place.
+---
+---     local worst = mpi.allreduce(residual, kpl.max "double")
+---@param value any
+---@param reducer? kpl.Reducer a sum by default
+---@return any
+function mpi.allreduce(value, reducer) end
+
+--- Copies the root's view to every rank.
+---
+---     mpi.broadcast(x)
+---@param view kpl.View
+---@param root? integer 0 by default
+function mpi.broadcast(view, root) end
+
+--- Joins every rank's view along dimension 0. Only the root gets a result.
+---
+---     local all = mpi.gather(x)
+---@param view kpl.View
+---@param root? integer 0 by default
+---@return kpl.View?
+function mpi.gather(view, root) end
+
+--- Sends a view to another rank.
+---
+---     mpi.send(x, 1)
+---@param view kpl.View
+---@param to integer
+---@param tag? integer
+function mpi.send(view, to, tag) end
+
+--- Receives into a view of the same type and size.
+---
+---     mpi.recv(x, 0)
+---@param view kpl.View
+---@param from integer
+---@param tag? integer
+function mpi.recv(view, from, tag) end
+
+--- Cuts a grid of cells into one block for each rank.
+---
+---     local grid = mpi.grid({ 256, 256 }, { halo = 1, periodic = { true, false } })
+---     grid:exchange(grid:view("u", "double"))
+---@param shape kpl.Shape
+---@param opts? {halo: integer?, periodic: boolean[]?} halo, periodic
+---@return kpl.mpi.Grid
+function mpi.grid(shape, opts) end
+
+---@class kpl.mpi.Grid
+local grid = {}
+
+--- This rank's block with its halo, zero-filled and in global indices.
+---@param label? string
+---@param type kpl.Type
+---@return kpl.View
+---@overload fun(self: kpl.mpi.Grid, type: kpl.Type): kpl.View
+function grid:view(label, type) end
+
+--- The mdrange of the cells that this rank owns.
+---@param opts? table as for kpl.mdrange
+---@return kpl.Policy
+function grid:range(opts) end
+
+--- Fills a view's halo from the neighbours, corners too.
+---@param view kpl.View
+function grid:exchange(view) end
+
+--- The whole field with no halo, on rank 0.
+---@param view kpl.View
+---@return kpl.View?
+function grid:gather(view) end
+
+return mpi
