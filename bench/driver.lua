@@ -9,9 +9,12 @@ local report = require "lib.report"
 --- The groups of rows that one process runs. A CPU's speed drifts, so there the programs take turns on every row. A GPU
 --- is steady but slow to open, so there each program starts once.
 local function turns(settings)
-  if settings.space == "cuda" then return { settings.rows } end
   local groups = {}
-  for index, row in ipairs(settings.rows) do groups[index] = { row } end
+  for _, row in ipairs(settings.rows) do
+    local last = groups[#groups]
+    local shares = settings.space == "cuda" and last and last[1].command == row.command
+    if shares then last[#last + 1] = row else groups[#groups + 1] = { row } end
+  end
   return groups
 end
 
@@ -40,7 +43,9 @@ local function main()
     io.stderr:write(("bench/run: found no peer for %s, so kpl runs alone\n"):format(settings.space))
   end
   for _, rows in ipairs(turns(settings)) do
-    for _, program in ipairs(contenders) do programs.run(program, rows, settings, findings) end
+    for _, program in ipairs(rows[1].command and programs.find(settings, rows[1]) or contenders) do
+      programs.run(program, rows, settings, findings)
+    end
   end
 
   local status = 0

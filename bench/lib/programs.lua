@@ -12,12 +12,13 @@ local shell = require "lib.shell"
 
 local programs = {}
 
---- kpl, then the peers that exist for the space.
-function programs.find(settings)
+--- kpl, then the peers that exist for the space. A `row` with a command of its own is its own peer.
+function programs.find(settings, row)
   local built = settings.build .. "/bench"
   local elsewhere = settings.prebuilt or built
-  local measure = { settings.build .. "/kpl", "--space", settings.space, settings.bench .. "/measure.lua" }
-  local found = { { name = "kpl", command = measure } }
+  local command = settings.build .. "/" .. (row and row.command or "kpl")
+  local found = { { name = "kpl", command = { command, "--space", settings.space, settings.bench .. "/measure.lua" } } }
+  if row and row.command then return found end
   for _, path in ipairs {
     settings.space == "cuda" and elsewhere .. "/peer-cuda" or built .. "/peer-openmp",
     elsewhere .. "/peer-kokkos-" .. settings.space,

@@ -6,14 +6,14 @@ local kpl = private.kpl
 -- How the definitions' local tables are spelled in a script.
 local PREFIXES = { tools = "kpl.tools", algo = "kpl.algo" }
 
-local function full_name(name)
-  return (name:gsub("^%a+", PREFIXES))
-end
+local function full_name(name) return (name:gsub("^%a+", PREFIXES)) end
 
---- Leaves out the type, which is the first word, or runs to the end of its brackets.
+--- Leaves out the type, which ends at the first blank outside brackets.
 local function words_of_parameter(annotation)
-  local flat = annotation:gsub("%b{}", "T"):gsub("%b<>", "T"):gsub("^fun%b()", "T")
-  return flat:match "^%S+%s+(.+)$" and annotation:sub(-#flat:match "^%S+%s+(.+)$")
+  for _, pattern in ipairs { "^%b{}", "^%a+%b<>", "^fun%b()", "^%S+" } do
+    local words = annotation:match(pattern .. "%s*(.*)$")
+    if words then return words ~= "" and words end
+  end
 end
 
 local function read_topic(comments, parameters)
@@ -35,13 +35,19 @@ end
 
 --- By name, such as "kpl.view" or "view:sub".
 local topics = {}
+--- By prefix, such as "kpl.algo.": what holds for all of them.
+local footnotes = {}
 
 local function read_definitions(source)
   local comments = {}
   for line in source:gmatch "(.-)\n" do
     local name, parameters = line:match "^function ([%w_.:]+)%((.*)%) end$"
     local aliases, original = line:match "^([%w_., ]+) = ([%w_]+%.[%w_]+)"
-    if name then
+    local family = line:match "^local (%a+) = {}$"
+    if family then
+      local text = read_topic(comments, "").text
+      if #text > 0 then footnotes[full_name(family) .. "."] = table.concat(text, "\n") end
+    elseif name then
       topics[full_name(name)] = read_topic(comments, parameters)
     elseif aliases then
       for alias in aliases:gmatch "[%w_.]+" do topics[full_name(alias)] = topics[full_name(original)] end
@@ -88,6 +94,7 @@ local function describe_topic(name)
   local topic = topics[name]
   local parts = { ("%s(%s)"):format(name, topic.parameters), table.concat(topic.text, "\n") }
   if #topic.notes > 0 then table.insert(parts, 2, table.concat(topic.notes, "\n")) end
+  parts[#parts + 1] = footnotes[name:match "^.*[.:]"]
   return table.concat(parts, "\n\n")
 end
 
