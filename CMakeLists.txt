@@ -21,6 +21,10 @@ if(KPL_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# The older kind of search path also serves the needs of the libraries that the tarball brings.
+add_link_options(LINKER:--disable-new-dtags)
+
+include(GNUInstallDirs)
 include(cmake/Embed.cmake)
 find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
@@ -40,14 +44,18 @@ add_library(kpl SHARED)
 add_library(kpl::kpl ALIAS kpl)
 target_link_libraries(kpl PRIVATE kpl_objects)
 target_include_directories(kpl INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/include>")
-set_target_properties(kpl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 PUBLIC_HEADER src/include/kpl.h)
+set_target_properties(kpl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                      PUBLIC_HEADER src/include/kpl.h)
 # OpenMP's idle threads would crash if the library were unmapped under them.
 target_link_options(kpl PRIVATE LINKER:-z,nodelete)
 
-if(EXISTS "${PROJECT_SOURCE_DIR}/lua/CMakeLists.txt")
-  add_subdirectory(lua)
+if(KPL_ROCK_HEADERS)
+  include(cmake/Rock.cmake)
+  return()
 endif()
-include(cmake/Install.cmake OPTIONAL)
+add_subdirectory(lua)
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)
 
 if(KPL_SPECS)
   file(GLOB spec_lists CONFIGURE_DEPENDS spec/*/CMakeLists.txt)

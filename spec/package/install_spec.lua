@@ -1,0 +1,95 @@
+-- What `cmake --install` gives, once it has been moved elsewhere; and what the libraries export.
+-- One space is enough.
+local support = require "spec.support"
+local kpl = require "kpl"
+local shell, files = support.shell, support.files
+
+local function run(words, options) return shell.output(shell.run(words, options)) end
+
+describe("the exported symbols", function()
+  local function exported(path)
+    local names = run({ "nm", "--dynamic", "--defined-only", "--format=just-symbols", path }, { env = { LC_ALL = "C" } })
+    return (names:gsub("__odr_asan[^\n]*\n", ""))
+  end
+
+  it("of the library are those of symbols.txt, from which none may ever go", function()
+    assert.equal(files.read "spec/package/symbols.txt", exported(files.build .. "/libkpl.so"))
+  end)
+
+  it("of the library are the functions of kpl.h", function()
+    local declared = {}
+    for name in files.read("src/include/kpl.h"):gmatch "\nKPL_API [^(]-([%w_]+)%(" do declared[#declared + 1] = name end
+    table.sort(declared)
+    assert.equal(table.concat(declared, "\n") .. "\n", exported(files.build .. "/libkpl.so"))
+  end)
+
+  it("of the module are its entry points", function()
+    assert.equal("luaopen_kpl\nluaopen_kpl_busted\nluaopen_kpl_ffi\nluaopen_kpl_mpi\n",
+      exported(("%s/lua/%s/kpl.so"):format(files.build, jit and "5.1" or "5.4")))
+  end)
+end)
+
+describe("an installed tree that has been moved", function()
+  if support.sanitized then return pending "is not tried with the sanitizers, whose library must be loaded first" end
+  local folder, prefix, lib, options
+  local sum = [[
+    local kpl = require "kpl"
+    local x = kpl.view("x", "double", 4)
+    kpl.parallel_for(4, { x = x }, "x(i) += 1;")
+  ]]
+
+  setup(function()
+    folder = files.temporary()
+    prefix = folder .. "/moved here"
+    run { "cmake", "--install", files.build, "--prefix", folder .. "/first" }
+    assert(os.rename(folder .. "/first", prefix))
+    lib = prefix .. "/" .. files.read(files.build .. "/CMakeCache.txt"):match "\nCMAKE_INSTALL_LIBDIR:PATH=([^\n]*)"
+    local cpath = ("%s/lua/%s/?.so;;"):format(lib, jit and "5.1" or "5.4")
+    options = { cwd = folder, env = { LUA_CPATH = cpath, LUA_PATH = false, PKG_CONFIG_PATH = lib .. "/pkgconfig" } }
+  end)
+
+  it("runs its command with its own library", function()
+    local command = prefix .. (jit and "/bin/kpl-luajit" or "/bin/kpl")
+    local output = run({ command, "-e", sum .. "print(x[3] == 1, io.open('/proc/self/maps'):read '*a')" }, options)
+    assert.matches("^true", output)
+    assert.matches(lib .. "/libkpl.so." .. kpl.version, output, 1, true)
+    assert.does_not.match(files.build .. "/libkpl", output, 1, true)
+  end)
+
+  it("gives the module to stock Lua, and the assertions to stock busted", function()
+    local lua = jit and "luajit" or "lua5.4"
+    assert.equal("true\n", run({ lua, "-e", sum .. "print(x[3] == 1)" }, options))
+    files.write(folder .. "/own_spec.lua", ([[
+      require "kpl.busted"
+      it("adds", function() %s assert.view_equal(1, x) end)
+    ]]):format(sum))
+    assert.matches("1 success / 0 failures / 0 errors", run({ "busted", "--lua=" .. lua, "own_spec.lua" }, options))
+  end)
+
+  if jit then return end
+
+  it("has a man page with every option, and definitions for editors", function()
+    local page = files.read(prefix .. "/share/man/man1/kpl.1"):gsub("\\%-", "-")
+    local help = shell.output(shell.kpl { "--help" })
+    for _, pattern in ipairs { "%-%-%a[%a-]+", "K[%u_]+_%u+" } do
+      for name in help:gmatch(pattern) do assert.matches(name, page, 1, true) end
+    end
+    assert.same(files.list "lua/definitions", files.list(prefix .. "/share/kpl/definitions"))
+  end)
+
+  it("builds the C host through pkg-config, as C++ too", function()
+    local example = shell.quote(prefix .. "/share/kpl/examples/embed/c_host.c")
+    run({ "sh", "-c", 'eval "cc $0 $(pkg-config --cflags --libs kpl) -o by_hand"', example }, options)
+    assert.matches("pi is 3.141592654", run({ "./by_hand" }, options))
+    run({ "sh", "-c", 'eval "c++ -Wall -Werror -fsyntax-only -x c++ -include kpl.h $(pkg-config --cflags kpl) -"' }, options)
+  end)
+
+  it("builds both hosts through CMake, and one lends a script its array and its stream", function()
+    run({ "cmake", "-S", prefix .. "/share/kpl/examples/embed", "-B", "hosts", "-DCMAKE_PREFIX_PATH=" .. prefix }, options)
+    run({ "cmake", "--build", "hosts" }, options)
+    assert.matches("pi is 3.141592654", run({ "hosts/c_host" }, options))
+    assert.matches("is 1000000", run({ "hosts/lua_host" }, options))
+    local simulated = { cwd = folder, env = { LD_LIBRARY_PATH = files.build .. "/sim/cuda" } }
+    assert.matches("is 1000000, from a lent CUDA stream", run({ "hosts/lua_host" }, simulated))
+  end)
+end)
