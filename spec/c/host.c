@@ -136,7 +136,9 @@ static void cuda_context(void) {
 static void forks(void) {
   kpl_engine *engine = open_engine();
   CHECK(kpl_configure(engine, "profile", "trace.json") == KPL_OK, "%s", kpl_error(engine));
-  use(engine, strcmp(getenv("KPL_SPACE"), "openmp") == 0 ? MANY : 100);
+  kpl_space *space;
+  CHECK(kpl_space_get(engine, NULL, &space) == KPL_OK, "%s", kpl_error(engine));
+  use(engine, kpl_space_describe(space)->is_gpu ? 100 : MANY);
   const pid_t child = fork();
   if (child == 0) {
     alarm(60);

@@ -8,7 +8,7 @@ local function run(words, options) return shell.output(shell.run(words, options)
 
 describe("the exported symbols", function()
   local function exported(path)
-    local names = run({ "nm", "--dynamic", "--defined-only", "--format=just-symbols", path }, { env = { LC_ALL = "C" } })
+    local names = run { "env", "LC_ALL=C", "nm", "--dynamic", "--defined-only", "--format=just-symbols", path }
     return (names:gsub("__odr_asan[^\n]*\n", ""))
   end
 
@@ -77,15 +77,16 @@ describe("an installed tree that has been moved", function()
     assert.same(files.list "lua/definitions", files.list(prefix .. "/share/kpl/definitions"))
   end)
 
-  it("builds the C host through pkg-config, as C++ too", function()
+  it("builds the C host through pkg-config, from a header that is C++ too", function()
     local example = shell.quote(prefix .. "/share/kpl/examples/embed/c_host.c")
     run({ "sh", "-c", 'eval "cc $0 $(pkg-config --cflags --libs kpl) -o by_hand"', example }, options)
     assert.matches("pi is 3.141592654", run({ "./by_hand" }, options))
-    run({ "sh", "-c", 'eval "c++ -Wall -Werror -fsyntax-only -x c++ -include kpl.h $(pkg-config --cflags kpl) -"' }, options)
+    run { "c++", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-x", "c++", prefix .. "/include/kpl.h" }
   end)
 
   it("builds both hosts through CMake, and one lends a script its array and its stream", function()
-    run({ "cmake", "-S", prefix .. "/share/kpl/examples/embed", "-B", "hosts", "-DCMAKE_PREFIX_PATH=" .. prefix }, options)
+    local source = prefix .. "/share/kpl/examples/embed"
+    run({ "cmake", "-S", source, "-B", "hosts", "-DCMAKE_PREFIX_PATH=" .. prefix }, options)
     run({ "cmake", "--build", "hosts" }, options)
     assert.matches("pi is 3.141592654", run({ "hosts/c_host" }, options))
     assert.matches("is 1000000", run({ "hosts/lua_host" }, options))

@@ -106,7 +106,7 @@ static bool stamp(profile *profile, entry *work, int side, const kpl_space *spac
 }
 
 static void spare_stamps(entry *work) {
-  for (int side = 0; side < 2; side++)
+  for (int side = 0; side < 2 && work->device; side++)
     if (work->stamps[side]) work->device->spares[work->device->spare_count++] = work->stamps[side];
 }
 
