@@ -48,9 +48,9 @@ template <class T, class U> KPL_INLINE void kpl_algo_construct(T &to, U from) { 
 #define KPL_ONE_SCAN(x) 0
 #define KPL_ONE_FOLD(x, a, b, ...) (x)
 
-#define KPL_MANY_RANK team_rank
+#define KPL_MANY_RANK KPL_MEMBER
 #define KPL_MANY_SIZE KPL_TEAM_SIZE
-#define KPL_MANY_LEADS KPL_EXPRESSION_BEGIN bool kpl_leads = false; KPL_MEMBER_SINGLE { kpl_leads = true; } KPL_EXPRESSION_END(kpl_leads)
+#define KPL_MANY_LEADS (KPL_VECTOR_LANE == 0)
 #define KPL_MANY_SYNC() kpl_team_barrier()
 #define KPL_MANY_SUM(x) kpl_team_sum(x)
 #define KPL_MANY_MIN(x) kpl_team_min(x)
@@ -68,7 +68,6 @@ template <class T, class U> KPL_INLINE void kpl_algo_construct(T &to, U from) { 
 #define KPL_WITH2(a, b) KPL_WITH(a) const auto kpl_b = (b);
 #define KPL_A(j) kpl_at(kpl_a, j)
 #define KPL_B(j) kpl_at(kpl_b, j)
-#define KPL_ELEMENT(span) KPL_TYPEOF(*(span).kpl_data)
 
 // The user's expression, with its names standing for these values.
 #define KPL_OF(x, value, ...) KPL_EXPRESSION_BEGIN const auto x = value; KPL_EXPRESSION_END((__VA_ARGS__))
@@ -76,7 +75,7 @@ template <class T, class U> KPL_INLINE void kpl_algo_construct(T &to, U from) { 
 
 // The defaults, to stand where a user's names and expression would.
 #define KPL_EQUALITY kpl_x, kpl_y, KPL_SAME(kpl_x, kpl_y)
-#define KPL_ORDER kpl_x, kpl_y, KPL_LESS(kpl_x, kpl_y)
+#define KPL_ASCENDING kpl_x, kpl_y, KPL_LESS(kpl_x, kpl_y)
 #define KPL_OPERATOR(op) kpl_x, kpl_y, kpl_x op kpl_y
 
 // The result of minmax_element and partition_copy.
@@ -96,11 +95,11 @@ typedef struct kpl_pair {
 
 // Runs the statements with kpl_loaded as each of this member's elements of kpl_a. A GPU's thread keeps several loads
 // in flight.
-#define KPL_BATCH(L) (KPL_ON_GPU && L##_SIZE > 1 && sizeof(KPL_ELEMENT(kpl_a)) <= 8 ? 8 : 1)
+#define KPL_BATCH(L) (KPL_ON_GPU && L##_SIZE > 1 && sizeof(kpl_typeof(kpl_a)) <= 8 ? 8 : 1)
 #define KPL_READ(L, ...)                                                                         \
   for (int64_t kpl_from = L##_RANK; kpl_from < kpl_n; kpl_from += KPL_BATCH(L) * L##_SIZE) {     \
     const int kpl_left = KPL_BATCH(L) > 1 && kpl_n - kpl_from < 8 * L##_SIZE ? (int)(kpl_n - kpl_from) : INT_MAX; \
-    KPL_ELEMENT(kpl_a) kpl_batch[KPL_BATCH(L)];                                                  \
+    kpl_typeof(kpl_a) kpl_batch[KPL_BATCH(L)];                                                  \
     KPL_UNROLL for (int kpl_k = 0; kpl_k < KPL_BATCH(L); kpl_k++) {                              \
       if (kpl_k * L##_SIZE < kpl_left) kpl_batch[kpl_k] = KPL_A(kpl_from + kpl_k * L##_SIZE);    \
     }                                                                                            \
@@ -124,7 +123,7 @@ typedef struct kpl_pair {
   for (int64_t kpl_done = 0; kpl_done < (n); kpl_done += L##_SIZE) {                  \
     const int64_t kpl_j = (backward) ? (n)-1 - kpl_done - L##_RANK : kpl_done + L##_RANK; \
     const bool kpl_active = (L##_SIZE == 1 || kpl_done + L##_RANK < (n)) && L##_LEADS; \
-    KPL_ELEMENT(out) kpl_value;                                                       \
+    kpl_typeof(out) kpl_value;                                                       \
     if (kpl_active) kpl_value = (__VA_ARGS__);                                        \
     L##_SYNC();                                                                       \
     if (kpl_active) kpl_at(out, (offset) + kpl_j) = kpl_value;                        \

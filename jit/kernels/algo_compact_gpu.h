@@ -2,7 +2,7 @@
 // of the tile into scratch memory; the first group looks back at 32 tiles at a time; and each writes its run out whole.
 constexpr int kpl_groups = KPL_TEAM_SIZE / 32, kpl_run = 32 * kpl_items;
 const int kpl_me = kpl_lane(), kpl_group = (int)team_rank / 32;
-uint64_t *const kpl_state = &kpl_states(1);
+volatile uint64_t *const kpl_state = &kpl_states(1);
 if (team_rank == 0) kpl_counts(kpl_groups) = (int64_t)kpl_atomic_add(&kpl_states(0), 1);
 kpl_team_barrier();
 const int64_t kpl_tile = kpl_counts(kpl_groups), kpl_mine = (kpl_tile * kpl_groups + kpl_group) * kpl_run + kpl_me;
@@ -42,10 +42,10 @@ for (int kpl_other = 0; kpl_other < kpl_groups; kpl_other++) {
 }
 
 if (kpl_group == 0) {
-  if (kpl_me == 0) kpl_atomic_store(&kpl_state[kpl_tile], 4 * (uint64_t)kpl_in_tile + 1);
+  if (kpl_me == 0) kpl_state[kpl_tile] = 4 * kpl_in_tile + 1;
   uint64_t kpl_start = 0;
   for (int64_t kpl_earlier = kpl_tile - 1 - kpl_me;;) {
-    const uint64_t kpl_word = kpl_earlier >= 0 ? kpl_atomic_load(&kpl_state[kpl_earlier]) : 2;
+    const uint64_t kpl_word = kpl_earlier >= 0 ? kpl_state[kpl_earlier] : 2;
     // The lanes that count are those up to the nearest finished tile, or all of them.
     const uint32_t kpl_finished = kpl_ballot(kpl_word & 2), kpl_wanted = kpl_finished ^ (kpl_finished - 1);
     if (kpl_ballot(kpl_word == 0) & kpl_wanted) {
@@ -59,7 +59,7 @@ if (kpl_group == 0) {
   KPL_UNROLL
   for (int kpl_step = 16; kpl_step > 0; kpl_step /= 2) kpl_start += kpl_shuffle(kpl_start, kpl_me ^ kpl_step);
   if (kpl_me == 0) {
-    kpl_atomic_store(&kpl_state[kpl_tile], 4 * (kpl_start + kpl_in_tile) + 2);
+    kpl_state[kpl_tile] = 4 * (kpl_start + kpl_in_tile) + 2;
     kpl_counts(kpl_groups + 1) = (int64_t)kpl_start;
   }
 }

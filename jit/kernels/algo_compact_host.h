@@ -1,7 +1,6 @@
-// The body that compacts one tile on a CPU: $2 tests x. kpl_states(0) hands out the tiles in order, so a tile waits only
-// for tiles that are running. Then comes a word for each tile: 4 × its own count + 1, or 4 × the count so far + 2.
-// A tile has read all its input before it says anything, which is why the output may be the input.
-extern int sched_yield(void);
+// The body that compacts one tile on a CPU; its piece tests x. kpl_states(0) hands out the tiles in order, so a tile
+// waits only for tiles that are running. Then comes a word for each tile: 4 × its own count + 1, or 4 × the count so
+// far + 2. A tile has read all its input before it says anything, which is why the output may be the input.
 uint64_t *const kpl_state = &kpl_states(1);
 const int64_t kpl_tile = (int64_t)kpl_atomic_add(&kpl_states(0), 1);
 const int64_t kpl_limit = kpl_min(kpl_n, (kpl_tile + 1) * kpl_items);
@@ -22,7 +21,7 @@ __atomic_store_n(&kpl_state[kpl_tile], 4 * kpl_total + 1, __ATOMIC_RELEASE);
 int64_t kpl_start = 0;
 for (int64_t kpl_earlier = kpl_tile - 1; kpl_earlier >= 0; kpl_earlier--) {
   uint64_t kpl_word;
-  while (!(kpl_word = __atomic_load_n(&kpl_state[kpl_earlier], __ATOMIC_ACQUIRE))) sched_yield();
+  while (!(kpl_word = __atomic_load_n(&kpl_state[kpl_earlier], __ATOMIC_ACQUIRE))) kpl_pause();
   kpl_start += kpl_word / 4;
   if (kpl_word & 2) break;
 }

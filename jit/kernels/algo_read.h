@@ -61,9 +61,9 @@
   KPL_WITH(a) KPL_EXPRESSION_END(KPL_FIRST(L, kpl_n, kpl_j + 1 < kpl_n && KPL_PAIR(KPL_A(kpl_j), KPL_A(kpl_j + 1), __VA_ARGS__)))
 
 #define KPL_DESCENT(L, ...) KPL_FIRST(L, kpl_n, kpl_j && KPL_PAIR(KPL_A(kpl_j), KPL_A(kpl_j - 1), __VA_ARGS__))
-#define KPL_IS_SORTED_UNTIL_1(L, a) KPL_IS_SORTED_UNTIL_4(L, a, KPL_ORDER)
+#define KPL_IS_SORTED_UNTIL_1(L, a) KPL_IS_SORTED_UNTIL_4(L, a, KPL_ASCENDING)
 #define KPL_IS_SORTED_UNTIL_4(L, a, ...) KPL_WITH(a) KPL_EXPRESSION_END(KPL_DESCENT(L, __VA_ARGS__))
-#define KPL_IS_SORTED_1(L, a) KPL_IS_SORTED_4(L, a, KPL_ORDER)
+#define KPL_IS_SORTED_1(L, a) KPL_IS_SORTED_4(L, a, KPL_ASCENDING)
 #define KPL_IS_SORTED_4(L, a, ...) KPL_WITH(a) KPL_EXPRESSION_END((bool)(KPL_DESCENT(L, __VA_ARGS__) == kpl_n))
 
 // These compare the elements that both spans have.
@@ -74,7 +74,7 @@
 #define KPL_EQUAL_2(L, a, b) KPL_EQUAL_5(L, a, b, KPL_EQUALITY)
 #define KPL_EQUAL_5(L, a, b, ...) \
   KPL_WITH2(a, b) KPL_EXPRESSION_END((bool)(kpl_len(kpl_b) == kpl_n && KPL_DIFFERENCE(L, __VA_ARGS__) == kpl_n))
-#define KPL_LEXICOGRAPHICAL_COMPARE_2(L, a, b) KPL_LEXICOGRAPHICAL_COMPARE_5(L, a, b, KPL_ORDER)
+#define KPL_LEXICOGRAPHICAL_COMPARE_2(L, a, b) KPL_LEXICOGRAPHICAL_COMPARE_5(L, a, b, KPL_ASCENDING)
 #define KPL_LEXICOGRAPHICAL_COMPARE_5(L, a, b, ...) \
   KPL_WITH_COMMON(a, b) \
   const int64_t kpl_less = KPL_FIRST(L, kpl_n, KPL_PAIR(KPL_A(kpl_j), KPL_B(kpl_j), __VA_ARGS__)); \
@@ -89,12 +89,12 @@
 #define KPL_BEST(L, WINS, ...) \
   KPL_EXPRESSION_BEGIN int64_t kpl_best = L##_RANK < kpl_n ? L##_RANK : 0; \
   KPL_MINE(L, kpl_n) if (WINS(kpl_best, kpl_j, __VA_ARGS__)) kpl_best = kpl_j; \
-  KPL_EXPRESSION_END(L##_FOLD(kpl_best, kpl_p, kpl_q, kpl_p != kpl_q && WINS(kpl_min(kpl_p, kpl_q), kpl_max(kpl_p, kpl_q), __VA_ARGS__) == (kpl_p < kpl_q) ? kpl_q : kpl_p))
-#define KPL_MIN_ELEMENT_1(L, a) KPL_MIN_ELEMENT_4(L, a, KPL_ORDER)
+  KPL_EXPRESSION_END(L##_FOLD(kpl_best, kpl_one, kpl_two, kpl_one != kpl_two && WINS(kpl_min(kpl_one, kpl_two), kpl_max(kpl_one, kpl_two), __VA_ARGS__) == (kpl_one < kpl_two) ? kpl_two : kpl_one))
+#define KPL_MIN_ELEMENT_1(L, a) KPL_MIN_ELEMENT_4(L, a, KPL_ASCENDING)
 #define KPL_MIN_ELEMENT_4(L, a, ...) KPL_WITH(a) KPL_EXPRESSION_END(KPL_BEST(L, KPL_FIRST_LEAST, __VA_ARGS__))
-#define KPL_MAX_ELEMENT_1(L, a) KPL_MAX_ELEMENT_4(L, a, KPL_ORDER)
+#define KPL_MAX_ELEMENT_1(L, a) KPL_MAX_ELEMENT_4(L, a, KPL_ASCENDING)
 #define KPL_MAX_ELEMENT_4(L, a, ...) KPL_WITH(a) KPL_EXPRESSION_END(KPL_BEST(L, KPL_FIRST_GREATEST, __VA_ARGS__))
-#define KPL_MINMAX_ELEMENT_1(L, a) KPL_MINMAX_ELEMENT_4(L, a, KPL_ORDER)
+#define KPL_MINMAX_ELEMENT_1(L, a) KPL_MINMAX_ELEMENT_4(L, a, KPL_ASCENDING)
 #define KPL_MINMAX_ELEMENT_4(L, a, ...) \
   KPL_WITH(a) kpl_pair kpl_both; \
   kpl_both.first = KPL_BEST(L, KPL_FIRST_LEAST, __VA_ARGS__); \

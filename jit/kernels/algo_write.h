@@ -16,7 +16,7 @@
 
 #define KPL_DONE KPL_EXPRESSION_END(kpl_n)
 #define KPL_HEAD(a, n) kpl_subspan(a, 0, n)
-#define KPL_VALUE(name, span, value) const KPL_ELEMENT(span) name = (value);
+#define KPL_VALUE(name, span, value) const kpl_typeof(span) name = (value);
 
 #define KPL_FILL(L, a, value) KPL_WITH(a) KPL_VALUE(kpl_u, kpl_a, value) KPL_WRITE(L, kpl_n, KPL_A(kpl_j) = kpl_u;) KPL_DONE
 #define KPL_FILL_N(L, a, n, value) KPL_FILL(L, KPL_HEAD(a, n), value)

@@ -31,12 +31,12 @@ for (int k = 0; k < items; k++) kpl_atomic_add(&places[kpl_sort_digit(keys[k], s
 kpl_team_barrier();
 
 // Later tiles hear of the counts before the slow part starts.
-uint32_t *const state = &states(256 + 256 * tile + me % 256);
+volatile uint32_t *const state = &states(256 + 256 * tile + me % 256);
 uint32_t total = 0;
 if (me < 256) {
   KPL_UNROLL
   for (int group = 0; group < groups; group++) total += bins(256 * group + me);
-  kpl_atomic_store(state, 4 * total + 1);
+  *state = 4 * total + 1;
 }
 const uint32_t start = kpl_team_scan(total);
 if (me < 256) {
@@ -89,7 +89,7 @@ if (me < 256) {
   for (int back = 1; back <= tile;) {
     uint32_t words[look_back];
     KPL_UNROLL
-    for (int k = 0; k < look_back; k++) words[k] = back + k <= tile ? kpl_atomic_load(state - 256 * (back + k)) : 2;
+    for (int k = 0; k < look_back; k++) words[k] = back + k <= tile ? state[-256 * (back + k)] : 2;
     KPL_UNROLL
     for (int k = 0; k < look_back; k++) {
       if (words[k] == 0) {
@@ -101,7 +101,7 @@ if (me < 256) {
       if (words[k] & 2) break;
     }
   }
-  kpl_atomic_store(state, 4 * (before + total) + 2);
+  *state = 4 * (before + total) + 2;
   const int64_t base = starts(256 * (turn * passes + pass) + me) + before;
   if (tile == league_size - 1) starts(256 * ((1 - turn) * passes + pass) + me) = base + total;
   bases(me) = base - start;
