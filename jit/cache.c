@@ -193,9 +193,9 @@ status cache_clear(const char *folder, error *error) {
   if (!locate(folder, path)) return OK;
   DIR *listing = opendir(path);
   int cause = listing || errno == ENOENT ? 0 : errno;
-  for (const char *name; (name = next_entry(listing, ""));)
-    if (unlinkat(dirfd(listing), name, 0) != 0 && errno != ENOENT) cause = errno;
   if (listing) {
+    for (const char *name; (name = next_entry(listing, ""));)
+      if (unlinkat(dirfd(listing), name, 0) != 0 && errno != ENOENT) cause = errno;
     remove_stale_drafts(listing);
     closedir(listing);
   }

@@ -122,9 +122,10 @@ static const char *after_word(const char *at, const char *word) {
 static status replace_directive(const reading *reading, const char **at) {
   text *code = &reading->whole->code;
   const char *pragma = after_word(*at + 1, "pragma"), *name = after_word(*at + 1, "include");
-  if (pragma && after_word(pragma, "once")) {
+  const char *once = pragma ? after_word(pragma, "once") : NULL;
+  if (once) {
     text_printf(code, "#define KPL_ONCE_%s ", reading->piece->name + strlen("kpl-"));
-    *at = after_word(pragma, "once");
+    *at = once;
   }
   if (!name) return OK;
   const size_t length = *name ? 2 + strcspn(name + 1, *name == '<' ? ">\n" : "\"\n") : 1;

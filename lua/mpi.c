@@ -203,7 +203,7 @@ static void reduce_in_place(lua_State *L, const kpl_reducer *reducer, char *data
   const int64_t item = (int64_t)kpl_reducer_type(reducer)->size;
   if (item > INT32_MAX) raise_error(L, "the reducer's result is over the limit of 2 GiB");
   char words[WORDS_SIZE];
-  snprintf(words, sizeof words, "allreduce of %lld (%lld bytes) by %s", (long long)count, (long long)(count * item),
+  snprintf(words, sizeof words, "allreduce of %lld (%lld bytes) by %s", (long long)count, (long long)count * item,
            kpl_reducer_name(reducer));
   if (count * item <= SHARE_SIZE) {
     char *parts = meet(L, words, data, count * item);

@@ -98,7 +98,7 @@ static status move_in_row_order(transfer *transfer, kpl_view *view) {
     TRY(kpl_view_wait(transfer->engine, view));
     return move_bytes(transfer, facts->data, facts->size * size);
   }
-  const int64_t limit = min64(PIECE_BYTES / max64(size, stored_size), facts->size);
+  const int64_t limit = min64(PIECE_BYTES / max64(max64(size, stored_size), 1), facts->size);
   transfer->ours = calloc(limit, same ? size : size + stored_size); // zeroed, for the padding of structs
   if (!transfer->ours) return NO_MEMORY_IN(transfer->engine);
   transfer->stored = transfer->ours + (same ? 0 : limit * size);

@@ -45,6 +45,7 @@ static status end_item(parser *parser, const char *closer) {
 }
 
 static status read_string(parser *parser, string result) {
+  result[0] = '\0';
   accept(parser, "u"); // Python 2
   const char quote = *parser->at, *end = quote == '\'' || quote == '"' ? strchr(parser->at + 1, quote) : NULL;
   if (!end) return damaged(parser, "a string");
