@@ -72,7 +72,8 @@ end
 ---@param describe function see describe_access in lua/cdata.c
 return function(metatable, describe)
   local methods = private.classes.view
-  local slow_index, slow_newindex, slow_get, slow_set = metatable.__index, metatable.__newindex, methods.get, methods.set
+  local slow_index, slow_newindex = metatable.__index, metatable.__newindex
+  local slow_get, slow_set = methods.get, methods.set
 
   local function ready(view, rank)
     local record = records[view]

@@ -87,7 +87,7 @@ describe("on LuaJIT", function()
     local signed, unsigned, edge = on_host("s", "int64", 4), on_host("u", "uint64", 2), ffi.cast("int64_t", 2 ^ 53)
     signed[0], signed[1], signed[2], signed[3] = edge, edge + 1, -edge, -edge - 1
     unsigned[0], unsigned[1] = 7, ffi.cast("uint64_t", -1)
-    local function spell(...) return table.concat(support.list(select("#", ...), function() return "%s" end), " "):format(...) end
+    local function spell(...) return ("%s"):rep(select("#", ...), " "):format(...) end
     local expected = "9.007199254741e+15 9007199254740993LL -9.007199254741e+15 -9007199254740993LL"
     assert.equal(expected, spell(signed[0], signed[1], signed[2], signed[3]))
     assert.equal(expected, spell(unpack(signed:to_table())))
@@ -129,7 +129,8 @@ describe("on LuaJIT", function()
     local engine, body, sum = made.engine[0], "acc += i;", ffi.new "double[1]"
     assert.equal(C.KPL_OK, C.kpl_source_create(engine, body, #body, nil, 0, made.body))
     local policy = ffi.new("kpl_policy", { size = ffi.sizeof "kpl_policy", hi = { 101, 0 } })
-    local launch = ffi.new("kpl_launch", { size = ffi.sizeof "kpl_launch", policy = policy, body = made.body[0], result = sum })
+    local launch = ffi.new("kpl_launch", { size = ffi.sizeof "kpl_launch", policy = policy, body = made.body[0] })
+    launch.result = sum
     assert.equal(C.KPL_OK, C.kpl_parallel_reduce(engine, launch))
     assert.same({ 5050, 101 }, { sum[0], tonumber(policy.hi[0]) })
     C.kpl_engine_destroy(engine)

@@ -21,15 +21,17 @@ local function good_calls()
   return objects, {
     view = { "v", "int", { 2 }, { layout = "left" } }, offset_view = { "v", "int", { { 0, 1 } }, { init = true } },
     from_table = { "v", "int", { 1 }, {} }, wrap = { v:data(), "double", 4, { space = "host" } },
-    deep_copy = { v, v }, create_mirror = { v }, create_mirror_view = { v }, create_mirror_view_and_copy = { v, "host" },
-    resize = { v, 2 }, malloc = { "p", 8, "host" }, free = { kpl.malloc("p", 8) }, from_dlpack = { v:to_dlpack() },
+    deep_copy = { v, v }, create_mirror = { v }, create_mirror_view = { v }, resize = { v, 2 },
+    create_mirror_view_and_copy = { v, "host" }, malloc = { "p", 8, "host" }, free = { kpl.malloc("p", 8) },
+    from_dlpack = { v:to_dlpack() },
     space = { "serial" }, fence = { "f" }, configure = { {} }, struct = { "s", "int a;", {} }, cast = { "int", 1 },
     const = { 1 }, range = { 0, 1, { chunk = 1 } }, mdrange = { { 0 }, { 1 }, { tile = { 1 } } }, team = { 1, 1, {} },
     scratch = { "int", 1, 0 }, library = { "", { use = {} } }, parallel_for = launch, parallel_reduce = launch,
     parallel_scan = launch, combine = { { a = sum } }, array = { sum, 2 }, graph = { nothing }, progress = { 1, "p" },
     reducer = { { type = "int", init = "acc = 0;", join = "acc += other;" } }, random_pool = { 1, {} },
     fill_random = { v, pool, 0, 1 }, system = { {} }, retag = { v, kpl.system {} }, save = { folder .. "/v.npy", v },
-    load = { folder .. "/v.npy", {} }, save_png = { folder .. "/m.png", m, { min = 0 } }, listen = { nothing, { "marks" } },
+    load = { folder .. "/v.npy", {} }, save_png = { folder .. "/m.png", m, { min = 0 } },
+    listen = { nothing, { "marks" } },
     record = { nothing, { "marks" } }, region = { "r", nothing }, metadata = { "k", "v" }, device_id_root = { space },
     declare_input_type = { "i", info }, declare_output_type = { "o", info },
   }
@@ -38,8 +40,8 @@ end
 local function methods_of(object)
   local index = getmetatable(object).__index
   if type(index) == "table" then return index end
-  local methods = {}
-  for name in support.files.read "lua/definitions/views.lua":gmatch "\nfunction view:([%w_]+)" do methods[name] = object[name] end
+  local methods, definitions = {}, support.files.read "lua/definitions/views.lua"
+  for name in definitions:gmatch "\nfunction view:([%w_]+)" do methods[name] = object[name] end
   return methods
 end
 
@@ -49,10 +51,13 @@ local function all_functions()
   local found = {}
   local function add(prefix, family, arguments_of)
     for name, member in pairs(family) do
-      if type(member) == "function" then found[#found + 1] = { name = prefix .. name, call = member, good = arguments_of(name) } end
+      local entry = { name = prefix .. name, call = member, good = arguments_of(name) }
+      if type(member) == "function" then found[#found + 1] = entry end
     end
   end
-  for _, part in ipairs { "", "io", "tools" } do add(part .. ".", kpl[part] or kpl, function(name) return calls[name] or {} end) end
+  for _, part in ipairs { "", "io", "tools" } do
+    add(part .. ".", kpl[part] or kpl, function(name) return calls[name] or {} end)
+  end
   add("algo.", kpl.algo, function() return { objects.view } end)
   for class, object in pairs(objects) do add(class .. ":", methods_of(object), function() return { object } end) end
   table.sort(found, function(a, b) return a.name < b.name end)
@@ -99,17 +104,19 @@ describe("every public function", function()
   end)
 
   it("answers seeded nonsense with a result or an error, and the engine still works", function()
-    local random, stale, freed, loop = support.random(8), { kpl.view("int", 1), kpl.sum "int", kpl.space(), kpl.range(0, 1) }, nil, {}
+    local random, stale = support.random(8), { kpl.view("int", 1), kpl.sum "int", kpl.space(), kpl.range(0, 1) }
     kpl.finalize()
     kpl.configure { memory_limit = "16M" }
-    freed, loop[1], loop.a = kpl.view("int", 1), loop, loop
+    local freed, loop = kpl.view("int", 1), {}
+    loop[1], loop.a = loop, loop
     freed:free()
     local functions, objects = all_functions()
     local nonsense = {
-      false, true, -1, 0.5, 0 / 0, math.huge, 2 ^ 62, -2 ^ 63, 2 ^ 64, {}, { {} }, { -1, 2 ^ 62 }, { 2 ^ 40, 2 ^ 40 }, loop,
-      { 1, 1, 1, 1, 1, 1, 1, 1, 1 }, { [2] = 1 }, { space = 1 }, { strides = { 2 ^ 62 } }, { begins = { 2 ^ 63 - 1024 } },
+      false, true, -1, 0.5, 0 / 0, math.huge, 2 ^ 62, -2 ^ 63, 2 ^ 64, {}, { {} }, { -1, 2 ^ 62 }, loop,
+      { 2 ^ 40, 2 ^ 40 }, { 1, 1, 1, 1, 1, 1, 1, 1, 1 }, { [2] = 1 }, { space = 1 }, { strides = { 2 ^ 62 } },
+      { begins = { 2 ^ 63 - 1024 } }, objects.pool, objects.graph,
       { into = loop }, { use = loop }, { names = { 1 } }, "a\0b", kpl.ALL, kpl.AUTO, kpl.int8(1), kpl.team(0), freed,
-      objects.pool, objects.graph, jit and require("ffi").new "int[1]" or 1, jit and require("ffi").typeof "int64_t" or 2,
+      jit and require("ffi").new "int[1]" or 1, jit and require("ffi").typeof "int64_t" or 2,
       unpack(stale),
     }
     -- Left out: calls that would end the rest, and those that must trust a pointer.

@@ -11,7 +11,8 @@ end
 describe("printing", function()
   it("shows a view's label, type, bounds, memory and values", function()
     local v = kpl.from_table("m", "float", { { 1.5, 0 / 0 }, { -math.huge, 0.1 } }, { begins = { -1, 2 } })
-    assert.equal(('view "m": float, [-1, 1) x [2, 4), %s memory\n[[ 1.5  nan]\n [-inf  0.1]]'):format(v:memory()), tostring(v))
+    local heading = ('view "m": float, [-1, 1) x [2, 4), %s memory\n'):format(v:memory())
+    assert.equal(heading .. "[[ 1.5  nan]\n [-inf  0.1]]", tostring(v))
     assert.matches("rank 0.*\ntrue$", tostring(kpl.from_table("bool", true)))
     assert.matches("\n%[{a = {1, 2}, b = 3}%]$",
       tostring(kpl.from_table(kpl.struct("shown", "int a[2]; uint64_t b;"), { { a = { 1, 2 }, b = 3 } })))

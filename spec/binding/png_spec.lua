@@ -18,7 +18,8 @@ width, height, depth, colour = struct.unpack_from(">IIBB", chunks[b"IHDR"])
 pixels, alpha = zlib.decompress(chunks[b"IDAT"]), chunks[b"tRNS"] + 256 * b"\xff"
 assert (depth, colour, len(pixels)) == (8, 3, height * (width + 1)) and not any(pixels[:: width + 1])
 rows = [ pixels[y * (width + 1) + 1 :][:width] for y in range(height) ]
-print("return", str([ [ [*chunks[b"PLTE"][3 * p :][:3], alpha[p] ] for p in row ] for row in rows ]).translate({91: 123, 93: 125}))
+colours = [ [ [*chunks[b"PLTE"][3 * p :][:3], alpha[p] ] for p in row ] for row in rows ]
+print("return", str(colours).replace("[", "{").replace("]", "}"))
 ]]
 
 local function picture(view, options)

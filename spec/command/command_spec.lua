@@ -12,12 +12,14 @@ end
 
 describe("the command", function()
   it("gives a script its arguments as lua does", function()
-    local result = shell.script("print(arg[-2], arg[0], #arg, ...)", { flags = { "--threads", 1 }, args = { "a b", "--help" } })
+    local words = { flags = { "--threads", 1 }, args = { "a b", "--help" } }
+    local result = shell.script("print(arg[-2], arg[0], #arg, ...)", words)
     assert.equal("--threads\tscript.lua\t2\ta b\t--help\n", shell.output(result))
   end)
 
   it("runs each -e in order and then the script, which may be standard input", function()
-    assert.equal("1\t2\tz\n", shell.output(shell.kpl({ "-e", "x = 1", "-ey = x + 1", "-", "z" }, { stdin = "print(x, y, ...)" })))
+    local result = shell.kpl({ "-e", "x = 1", "-ey = x + 1", "-", "z" }, { stdin = "print(x, y, ...)" })
+    assert.equal("1\t2\tz\n", shell.output(result))
     assert.equal("piped\n", shell.output(shell.kpl({}, { stdin = "print 'piped'" })))
     assert.equal("", shell.output(shell.kpl({ "-e", "" }, { stdin = "print 'unread'" })))
   end)
@@ -62,7 +64,8 @@ describe("the command", function()
   end)
 
   it("describes itself, and documents every option that it has", function()
-    assert.matches("kpl " .. kpl.version .. " (" .. (jit and "LuaJIT" or _VERSION), shell.output(shell.kpl { "--version" }), 1, true)
+    local version = ("kpl %s (%s"):format(kpl.version, jit and "LuaJIT" or _VERSION)
+    assert.matches(version, shell.output(shell.kpl { "--version" }), 1, true)
     assert.matches("openmp", shell.output(shell.kpl({ "--info" }, { stdin = "error 'read'" })))
     local manual, count = files.read "docs/command.md", 0
     for option in shell.output(shell.kpl { "--help" }):gmatch "\n  (%-[%a-]+)" do
@@ -93,7 +96,9 @@ describe("the command", function()
   end)
 
   it("reads a script with a byte-order mark, a #! line and CRLF line ends like any other", function()
-    local lines = { 'local kpl = require "kpl"', "print(#[[", "a", "]])", "kpl.parallel_for(1, {}, [[", "int a;", "a = oops;", "]])" }
+    local lines = {
+      'local kpl = require "kpl"', "print(#[[", "a", "]])", "kpl.parallel_for(1, {}, [[", "int a;", "a = oops;", "]])",
+    }
     for _, start in ipairs { "--", "\239\187\191--", "#!/usr/bin/env kpl", "\239\187\191#!/usr/bin/env kpl" } do
       local result = shell.script(start .. "\r\n" .. table.concat(lines, "\r\n"))
       fails(1, result, "kpl: script.lua:8:", "oops")

@@ -16,7 +16,8 @@ local function converse(steps, words, home)
     line[#line + 1] = step[2]
   end
   for _, word in ipairs { "--", shell.command, support.unpack(words or {}) } do line[#line + 1] = word end
-  return shell.output(shell.run(line, { env = { HOME = home or files.temporary(), XDG_STATE_HOME = false, TERM = "xterm" } }))
+  local env = { HOME = home or files.temporary(), XDG_STATE_HOME = false, TERM = "xterm" }
+  return shell.output(shell.run(line, { env = env }))
 end
 
 local function piped(input)
@@ -108,8 +109,12 @@ describe("the REPL", function()
 
   it("has help for every method of a view", function()
     local listed = piped "help(kpl.view('int', 1))\n"
-    local shown = converse { { "> ", "v = kpl.view('int', 1)\n" }, { "\n> ", "v:\t" }, { "zero_based", CTRL_C }, { "\n> ", CTRL_D } }
-    for method in shown:match "bounds.*zero_based":gmatch "%S+" do assert.matches("view:" .. method .. "(", listed, 1, true) end
+    local shown = converse {
+      { "> ", "v = kpl.view('int', 1)\n" }, { "\n> ", "v:\t" }, { "zero_based", CTRL_C }, { "\n> ", CTRL_D },
+    }
+    for method in shown:match "bounds.*zero_based":gmatch "%S+" do
+      assert.matches("view:" .. method .. "(", listed, 1, true)
+    end
   end)
 end)
 

@@ -7,7 +7,8 @@ local shell = support.shell
 local function trade(python, library)
   if support.sanitized then pending "Python cannot load a sanitized module" end
   local lua = jit and "libluajit-5.1.so.2" or "liblua5.4.so.0"
-  if shell.run({ python, "-c", ("import ctypes; ctypes.CDLL('%s')"):format(lua) }).status ~= 0 then pending("no " .. lua) end
+  local probe = shell.run { python, "-c", ("import ctypes; ctypes.CDLL('%s')"):format(lua) }
+  if probe.status ~= 0 then pending("no " .. lua) end
   local module = support.files.build .. (jit and "/lua/5.1/kpl.so" or "/lua/5.4/kpl.so")
   assert.equal("traded\n", shell.output(shell.run { python, "spec/dlpack/host.py", lua, module, library }))
 end
@@ -36,7 +37,8 @@ describe("DLPack", function()
 
   if kpl.space():name() ~= "serial" then
     it("trades arrays with CuPy", function()
-      local works = kpl.space():name() == "cuda" and shell.run({ "python3", "-c", "import cupy; cupy.zeros(1)" }).status == 0
+      local probe = { "python3", "-c", "import cupy; cupy.zeros(1)" }
+      local works = kpl.space():name() == "cuda" and shell.run(probe).status == 0
       if not works then pending "needs CuPy, and cuda as the default space" end
       trade("python3", "cupy")
     end)
