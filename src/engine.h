@@ -46,6 +46,7 @@ struct kpl_engine {
 
   object objects;   // the head of a ring
   object *deferred; // released inside a listener, and still to be destroyed
+  bool closing;     // releases do nothing, since everything is about to go
   table types, sources, reducers, kernels;
 
   kpl_space *spaces[MAX_DEVICES]; // the default instances of the open devices
@@ -59,7 +60,7 @@ struct kpl_engine {
 
   kpl_graph *recording;
   const char *volatile running;
-  const char *recent[RECENT_KERNELS]; // the labels of the latest GPU kernels
+  char recent[RECENT_KERNELS][96]; // the labels of the latest GPU kernels
   unsigned recent_count;
 };
 
@@ -79,5 +80,8 @@ status options_read(kpl_engine *engine, const void *given, void *ours, size_t si
 
 status settings_from_environment(kpl_engine *engine);
 void settings_free(settings *settings);
+static inline const char *host_compiler_command(const kpl_engine *engine) {
+  return engine->settings.cc ? engine->settings.cc : "cc";
+}
 
 #endif

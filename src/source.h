@@ -16,6 +16,8 @@ struct kpl_source {
 // arguments or definition. Errors in a part point at the user's line. Equal input gives the same source, for one hash.
 status source_compose(kpl_engine *engine, const char *pattern, const kpl_source *const *parts, int part_count,
                       const kpl_source **source);
+// Checks a list of libraries that a caller gave.
+status sources_check(kpl_engine *engine, const kpl_source *const *use, int count);
 void source_free(void *source);
 
 #endif

@@ -39,6 +39,10 @@ struct kpl_space {
 status space_or_default(kpl_engine *engine, kpl_space **space);
 // The space for work on host memory: the default space if that is a CPU's, or else OpenMP.
 status space_for_host(kpl_engine *engine, kpl_space **space);
+// This rank's default instance of a back end, if that has a device and a compiler.
+status space_working(kpl_engine *engine, const backend *backend, kpl_space **space);
+enum { BACKEND_COUNT = 4 };
+extern const backend *const all_backends[BACKEND_COUNT];
 const backend *backend_named(const char *name, size_t length);
 void spaces_refresh(kpl_engine *engine);
 
@@ -46,6 +50,9 @@ void spaces_refresh(kpl_engine *engine);
 status space_wait(kpl_space *space, const volatile uint32_t *flag);
 // The same between fence events, as tools see any wait for a result.
 status space_fence(kpl_space *space, const char *label, const volatile uint32_t *flag);
+// Returns `result`; to a device's failure it adds the kernels that may have caused it.
+status space_explain(kpl_space *space, status result);
+// Counts as a use by the next piece of work.
 status space_workspace(kpl_space *space, workspace_role role, size_t bytes, char **data);
 
 #endif

@@ -1,0 +1,143 @@
+// The settings: one table gives each its key, its environment variable and its parser.
+#include "jit/cache.h"
+#include "src/events.h"
+#include "src/space.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum { MAX_THREADS = 4096 };
+
+static status set_string(kpl_engine *engine, char **setting, const char *value) {
+  char *copy = value ? strdup(value) : NULL;
+  if (value && !copy) return NO_MEMORY_IN(engine);
+  free(*setting);
+  *setting = copy;
+  return OK;
+}
+
+static status set_space(kpl_engine *engine, const char *value) {
+  TRY(set_string(engine, &engine->settings.space, value));
+  engine->default_space = NULL;
+  return OK;
+}
+
+static status set_threads(kpl_engine *engine, const char *value) {
+  char *end = NULL;
+  const long threads = value ? strtol(value, &end, 10) : 0;
+  if (value && (*end || threads < 1 || threads > MAX_THREADS))
+    return REFUSE(engine, "threads must be a whole number from 1 to %d, not '%s'", MAX_THREADS, value);
+  engine->settings.threads = (int)threads;
+  spaces_refresh(engine);
+  return OK;
+}
+
+static status set_checked(kpl_engine *engine, const char *value) {
+  static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
+  for (int n = 0; n < COUNT_OF(words); n++)
+    if (strcasecmp(value ? value : "0", words[n]) == 0) {
+      engine->settings.checked = n % 2;
+      return OK;
+    }
+  return REFUSE(engine, "checked must be 1 or 0, not '%s'", value);
+}
+
+// Read by hand, since strtod follows the locale.
+static status set_memory_limit(kpl_engine *engine, const char *value) {
+  static const char units[] = "KMGT";
+  const char *at = value ? value : "0";
+  double bytes = 0, scale = 1;
+  const bool numeric = is_digit(*at);
+  for (; is_digit(*at); at++) bytes = 10 * bytes + (*at - '0');
+  if (*at == '.')
+    for (at++; is_digit(*at); at++) bytes += (scale /= 10) * (*at - '0');
+  const char *unit = is_letter(*at) ? strchr(units, *at & ~0x20) : NULL;
+  if (unit) {
+    bytes *= (double)(INT64_C(1) << 10 * (unit - units + 1));
+    at += 1 + (at[1] == 'i');
+  }
+  if (*at == 'B' || *at == 'b') at++;
+  if (!numeric || *at || bytes >= 0x1p63)
+    return REFUSE(engine, "the memory limit must be a size such as 256M or 1.5G, not '%s'", value);
+  engine->settings.memory_limit = (uint64_t)bytes;
+  return OK;
+}
+
+static status set_also_compile(kpl_engine *engine, const char *value) {
+  settings next = engine->settings;
+  next.also_count = 0;
+  for (const char *at = value ? value : ""; *at; at += *at == ',') {
+    const size_t length = strcspn(at, ","), name = strcspn(at, ":,");
+    const backend *backend = backend_named(at, name);
+    if (!backend || !backend->compiler->is_gpu || name + 1 >= length || length - name > sizeof next.also->machine)
+      return REFUSE(engine, "cannot also compile for '%.*s': a target looks like cuda:sm_90 or hip:gfx90a", (int)length,
+                    at);
+    if (next.also_count == MAX_TARGETS) return REFUSE(engine, "cannot also compile for over %d targets", MAX_TARGETS);
+    next.also[next.also_count].compiler = backend->compiler;
+    snprintf(next.also[next.also_count++].machine, sizeof next.also->machine, "%.*s", (int)(length - name - 1),
+             at + name + 1);
+    at += length;
+  }
+  engine->settings = next;
+  return OK;
+}
+
+static status set_dump_source(kpl_engine *engine, const char *value) {
+  return set_string(engine, &engine->settings.dump_source, value);
+}
+
+static status set_cache_dir(kpl_engine *engine, const char *value) {
+  return set_string(engine, &engine->settings.cache_dir, value);
+}
+
+static status set_cc(kpl_engine *engine, const char *value) { return set_string(engine, &engine->settings.cc, value); }
+
+static const struct setting {
+  const char *key, *variable;
+  status (*set)(kpl_engine *engine, const char *value);
+  bool recompiles;
+} all_settings[] = {
+    {"space", "KPL_SPACE", set_space, false},
+    {"threads", "KPL_THREADS", set_threads, false},
+    {"checked", "KPL_CHECKED", set_checked, false},
+    {"memory_limit", "KPL_MEMORY_LIMIT", set_memory_limit, false},
+    {"cache_dir", "KPL_CACHE_DIR", set_cache_dir, false},
+    {"also_compile", "KPL_ALSO_COMPILE", set_also_compile, true},
+    {"dump_source", "KPL_DUMP_SOURCE", set_dump_source, true},
+    {"cc", "KPL_CC", set_cc, true},
+    {"profile", "KPL_PROFILE", tools_set_profile, false},
+    {"tools", "KOKKOS_TOOLS_LIBS", tools_set_plugins, false},
+};
+
+status settings_from_environment(kpl_engine *engine) {
+  for (const struct setting *setting = all_settings; setting < all_settings + COUNT_OF(all_settings); setting++) {
+    const char *value = getenv(setting->variable);
+    const status result = value && *value ? setting->set(engine, value) : OK;
+    if (result != OK) return FAIL(&engine->error, result, "%s: %s", setting->variable, engine->error.message);
+  }
+  return OK;
+}
+
+kpl_status kpl_configure(kpl_engine *engine, const char *key, const char *value) {
+  TRY(engine_forbid_recording(engine, "change a setting"));
+  if (value && !*value) value = NULL;
+  for (const struct setting *setting = all_settings; setting < all_settings + COUNT_OF(all_settings); setting++) {
+    if (!key || !same_string(key, setting->key)) continue;
+    kpl_space *space;
+    if (setting->set == set_space && value) TRY(kpl_space_get(engine, value, &space));
+    TRY(setting->set(engine, value));
+    engine->settings.generation += setting->recompiles;
+    return OK;
+  }
+  return REFUSE(engine, "unknown setting '%s'", key ? key : "");
+}
+
+void settings_free(settings *settings) {
+  free(settings->space);
+  free(settings->dump_source);
+  free(settings->cache_dir);
+  free(settings->cc);
+}
+
+kpl_status kpl_clear_cache(kpl_engine *engine) { return cache_clear(engine->settings.cache_dir, &engine->error); }
