@@ -1,0 +1,25 @@
+// What NVRTC spells its own way. A group is a warp.
+
+typedef unsigned kpl_mask;
+
+// The lanes that run together with this one, in aligned runs of `width`. A block's last group may be short.
+static __forceinline__ kpl_mask kpl_fellows(int width) {
+  const bool is_short = KPL_THREADS % 32 && threadIdx.x >= KPL_THREADS / 32 * 32;
+  if (width == 32) return is_short ? ~(~0u << KPL_THREADS % 32) : ~0u;
+  return ~(~0u << width % 32) << (threadIdx.x & 31 & -width);
+}
+
+#define KPL_SHUFFLE_WORD(word, lane, width) __shfl_sync(kpl_fellows(width), word, lane, width)
+#define kpl_ballot(vote) __ballot_sync(kpl_fellows(32), vote)
+#define kpl_group_sync() __syncwarp(kpl_fellows(32))
+#define kpl_pause() __nanosleep(20)
+#define KPL_EXIT_THREAD() asm("exit;")
+#define KPL_SQRT(x) KPL_MATH1(sqrt, x)
+
+#define KPL_FETCH(name, word, x) KPL_FETCH_##name(word, x)
+#define KPL_FETCH_add atomicAdd
+#define KPL_FETCH_and atomicAnd
+#define KPL_FETCH_or atomicOr
+#define KPL_FETCH_xor atomicXor
+#define KPL_EXCHANGE atomicExch
+#define KPL_SWAP_IF atomicCAS

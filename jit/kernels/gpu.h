@@ -1,0 +1,87 @@
+// The dialect for GPUs: C++, over the few names that a vendor's header gives.
+
+#define KPL_ON_GPU 1
+#define restrict __restrict__
+#define _Bool bool
+#define _Static_assert static_assert
+#ifndef NULL
+#define NULL nullptr
+#endif
+
+#define KPL_INLINE static inline __attribute__((always_inline))
+#define KPL_COLD static __attribute__((noinline))
+#define KPL_UNROLL _Pragma("unroll")
+#define KPL_NO_UNROLL _Pragma("unroll 1")
+template <class T> T kpl_value_of(T);
+#define KPL_TYPEOF(x) decltype(kpl_value_of(x))
+// clang-format off
+#define KPL_EXPRESSION_BEGIN ([&]() __attribute__((always_inline)) {
+#define KPL_EXPRESSION_END(value) return value; }())
+// clang-format on
+
+template <class T> constexpr bool kpl_is_real = false;
+template <> constexpr bool kpl_is_real<float> = true;
+template <> constexpr bool kpl_is_real<double> = true;
+#define KPL_IS_REAL(x) kpl_is_real<KPL_TYPEOF(x)>
+
+template <class T> KPL_INLINE int64_t kpl_index_of(T x) {
+  static_assert(!kpl_is_real<T>, KPL_INDEX_WORDS);
+  return (int64_t)x;
+}
+#define KPL_INDEX(x) kpl_index_of(x)
+
+template <class To, class From> KPL_INLINE To kpl_bit_cast(From from) {
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+#define KPL_BIT_CAST(type, x) kpl_bit_cast<type>(x)
+
+// As in <tgmath.h>: float if every argument is one, and otherwise double.
+KPL_INLINE float kpl_real(float x) { return x; }
+template <class T> KPL_INLINE double kpl_real(T x) { return (double)x; }
+#define KPL_AS_REAL(x) kpl_real(x)
+#define KPL_MATH1(name, x) ::name(kpl_real(x))
+#define KPL_MATH2(name, x, y) kpl_##name(kpl_real(x), kpl_real(y))
+#define KPL_MATH1_WITH(name, x, other) ::name(kpl_real(x), other)
+#define KPL_FMA(x, y, z) kpl_fma(kpl_real(x), kpl_real(y), kpl_real(z))
+#define KPL_CLASSIFY(name, x) (::name(kpl_real(x)) != 0)
+#define KPL_BINARY(name)                                                 \
+  template <class X, class Y> KPL_INLINE auto kpl_##name(X x, Y y) {     \
+    return ::name((decltype(x + y))x, (decltype(x + y))y);               \
+  }
+// clang-format off
+KPL_BINARY(pow) KPL_BINARY(atan2) KPL_BINARY(hypot) KPL_BINARY(fmod) KPL_BINARY(remainder) KPL_BINARY(copysign)
+KPL_BINARY(fdim) KPL_BINARY(nextafter)
+template <class X, class Y, class Z> KPL_INLINE auto kpl_fma(X x, Y y, Z z) {
+  // clang-format on
+  typedef decltype(x + y + z) real;
+  return ::fma((real)x, (real)y, (real)z);
+}
+
+#define KPL_ADDS_REALS 1
+#define KPL_ADD_REAL(address, x) atomicAdd(address, x)
+
+#define kpl_lane() ((int)(threadIdx.x & 31))
+#define kpl_popcount(x) __popc(x)
+#define kpl_memory_fence() __threadfence()
+
+// The `x` of another lane among the same aligned `width`, all of which must call this together.
+template <class T> KPL_INLINE T kpl_shuffle(T x, int lane, int width = 32) {
+  unsigned words[(sizeof x + 3) / 4] = {};
+  memcpy(words, &x, sizeof x);
+  KPL_UNROLL
+  for (unsigned &word : words) word = KPL_SHUFFLE_WORD(word, lane, width);
+  memcpy(&x, words, sizeof x);
+  return x;
+}
+
+#define KPL_SHARE
+#define KPL_EACH_UNIT(unit) \
+  if (const int64_t unit = (int64_t)blockIdx.x * blockDim.x + threadIdx.x; unit < kpl_p->plan.units)
+#define KPL_ENTRY(name, run)                                                                            \
+  extern "C" __global__ void __launch_bounds__(KPL_BOUNDS) name(const kpl_params kpl_copy KPL_POINTERS) { \
+    const kpl_params *const kpl_p = &kpl_copy;                                                          \
+    KPL_BEGIN_CHECKS(kpl_p);                                                                            \
+    run(KPL_PASS);                                                                                      \
+  }

@@ -1,0 +1,42 @@
+// parallel_for on a GPU. A thread runs a batch of items; a whole batch is unrolled, so that its loads fly together.
+
+#if KPL_RANK == 1
+KPL_INLINE void kpl_run(KPL_CONTEXT) {
+  const kpl_plan *plan = &kpl_p->plan;
+  const int64_t first = (plan->first + blockIdx.x) * (KPL_THREADS * KPL_BATCH) + threadIdx.x;
+  if (first + (KPL_BATCH - 1) * KPL_THREADS < plan->count) {
+    KPL_UNROLL
+    for (int n = 0; n < KPL_BATCH; n++) kpl_item(KPL_PASS, kpl_locate(plan, first + n * KPL_THREADS), nullptr, false);
+  } else if (KPL_BATCH > 1) {
+    KPL_NO_UNROLL
+    for (int64_t position = first; position < plan->count; position += KPL_THREADS)
+      kpl_item(KPL_PASS, kpl_locate(plan, position), nullptr, false);
+  }
+}
+
+#else
+// A block is a tile. A batch runs along its slowest dimension, where a stencil's planes can stay in registers.
+KPL_INLINE void kpl_run(KPL_CONTEXT) {
+  const kpl_plan *plan = &kpl_p->plan;
+  enum { Z = KPL_RANK == 2 ? 1 : 2 };
+  kpl_count at[KPL_RANK];
+  kpl_split(plan, (kpl_count)plan->first + blockIdx.x, at);
+  at[0] = at[0] * blockDim.x + threadIdx.x - plan->skew;
+  if (Z == 2) at[1] = at[1] * blockDim.y + threadIdx.y;
+  at[Z] = (at[Z] * blockDim.z + threadIdx.z) * KPL_BATCH;
+  if (at[0] >= (kpl_count)plan->extent[KPL_DIMENSION(0)] || at[1] >= (kpl_count)plan->extent[KPL_DIMENSION(1)]) return;
+  const kpl_count end = (kpl_count)plan->extent[KPL_DIMENSION(Z)];
+  if (at[Z] + KPL_BATCH <= end) {
+    const kpl_index corner = kpl_index_from(plan, at);
+    KPL_UNROLL
+    for (int n = 0; n < KPL_BATCH; n++) {
+      kpl_index index = corner;
+      index.kpl_is[KPL_DIMENSION(Z)] += n;
+      kpl_item(KPL_PASS, index, nullptr, false);
+    }
+  } else if (KPL_BATCH > 1) {
+    KPL_NO_UNROLL
+    for (; at[Z] < end; at[Z]++) kpl_item(KPL_PASS, kpl_index_from(plan, at), nullptr, false);
+  }
+}
+#endif

@@ -1,0 +1,73 @@
+// The dialect for CPUs: C, with the extensions that gcc and clang share.
+
+#define KPL_ON_GPU 0
+#define bool _Bool
+#define true 1
+#define false 0
+#define NULL ((void *)0)
+#define auto __auto_type
+#define static_assert _Static_assert
+int printf(const char *, ...);
+#define memcpy __builtin_memcpy
+#define memset __builtin_memset
+
+#define KPL_INLINE static inline __attribute__((always_inline))
+#define KPL_COLD static __attribute__((cold, noinline, unused))
+#define KPL_UNROLL _Pragma("GCC unroll 16")
+#define KPL_NO_UNROLL _Pragma("GCC unroll 1")
+#define KPL_TYPEOF(x) __typeof__(((void)0, (x)))
+// clang-format off
+#define KPL_EXPRESSION_BEGIN ({
+#define KPL_EXPRESSION_END(value) value; })
+// clang-format on
+#define KPL_IS_REAL(x) _Generic((x), float : 1, double : 1, long double : 1, default : 0)
+#define KPL_INDEX(x)                                  \
+  ((void)sizeof(struct {                              \
+     static_assert(!KPL_IS_REAL(x), KPL_INDEX_WORDS); \
+     char kpl_unused;                                 \
+   }),                                                \
+   (int64_t)(x))
+#define KPL_BIT_CAST(type, x) \
+  ((union {                   \
+    KPL_TYPEOF(x) kpl_from;   \
+    type kpl_to;              \
+  }){(x)})                    \
+      .kpl_to
+
+// As in <tgmath.h>: float if every argument is one, and otherwise double.
+#define KPL_REAL(x) _Generic((x), float : 0.0f, default : 0.0)
+#define KPL_AS_REAL(x) ((__typeof__(KPL_REAL(x)))(x))
+#define KPL_BY(real, name) _Generic(real, float : __builtin_##name##f, default : __builtin_##name)
+#define KPL_MATH1(name, x) KPL_BY((x), name)(x)
+#define KPL_MATH2(name, x, y) KPL_BY(KPL_REAL(x) + KPL_REAL(y), name)(x, y)
+#define KPL_MATH1_WITH(name, x, other) KPL_BY((x), name)(x, other)
+#define KPL_FMA(x, y, z) KPL_BY(KPL_REAL(x) + KPL_REAL(y) + KPL_REAL(z), fma)(x, y, z)
+#define KPL_SQRT(x) KPL_MATH1(sqrt, x)
+#define KPL_CLASSIFY(name, x) (__builtin_##name(KPL_AS_REAL(x)) != 0)
+
+// Atomics on unsigned words. They order nothing else.
+#define KPL_FETCH(name, word, x) __atomic_fetch_##name(word, x, __ATOMIC_RELAXED)
+#define KPL_EXCHANGE(word, x) __atomic_exchange_n(word, x, __ATOMIC_RELAXED)
+#define KPL_SWAP_IF(word, expected, x) __sync_val_compare_and_swap(word, expected, x)
+#define KPL_ADDS_REALS 0
+#define KPL_ADD_REAL(address, x) (x)
+
+#define kpl_popcount(x) __builtin_popcount(x)
+#define kpl_memory_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+int kpl_pause(void) __asm__("sched_yield");
+
+// A kernel is a function over the units [begin, end). gcc heeds `restrict` only on the parameters of the function that
+// holds the loop, and a copy of the parameters is safe from the body's stores.
+#define KPL_SHARE , int64_t begin, int64_t end, int worker
+#define KPL_EACH_UNIT(unit) for (int64_t unit = begin; unit < end; unit++)
+#define KPL_ENTRY(name, run)                                                                                         \
+  static __attribute__((noinline)) void name##_loop(const kpl_params *kpl_given KPL_POINTERS, int64_t kpl_from,      \
+                                                    int64_t kpl_to, int kpl_worker) {                                \
+    const kpl_params kpl_copy = *kpl_given, *const kpl_p = &kpl_copy;                                                \
+    run(KPL_PASS, kpl_from, kpl_to, kpl_worker);                                                                     \
+  }                                                                                                                  \
+  __attribute__((visibility("default"))) void name(const kpl_params *kpl_p, void *const *kpl_pointers,               \
+                                                   int64_t kpl_from, int64_t kpl_to, int kpl_worker) {               \
+    KPL_BEGIN_CHECKS(kpl_p);                                                                                         \
+    name##_loop(kpl_p KPL_UNPACK, kpl_from, kpl_to, kpl_worker);                                                     \
+  }

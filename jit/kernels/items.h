@@ -1,0 +1,98 @@
+// What every skeleton shares: an item's indices, how to find them from its position, and the call of the body.
+
+// A team's "indices" are its league rank and team rank.
+typedef struct kpl_index {
+  int64_t kpl_is[KPL_RANK];
+  int64_t kpl_league;
+  char *kpl_scratch[2];
+} kpl_index;
+
+KPL_INLINE void kpl_body(KPL_CONTEXT, kpl_index, kpl_acc *, bool);
+#if KPL_REDUCES
+KPL_INLINE void kpl_init(kpl_acc *);
+KPL_INLINE void kpl_join(kpl_acc *, const kpl_acc *);
+#endif
+
+KPL_INLINE void kpl_item(KPL_CONTEXT, kpl_index index, kpl_acc *acc, bool final) {
+#if KPL_CHECKED
+  kpl_before_item(index.kpl_is);
+  kpl_body(KPL_PASS, index, acc, final);
+  kpl_after_item(&kpl_p->plan, index.kpl_is);
+#else
+  kpl_body(KPL_PASS, index, acc, final);
+#endif
+}
+
+KPL_INLINE int64_t kpl_least(int64_t a, int64_t b) { return a < b ? a : b; }
+
+// A GPU multiplies and divides 32-bit numbers several times as fast.
+#if KPL_NARROW
+typedef uint32_t kpl_count;
+typedef int32_t kpl_coordinate;
+#else
+typedef uint64_t kpl_count;
+typedef int64_t kpl_coordinate;
+#endif
+
+// The dimension that varies nth fastest.
+#define KPL_DIMENSION(n) ((int)(KPL_ORDER >> 4 * (n)) & 7)
+
+KPL_INLINE void kpl_split(const kpl_plan *plan, kpl_count number, kpl_count *digits) {
+  KPL_UNROLL
+  for (int n = 0; n < KPL_RANK - 1; n++) {
+#if KPL_NARROW
+    const kpl_count rest = (number + __umulhi(number, plan->divisor[n].magic)) >> plan->divisor[n].shift;
+#else
+    const kpl_count rest = number / (kpl_count)plan->radix[n];
+#endif
+    digits[n] = number - rest * (kpl_count)plan->radix[n];
+    number = rest;
+  }
+  digits[KPL_RANK - 1] = number;
+}
+
+// `offsets` count from the policy's lower bounds, fastest dimension first.
+KPL_INLINE kpl_index kpl_index_from(const kpl_plan *plan, const kpl_count *offsets) {
+  kpl_index index = {{0}};
+  KPL_UNROLL
+  for (int n = 0; n < KPL_RANK; n++)
+    index.kpl_is[KPL_DIMENSION(n)] = (kpl_coordinate)plan->lo[KPL_DIMENSION(n)] + (kpl_coordinate)offsets[n];
+  return index;
+}
+
+KPL_INLINE kpl_index kpl_locate(const kpl_plan *plan, int64_t position) {
+  kpl_count offsets[KPL_RANK];
+  kpl_split(plan, (kpl_count)position, offsets);
+  return kpl_index_from(plan, offsets);
+}
+
+// Walks in row-major order go a run at a time: a stretch of the last dimension.
+KPL_INLINE kpl_index kpl_along(kpl_index index, int64_t steps) {
+  index.kpl_is[KPL_RANK - 1] += steps;
+  return index;
+}
+
+KPL_INLINE int64_t kpl_run_length(const kpl_plan *plan, kpl_index index, int64_t most) {
+  const int last = KPL_RANK - 1;
+  return last ? kpl_least(most, plan->lo[last] + plan->extent[last] - index.kpl_is[last]) : most;
+}
+
+KPL_INLINE kpl_index kpl_after_run(const kpl_plan *plan, kpl_index index, int64_t run) {
+  index = kpl_along(index, run);
+  KPL_UNROLL
+  for (int d = KPL_RANK - 1; d > 0; d--)
+    if (index.kpl_is[d] == plan->lo[d] + plan->extent[d]) index.kpl_is[d] = plan->lo[d], index.kpl_is[d - 1]++;
+  return index;
+}
+
+// Folds a unit's items into one accumulator, in order.
+KPL_INLINE void kpl_walk(KPL_CONTEXT, int64_t unit, kpl_acc *acc) {
+  const kpl_plan *plan = &kpl_p->plan;
+  int64_t left = kpl_least(plan->each, plan->count - unit * plan->each);
+  for (kpl_index index = kpl_locate(plan, unit * plan->each); left > 0;) {
+    const int64_t run = kpl_run_length(plan, index, left);
+    for (int64_t n = 0; n < run; n++) kpl_item(KPL_PASS, kpl_along(index, n), acc, false);
+    index = kpl_after_run(plan, index, run);
+    left -= run;
+  }
+}

@@ -1,0 +1,63 @@
+// What the engine tells every kernel about one launch, and what a kernel tells it of a fault. Both sides include this.
+
+enum {
+  KPL_LANES = 256, // of a reduction's chunk and of a scan's tile: part of the fixed order
+  KPL_FOLD = 256,  // wide partial results that one thread folds from left to right
+  KPL_SCAN_TILES = 2 // in a unit of a CPU's scan
+};
+
+// For n below 2^31, n / d is (n + (n * magic >> 32)) >> shift.
+typedef struct kpl_divisor {
+  uint32_t magic, shift;
+} kpl_divisor;
+
+enum { KPL_NO_FAULT, KPL_BAD_INDEX, KPL_BAD_SUBSPAN, KPL_BAD_ASSERT, KPL_BAD_BARRIER, KPL_BAD_FIBRES };
+
+typedef struct kpl_fault {
+  int32_t kind, line;
+  int32_t view, rank; // `view` numbers the argument, and is its complement for a span
+  int32_t placed;     // `iteration` is known
+  int64_t index[8], begin[8], extent[8], iteration[8];
+  char file[512];
+} kpl_fault;
+
+// Zero between launches.
+typedef struct kpl_counters {
+  uint32_t arrived, faults;
+  unsigned long long culprit; // the GPU thread that fills in the fault
+  int64_t turn;               // the unit of a CPU's scan whose prefix is ready
+} kpl_counters;
+
+typedef struct kpl_plan {
+  int64_t count;       // items, or teams
+  int64_t units, each; // what threads or blocks share out, and the items in one
+  int64_t first;       // the unit of block 0
+  int64_t slots, step; // partial results, and the distance between those that a fold joins
+  int64_t lo[8], extent[8];
+  int64_t radix[8]; // of the digits that a unit or a position splits into, fastest first
+  kpl_divisor divisor[8];
+  int64_t tile[3];
+  int32_t skew;  // tiles start this far before `lo`, where memory is aligned
+  int32_t stage; // 1 for a wide scan's final pass, and for a reduction whose units are single items
+  uint32_t ticket;
+  volatile uint32_t *flag; // gets the ticket once `result` is there
+  void *partials, *result;
+  kpl_counters *counters;
+  kpl_fault *fault;
+  char *scratch;
+  int64_t scratch_bytes[2];
+  const struct kpl_fibres *fibres;
+} kpl_plan;
+
+typedef struct kpl_fibres {
+  int (*run)(int size, void (*member)(void *context, int rank), void *context);
+  void (*wait)(int site);
+} kpl_fibres;
+
+// The finaliser of SplitMix64: a bijection whose every bit depends on every bit of `x`.
+static inline uint64_t kpl_scramble(uint64_t x) {
+  x += 0x9e3779b97f4a7c15ul;
+  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ul;
+  x = (x ^ x >> 27) * 0x94d049bb133111ebul;
+  return x ^ x >> 31;
+}
