@@ -1,7 +1,6 @@
 // Allocations: getting and returning memory, the limit, asking the collector for help, and telling tools.
 #include "src/events.h"
 #include "src/view.h"
-#include "src/work.h"
 
 #include <stdlib.h>
 
@@ -195,13 +194,13 @@ status space_workspace(kpl_space *space, workspace_role role, size_t bytes, char
     kpl_release(workspace->allocation);
     *workspace = (struct workspace){0};
     const size_t rounded = bytes < 1 << 20 ? power_of_two_above(max64((int64_t)bytes, 1024)) : bytes;
-    const kpl_memory gpu_memory = role == WORK_PINNED ? KPL_MEMORY_PINNED : KPL_MEMORY_DEVICE;
+    const kpl_memory gpu_memory = role >= WORK_FAULT ? KPL_MEMORY_PINNED : KPL_MEMORY_DEVICE;
     const kpl_memory memory = space->facts.is_gpu ? gpu_memory : KPL_MEMORY_HOST;
     TRY(allocation_create(engine, "a launch's workspace", rounded, space, memory, FOR_ENGINE, &workspace->allocation));
     workspace->data = workspace->allocation->data;
     if (role == WORK_COUNTERS && memory == KPL_MEMORY_DEVICE)
       TRY(space->backend->set(space->queue, workspace->data, 0, rounded, &engine->error));
-    else if (role == WORK_COUNTERS || role == WORK_PINNED)
+    else if (role >= WORK_COUNTERS)
       memset(workspace->data, 0, rounded);
     workspace->bytes = rounded;
   }

@@ -111,6 +111,7 @@ static const struct setting {
 };
 
 status settings_from_environment(kpl_engine *engine) {
+  TRY(tools_set_profile(engine, NULL)); // turns NVTX on under Nsight
   for (const struct setting *setting = all_settings; setting < all_settings + COUNT_OF(all_settings); setting++) {
     const char *value = getenv(setting->variable);
     const status result = value && *value ? setting->set(engine, value) : OK;

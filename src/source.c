@@ -1,5 +1,6 @@
 // Keeps one copy of each piece of C, so that a launch can know a body by its address.
 #include "src/source.h"
+#include "jit/recipe.h"
 
 #include <stdlib.h>
 
@@ -62,7 +63,7 @@ kpl_status kpl_source_create(kpl_engine *engine, const char *text, size_t length
 
 status source_compose(kpl_engine *engine, const char *pattern, const kpl_source *const *parts, int part_count,
                       const kpl_source **source) {
-  static const char ours[] = "#line 1 \"" GENERATED_FILE "\"\n";
+  static const char ours[] = GENERATED_LINE;
   const digest key = key_of(digest_of(pattern, strlen(pattern)), true, parts, part_count);
   if ((*source = table_find(&engine->sources, key))) return OK;
   snippet snippet = {0};

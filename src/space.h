@@ -12,10 +12,13 @@ typedef struct workspace {
 } workspace;
 
 typedef enum workspace_role {
-  WORK_PARTIALS, // chunk results, and the total
+  WORK_PARTIALS, // the results of chunks
+  WORK_TOTAL,    // a result on its way into views
   WORK_SCRATCH,  // teams' scratch
   WORK_COUNTERS, // zero between launches
-  WORK_PINNED,   // where a GPU leaves results and faults for the host
+  WORK_FAULT,    // from here on, the host can reach them
+  WORK_MAILBOX,  // where a GPU leaves a result
+  WORK_LISTENERS_MAILBOX,
   WORKSPACE_COUNT
 } workspace_role;
 

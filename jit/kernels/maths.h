@@ -13,12 +13,12 @@ KPL_ORDERED(kpl_max_float, float, uint32_t, >, &) KPL_ORDERED(kpl_max_double, do
 
 #define KPL_EXTREME(name, T, a, b, before)                                                    \
   (!KPL_IS_REAL((T)0) ? ((T)(b) before (T)(a) ? (T)(b) : (T)(a))                              \
-   : sizeof(T) == 4   ? (T)kpl_##name##_float((float)(a), (float)(b))                         \
-                      : (T)kpl_##name##_double((double)(a), (double)(b)))
+   : sizeof(T) == 4   ? (T)name##_float((float)(a), (float)(b))                         \
+                      : (T)name##_double((double)(a), (double)(b)))
 #if KPL_ON_GPU
-template <class A, class B> KPL_INLINE auto kpl_min(A a, B b) { return KPL_EXTREME(min, decltype(a + b), a, b, <); }
+template <class A, class B> KPL_INLINE auto kpl_min(A a, B b) { return KPL_EXTREME(kpl_min, decltype(a + b), a, b, <); }
 // clang-format on
-template <class A, class B> KPL_INLINE auto kpl_max(A a, B b) { return KPL_EXTREME(max, decltype(a + b), a, b, >); }
+template <class A, class B> KPL_INLINE auto kpl_max(A a, B b) { return KPL_EXTREME(kpl_max, decltype(a + b), a, b, >); }
 template <class T> KPL_INLINE auto kpl_abs(T x) {
   if constexpr (kpl_is_real<T>)
     return ::fabs(x);
@@ -32,8 +32,8 @@ template <class T> KPL_INLINE auto kpl_abs(T x) {
     auto kpl_second = (b);                                                                             \
     KPL_EXTREME(name, __typeof__(kpl_first + kpl_second), kpl_first, kpl_second, before);              \
   })
-#define kpl_min(a, b) KPL_OF_TWO(min, a, b, <)
-#define kpl_max(a, b) KPL_OF_TWO(max, a, b, >)
+#define kpl_min(a, b) KPL_OF_TWO(kpl_min, a, b, <)
+#define kpl_max(a, b) KPL_OF_TWO(kpl_max, a, b, >)
 #define kpl_abs(x)                                                                                              \
   ({                                                                                                            \
     auto kpl_signed = +(x);                                                                                     \

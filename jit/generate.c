@@ -1,0 +1,163 @@
+// Assembles a kernel's source: a dialect, the built-ins that it uses, a skeleton, and last the user's C, whose macros
+// so cannot disturb ours.
+#include "jit/kernels/plan.h"
+#include "jit/recipe.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+extern const struct {
+  const char *name, *text;
+} kernel_files[];
+
+enum { MAX_FILES = 128 };
+
+typedef struct assembly {
+  text *out;
+  bool pasted[MAX_FILES];
+} assembly;
+
+static int file_number(const char *name, size_t length) {
+  int n = 0;
+  while (strlen(kernel_files[n].name) != length || memcmp(kernel_files[n].name, name, length) != 0) n++;
+  return n;
+}
+
+const char *kernel_file(const char *name) { return kernel_files[file_number(name, strlen(name))].text; }
+
+// Steps through the words of the lines "// KEY: word word" in a file's opening comment. Start with a length of 0.
+static bool next_listed(const char *key, const char **word, size_t *length) {
+  const char *at = *word + *length;
+  if (*at != ' ')
+    for (at += *at == '\n'; !starts_with(at, key); at = strchr(at, '\n') + 1)
+      if (!starts_with(at, "//")) return false;
+  *word = at + (*at == ' ' ? 1 : strlen(key));
+  *length = strcspn(*word, " \n");
+  return true;
+}
+
+static void paste_number(assembly *assembly, int n) {
+  if (assembly->pasted[n]) return;
+  assembly->pasted[n] = true;
+  const char *word = kernel_files[n].text;
+  for (size_t length = 0; next_listed("// needs: ", &word, &length);) paste_number(assembly, file_number(word, length));
+  text_put(assembly->out, kernel_files[n].text);
+}
+
+static void paste(assembly *assembly, const char *format, const char *part) {
+  char name[64];
+  paste_number(assembly, file_number(name, snprintf(name, sizeof name, format, part)));
+}
+
+static bool is_wanted(int n, const survey *survey) {
+  const char *word = kernel_files[n].text;
+  for (size_t length = 0; next_listed("// provides: ", &word, &length);)
+    if (has_word(&survey->ours, word, length)) return true;
+  return false;
+}
+
+static bool mentions(const recipe *recipe, const char *word) { return has_word(&recipe->survey.ours, word, strlen(word)); }
+
+int vector_lanes_of(const form *form, bool is_gpu) { return is_gpu && form->team_size ? form->vector_length : 1; }
+
+int team_size_of(const form *form, bool is_gpu) {
+  enum { AUTOMATIC_THREADS = 128 };
+  return form->team_size >= 0 ? form->team_size : is_gpu ? AUTOMATIC_THREADS / form->vector_length : 1;
+}
+
+layout layout_of(const recipe *recipe, bool is_gpu) {
+  enum { LIGHT_WORDS = 160, WIDE_THREADS = 64 };
+  static const int batches[] = {[PATTERN_FOR] = 4, [PATTERN_REDUCE] = 8, [PATTERN_SCAN] = 2};
+  const form *form = &recipe->form;
+  const bool light = !recipe->survey.loops && recipe->survey.words < LIGHT_WORDS && !form->checked &&
+                     !mentions(recipe, "kpl_rand_normal");
+  layout layout = {.team_size = team_size_of(form, is_gpu), .vector_lanes = vector_lanes_of(form, is_gpu)};
+  layout.threads = form->team_size ? layout.team_size * layout.vector_lanes : recipe->wide ? WIDE_THREADS : KPL_LANES;
+  layout.batch = light ? batches[form->pattern] : 1;
+  layout.fibres = !is_gpu && layout.team_size > 1 && mentions(recipe, "kpl_team_*");
+  layout.concludes = recipe->wide || (!is_gpu && form->pattern == PATTERN_REDUCE);
+  return layout;
+}
+
+static void write_facts(const recipe *recipe, const layout *layout, bool is_gpu, text *out) {
+  const form *form = &recipe->form;
+  int generators = 0;
+  int64_t parts = 0;
+  bool has_scratch = false;
+  for (const binding *binding = recipe->bindings; binding < recipe->bindings + recipe->binding_count; binding++) {
+    if (binding->traits.kind == BIND_POOL) generators |= 1 << binding->traits.generator;
+    has_scratch |= binding->traits.kind == BIND_SCRATCH;
+  }
+  for (int n = 0; n < recipe->fold_count; n++) parts += recipe->folds[n].count;
+  const struct {
+    const char *name;
+    int64_t value;
+  } facts[] = {
+      {"RANK", form->rank},
+      {"ORDER", form->order},
+      {"NARROW", form->narrow && is_gpu},
+      {"CHECKED", form->checked},
+      {"REDUCES", form->pattern != PATTERN_FOR},
+      {"SCANS", form->pattern == PATTERN_SCAN},
+      {"EXACT", recipe->exact},
+      {"WIDE", recipe->wide},
+      {"ACC_BYTES", (int64_t)recipe->acc.size},
+      {"PARTS", parts},
+      {"ITEMS", recipe->scan_items},
+      {"THREADS", layout->threads},
+      {"BATCH", layout->batch},
+      {"TEAM_SIZE", max64(layout->team_size, 1)},
+      {"VECTOR_LANES", layout->vector_lanes},
+      {"FIBRES", layout->fibres},
+      {"HAS_SCRATCH", has_scratch},
+      {"GENERATORS", generators},
+  };
+  for (int n = 0; n < COUNT_OF(facts); n++) text_printf(out, "#define KPL_%s %" PRId64 "\n", facts[n].name, facts[n].value);
+  if (recipe->fields) text_printf(out, "#define KPL_FIELDS(X)%s\n", recipe->fields);
+}
+
+static void paste_skeleton(assembly *assembly, const recipe *recipe, const char *kind) {
+  static const char *const skeletons[] = {"%s_for.h", "%s_reduce.h", "%s_scan.h"};
+  if (!recipe->form.team_size) {
+    paste(assembly, recipe->wide ? "wide.h" : skeletons[recipe->form.pattern], kind);
+    return;
+  }
+  paste(assembly, "%s_members.h", kind);
+  if (recipe->form.pattern == PATTERN_REDUCE) paste(assembly, "%s_join.h", recipe->wide ? "wide" : kind);
+  paste(assembly, "%s_team.h", kind);
+}
+
+void generate_source(const recipe *recipe, const compiler *compiler, text *out) {
+  const bool is_gpu = compiler->is_gpu;
+  const char *kind = is_gpu ? "gpu" : "host";
+  const layout layout = layout_of(recipe, is_gpu);
+  assembly assembly = {.out = out};
+  text_put(out, GENERATED_LINE);
+  write_facts(recipe, &layout, is_gpu, out);
+  // Our own namespace lets libraries use names that the vendors have taken, such as max and float3.
+  if (is_gpu) text_put(out, "extern __shared__ __attribute__((aligned(16))) char kpl_shared[];\nnamespace kpl_device {\n");
+  const char *const common[] = {"basics", compiler->name, kind, "plan", "maths", "views"};
+  for (int n = 0; n < COUNT_OF(common); n++) paste(&assembly, "%s.h", common[n]);
+  // With `restrict`, compilers keep stale values across barriers and atomics.
+  write_types(recipe, layout.team_size <= 1 && !mentions(recipe, "kpl_atomic_*"), out);
+  if (recipe->fold_count) paste(&assembly, "%s.h", "reducers");
+  if (recipe->form.checked) {
+    paste(&assembly, "%s.h", "checked");
+    paste(&assembly, "%s.h", "spans");
+  }
+  paste(&assembly, "%s.h", "items");
+  paste_skeleton(&assembly, recipe, kind);
+  for (int n = 0; n < recipe->binding_count; n++)
+    if (recipe->bindings[n].traits.kind == BIND_POOL) paste(&assembly, "%s.h", "random");
+  for (int n = 0; kernel_files[n].name; n++)
+    if (is_wanted(n, &recipe->survey)) paste_number(&assembly, n);
+
+  for (int n = 0; n < recipe->library_count; n++) text_put(out, text_string(&recipe->libraries[n]->code));
+  text_put(out, GENERATED_LINE);
+  text_put(out, "#ifdef KPL_MIN_BLOCKS\n#define KPL_BOUNDS KPL_THREADS, KPL_MIN_BLOCKS\n"
+                "#else\n#define KPL_BOUNDS KPL_THREADS\n#endif\n// entry: kpl_main\nKPL_ENTRY(kpl_main, kpl_run)\n");
+  if (layout.concludes) text_put(out, "// entry: kpl_finish\nKPL_ENTRY(kpl_finish, kpl_conclude)\n");
+  write_reducer(recipe, is_gpu, out);
+  write_body(recipe, is_gpu, out);
+  if (is_gpu) text_put(out, "}\n#ifdef KPL_END_OF_SOURCE\nKPL_END_OF_SOURCE\n#endif\n");
+}

@@ -1,0 +1,43 @@
+// Reads the words of the user's C, to learn which built-ins it needs and how heavy an item may be.
+#include "jit/recipe.h"
+
+bool has_word(const text *list, const char *word, size_t length) {
+  const bool is_prefix = word[length - 1] == '*';
+  length -= is_prefix;
+  const char *end = list->data + list->length;
+  for (const char *at = list->data; at && (at = memmem(at, end - at, word, length)); at++)
+    if (at[-1] == ' ' && (is_prefix || at[length] == ' ')) return true;
+  return false;
+}
+
+static void add_word(text *list, const char *word, size_t length) {
+  if (!has_word(list, word, length)) text_printf(list, "%s%.*s ", list->length ? "" : " ", (int)length, word);
+}
+
+static bool is_word(const char *at, const char *end, const char *word) {
+  return (size_t)(end - at) == strlen(word) && starts_with(at, word);
+}
+
+void survey_add(survey *survey, const char *code) {
+  bool is_member = false;
+  for (const char *at = code, *end; *at; at = end) {
+    end = token_end(at);
+    if (is_blank(*at)) continue;
+    if (is_letter(*at)) {
+      survey->words++;
+      survey->loops |= is_word(at, end, "for") || is_word(at, end, "while") || is_word(at, end, "goto");
+      survey->prints |= is_word(at, end, "printf");
+      if (is_member)
+        add_word(&survey->members, at, end - at);
+      else if (starts_with(at, "kpl_") || starts_with(at, "KPL_"))
+        add_word(&survey->ours, at, end - at);
+    }
+    is_member = *at == '.' || (*at == '>' && at > code && at[-1] == '-');
+  }
+  survey->failed |= survey->ours.failed || survey->members.failed;
+}
+
+void survey_free(survey *survey) {
+  text_free(&survey->ours);
+  text_free(&survey->members);
+}
