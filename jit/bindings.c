@@ -5,8 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define EACH_BINDING(binding, n) \
-  for (int n = 0; n < recipe->binding_count && ((binding) = &recipe->bindings[n]); n++)
+#define EACH_BINDING(binding, n) for (int n = 0; n < recipe->binding_count && ((binding) = &recipe->bindings[n]); n++)
 
 static bool is_array(const binding *binding) {
   return binding->traits.kind == BIND_VIEW || binding->traits.kind == BIND_SCRATCH;
@@ -19,7 +18,8 @@ static void write_ref_type(const c_type *element, int rank, text *out) {
   if (rank > 1) write_ref_type(element, 1, out);
   const char *name = element->name;
   text_printf(out, "#ifndef KPL_HAS_REF%d_%s\n#define KPL_HAS_REF%d_%s\n", rank, name, rank, name);
-  text_printf(out, "KPL_DECLARE_REF(kpl_ref%d_%s, kpl_ref1_%s, %s, %d)\n#endif\n", rank, name, name, element->c_name, rank);
+  text_printf(out, "KPL_DECLARE_REF(kpl_ref%d_%s, kpl_ref1_%s, %s, %d)\n#endif\n", rank, name, name, element->c_name,
+              rank);
 }
 
 // Calls the pointers of views kpl_p0, kpl_p1 and so on, by their arguments' numbers.

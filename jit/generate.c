@@ -1,14 +1,14 @@
 // Assembles a kernel's source: a dialect, the built-ins that it uses, a skeleton, and last the user's C, whose macros
 // so cannot disturb ours.
-#include "jit/kernels/plan.h"
+
 #include "jit/recipe.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-extern const struct {
-  const char *name, *text;
-} kernel_files[];
+#include "jit/kernels/plan.h" // which needs <stdint.h> first
+
+extern const struct { const char *name, *text; } kernel_files[];
 
 enum { MAX_FILES = 128 };
 
@@ -56,7 +56,9 @@ static bool is_wanted(int n, const survey *survey) {
   return false;
 }
 
-static bool mentions(const recipe *recipe, const char *word) { return has_word(&recipe->survey.ours, word, strlen(word)); }
+static bool mentions(const recipe *recipe, const char *word) {
+  return has_word(&recipe->survey.ours, word, strlen(word));
+}
 
 int vector_lanes_of(const form *form, bool is_gpu) { return is_gpu && form->team_size ? form->vector_length : 1; }
 
@@ -112,7 +114,8 @@ static void write_facts(const recipe *recipe, const layout *layout, bool is_gpu,
       {"HAS_SCRATCH", has_scratch},
       {"GENERATORS", generators},
   };
-  for (int n = 0; n < COUNT_OF(facts); n++) text_printf(out, "#define KPL_%s %" PRId64 "\n", facts[n].name, facts[n].value);
+  for (int n = 0; n < COUNT_OF(facts); n++)
+    text_printf(out, "#define KPL_%s %" PRId64 "\n", facts[n].name, facts[n].value);
   if (recipe->fields) text_printf(out, "#define KPL_FIELDS(X)%s\n", recipe->fields);
 }
 
@@ -135,7 +138,8 @@ void generate_source(const recipe *recipe, const compiler *compiler, text *out) 
   text_put(out, GENERATED_LINE);
   write_facts(recipe, &layout, is_gpu, out);
   // Our own namespace lets libraries use names that the vendors have taken, such as max and float3.
-  if (is_gpu) text_put(out, "extern __shared__ __attribute__((aligned(16))) char kpl_shared[];\nnamespace kpl_device {\n");
+  if (is_gpu)
+    text_put(out, "extern __shared__ __attribute__((aligned(16))) char kpl_shared[];\nnamespace kpl_device {\n");
   const char *const common[] = {"basics", compiler->name, kind, "plan", "maths", "views"};
   for (int n = 0; n < COUNT_OF(common); n++) paste(&assembly, "%s.h", common[n]);
   // With `restrict`, compilers keep stale values across barriers and atomics.

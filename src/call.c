@@ -35,10 +35,11 @@ static status sort_arguments(call *call) {
 static status view_traits(const call *call, int n, traits *traits) {
   const kpl_view *view = call->args[n]->value;
   const kpl_view_facts *facts = &view->facts;
-  if (view->object.engine != call->engine) return REFUSE(call->engine, "view '%s' belongs to another engine", facts->label);
+  if (view->object.engine != call->engine)
+    return REFUSE(call->engine, "view '%s' belongs to another engine", facts->label);
   if (!space_reaches(call->space, view->allocation))
-    return REFUSE(call->engine, "view '%s' (argument %s) is in %s memory, which the space %s cannot reach", facts->label,
-                  call->args[n]->name, memory_name(facts->memory), call->space->name);
+    return REFUSE(call->engine, "view '%s' (argument %s) is in %s memory, which the space %s cannot reach",
+                  facts->label, call->args[n]->name, memory_name(facts->memory), call->space->name);
   traits->rank = (uint8_t)facts->rank;
   traits->unit = (int8_t)view->unit;
   // With one dense dimension, 64-bit offsets cost nothing, and fold into the instructions.
@@ -167,7 +168,8 @@ static digest key_of(const call *call) {
   return digest_of(signature.bytes, signature.length);
 }
 
-status call_prepare(call *call, kpl_engine *engine, pattern pattern, const kpl_launch *launch, const kpl_policy *policy) {
+status call_prepare(call *call, kpl_engine *engine, pattern pattern, const kpl_launch *launch,
+                    const kpl_policy *policy) {
   call->engine = engine;
   call->launch = launch;
   call->policy = policy;

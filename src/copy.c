@@ -21,12 +21,14 @@ static status stage(kpl_space *space, const kpl_view *beside, const kpl_view *li
   shape.label = "a temporary for a copy";
   const kpl_memory memory = beside->facts.memory == KPL_MEMORY_DEVICE ? KPL_MEMORY_DEVICE : KPL_MEMORY_HOST;
   const bool there = space && space->root == beside->facts.space;
-  return view_allocate(beside->object.engine, &shape, there ? space : beside->facts.space, memory, FOR_TEMPORARY, staged);
+  return view_allocate(beside->object.engine, &shape, there ? space : beside->facts.space, memory, FOR_TEMPORARY,
+                       staged);
 }
 
 static status copy(kpl_engine *engine, kpl_space *space, kpl_view *to, kpl_view *from);
 
-static status copy_by_way_of(kpl_space *space, const kpl_view *beside, const kpl_view *like, kpl_view *to, kpl_view *from) {
+static status copy_by_way_of(kpl_space *space, const kpl_view *beside, const kpl_view *like, kpl_view *to,
+                             kpl_view *from) {
   kpl_engine *engine = to->object.engine;
   kpl_view *staged;
   TRY(stage(space, beside, like, &staged));

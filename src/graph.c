@@ -130,7 +130,8 @@ static status walk(const kpl_graph *graph) {
 static status record_key_steps(kpl_engine *engine, const kpl_graph *graph) {
   for (const held *pool = graph->pools; pool && pool->key; pool = pool->next) {
     const uint64_t step = pool->launches * KEY_STEP;
-    const kpl_arg args[] = {{"key", KPL_ARG_VIEW, pool->key, NULL}, {"step", KPL_ARG_SCALAR, &step, pool->key->facts.type}};
+    const kpl_arg args[] = {{"key", KPL_ARG_VIEW, pool->key, NULL},
+                            {"step", KPL_ARG_SCALAR, &step, pool->key->facts.type}};
     const kpl_policy policy = {.size = sizeof policy, .hi = {1}, .space = graph->space};
     kpl_launch launch = {.label = "kpl: advance a pool", .policy = &policy, .args = args, .arg_count = 2};
     TRY(launch_own(engine, &launch, "key() += step;"));

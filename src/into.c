@@ -51,7 +51,8 @@ static bool is_bound(const kpl_launch *launch, const kpl_view *view) {
   return false;
 }
 
-status into_check(kpl_engine *engine, const kpl_launch *launch, const kpl_type *type, kpl_space *space, kpl_view **whole) {
+status into_check(kpl_engine *engine, const kpl_launch *launch, const kpl_type *type, kpl_space *space,
+                  kpl_view **whole) {
   *whole = NULL;
   for (const kpl_into *into = launch->into; into < launch->into + launch->into_count; into++) {
     kpl_view_facts part;
@@ -59,13 +60,15 @@ status into_check(kpl_engine *engine, const kpl_launch *launch, const kpl_type *
     TRY(find_part(engine, into, type, &part));
     const kpl_view_facts *view = &into->view->facts;
     if (launch->into_count == 1 && !launch->result && view->size * view->type->size == type->size &&
-        view->layout == KPL_LAYOUT_RIGHT && space_reaches(space, into->view->allocation) && !is_bound(launch, into->view))
+        view->layout == KPL_LAYOUT_RIGHT && space_reaches(space, into->view->allocation) &&
+        !is_bound(launch, into->view))
       *whole = into->view;
   }
   return OK;
 }
 
-status into_deliver(kpl_engine *engine, const kpl_launch *launch, const kpl_type *type, kpl_space *space, allocation *total) {
+status into_deliver(kpl_engine *engine, const kpl_launch *launch, const kpl_type *type, kpl_space *space,
+                    allocation *total) {
   for (const kpl_into *into = launch->into; into < launch->into + launch->into_count; into++) {
     kpl_view_facts shape;
     kpl_view *part;

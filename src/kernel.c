@@ -34,8 +34,12 @@ static void plot_free(plot *plot) {
 static c_type c_type_of(const kpl_type *type) {
   const char *c_name = type_of(type)->c_name;
   const bool is_integer = type->kind == KPL_SIGNED || type->kind == KPL_UNSIGNED;
-  return (c_type){is_number(type) ? type->name : c_name, c_name,    type_of(type)->definition, type->size,
-                  is_integer,                           type->kind == KPL_SIGNED};
+  return (c_type){is_number(type) ? type->name : c_name,
+                  c_name,
+                  type_of(type)->definition,
+                  type->size,
+                  is_integer,
+                  type->kind == KPL_SIGNED};
 }
 
 static bool add_once(text *list, const snippet *snippet) {
@@ -132,7 +136,8 @@ static void add_refs(plot *plot, kpl_engine *engine) {
   const char *at = text_string(&plot->recipe.survey.ours);
   for (ref_name ref = {0}; (at = strstr(at, " kpl_")); at++) {
     snprintf(ref.word, sizeof ref.word, "%.*s", (int)strcspn(at + 1, " "), at + 1);
-    const bool is_ref = starts_with(ref.word, "kpl_ref") && ref.word[7] >= '1' && ref.word[7] <= '8' && ref.word[8] == '_';
+    const bool is_ref =
+        starts_with(ref.word, "kpl_ref") && ref.word[7] >= '1' && ref.word[7] <= '8' && ref.word[8] == '_';
     if (!is_ref && !starts_with(ref.word, "kpl_span_")) continue;
     const char *name = ref.word + strlen("kpl_span_");
     const kpl_type *type = type_named(name);
@@ -153,7 +158,8 @@ static status check_argument_name(const call *call, int n) {
   if (!call->launch->body->composed || !starts_with(name, "kpl_")) TRY(check_name(engine, "argument", name));
   if (n > 0 && same_string(name, call->args[n - 1]->name)) return REFUSE(engine, "two arguments are named '%s'", name);
   for (int t = 0; t < (call->form.team_size ? 4 : 2); t++)
-    if (same_string(name, taken[t])) return REFUSE(engine, "an argument cannot be named '%s': the body has its own", name);
+    if (same_string(name, taken[t]))
+      return REFUSE(engine, "an argument cannot be named '%s': the body has its own", name);
   for (int d = 0; d < call->form.rank; d++)
     if (same_string(name, call_index_name(call, d)))
       return REFUSE(engine, "an argument cannot be named '%s': that is an index of the policy", name);
@@ -214,7 +220,9 @@ static status dump(call *call, const compiler *compiler, const text *source) {
   for (int n = 0; n < length; n++)
     if (!is_letter(name[n]) && !is_digit(name[n])) name[n] = '_';
   snprintf(name + length, 64, "-%012" PRIx64 ".%s", digest_of(source->data, source->length).low >> 16,
-           !compiler->is_gpu ? "c" : compiler == cuda_backend.compiler ? "cu" : "hip");
+           !compiler->is_gpu                   ? "c"
+           : compiler == cuda_backend.compiler ? "cu"
+                                               : "hip");
   if (folder_make(folder, 0777) && path_join(path, folder, name) && file_write(path, source->data, source->length))
     return OK;
   return FAIL(&engine->error, IO_FAILED, "cannot keep the generated source in %s: %s", folder, strerror(errno));
@@ -222,7 +230,8 @@ static status dump(call *call, const compiler *compiler, const text *source) {
 
 static status report_log(call *call, const plot *plot, const target *target, bool is_extra, const char *log) {
   const place place = engine_locate(call->engine);
-  const provenance provenance = {(const snippet *const *)plot->snippets.data, ITEMS_OF(plot->snippets, snippet *), &place};
+  const provenance provenance = {(const snippet *const *)plot->snippets.data, ITEMS_OF(plot->snippets, snippet *),
+                                 &place};
   text message = {0};
   text_printf(&message, "kernel '%.200s' does not compile", call_label(call));
   if (is_extra) text_printf(&message, " for %s:%s", target->compiler->name, target->machine);
@@ -263,7 +272,8 @@ static status compile_and_load(call *call, const plot *plot, kernel *kernel, boo
     text_free(&unused);
   }
   void *module = NULL;
-  if (result == OK) result = space_explain(call->space, backend->load(kernel->device, &binary, &module, &engine->error));
+  if (result == OK)
+    result = space_explain(call->space, backend->load(kernel->device, &binary, &module, &engine->error));
   text_free(&binary);
   TRY(result);
   kernel->module = module;

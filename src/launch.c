@@ -61,7 +61,8 @@ static status place_scratch(const call *call, parcel *parcel) {
   return OK;
 }
 
-static void pack_shape(int64_t *words, int rank, const int64_t *strides, const int64_t *extents, const int64_t *begins) {
+static void pack_shape(int64_t *words, int rank, const int64_t *strides, const int64_t *extents,
+                       const int64_t *begins) {
   if (rank == 0) words[0] = words[1] = 1, words[2] = 0;
   int64_t dense = 1;
   for (int d = rank - 1; d >= 0; dense *= extents[d--]) {
@@ -229,7 +230,9 @@ static status launch_given(kpl_engine *engine, pattern pattern, const kpl_launch
   return launch_now(engine, pattern, launch, policy, false);
 }
 
-kpl_status kpl_parallel_for(kpl_engine *engine, const kpl_launch *launch) { return launch_given(engine, PATTERN_FOR, launch); }
+kpl_status kpl_parallel_for(kpl_engine *engine, const kpl_launch *launch) {
+  return launch_given(engine, PATTERN_FOR, launch);
+}
 
 kpl_status kpl_parallel_reduce(kpl_engine *engine, const kpl_launch *launch) {
   return launch_given(engine, PATTERN_REDUCE, launch);

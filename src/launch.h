@@ -12,8 +12,10 @@ kpl_policy policy_over(const kpl_view *view, kpl_space *space);
 phrase own_indices(int rank);
 
 // Checks that the views can take the result. `*whole` is one that a kernel may write as it is, or NULL.
-status into_check(kpl_engine *engine, const kpl_launch *launch, const kpl_type *type, kpl_space *space, kpl_view **whole);
+status into_check(kpl_engine *engine, const kpl_launch *launch, const kpl_type *type, kpl_space *space,
+                  kpl_view **whole);
 // Queues the copies from a result at the start of `total`.
-status into_deliver(kpl_engine *engine, const kpl_launch *launch, const kpl_type *type, kpl_space *space, allocation *total);
+status into_deliver(kpl_engine *engine, const kpl_launch *launch, const kpl_type *type, kpl_space *space,
+                    allocation *total);
 
 #endif

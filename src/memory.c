@@ -193,7 +193,7 @@ status space_workspace(kpl_space *space, workspace_role role, size_t bytes, char
   if (UNLIKELY(bytes > workspace->bytes || !workspace->allocation)) {
     kpl_release(workspace->allocation);
     *workspace = (struct workspace){0};
-    const size_t rounded = bytes < 1 << 20 ? power_of_two_above(max64((int64_t)bytes, 1024)) : bytes;
+    const size_t rounded = bytes < 1 << 20 ? (size_t)power_of_two_above(max64((int64_t)bytes, 1024)) : bytes;
     const kpl_memory gpu_memory = role >= WORK_FAULT ? KPL_MEMORY_PINNED : KPL_MEMORY_DEVICE;
     const kpl_memory memory = space->facts.is_gpu ? gpu_memory : KPL_MEMORY_HOST;
     TRY(allocation_create(engine, "a launch's workspace", rounded, space, memory, FOR_ENGINE, &workspace->allocation));

@@ -172,7 +172,8 @@ static status run_reduce(flight *flight) {
                   (kernel->pace.item_ns == 0 || kernel->pace.item_ns > HEAVY_NS);
     if (plan->stage) cut_by_size(plan, 1);
   }
-  if (plan->units > 1 || kernel->wide) TRY(reserve(flight, WORK_PARTIALS, plan->units * acc_bytes(flight), &plan->partials));
+  if (plan->units > 1 || kernel->wide)
+    TRY(reserve(flight, WORK_PARTIALS, plan->units * acc_bytes(flight), &plan->partials));
   TRY(on_gpu(flight) && !kernel->wide ? submit_blocks(flight, plan->units, KPL_LANES) : submit_threads(flight));
   return join_partials(flight);
 }
@@ -197,7 +198,8 @@ static status run_scan(flight *flight) {
     TRY(reserve(flight, WORK_PARTIALS, bytes, &plan->partials));
     return submit_to_host(flight, 1);
   }
-  if (plan->units > most_blocks(flight)) return REFUSE(flight->call->engine, "the scan has too many items for this GPU");
+  if (plan->units > most_blocks(flight))
+    return REFUSE(flight->call->engine, "the scan has too many items for this GPU");
   if (plan->units > 1) {
     const int64_t news_bytes = (2 + plan->units * divide_up(bytes, 4)) * 8;
     TRY(reserve(flight, WORK_PARTIALS, news_bytes, &plan->partials));

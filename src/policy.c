@@ -10,7 +10,8 @@ enum { MAX_TEAM_THREADS = 1024 };
 static status check_team(kpl_engine *engine, const kpl_policy *policy) {
   const int64_t members = policy->team_size, lanes = policy->vector_length;
   if (policy->hi[0] < 0 || policy->hi[0] > MAX_INDEX)
-    return REFUSE(engine, "a league size of %" PRId64 " is %s", policy->hi[0], policy->hi[0] < 0 ? "negative" : "too large");
+    return REFUSE(engine, "a league size of %" PRId64 " is %s", policy->hi[0],
+                  policy->hi[0] < 0 ? "negative" : "too large");
   if (members < 0 || lanes < 0) return REFUSE(engine, "a team size and a vector length must be at least 1");
   if (members > MAX_TEAM_THREADS || lanes > MAX_TEAM_THREADS || max64(members, 1) * max64(lanes, 1) > MAX_TEAM_THREADS)
     return REFUSE(engine, "a team size of %" PRId64 " with a vector length of %" PRId64 " is over the limit of %d",
@@ -53,7 +54,8 @@ status policy_check_names(kpl_engine *engine, const kpl_policy *policy) {
     const char *name = index_name(policy, d);
     if (!name) return REFUSE(engine, "an mdrange of rank %d needs names for all its indices", policy->rank);
     TRY(check_name(engine, "index", name));
-    if (same_string(name, "acc") || same_string(name, "final")) return REFUSE(engine, "an index cannot be named '%s'", name);
+    if (same_string(name, "acc") || same_string(name, "final"))
+      return REFUSE(engine, "an index cannot be named '%s'", name);
     for (int other = 0; other < d; other++)
       if (same_string(name, index_name(policy, other))) return REFUSE(engine, "two indices are named '%s'", name);
   }

@@ -99,11 +99,13 @@ static float float_not_below(double x) { return (float)x < x ? nextafterf((float
 static status real_distribution(kpl_engine *engine, const kpl_type *type, double lo, double hi, distribution *result) {
   const bool is_single = type->size == sizeof(float);
   *result = (distribution){.type = type, .lo = {lo}, .hi = {hi}};
-  result->draw = is_single ? "kpl_rand_between(lo, hi, kpl_rand_float(rng))" : "kpl_rand_between(lo, hi, kpl_rand_double(rng))";
+  result->draw =
+      is_single ? "kpl_rand_between(lo, hi, kpl_rand_float(rng))" : "kpl_rand_between(lo, hi, kpl_rand_double(rng))";
   if (is_single) result->lo.single = float_not_below(lo), result->hi.single = float_not_below(hi);
   const double width = is_single ? result->hi.single - result->lo.single : hi - lo;
   if (width > 0 && isfinite(width)) return OK;
-  return REFUSE(engine, "cannot fill with random numbers: the range [lo, hi) is %s", width <= 0 ? "empty" : "not finite");
+  return REFUSE(engine, "cannot fill with random numbers: the range [lo, hi) is %s",
+                width <= 0 ? "empty" : "not finite");
 }
 
 static status integer_distribution(kpl_engine *engine, const kpl_type *type, const uint64_t *lo, const uint64_t *hi,
@@ -128,8 +130,8 @@ static int64_t divide_down(int64_t n, int64_t d) { return n / d - (n % d < 0); }
 
 // An iteration fills a group of elements along the last dimension: as many as one block of Philox can. Groups are cut
 // by the view's own indices, so the `ragged` ones at its ends draw for elements that are not there.
-static status fill_groups(kpl_view *view, kpl_pool *pool, const distribution *distribution, kpl_policy *policy, int group,
-                          bool ragged) {
+static status fill_groups(kpl_view *view, kpl_pool *pool, const distribution *distribution, kpl_policy *policy,
+                          int group, bool ragged) {
   const kpl_view_facts *facts = &view->facts;
   const int last = facts->rank - 1;
   const size_t bytes = group * facts->type->size;
@@ -184,7 +186,8 @@ kpl_status kpl_fill_random(kpl_engine *engine, kpl_space *space, kpl_view *view,
   if (!lo != !hi) return REFUSE(engine, "fill_random needs both bounds, or neither");
   distribution distribution;
   if (shape.type->kind == KPL_FLOATING)
-    TRY(real_distribution(engine, shape.type, lo ? *(const double *)lo : 0, hi ? *(const double *)hi : 1, &distribution));
+    TRY(real_distribution(engine, shape.type, lo ? *(const double *)lo : 0, hi ? *(const double *)hi : 1,
+                          &distribution));
   else
     TRY(integer_distribution(engine, shape.type, lo, hi, &distribution));
   const bool placed = space;

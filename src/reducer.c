@@ -41,7 +41,9 @@ static void name_reducer(kpl_reducer *reducer) {
   switch (reducer->kind) {
   case REDUCER_BUILT_IN: text_printf(name, "%s(%s)", reducer->operation, reducer->number->name); return;
   case REDUCER_CUSTOM: text_printf(name, "reducer(%s)", reducer->type->name); return;
-  case REDUCER_ARRAY: text_printf(name, "array(%.500s, %" PRId64 ")", parts[0]->name.data, reducer->type->count); return;
+  case REDUCER_ARRAY:
+    text_printf(name, "array(%.500s, %" PRId64 ")", parts[0]->name.data, reducer->type->count);
+    return;
   case REDUCER_COMBINED:
     for (int n = 0; n < reducer->count; n++)
       text_printf(name, "%s%s = %.500s", n ? ", " : "combine{", reducer->type->fields[n].name, parts[n]->name.data);
@@ -49,7 +51,8 @@ static void name_reducer(kpl_reducer *reducer) {
   }
 }
 
-static status keep(kpl_engine *engine, const kpl_reducer *model, const void *const *members, const kpl_reducer **result) {
+static status keep(kpl_engine *engine, const kpl_reducer *model, const void *const *members,
+                   const kpl_reducer **result) {
   if (model->depth > MAX_DEPTH) return REFUSE(engine, "reducers nest too deeply; the limit is %d levels", MAX_DEPTH);
   if (model->type->size > MAX_RESULT_BYTES)
     return REFUSE(engine, "a reducer's result of %s is too large; the limit is %s",

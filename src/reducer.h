@@ -16,7 +16,7 @@ struct kpl_reducer {
   const char *operation;  // of a built-in one
   const kpl_type *number; // what that works on
   const kpl_source *init, *join;
-  int count;            // of the members
+  int count;             // of the members
   const void *members[]; // a custom reducer's libraries, an array's element, or a combination's parts
 };
 

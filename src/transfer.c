@@ -57,7 +57,8 @@ static inline __attribute__((always_inline)) void move_rows(const move *move, ch
     if (to_column == (int64_t)size && from_column == (int64_t)size)
       memcpy(to, from, columns * size);
     else
-      for (int64_t column = 0; column < columns; column++) memcpy(to + column * to_column, from + column * from_column, size);
+      for (int64_t column = 0; column < columns; column++)
+        memcpy(to + column * to_column, from + column * from_column, size);
 }
 
 static void move_tiles(const void *params, void *const *pointers, int64_t begin, int64_t end, int worker) {
@@ -133,13 +134,15 @@ static status move_on_host(kpl_space *space, const kpl_view_facts *to, const kpl
   move.size = (int64_t)to->type->size;
   if (value) memcpy(move.value, value, move.size);
   const int64_t bytes = move.extents[0] = to->size * move.size;
-  work work = {.launch = {is_dense ? move_pages : move_tiles, &move, offsetof(struct move, value) + (value ? move.size : 0)}};
+  work work = {
+      .launch = {is_dense ? move_pages : move_tiles, &move, offsetof(struct move, value) + (value ? move.size : 0)}};
   work.launch.host.end = is_dense ? divide_up(bytes, PAGE) : lay_tiles(&move, to, from);
   work.launch.host.threads = bytes < WORTH_THREADS ? 1 : (int)space->facts.concurrency;
   return work_submit(space, &work);
 }
 
-static status move_on_gpu(kpl_space *space, allocation *const allocations[2], kpl_view_facts shapes[2], const void *value) {
+static status move_on_gpu(kpl_space *space, allocation *const allocations[2], kpl_view_facts shapes[2],
+                          const void *value) {
   kpl_engine *engine = space->object.engine;
   // Only the size of a number matters, so one kernel serves several types.
   if (is_number(shapes[0].type)) shapes[0].type = shapes[1].type = type_number(KPL_UNSIGNED, shapes[0].type->size);
@@ -149,7 +152,8 @@ static status move_on_gpu(kpl_space *space, allocation *const allocations[2], kp
   if (result == OK) {
     const phrase indices = own_indices(shapes[0].rank);
     char body[128];
-    snprintf(body, sizeof body, value ? "into(%.40s) = source;" : "into(%.40s) = source(%.40s);", indices.text, indices.text);
+    snprintf(body, sizeof body, value ? "into(%.40s) = source;" : "into(%.40s) = source(%.40s);", indices.text,
+             indices.text);
     // By its name, the destination comes first, and so chooses the loop order.
     const kpl_arg args[] = {{"into", KPL_ARG_VIEW, to, NULL},
                             {"source", value ? KPL_ARG_SCALAR : KPL_ARG_VIEW, value ? value : from, shapes[0].type}};

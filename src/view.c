@@ -328,7 +328,8 @@ kpl_status kpl_view_mirror(kpl_engine *engine, kpl_view *view, kpl_space *space,
 
 kpl_status kpl_view_resize(kpl_engine *engine, kpl_view *view, int rank, const int64_t *extents, kpl_view **result) {
   const kpl_view_facts *old = &view->facts;
-  if (rank != old->rank) return REFUSE(engine, "cannot resize view '%s' of rank %d to rank %d", old->label, old->rank, rank);
+  if (rank != old->rank)
+    return REFUSE(engine, "cannot resize view '%s' of rank %d to rank %d", old->label, old->rank, rank);
   TRY(create_like(engine, view, extents,
                   (kpl_view_options){.label = old->label, .space = old->space, .memory = old->memory}, result));
   kpl_view_facts from = *old, to = (*result)->facts;

@@ -94,7 +94,7 @@ void shape_order(const kpl_view_facts *shape, int *order);
 // An uninitialised view of `shape`'s type, extents, strides, begins, layout and label.
 status view_allocate(kpl_engine *engine, kpl_view_facts *shape, kpl_space *space, kpl_memory memory,
                      allocation_role role, kpl_view **view);
-phrase phrase_of_index(const int64_t *index, int rank);                          // (2, 3)
+phrase phrase_of_index(const int64_t *index, int rank);                           // (2, 3)
 phrase phrase_of_bounds(const int64_t *begins, const int64_t *extents, int rank); // [0, 4) x [-1, 3)
 // Whether the byte spans of two views meet. Interleaved views may do so and share no element.
 static inline bool views_overlap(const kpl_view *a, const kpl_view *b) { return a->low < b->high && b->low < a->high; }

@@ -2,8 +2,9 @@
 #ifndef KPL_WORK_H
 #define KPL_WORK_H
 
-#include "jit/kernels/plan.h"
 #include "src/space.h"
+
+#include "jit/kernels/plan.h" // which needs <stdint.h> first
 
 // How long a host kernel's items took last time. Zero means unknown.
 typedef struct pace {

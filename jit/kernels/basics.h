@@ -1,4 +1,5 @@
-// What the standard headers would give, for the 64-bit targets that we run on. Parsing those takes longer than a kernel.
+// What the standard headers would give, for the 64-bit targets that we run on. Parsing those takes longer than a
+// kernel.
 
 typedef signed char int8_t;
 typedef short int16_t;

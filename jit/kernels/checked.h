@@ -36,7 +36,7 @@ KPL_INLINE unsigned long long kpl_thread_id() {
 }
 
 KPL_COLD kpl_fault *kpl_claim(int kind, const char *file, int line) {
-  enum { PATIENCE = 1 << 19 }; // a loop that searches the sink might never end
+  enum { PATIENCE = 1 << 19 };                                   // a loop that searches the sink might never end
   const bool is_culprit = kpl_tally->culprit == kpl_thread_id(); // gets longer, to tell its iteration
   if (KPL_FETCH(add, &kpl_tally->faults, 1u) > (is_culprit ? 4 * PATIENCE : PATIENCE)) KPL_EXIT_THREAD();
   return KPL_SWAP_IF(&kpl_tally->culprit, 0ull, kpl_thread_id()) ? nullptr : kpl_describe(kpl_report, kind, file, line);
@@ -108,5 +108,7 @@ KPL_INLINE bool kpl_span_fits(int view, int64_t lo, int64_t hi, int64_t begin, i
 
 #define KPL_INSIDE(r, index, skipped, file, line) \
   kpl_inside(r.kpl_id, KPL_RANK_OF(r), index, r.kpl_begin, r.kpl_extent, skipped, file, line)
-#define KPL_SPAN_FITS(r, lo, hi, file, line) kpl_span_fits(r.kpl_id, lo, hi, r.kpl_begin[0], r.kpl_extent[0], file, line)
-#define kpl_assert(condition) ((void)((condition) || kpl_refuse(KPL_BAD_ASSERT, 0, 0, 0, 0, 0, 0, -1, __FILE__, __LINE__)))
+#define KPL_SPAN_FITS(r, lo, hi, file, line) \
+  kpl_span_fits(r.kpl_id, lo, hi, r.kpl_begin[0], r.kpl_extent[0], file, line)
+#define kpl_assert(condition) \
+  ((void)((condition) || kpl_refuse(KPL_BAD_ASSERT, 0, 0, 0, 0, 0, 0, -1, __FILE__, __LINE__)))

@@ -1,8 +1,7 @@
 // The body of fill_random, for one group of elements. src/random.c defines the names in capitals.
 
 // Rounding can reach `hi`, which the range leaves out.
-#define kpl_rand_between(lo, hi, unit) \
-  (drawn = lo + (hi - lo) * unit, drawn < hi ? drawn : lo)
+#define kpl_rand_between(lo, hi, unit) (drawn = lo + (hi - lo) * unit, drawn < hi ? drawn : lo)
 
 typedef struct __attribute__((aligned(GROUP * sizeof(kpl_typeof(v))))) {
   kpl_typeof(v) elements[GROUP];

@@ -46,9 +46,9 @@ template <class T> KPL_INLINE double kpl_real(T x) { return (double)x; }
 #define KPL_MATH1_WITH(name, x, other) ::name(kpl_real(x), other)
 #define KPL_FMA(x, y, z) kpl_fma(kpl_real(x), kpl_real(y), kpl_real(z))
 #define KPL_CLASSIFY(name, x) (::name(kpl_real(x)) != 0)
-#define KPL_BINARY(name)                                                 \
-  template <class X, class Y> KPL_INLINE auto kpl_##name(X x, Y y) {     \
-    return ::name((decltype(x + y))x, (decltype(x + y))y);               \
+#define KPL_BINARY(name)                                             \
+  template <class X, class Y> KPL_INLINE auto kpl_##name(X x, Y y) { \
+    return ::name((decltype(x + y))x, (decltype(x + y))y);           \
   }
 // clang-format off
 KPL_BINARY(pow) KPL_BINARY(atan2) KPL_BINARY(hypot) KPL_BINARY(fmod) KPL_BINARY(remainder) KPL_BINARY(copysign)
@@ -79,9 +79,9 @@ template <class T> KPL_INLINE T kpl_shuffle(T x, int lane, int width = 32) {
 #define KPL_SHARE
 #define KPL_EACH_UNIT(unit) \
   if (const int64_t unit = (int64_t)blockIdx.x * blockDim.x + threadIdx.x; unit < kpl_p->plan.units)
-#define KPL_ENTRY(name, run)                                                                            \
+#define KPL_ENTRY(name, run)                                                                              \
   extern "C" __global__ void __launch_bounds__(KPL_BOUNDS) name(const kpl_params kpl_copy KPL_POINTERS) { \
-    const kpl_params *const kpl_p = &kpl_copy;                                                          \
-    KPL_BEGIN_CHECKS(kpl_p);                                                                            \
-    run(KPL_PASS);                                                                                      \
+    const kpl_params *const kpl_p = &kpl_copy;                                                            \
+    KPL_BEGIN_CHECKS(kpl_p);                                                                              \
+    run(KPL_PASS);                                                                                        \
   }

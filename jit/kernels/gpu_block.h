@@ -13,7 +13,8 @@ template <int first, int size, class T, class Join> KPL_INLINE T kpl_fold_slots(
   } else {
     const T left = kpl_fold_slots<first, size / 2>(slots, used, join);
     if constexpr (first + size / 2 < KPL_GROUPS)
-      if ((first + size / 2) * 32 < used) return join(left, kpl_fold_slots<first + size / 2, size / 2>(slots, used, join));
+      if ((first + size / 2) * 32 < used)
+        return join(left, kpl_fold_slots<first + size / 2, size / 2>(slots, used, join));
     return left;
   }
 }
@@ -45,7 +46,8 @@ template <class T, class Join> KPL_INLINE T kpl_group_scan(T x, Join join) {
   return x;
 }
 
-// What precedes this thread: `start`, the totals of the earlier groups from left to right, and its group's earlier lanes.
+// What precedes this thread: `start`, the totals of the earlier groups from left to right, and its group's earlier
+// lanes.
 template <class T, class Join> KPL_INLINE T kpl_before_thread(T start, const T *totals, T through, Join join) {
   KPL_UNROLL
   for (unsigned group = 0; group < KPL_GROUPS - 1u; group++)

@@ -24,7 +24,8 @@ KPL_INLINE void kpl_run(KPL_CONTEXT) {
   at[0] = at[0] * blockDim.x + threadIdx.x - plan->skew;
   if (Z == 2) at[1] = at[1] * blockDim.y + threadIdx.y;
   at[Z] = (at[Z] * blockDim.z + threadIdx.z) * KPL_BATCH;
-  if (at[0] >= (kpl_unsigned)plan->extent[KPL_DIMENSION(0)] || at[1] >= (kpl_unsigned)plan->extent[KPL_DIMENSION(1)]) return;
+  if (at[0] >= (kpl_unsigned)plan->extent[KPL_DIMENSION(0)] || at[1] >= (kpl_unsigned)plan->extent[KPL_DIMENSION(1)])
+    return;
   const kpl_unsigned end = (kpl_unsigned)plan->extent[KPL_DIMENSION(Z)];
   if (at[Z] + KPL_BATCH <= end) {
     const kpl_index corner = kpl_index_from(plan, at);

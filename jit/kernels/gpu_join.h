@@ -39,7 +39,8 @@ KPL_INLINE void kpl_conclude(const kpl_plan *plan) {
     if ((int)threadIdx.x < used) acc = kpl_fold_lane(partials, threadIdx.x, count);
     acc = kpl_block_fold(acc, used, kpl_joiner());
   } else { // a team of any size, so the tree is walked in memory
-    for (int lane = threadIdx.x; lane < used; lane += KPL_THREADS) partials[lane] = kpl_fold_lane(partials, lane, count);
+    for (int lane = threadIdx.x; lane < used; lane += KPL_THREADS)
+      partials[lane] = kpl_fold_lane(partials, lane, count);
     for (int step = 1; __syncthreads(), step < used; step *= 2)
       for (int lane = 2 * step * threadIdx.x; lane + step < used; lane += 2 * step * KPL_THREADS)
         kpl_join(&partials[lane], &partials[lane + step]);

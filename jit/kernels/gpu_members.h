@@ -6,7 +6,8 @@
 
 template <class T, class Join> KPL_INLINE T kpl_fold_lanes(T x, Join join) {
   KPL_UNROLL
-  for (int step = 1; step < KPL_VECTOR_LANES; step *= 2) x = join(x, kpl_shuffle(x, KPL_VECTOR_LANE ^ step, KPL_VECTOR_LANES));
+  for (int step = 1; step < KPL_VECTOR_LANES; step *= 2)
+    x = join(x, kpl_shuffle(x, KPL_VECTOR_LANE ^ step, KPL_VECTOR_LANES));
   return x;
 }
 
@@ -33,7 +34,8 @@ template <class T> KPL_INLINE T kpl_share(T x, int64_t rank) {
 #define KPL_JOINER(a, b, ...) [&](const auto a, const auto b) -> KPL_TYPEOF(a) { return __VA_ARGS__; }
 #define KPL_VECTOR_FOLD(x, expression) kpl_fold_lanes(x, KPL_JOINER(kpl_left, kpl_right, expression))
 #define kpl_team_barrier() __syncthreads()
-#define kpl_team_fold(x, a, b, expression) kpl_block_fold<KPL_VECTOR_LANES>(x, KPL_THREADS, KPL_JOINER(a, b, expression))
+#define kpl_team_fold(x, a, b, expression) \
+  kpl_block_fold<KPL_VECTOR_LANES>(x, KPL_THREADS, KPL_JOINER(a, b, expression))
 #define kpl_team_scan(x) kpl_scan_members(+(x))
 #define kpl_team_broadcast(x, rank)           \
   KPL_EXPRESSION_BEGIN                        \

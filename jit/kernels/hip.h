@@ -7,7 +7,7 @@
 
 #define KPL_SHUFFLE_WORD(word, lane, width) __shfl(word, lane, width)
 #define kpl_ballot(vote) ((unsigned)(__ballot(vote) >> (__lane_id() & 32)))
-#define kpl_group_sync()                                                                    \
+#define kpl_group_sync()                                                                   \
   (__builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront"), __builtin_amdgcn_wave_barrier(), \
    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront"))
 #define kpl_pause() __builtin_amdgcn_s_sleep(1)

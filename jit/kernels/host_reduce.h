@@ -43,7 +43,8 @@ KPL_INLINE void kpl_store(kpl_lanes *lanes, int64_t lane, kpl_acc acc) {
 }
 
 // One level of kpl_tree.
-static __attribute__((noinline)) void kpl_pair_up(kpl_lanes *restrict to, const kpl_lanes *restrict from, int64_t count) {
+static __attribute__((noinline)) void kpl_pair_up(kpl_lanes *restrict to, const kpl_lanes *restrict from,
+                                                  int64_t count) {
   for (int64_t lane = 0; lane < count / 2; lane++) {
     kpl_acc left = kpl_load(from, 2 * lane);
     const kpl_acc right = kpl_load(from, 2 * lane + 1);

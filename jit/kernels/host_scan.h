@@ -6,7 +6,8 @@ enum { KPL_TILE = KPL_LANES * KPL_ITEMS };
 // Returns false if another thread has faulted, and so will never hand the prefix on.
 KPL_INLINE bool kpl_take_prefix(const kpl_params *p, int64_t unit, kpl_acc *prefix) {
   enum { EAGER_TRIES = 2000 };
-  for (int tries = 0; __atomic_load_n(&p->plan.counters->turn, __ATOMIC_ACQUIRE) != unit; tries += tries < EAGER_TRIES) {
+  for (int tries = 0; __atomic_load_n(&p->plan.counters->turn, __ATOMIC_ACQUIRE) != unit;
+       tries += tries < EAGER_TRIES) {
     if (KPL_GIVES_UP(p)) return false;
     if (tries == EAGER_TRIES) kpl_pause();
   }

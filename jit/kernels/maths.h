@@ -1,11 +1,11 @@
 // <math.h>, with each function following its arguments' type on every target; and kpl_min and kpl_max.
 
 // Equal numbers can differ only as zeros do, in the sign bit.
-#define KPL_ORDERED(name, T, Bits, before, merge)                                                    \
-  KPL_INLINE T name(T a, T b) {                                                                      \
-    const Bits both = KPL_BIT_CAST(Bits, a) merge KPL_BIT_CAST(Bits, b);                             \
-    const T tie = KPL_BIT_CAST(T, both), other = (b before a) | (a != a) ? b : a;                    \
-    return a == b ? tie : other;                                                                     \
+#define KPL_ORDERED(name, T, Bits, before, merge)                                 \
+  KPL_INLINE T name(T a, T b) {                                                   \
+    const Bits both = KPL_BIT_CAST(Bits, a) merge KPL_BIT_CAST(Bits, b);          \
+    const T tie = KPL_BIT_CAST(T, both), other = (b before a) | (a != a) ? b : a; \
+    return a == b ? tie : other;                                                  \
   }
 // clang-format off
 KPL_ORDERED(kpl_min_float, float, uint32_t, <, |) KPL_ORDERED(kpl_min_double, double, uint64_t, <, |)
@@ -26,20 +26,20 @@ template <class T> KPL_INLINE auto kpl_abs(T x) {
     return x > 0 ? +x : -x;
 }
 #else
-#define KPL_OF_TWO(name, a, b, before)                                                                 \
-  ({                                                                                                   \
-    auto kpl_first = (a);                                                                              \
-    auto kpl_second = (b);                                                                             \
-    KPL_EXTREME(name, __typeof__(kpl_first + kpl_second), kpl_first, kpl_second, before);              \
+#define KPL_OF_TWO(name, a, b, before)                                                    \
+  ({                                                                                      \
+    auto kpl_first = (a);                                                                 \
+    auto kpl_second = (b);                                                                \
+    KPL_EXTREME(name, __typeof__(kpl_first + kpl_second), kpl_first, kpl_second, before); \
   })
 #define kpl_min(a, b) KPL_OF_TWO(kpl_min, a, b, <)
 #define kpl_max(a, b) KPL_OF_TWO(kpl_max, a, b, >)
-#define kpl_abs(x)                                                                                              \
-  ({                                                                                                            \
-    auto kpl_signed = +(x);                                                                                     \
-    KPL_IS_REAL(kpl_signed) ? (__typeof__(kpl_signed))KPL_MATH1(fabs, kpl_signed)                               \
-    : kpl_signed > 0        ? kpl_signed                                                                        \
-                            : -kpl_signed;                                                                      \
+#define kpl_abs(x)                                                                \
+  ({                                                                              \
+    auto kpl_signed = +(x);                                                       \
+    KPL_IS_REAL(kpl_signed) ? (__typeof__(kpl_signed))KPL_MATH1(fabs, kpl_signed) \
+    : kpl_signed > 0        ? kpl_signed                                          \
+                            : -kpl_signed;                                               \
   })
 #endif
 

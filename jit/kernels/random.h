@@ -76,8 +76,15 @@ KPL_INLINE kpl_rng kpl_rng_start(int generator, uint64_t key, const int64_t *ind
   for (int d = 0; d < KPL_RANK - 1; d++) rest = kpl_scramble(rest + (uint64_t)indices[d]);
   const uint64_t last = (uint64_t)indices[KPL_RANK - 1];
   rest += last >> 32;
-  kpl_rng rng = {generator, 0, {(uint32_t)key, (uint32_t)(key >> 32)}, {0, (uint32_t)last, (uint32_t)rest, (uint32_t)(rest >> 32)},
-                 {0}, 0, table, 0, false};
+  kpl_rng rng = {generator,
+                 0,
+                 {(uint32_t)key, (uint32_t)(key >> 32)},
+                 {0, (uint32_t)last, (uint32_t)rest, (uint32_t)(rest >> 32)},
+                 {0},
+                 0,
+                 table,
+                 0,
+                 false};
   if (generator == KPL_XORSHIFT64) {
     rng.state = kpl_philox_uint64(&rng);
     rng.state += !rng.state;
@@ -116,10 +123,10 @@ KPL_INLINE uint64_t kpl_rand_span(kpl_rng *rng, uint64_t n) {
   return bits;
 }
 
-#define kpl_rand_below(rng, n)                                       \
-  KPL_EXPRESSION_BEGIN                                               \
-  const auto kpl_bound = (n);                                        \
-  kpl_assert(kpl_bound >= 1);                                        \
+#define kpl_rand_below(rng, n) \
+  KPL_EXPRESSION_BEGIN         \
+  const auto kpl_bound = (n);  \
+  kpl_assert(kpl_bound >= 1);  \
   KPL_EXPRESSION_END((int64_t)kpl_rand_span(rng, kpl_bound >= 1 ? (uint64_t)kpl_bound : 0))
 
 // Normals need a logarithm, a sine and a cosine with the same bits everywhere, so these are our own series.

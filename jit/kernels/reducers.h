@@ -21,8 +21,9 @@
 
 // The identity stands for no item, so it loses even to an item of its own value. So does a NaN.
 #define KPL_IS_NO_ITEM(x, worst) ((x.val == worst && x.loc == -1) || x.val != x.val)
-#define KPL_KEEP_BETTER(a, b, worst, beats)                                                                         \
-  if (!KPL_IS_NO_ITEM(b, worst) && (KPL_IS_NO_ITEM(a, worst) || b.val beats a.val || (b.val == a.val && b.loc < a.loc))) \
+#define KPL_KEEP_BETTER(a, b, worst, beats)                                                 \
+  if (!KPL_IS_NO_ITEM(b, worst) &&                                                          \
+      (KPL_IS_NO_ITEM(a, worst) || b.val beats a.val || (b.val == a.val && b.loc < a.loc))) \
   a = b
 #define KPL_INIT_minloc(a, least, most) a.val = most, a.loc = -1
 #define KPL_JOIN_minloc(a, b, least, most) KPL_KEEP_BETTER(a, b, most, <)

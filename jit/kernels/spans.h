@@ -17,23 +17,23 @@ KPL_INLINE int64_t kpl_offset(int rank, const int64_t *stride, const int64_t *in
   return offset;
 }
 
-#define KPL_ELEMENT(r, index, file, line)                                                                     \
+#define KPL_ELEMENT(r, index, file, line)                                                                  \
   (KPL_INSIDE(r, index, -1, file, line) ? r.kpl_data + kpl_offset(KPL_RANK_OF(r), r.kpl_stride, index, -1) \
                                         : (KPL_TYPEOF(r.kpl_data))KPL_SINK)
 
 // The initialiser of the span along dimension `d`. After a fault it is empty.
-#define KPL_LINE(r, index, d, file, line)                                                                        \
-  {                                                                                                              \
-    r.kpl_data + kpl_offset(KPL_RANK_OF(r), r.kpl_stride, index, d) + r.kpl_begin[d] * r.kpl_stride[d],          \
-        {r.kpl_stride[d]}, {KPL_INSIDE(r, index, d, file, line) ? r.kpl_extent[d] : 0}, {0},                     \
-        r.kpl_id < 0 ? r.kpl_id : ~r.kpl_id, 0                                                                   \
+#define KPL_LINE(r, index, d, file, line)                                                               \
+  {                                                                                                     \
+    r.kpl_data + kpl_offset(KPL_RANK_OF(r), r.kpl_stride, index, d) + r.kpl_begin[d] * r.kpl_stride[d], \
+        {r.kpl_stride[d]}, {KPL_INSIDE(r, index, d, file, line) ? r.kpl_extent[d] : 0}, {0},            \
+        r.kpl_id < 0 ? r.kpl_id : ~r.kpl_id, 0                                                          \
   }
 
-#define KPL_NARROW_SPAN(r, lo, hi, file, line)                            \
-  static_assert(KPL_RANK_OF(r) == 1, "kpl_subspan needs a span");         \
-  r.kpl_extent[0] = KPL_SPAN_FITS(r, lo, hi, file, line) ? hi - lo : 0;   \
-  r.kpl_data += lo * r.kpl_stride[0];                                     \
-  r.kpl_begin[0] = 0;                                                     \
+#define KPL_NARROW_SPAN(r, lo, hi, file, line)                          \
+  static_assert(KPL_RANK_OF(r) == 1, "kpl_subspan needs a span");       \
+  r.kpl_extent[0] = KPL_SPAN_FITS(r, lo, hi, file, line) ? hi - lo : 0; \
+  r.kpl_data += lo * r.kpl_stride[0];                                   \
+  r.kpl_begin[0] = 0;                                                   \
   r.kpl_id = r.kpl_id < 0 ? r.kpl_id : ~r.kpl_id
 
 #define KPL_ARITY_WORDS "the number of indices must be the rank"
@@ -70,7 +70,8 @@ template <class R> KPL_INLINE R kpl_part_of(const char *file, int line, R r, int
 
 #else
 // KPL_MAP(f, a, b) is f(a, 0) f(b, 1), for up to 8 arguments.
-#define KPL_MAP(f, ...) KPL_NINTH(__VA_ARGS__, KPL_8, KPL_7, KPL_6, KPL_5, KPL_4, KPL_3, KPL_2, KPL_1, )(f, 0, __VA_ARGS__)
+#define KPL_MAP(f, ...) \
+  KPL_NINTH(__VA_ARGS__, KPL_8, KPL_7, KPL_6, KPL_5, KPL_4, KPL_3, KPL_2, KPL_1, )(f, 0, __VA_ARGS__)
 #define KPL_NINTH(a, b, c, d, e, f, g, h, ninth, ...) ninth
 #define KPL_1(f, n, x) f(x, n)
 #define KPL_2(f, n, x, ...) f(x, n) KPL_1(f, n + 1, __VA_ARGS__)
@@ -84,30 +85,30 @@ template <class R> KPL_INLINE R kpl_part_of(const char *file, int line, R r, int
 #define KPL_COUNT_ALL(x, n) +_Generic((x), struct kpl_all * : 1, default : 0)
 #define KPL_PLACE_ALL(x, n) +_Generic((x), struct kpl_all * : n, default : 0)
 
-#define KPL_TAKE_INDICES(r, ...)                                      \
-  const auto kpl_r = (r);                                             \
+#define KPL_TAKE_INDICES(r, ...)                                        \
+  const auto kpl_r = (r);                                               \
   const int64_t kpl_indices[] = {KPL_MAP(KPL_LIST_INDEX, __VA_ARGS__)}; \
   static_assert(sizeof kpl_indices == sizeof kpl_r.kpl_extent, KPL_ARITY_WORDS)
 
-#define kpl_at(r, ...)                                       \
-  (*({                                                       \
-    KPL_TAKE_INDICES(r, __VA_ARGS__);                        \
-    KPL_ELEMENT(kpl_r, kpl_indices, __FILE__, __LINE__);     \
+#define kpl_at(r, ...)                                   \
+  (*({                                                   \
+    KPL_TAKE_INDICES(r, __VA_ARGS__);                    \
+    KPL_ELEMENT(kpl_r, kpl_indices, __FILE__, __LINE__); \
   }))
 
-#define kpl_slice(r, ...)                                                                              \
-  ({                                                                                                   \
-    KPL_TAKE_INDICES(r, __VA_ARGS__);                                                                  \
-    static_assert(KPL_MAP(KPL_COUNT_ALL, __VA_ARGS__) == 1, KPL_SLICE_WORDS);                          \
-    enum { kpl_along = KPL_MAP(KPL_PLACE_ALL, __VA_ARGS__) };                                          \
-    (__typeof__(*kpl_r.kpl_line))KPL_LINE(kpl_r, kpl_indices, kpl_along, __FILE__, __LINE__);          \
+#define kpl_slice(r, ...)                                                                     \
+  ({                                                                                          \
+    KPL_TAKE_INDICES(r, __VA_ARGS__);                                                         \
+    static_assert(KPL_MAP(KPL_COUNT_ALL, __VA_ARGS__) == 1, KPL_SLICE_WORDS);                 \
+    enum { kpl_along = KPL_MAP(KPL_PLACE_ALL, __VA_ARGS__) };                                 \
+    (__typeof__(*kpl_r.kpl_line))KPL_LINE(kpl_r, kpl_indices, kpl_along, __FILE__, __LINE__); \
   })
 
-#define kpl_subspan(r, lo, hi)                                        \
-  ({                                                                  \
-    auto kpl_r = (r);                                                 \
-    const int64_t kpl_ends[] = {KPL_INDEX(lo), KPL_INDEX(hi)};        \
+#define kpl_subspan(r, lo, hi)                                            \
+  ({                                                                      \
+    auto kpl_r = (r);                                                     \
+    const int64_t kpl_ends[] = {KPL_INDEX(lo), KPL_INDEX(hi)};            \
     KPL_NARROW_SPAN(kpl_r, kpl_ends[0], kpl_ends[1], __FILE__, __LINE__); \
-    kpl_r;                                                            \
+    kpl_r;                                                                \
   })
 #endif

@@ -3,6 +3,7 @@
 #define KPL_ALGO_H
 
 #include "src/type.h"
+#include "jit/recipe.h"
 #include "src/view.h"
 
 enum { MAX_VIEWS = 4, MAX_HELD = 16, MAX_KERNEL_ARGS = 24 };
@@ -84,8 +85,6 @@ typedef struct kernel {
 } kernel;
 
 status job_launch(job *job, const kernel *kernel);
-// The text of a body in jit/kernels.
-const char *body_in(const char *file);
 
 // A launch reads a scalar's variable, so the same kernel can be launched again with new values.
 #define ARG_VIEW(name, view) ((kpl_arg){name, KPL_ARG_VIEW, view, NULL})

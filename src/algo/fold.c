@@ -25,7 +25,7 @@ static status sweep(job *job, const tree *tree, int level, bool down) {
   const bool leaves = level == 0, seeded = leaves && tree->seed;
   const int64_t spread = spread_at(tree, level);
   return job_launch(job,
-                    &(kernel){.body = body_in("algo_tree.h"),
+                    &(kernel){.body = kernel_file("algo_tree.h"),
                               .pieces = {tree->item, tree->join, tree->emit ? tree->emit : ""},
                               .args = {ARG_VIEW("kpl_nodes", tree->nodes),
                                        ARG_CONSTANT("kpl_fan", FAN),

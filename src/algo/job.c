@@ -5,13 +5,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-extern const struct { const char *name, *text; } kernel_files[];
-
-const char *body_in(const char *file) {
-  int n = 0;
-  while (!same_string(kernel_files[n].name, file)) n++;
-  return kernel_files[n].text;
-}
 
 _Alignas(16) const char zero_value[MAX_STRUCT_BYTES + 16];
 

@@ -48,7 +48,7 @@ static status radix_on_host(job *job, sides *sides, kpl_kind kind) {
   TRY(job_temporary(job, TYPE_INT64, parts * RADIX, &counts));
   for (int64_t shift = 0; shift < 8 * (int64_t)element_of(sides->keys[0])->size; shift += 8) {
     bool counting = true;
-    const kernel pass = {.body = body_in("sort_host.h"),
+    const kernel pass = {.body = kernel_file("sort_host.h"),
                          .args = {ARG_SIDES(sides), ARG_ORDER(kind), ARG_VIEW("counts", counts), ARG_INT("each", each),
                                   ARG_INT("shift", shift), ARG_BOOL("counting", counting)},
                          .bare = true,
@@ -74,7 +74,7 @@ static status radix_on_gpu(job *job, sides *sides, kpl_kind kind) {
   TRY(job_temporary(job, word, (portion + 1) * RADIX, &states));
   TRY(job_clear(job, starts));
   TRY(job_launch(
-      job, &(kernel){.body = body_in("sort_census.h"),
+      job, &(kernel){.body = kernel_file("sort_census.h"),
                      .args = {ARG_VIEW("keys", sides->keys[0]), ARG_ORDER(kind), ARG_VIEW("starts", starts),
                               ARG_CONSTANT("items", CENSUS_ITEMS), ARG_SCRATCH("counts", word, 0, passes * RADIX)},
                      .bare = true,
@@ -87,7 +87,7 @@ static status radix_on_gpu(job *job, sides *sides, kpl_kind kind) {
       TRY(job_clear(job, states));
       TRY(job_launch(
           job,
-          &(kernel){.body = body_in("sort_sweep.h"),
+          &(kernel){.body = kernel_file("sort_sweep.h"),
                     .library = SWEEP_BOUNDS,
                     .args = {ARG_SIDES(sides), ARG_ORDER(kind), ARG_VIEW("starts", starts), ARG_VIEW("states", states),
                              ARG_INT("pass", pass), ARG_INT("turn", turn), ARG_INT("first_tile", first),
@@ -112,7 +112,7 @@ static status merge(job *job, sides *sides, bool *disorder) {
   for (int64_t width = FIRST_RUN; pass == 1 || width / 2 < job->n; width *= 2, pass++, sides->current ^= 1) {
     const int64_t step = min64(width, job->space->facts.is_gpu ? GPU_MERGE_STEP : HOST_MERGE_STEP);
     TRY(job_launch(job,
-                   &(kernel){.body = body_in("sort_merge.h"),
+                   &(kernel){.body = kernel_file("sort_merge.h"),
                              .pieces = {"kpl_less = ($0);\nkpl_less = KPL_NAN_LAST(x, y, kpl_less);"},
                              .args = {ARG_SIDES(sides), ARG_VIEW("kpl_failure", failure), ARG_INT("kpl_pass", pass),
                                       ARG_INT("kpl_width", width), ARG_INT("kpl_step", step)},
