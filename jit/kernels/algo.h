@@ -95,15 +95,15 @@ typedef struct kpl_pair {
 
 // Runs the statements with kpl_loaded as each of this member's elements of kpl_a. A GPU's thread keeps several loads
 // in flight.
-#define KPL_BATCH(L) (KPL_ON_GPU && L##_SIZE > 1 && sizeof(kpl_typeof(kpl_a)) <= 8 ? 8 : 1)
+#define KPL_LOADS(L) (KPL_ON_GPU && L##_SIZE > 1 && sizeof(kpl_typeof(kpl_a)) <= 8 ? 8 : 1)
 #define KPL_READ(L, ...)                                                                         \
-  for (int64_t kpl_from = L##_RANK; kpl_from < kpl_n; kpl_from += KPL_BATCH(L) * L##_SIZE) {     \
-    const int kpl_left = KPL_BATCH(L) > 1 && kpl_n - kpl_from < 8 * L##_SIZE ? (int)(kpl_n - kpl_from) : INT_MAX; \
-    kpl_typeof(kpl_a) kpl_batch[KPL_BATCH(L)];                                                  \
-    KPL_UNROLL for (int kpl_k = 0; kpl_k < KPL_BATCH(L); kpl_k++) {                              \
+  for (int64_t kpl_from = L##_RANK; kpl_from < kpl_n; kpl_from += KPL_LOADS(L) * L##_SIZE) {     \
+    const int kpl_left = KPL_LOADS(L) > 1 && kpl_n - kpl_from < 8 * L##_SIZE ? (int)(kpl_n - kpl_from) : INT_MAX; \
+    kpl_typeof(kpl_a) kpl_batch[KPL_LOADS(L)];                                                  \
+    KPL_UNROLL for (int kpl_k = 0; kpl_k < KPL_LOADS(L); kpl_k++) {                              \
       if (kpl_k * L##_SIZE < kpl_left) kpl_batch[kpl_k] = KPL_A(kpl_from + kpl_k * L##_SIZE);    \
     }                                                                                            \
-    KPL_UNROLL for (int kpl_k = 0; kpl_k < KPL_BATCH(L); kpl_k++) {                              \
+    KPL_UNROLL for (int kpl_k = 0; kpl_k < KPL_LOADS(L); kpl_k++) {                              \
       if (kpl_k * L##_SIZE >= kpl_left) continue;                                                \
       const int64_t kpl_j = kpl_from + kpl_k * L##_SIZE;                                         \
       const auto kpl_loaded = kpl_batch[kpl_k];                                                  \
