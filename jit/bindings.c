@@ -229,7 +229,7 @@ static void write_pool(const traits *traits, int n, const char *name, text *out)
 void write_body(const recipe *recipe, bool is_gpu, text *out) {
   const form *form = &recipe->form;
   scope scope = {.survey = &recipe->survey, .out = out};
-  text_put(out, "KPL_INLINE void kpl_body(KPL_CONTEXT, kpl_index kpl_i, kpl_acc *kpl_a, bool kpl_final) {\n");
+  text_put(out, "KPL_INLINE void kpl_body(KPL_CONTEXT, kpl_index kpl_i, kpl_acc *kpl_own, bool kpl_final) {\n");
   for (int d = 0; d < form->rank; d++) {
     const phrase name = introduce(&scope, recipe->indices[d], false);
     text_printf(out, "const int64_t %s = kpl_i.kpl_is[%d];\n", name.text, d);
@@ -250,6 +250,6 @@ void write_body(const recipe *recipe, bool is_gpu, text *out) {
     write_array(binding, n, name.text, out);
     write_accessor(recipe, n, name.text, is_gpu, out);
   }
-  if (form->pattern != PATTERN_FOR) define(&scope, "acc", "(kpl_a->kpl_v)");
+  if (form->pattern != PATTERN_FOR) define(&scope, "acc", "(kpl_own->kpl_v)");
   paste_in_scope(&scope, recipe->body);
 }

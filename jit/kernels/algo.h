@@ -64,8 +64,10 @@ template <class T, class U> KPL_INLINE void kpl_algo_construct(T &to, U from) { 
 #define KPL_PICK(NAME, a, b, c, d, e, f, g, h, i, n, ...) NAME##_##n
 
 // An algorithm evaluates each argument once, into kpl_a and kpl_b (spans), kpl_u and kpl_v (values), and kpl_n.
-#define KPL_WITH(a) KPL_EXPRESSION_BEGIN const auto kpl_a = (a); int64_t kpl_n = kpl_len(kpl_a);
-#define KPL_WITH2(a, b) KPL_WITH(a) const auto kpl_b = (b);
+// A rank-1 view can stand for a span, and then counts from 0 too.
+#define KPL_SPAN(a) kpl_slice(a, KPL_ALL)
+#define KPL_WITH(a) KPL_EXPRESSION_BEGIN const auto kpl_a = KPL_SPAN(a); int64_t kpl_n = kpl_len(kpl_a);
+#define KPL_WITH2(a, b) KPL_WITH(a) const auto kpl_b = KPL_SPAN(b);
 #define KPL_A(j) kpl_at(kpl_a, j)
 #define KPL_B(j) kpl_at(kpl_b, j)
 

@@ -3,7 +3,7 @@
 // provides: kpl_team_inclusive_scan kpl_exclusive_scan kpl_team_exclusive_scan kpl_transform_inclusive_scan
 // provides: kpl_team_transform_inclusive_scan kpl_transform_exclusive_scan kpl_team_transform_exclusive_scan
 // provides: kpl_adjacent_difference kpl_team_adjacent_difference
-// needs: algo.h
+// needs: algo.h spans.h
 
 // `term` is over kpl_loaded and kpl_j. The total has the common type of the start and the terms, so a start of 0 does not
 // truncate doubles. No identity is needed: a member's part knows whether it has begun.

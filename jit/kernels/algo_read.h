@@ -8,7 +8,7 @@
 // provides: kpl_minmax_element kpl_team_minmax_element kpl_is_sorted kpl_team_is_sorted kpl_is_sorted_until
 // provides: kpl_team_is_sorted_until kpl_is_partitioned kpl_team_is_partitioned kpl_partition_point
 // provides: kpl_team_partition_point
-// needs: algo.h
+// needs: algo.h spans.h
 
 #define KPL_TALLY(L, x, ...) \
   int64_t kpl_tally = 0; \

@@ -12,10 +12,10 @@
 // provides: kpl_team_unique_copy kpl_reverse kpl_team_reverse kpl_reverse_copy kpl_team_reverse_copy kpl_rotate
 // provides: kpl_team_rotate kpl_rotate_copy kpl_team_rotate_copy kpl_shift_left kpl_team_shift_left kpl_shift_right
 // provides: kpl_team_shift_right kpl_partition_copy kpl_team_partition_copy
-// needs: algo.h
+// needs: algo.h spans.h
 
 #define KPL_DONE KPL_EXPRESSION_END(kpl_n)
-#define KPL_HEAD(a, n) kpl_subspan(a, 0, n)
+#define KPL_HEAD(a, n) kpl_subspan(KPL_SPAN(a), 0, n)
 #define KPL_VALUE(name, span, value) const kpl_typeof(span) name = (value);
 
 #define KPL_FILL(L, a, value) KPL_WITH(a) KPL_VALUE(kpl_u, kpl_a, value) KPL_WRITE(L, kpl_n, KPL_A(kpl_j) = kpl_u;) KPL_DONE
@@ -35,7 +35,7 @@
 #define KPL_GENERATE_N(L, a, n, ...) KPL_GENERATE(L, KPL_HEAD(a, n), __VA_ARGS__)
 #define KPL_TRANSFORM_4(L, a, b, x, value) KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_B(kpl_j) = KPL_OF(x, KPL_A(kpl_j), value);) KPL_DONE
 #define KPL_TRANSFORM_6(L, a, b, out, x, y, value) \
-  KPL_WITH2(a, b) const auto kpl_c = (out); \
+  KPL_WITH2(a, b) const auto kpl_c = KPL_SPAN(out); \
   KPL_WRITE(L, kpl_n, kpl_at(kpl_c, kpl_j) = KPL_OF2(x, KPL_A(kpl_j), y, KPL_B(kpl_j), value);) KPL_DONE
 
 #define KPL_REPLACING(L, out, x, test, value) \
@@ -95,7 +95,7 @@
 #define KPL_UNIQUE_COPY_2(L, a, b) KPL_UNIQUE_COPY_5(L, a, b, KPL_EQUALITY)
 #define KPL_UNIQUE_COPY_5(L, a, b, ...) KPL_WITH2(a, b) KPL_KEEP(L, kpl_b, KPL_IS_NEW(__VA_ARGS__))
 #define KPL_PARTITION_COPY(L, a, passed, failed, x, ...) \
-  KPL_WITH2(a, passed) const auto kpl_c = (failed); \
+  KPL_WITH2(a, passed) const auto kpl_c = KPL_SPAN(failed); \
   KPL_PACK(L, kpl_b, kpl_at(kpl_c, kpl_j - kpl_place) = kpl_e, KPL_OF(x, kpl_e, __VA_ARGS__)) \
   const kpl_pair kpl_both = {kpl_kept, kpl_n - kpl_kept}; \
   KPL_EXPRESSION_END(kpl_both)

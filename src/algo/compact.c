@@ -1,4 +1,5 @@
 // The algorithms that keep some elements, in order: all are launches of one kernel, which reads its input once.
+#include "jit/recipe.h"
 #include "src/algo/algo.h"
 
 // A tile's kept elements wait in scratch memory until it knows where they go.

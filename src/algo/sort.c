@@ -1,5 +1,6 @@
 // Stable sorts: by radix, a byte at a time, for numbers in their own order; and by merging for any other comparison.
 // Each pass moves the elements between the user's views and one spare copy.
+#include "jit/recipe.h"
 #include "src/algo/algo.h"
 
 enum { RADIX = 256 };
