@@ -73,8 +73,8 @@ static void push_typed_pointer(lua_State *L, const kpl_view_facts *facts) {
 
 int view_cdata(lua_State *L) {
   take_arguments(L, 1);
-  kpl_view *view = check_view(L, 1, "self");
   if (!ON_LUAJIT) raise_error(L, "cdata needs LuaJIT; view:data() gives a light userdata");
+  kpl_view *view = check_view(L, 1, "self");
   const kpl_view_facts facts = *kpl_view_describe(view);
   if (facts.memory == KPL_MEMORY_DEVICE)
     raise_error(L, "view \"%s\" is in device memory, which Lua cannot reach; see kpl.create_mirror_view", facts.label);
