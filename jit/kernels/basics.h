@@ -67,10 +67,10 @@ typedef unsigned long uint64_t, uintptr_t, uintmax_t, size_t;
 #define DBL_MIN 0x1p-1022
 #define DBL_MAX 0x1.fffffffffffffp1023
 
-#define INFINITY __builtin_huge_valf()
+#define INFINITY KPL_INFINITY
 #define HUGE_VALF INFINITY
-#define HUGE_VAL __builtin_huge_val()
-#define NAN __builtin_nanf("")
+#define HUGE_VAL ((double)INFINITY)
+#define NAN KPL_NAN
 #define M_E 2.718281828459045235
 #define M_LOG2E 1.442695040888963407
 #define M_LOG10E 0.434294481903251828

@@ -10,6 +10,8 @@
 #define kpl_group_sync()                                                                   \
   (__builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront"), __builtin_amdgcn_wave_barrier(), \
    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront"))
+#define KPL_INFINITY __builtin_huge_valf()
+#define KPL_NAN __builtin_nanf("")
 #define kpl_pause() __builtin_amdgcn_s_sleep(1)
 #define KPL_EXIT_THREAD() __builtin_amdgcn_endpgm()
 

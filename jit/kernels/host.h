@@ -52,6 +52,8 @@ int printf(const char *, ...);
 #define KPL_ADDS_REALS 0
 #define KPL_ADD_REAL(address, x) (x)
 
+#define KPL_INFINITY __builtin_huge_valf()
+#define KPL_NAN __builtin_nanf("")
 #define kpl_popcount(x) __builtin_popcount(x)
 #define kpl_memory_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 int kpl_pause(void) __asm__("sched_yield");

@@ -47,3 +47,6 @@ inline void __trap() { __builtin_trap(); }
 // clang-format off
 __SIM_ALL_ATOMICS(int) __SIM_ALL_ATOMICS(unsigned) __SIM_ALL_ATOMICS(unsigned long long)
 __SIM_SIGNED_ATOMICS(long long) __SIM_SWAP_IF(unsigned short) __SIM_ATOMIC(atomicExch, float, value)
+
+// kpl's one instruction of PTX ends a thread that has run away, which is not simulated.
+#define asm(instruction) __builtin_trap()
