@@ -177,7 +177,9 @@ static status compile_in(const char *folder, const char *setting, const char *fl
 
   int ending = 0;
   const int cause = spawn(program, &command, folder, messages, &ending);
-  if (cause) return FAIL(error, UNAVAILABLE, "cannot start the C compiler '%s': %s", setting, strerror(cause));
+  if (cause)
+    return FAIL(error, cause == ENOMEM ? NO_MEMORY : UNAVAILABLE, "cannot start the C compiler '%s': %s", setting,
+                strerror(cause));
   if (WIFSIGNALED(ending))
     return FAIL(error, UNAVAILABLE, "the C compiler '%s' was stopped: %s", setting, strsignal(WTERMSIG(ending)));
   if (ending == 0 && file_read(output, MAX_OUTPUT, binary)) return OK;

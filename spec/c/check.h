@@ -42,7 +42,7 @@ static inline census take_census(void) {
   return now;
 }
 
-// Runs `cycle` 200 times after a warm-up. The heap may drift by less than its smallest block a cycle.
+// Runs `cycle` 200 times after a warm-up. The heap may drift by less than half its smallest block a cycle.
 static inline void check_cycles_are_flat(void (*cycle)(void)) {
   enum { WARM_UP = 20, CYCLES = 200, SMALLEST_BLOCK = 32 };
   for (int n = 0; n < WARM_UP; n++) cycle();
@@ -52,7 +52,7 @@ static inline void check_cycles_are_flat(void (*cycle)(void)) {
   CHECK(after.threads == before.threads, "%ld more threads", after.threads - before.threads);
   CHECK(after.files == before.files, "%ld more open files", after.files - before.files);
   CHECK(after.mappings - before.mappings < 8, "%ld more mappings", after.mappings - before.mappings);
-  CHECK(after.heap_bytes - before.heap_bytes < (long)CYCLES * SMALLEST_BLOCK, "%ld more bytes",
+  CHECK(after.heap_bytes - before.heap_bytes < (long)CYCLES * SMALLEST_BLOCK / 2, "%ld more bytes",
         after.heap_bytes - before.heap_bytes);
 }
 

@@ -3,16 +3,19 @@
 local support = require "spec.support"
 local shell, files = support.shell, support.files
 
+-- The C library counts the blocks in its per-thread cache as in use.
+local exact_heap = "glibc.malloc.tcache_count=0"
+
 local function host(test, env)
   env = env or {}
-  env.KPL_SPACE = env.KPL_SPACE or "openmp"
+  env.KPL_SPACE, env.GLIBC_TUNABLES = env.KPL_SPACE or "openmp", exact_heap
   return shell.output(shell.run({ files.build .. "/spec/c/kpl-host", test }, { env = env, cwd = files.temporary() }))
 end
 
 local function lua_host(test)
   local version = jit and "5.1" or "5.4"
   local cpath = ("%s/lua/%s/?.so"):format(files.build, version)
-  local env = { KPL_SPACE = "openmp", LUA_CPATH = cpath, LUA_CPATH_5_4 = false }
+  local env = { KPL_SPACE = "openmp", LUA_CPATH = cpath, LUA_CPATH_5_4 = false, GLIBC_TUNABLES = exact_heap }
   shell.output(shell.run({ files.build .. "/spec/c/kpl-lua-host-" .. version, test }, { env = env }))
 end
 

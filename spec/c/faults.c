@@ -6,6 +6,7 @@
 #include "work.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -75,39 +76,45 @@ int __wrap_munmap(void *start, size_t length) {
   return __real_munmap(start, length);
 }
 
-// Fails the allocations from `first` to `last`. Returns whether the program came that far.
-static bool attempt(const work *work, long first, long last, long *refusals) {
-  asked = 0;
-  first_failure = first;
-  last_failure = last;
+static work *chosen;
+static long refusals;
+
+static void *run_program(void *unused) {
   kpl_engine *engine = NULL;
   kpl_status status = kpl_engine_create(NULL, &engine);
   const bool created = status == KPL_OK;
-  if (created) status = work->run(engine);
-  CHECK(status == KPL_OK || (status == KPL_ERROR_MEMORY && (!engine || strstr(kpl_error(engine), "memory"))),
-        "allocation %ld gives status %d: %s", first, status, engine ? kpl_error(engine) : "");
-  *refusals += status != KPL_OK;
-  if (created && status != KPL_OK && first == last)
-    CHECK(work->run(engine) == KPL_OK, "after allocation %ld failed: %s", first, kpl_error(engine));
-  if (engine) kpl_engine_destroy(engine);
+  if (created) status = chosen(engine);
+  CHECK(status == KPL_OK || (status == KPL_ERROR_MEMORY && strstr(kpl_error(engine), "memory")),
+        "allocation %ld gives status %d: %s", first_failure, status, kpl_error(engine));
+  refusals += status != KPL_OK;
+  if (created && status != KPL_OK && first_failure == last_failure)
+    CHECK(chosen(engine) == KPL_OK, "after allocation %ld failed: %s", first_failure, kpl_error(engine));
+  kpl_engine_destroy(engine);
+  return unused;
+}
+
+// Fails the allocations from `first` to `last`, and returns whether the program came that far. It runs on a new thread,
+// since a thread keeps the stacks of its teams until it ends.
+static bool attempt(long first, long last) {
+  asked = 0;
+  first_failure = first;
+  last_failure = last;
+  pthread_t thread;
+  CHECK(!pthread_create(&thread, NULL, run_program, NULL) && !pthread_join(thread, NULL), "no thread");
+  CHECK(block_count == 0, "%ld blocks leak if allocation %ld fails", (long)block_count, first);
+  CHECK(mapped_bytes == 0, "a mapping leaks if allocation %ld fails", first);
   return asked > first;
 }
 
 int main(int argc, char **argv) {
-  const work *work = works;
-  while (work->name && argc == 2 && strcmp(work->name, argv[1]) != 0) work++;
-  CHECK(work->name && argc == 2, "name one of the programs in work.c");
-
-  long refusals = 0, position = 0;
-  attempt(work, -1, -1, &refusals); // fills the cache, and the stacks that threads keep for teams
+  CHECK(argc == 2 && (chosen = work_named(argv[1])), "name one of the programs in work.c");
+  attempt(-1, -1); // fills the cache
   CHECK(refusals == 0, "the program fails by itself");
-  const long kept_bytes = mapped_bytes, files = take_census().files;
-  for (bool reached = true; reached; position++) {
-    reached = attempt(work, position, position, &refusals);
-    attempt(work, position, INT32_MAX, &refusals);
-    CHECK(block_count == 0, "%ld blocks leak if allocation %ld fails", (long)block_count, position);
-    CHECK(mapped_bytes <= kept_bytes, "a mapping leaks if allocation %ld fails", position);
+  const long files = take_census().files;
+  long position = 0;
+  for (; attempt(position, position); position++) {
+    attempt(position, INT32_MAX);
     CHECK(count_entries("/proc/self/fd") == files, "a file stays open if allocation %ld fails", position);
   }
-  printf("%ld allocations, %ld refusals\n", position - 1, refusals);
+  printf("%ld allocations, %ld refusals\n", position, refusals);
 }

@@ -13,7 +13,7 @@ end
 describe("a failed allocation leaks nothing and leaves the engine usable,", function()
   -- No Lua is involved, so the two interpreters' runs share out the devices.
   local names = "views launches reducers scans teams algorithms graphs npy tools compiling mistakes"
-  local place, env = "a CPU", { KPL_SPACE = "openmp" }
+  local place, env = "a CPU", { KPL_SPACE = "openmp", KPL_THREADS = 1 }
   if jit then
     names = "views launches graphs npy tools"
     place, env = "a simulated GPU", { KPL_SPACE = "cuda", LD_LIBRARY_PATH = files.build .. "/sim/cuda" }

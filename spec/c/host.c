@@ -79,8 +79,7 @@ static void signals(void) {
   for (int number = 1; number <= SIGSYS; number++) sigaction(number, NULL, &before[number]);
   kpl_engine *engine = open_engine();
   use(engine, MANY);
-  for (const work *work = works; work->name; work++)
-    if (strcmp(work->name, "teams") == 0) CHECK(work->run(engine) == KPL_OK, "%s", kpl_error(engine));
+  CHECK(work_named("teams")(engine) == KPL_OK, "%s", kpl_error(engine));
   pthread_sigmask(SIG_SETMASK, NULL, &mask);
   for (int number = 1; number <= SIGSYS; number++) {
     sigaction(number, NULL, &after);

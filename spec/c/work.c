@@ -222,6 +222,14 @@ static kpl_status mistakes(kpl_engine *engine) {
   return misspelt == KPL_ERROR_SOURCE ? OK : misspelt;
 }
 
-const work works[] = {{"views", views}, {"launches", launches},     {"reducers", reducers}, {"scans", scans},
-                      {"teams", teams}, {"algorithms", algorithms}, {"graphs", graphs},     {"npy", npy},
-                      {"tools", tools}, {"compiling", compiling},   {"mistakes", mistakes}, {NULL, NULL}};
+work *work_named(const char *name) {
+  static const struct {
+    const char *name;
+    work *run;
+  } works[] = {{"views", views}, {"launches", launches},     {"reducers", reducers}, {"scans", scans},
+               {"teams", teams}, {"algorithms", algorithms}, {"graphs", graphs},     {"npy", npy},
+               {"tools", tools}, {"compiling", compiling},   {"mistakes", mistakes}};
+  for (size_t n = 0; n < sizeof works / sizeof *works; n++)
+    if (strcmp(works[n].name, name) == 0) return works[n].run;
+  return NULL;
+}

@@ -5,13 +5,10 @@
 
 #include "kpl.h"
 
-typedef struct work {
-  const char *name;
-  kpl_status (*run)(kpl_engine *engine);
-} work;
+typedef kpl_status work(kpl_engine *engine);
 
-// Ends with a NULL name.
-extern const work works[];
+// Such as "teams"; or NULL.
+work *work_named(const char *name);
 
 // Adds `step` to each of `count` zeros, as a compile-time constant, and sums them.
 kpl_status add_and_sum(kpl_engine *engine, int64_t count, double step, kpl_math math);

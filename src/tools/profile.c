@@ -16,6 +16,7 @@ enum { RING_SIZE = 1024, MAX_ROWS = 10000, ANCHOR_LIFE_NS = 1000000000 };
 // Some work; or, with no `device`, one end of a region or section.
 typedef struct entry {
   row *row;
+  const kpl_space *space; // until the work's end event
   struct timeline *device;
   void *stamps[2];
   int64_t time; // on the host
@@ -99,7 +100,8 @@ static timeline *timeline_of(profile *profile, kpl_space *space) {
   return profile->devices[n] = device;
 }
 
-static bool stamp(profile *profile, entry *work, int side, const kpl_space *space) {
+static bool stamp(profile *profile, entry *work, int side) {
+  const kpl_space *space = work->space;
   timeline *device = work->device;
   if (!work->stamps[side] && device->spare_count) work->stamps[side] = device->spares[--device->spare_count];
   return space->backend->stamp(space->queue, &work->stamps[side], &profile->ignored) == OK;
@@ -190,21 +192,22 @@ static void begin_work(profile *profile, activity activity, const char *name, kp
   row *row = row_for(profile, activity, space, name);
   timeline *device = row && space && space->facts.is_gpu ? timeline_of(profile, space) : NULL;
   entry *work = open_pair(profile);
+  work->space = space;
   work->device = device;
   if (!space || !space->facts.is_gpu) {
     work->row = row;
-  } else if (device && stamp(profile, work, 0, space)) {
+  } else if (device && stamp(profile, work, 0)) {
     work->row = row;
     work->id = FIRST_GPU_TRACK + space->facts.device_id;
     trace_name_track(profile->trace, work->id, space->facts.name, space->facts.instance_id);
   }
 }
 
-static void end_work(profile *profile, const kpl_space *space) {
+static void end_work(profile *profile) {
   entry *work = close_pair(profile);
   if (work->row && !work->device) {
     account(profile, work, work->time, now(profile) - work->time);
-  } else if (work->row && stamp(profile, work, 1, space)) {
+  } else if (work->row && stamp(profile, work, 1)) {
     enqueue(profile, work);
   } else {
     profile->summary.untimed++;
@@ -225,6 +228,14 @@ static int64_t end_pause(profile *profile, const kpl_event *event, const char *c
   const int64_t begin = close_pair(profile)->time, end = now(profile);
   trace_span(profile->trace, event->name, category, HOST_TRACK, begin, end);
   return end - begin;
+}
+
+// A copy may have to compile a kernel first, which is no part of its time.
+static void restart_work(profile *profile) {
+  entry *work = &profile->open[(profile->depth - 1) % MAX_NESTING];
+  if (!profile->depth || !work->row) return;
+  work->time = now(profile);
+  if (work->device && !stamp(profile, work, 0)) work->row = NULL;
 }
 
 static void cross_boundary(profile *profile, activity activity, const kpl_event *event, bool opens) {
@@ -252,7 +263,7 @@ static void hear(void *data, const kpl_event *event) {
   case KPL_END_PARALLEL_FOR:
   case KPL_END_PARALLEL_REDUCE:
   case KPL_END_PARALLEL_SCAN:
-  case KPL_END_DEEP_COPY: end_work(profile, event->space); break;
+  case KPL_END_DEEP_COPY: end_work(profile); break;
   case KPL_BEGIN_FENCE:
   case KPL_BEGIN_COMPILE: open_pair(profile); break;
   case KPL_END_FENCE:
@@ -262,6 +273,7 @@ static void hear(void *data, const kpl_event *event) {
   case KPL_END_COMPILE:
     summary->compiling += end_pause(profile, event, event->cached ? "load" : "compile");
     ++*(event->cached ? &summary->cached : &summary->compiled);
+    restart_work(profile);
     break;
   case KPL_PUSH_REGION:
   case KPL_POP_REGION: cross_boundary(profile, IN_REGION, event, event->kind == KPL_PUSH_REGION); break;
