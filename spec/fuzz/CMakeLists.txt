@@ -1,0 +1,13 @@
+# The fuzzer, linked to the engine with the parsers compiled again so that they report their coverage.
+
+set(parsers jit/diagnose.c jit/snippet.c src/npy.c src/npy_header.c src/random.c src/struct.c src/type.c)
+list(JOIN parsers "|" pattern)
+list(TRANSFORM parsers PREPEND "${PROJECT_SOURCE_DIR}/")
+set_source_files_properties(${parsers} PROPERTIES COMPILE_OPTIONS -fsanitize-coverage=trace-pc)
+
+add_executable(kpl-fuzz fuzz.c targets.c ${parsers} "$<FILTER:$<TARGET_OBJECTS:kpl_objects>,EXCLUDE,/(${pattern})>")
+# This gives the engine's include paths and libraries, and not its objects.
+add_library(kpl-fuzz-settings INTERFACE)
+target_link_libraries(kpl-fuzz-settings INTERFACE kpl_objects)
+target_link_libraries(kpl-fuzz PRIVATE kpl-fuzz-settings)
+set_target_properties(kpl-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
