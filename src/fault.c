@@ -59,8 +59,9 @@ status fault_check(kpl_space *space, const witness *witness) {
   describe_fault(witness, &fault, &words);
   if (!explain_line(&provenance, fault.file, fault.line, text_string(&words), &message))
     text_put(&message, text_string(&words));
+  const status code = fault.kind == KPL_BAD_FIBRES && fault.line == FIBRES_NO_MEMORY ? NO_MEMORY : KERNEL_FAILED;
   const status result =
-      words.failed || message.failed ? NO_MEMORY_IN(engine) : FAIL(&engine->error, KERNEL_FAILED, "%s", message.data);
+      words.failed || message.failed ? NO_MEMORY_IN(engine) : FAIL(&engine->error, code, "%s", message.data);
   text_free(&words);
   text_free(&message);
   return result;

@@ -1,7 +1,7 @@
 // Fails each of the engine's allocations in turn, in one of the programs of work.c. The linker sends the engine's calls
 // of malloc and its kin here.
 //
-//   kpl-faults NAME
+//   kpl-faults NAME [once]     without `once`, it runs again after each failure, which must then succeed
 #include "check.h"
 #include "work.h"
 
@@ -78,6 +78,7 @@ int __wrap_munmap(void *start, size_t length) {
 
 static work *chosen;
 static long refusals;
+static bool retries;
 
 static void *run_program(void *unused) {
   kpl_engine *engine = NULL;
@@ -87,7 +88,7 @@ static void *run_program(void *unused) {
   CHECK(status == KPL_OK || (status == KPL_ERROR_MEMORY && strstr(kpl_error(engine), "memory")),
         "allocation %ld gives status %d: %s", first_failure, status, kpl_error(engine));
   refusals += status != KPL_OK;
-  if (created && status != KPL_OK && first_failure == last_failure)
+  if (retries && created && status != KPL_OK && first_failure == last_failure)
     CHECK(chosen(engine) == KPL_OK, "after allocation %ld failed: %s", first_failure, kpl_error(engine));
   kpl_engine_destroy(engine);
   return unused;
@@ -107,7 +108,9 @@ static bool attempt(long first, long last) {
 }
 
 int main(int argc, char **argv) {
-  CHECK(argc == 2 && (chosen = work_named(argv[1])), "name one of the programs in work.c");
+  chosen = argc > 1 ? work_named(argv[1]) : NULL;
+  CHECK(chosen, "name one of the programs in work.c");
+  retries = argc == 2;
   attempt(-1, -1); // fills the cache
   CHECK(refusals == 0, "the program fails by itself");
   const long files = take_census().files;

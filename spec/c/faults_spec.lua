@@ -4,7 +4,9 @@ local support = require "spec.support"
 local shell, files = support.shell, support.files
 
 local function fail_each(name, env)
-  local result = shell.run({ files.build .. "/spec/c/kpl-faults", name }, { env = env, cwd = files.temporary() })
+  -- These two would compile again at each retry.
+  local words = { files.build .. "/spec/c/kpl-faults", name, ({ compiling = "once", mistakes = "once" })[name] }
+  local result = shell.run(words, { env = env, cwd = files.temporary() })
   result.stdout = result.stdout:match "[^\n]*\n?$" -- the rest is the plug-in's
   local allocations, refusals = shell.output(result):match "(%d+) allocations, (%d+) refusals"
   assert.is_true(tonumber(allocations) >= 10 and tonumber(refusals) >= 10, result.stdout)
