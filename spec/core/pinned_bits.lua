@@ -1,1 +1,22 @@
-return {}
+-- Digests of the cases in same_bits_spec.lua. Every release must keep them.
+return {
+  ["sums of double"] = "0d5467b2110bb73e",
+  ["long sums of double"] = "13ace66a501f95d7",
+  ["scans of double"] = "4d0b3c946bee2410",
+  ["a long scan of double"] = "4e984df815953fa2",
+  ["sums of float"] = "132e8bb35091f5c1",
+  ["long sums of float"] = "4d9bd3af67bbca6c",
+  ["scans of float"] = "38b46182251e2528",
+  ["a long scan of float"] = "7b8bd7cd70764bcb",
+  ["a sum over an mdrange"] = "3d7b0c710fd08f73",
+  ["a reduction and a scan of several values"] = "4939f3fa6f3840c1",
+  ["a histogram of 20 bins"] = "2a256eb06958ab75",
+  ["a histogram of 500 bins"] = "11cf7af36b2de18a",
+  ["teams of 5"] = "7b3f4ec438ec83c7",
+  ["teams of 96"] = "276b769847eade0f",
+  ["draws from philox"] = "05c1bde54b7ea3e2",
+  ["draws from xorshift64"] = "074a6cf844f023d8",
+  ["draws from xorshift1024"] = "4e64a43a7fdb8db7",
+  ["draws in an mdrange and in teams"] = "6fb1b8f7444715d5",
+  ["random fills"] = "4e9d62c63d57b288",
+}
