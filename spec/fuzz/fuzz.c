@@ -163,6 +163,7 @@ int main(int count, char **words) {
   char folder[PATH_MAX], *unit;
   state = strtoull(words[2], NULL, 10);
   const int64_t limit = strtoll(words[3], &unit, 10);
+  setenv("TMPDIR", "/dev/shm", 1); // on a disk, the files would take nearly all the time
   CHECK(folder_make_temporary(folder) && chdir(folder) == 0);
   signal(SIGABRT, show_input);
   signal(SIGALRM, show_input);
