@@ -99,6 +99,7 @@ describe("the process's memory stays flat", function()
         kpl.mdrange(kpl.view("double", 1 + n % 100):sub { 0, 1 })
         kpl.array(kpl.sum "int", 4)
         kpl.random_pool(n)
+        if n % 2000 == 0 then collectgarbage() end -- so that the backlog of garbage does not hide a small leak
       end
     end)
   end)
