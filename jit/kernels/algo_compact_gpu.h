@@ -12,7 +12,7 @@ kpl_typeof(kpl_kept) *const kpl_packed = &kpl_kept(kpl_group * kpl_run);
 int kpl_total = 0;
 KPL_UNROLL
 for (int kpl_done = 0; kpl_done < kpl_items; kpl_done += kpl_batch) {
-  kpl_typeof(kpl_a) kpl_loaded[kpl_batch];
+  kpl_typeof(kpl_a) kpl_loaded[kpl_batch] = {};
   KPL_UNROLL
   for (int kpl_k = 0; kpl_k < kpl_batch; kpl_k++)
     if (32 * (kpl_done + kpl_k) < kpl_left) kpl_loaded[kpl_k] = kpl_a(kpl_mine + 32 * (kpl_done + kpl_k));
@@ -27,7 +27,9 @@ for (int kpl_done = 0; kpl_done < kpl_items; kpl_done += kpl_batch) {
       kpl_keep = kpl_hit != kpl_negated;
     }
     const uint32_t kpl_keepers = kpl_ballot(kpl_keep);
-    if (kpl_keep) kpl_packed[kpl_total + kpl_popcount(kpl_keepers & ((1u << kpl_me) - 1))] = kpl_loaded[kpl_k];
+    // To save a branch, the others go to the run's last place, which is then not needed.
+    const int kpl_place = kpl_total + kpl_popcount(kpl_keepers & ((1u << kpl_me) - 1));
+    kpl_packed[kpl_keep ? kpl_place : kpl_run - 1] = kpl_loaded[kpl_k];
     kpl_total += kpl_popcount(kpl_keepers);
   }
 }
@@ -67,4 +69,5 @@ kpl_team_barrier();
 
 const int64_t kpl_target = kpl_counts(kpl_groups + 1) + kpl_before;
 kpl_total = (int)kpl_max(kpl_min((int64_t)kpl_total, kpl_room - kpl_target), (int64_t)0);
+#pragma unroll 4
 for (int kpl_k = kpl_me; kpl_k < kpl_total; kpl_k += 32) kpl_b(kpl_target + kpl_k) = kpl_packed[kpl_k];

@@ -6,7 +6,7 @@
 // the launches of one pass read and write in turn.
 typedef kpl_typeof(kpl_from) key_type;
 constexpr int passes = sizeof(key_type), groups = KPL_TEAM_SIZE / 32, tile_size = KPL_TEAM_SIZE * items;
-const int me = (int)team_rank, lane = kpl_lane(), shift = 8 * (int)pass;
+const int me = (int)team_rank, lane = kpl_lane();
 // Each group of 32 lanes has a count, and later a next place, for each digit; and, unless it votes, a set of lanes.
 uint32_t *const places = &bins(me / 32 * 256), *const lanes = places + groups * 256;
 
@@ -26,8 +26,9 @@ key_type keys[items];
 KPL_UNROLL
 for (int k = 0; k < items; k++)
   keys[k] = 32 * k < count - mine ? kpl_from(first + mine + 32 * k) : kpl_sort_last_key(key_type);
+// `shift` is 8 * pass. A compiler that knew it would keep these digits for later, and run out of registers.
 KPL_UNROLL
-for (int k = 0; k < items; k++) kpl_atomic_add(&places[kpl_sort_digit(keys[k], shift)], 1);
+for (int k = 0; k < items; k++) kpl_atomic_add(&places[kpl_sort_digit(keys[k], 8 * pass)], 1);
 kpl_team_barrier();
 
 // Later tiles hear of the counts before the slow part starts.
@@ -50,11 +51,10 @@ if (me < 256) {
 }
 kpl_team_barrier();
 
-if (pass == 0 && !kpl_pairs && !kpl_floating) {
-  // There is no order to keep yet, since equal integers cannot be told apart. The padding must still come last.
+if (pass == 0 && !kpl_pairs && !kpl_floating && count == tile_size) {
+  // There is no order to keep yet, since equal integers cannot be told apart.
   KPL_UNROLL
-  for (int k = 0; k < items; k++)
-    if (32 * k < count - mine) sorted(kpl_atomic_add(&places[kpl_sort_digit(keys[k], 0)], 1)) = keys[k];
+  for (int k = 0; k < items; k++) sorted(kpl_atomic_add(&places[kpl_sort_digit(keys[k], 0)], 1)) = keys[k];
 } else {
   KPL_UNROLL
   for (int k = 0; k < items; k++) {
@@ -63,9 +63,8 @@ if (pass == 0 && !kpl_pairs && !kpl_floating) {
     if (k % 4 < votes) {
       KPL_UNROLL
       for (int bit = 0; bit < 8; bit++) {
-        const bool set = digit & 1u << bit;
-        const uint32_t ones = kpl_ballot(set);
-        peers &= set ? ones : ~ones;
+        const int32_t on_top = (int32_t)(digit << (31 - bit));
+        peers &= ~(kpl_ballot(on_top < 0) ^ (uint32_t)(on_top >> 31));
       }
     } else {
       kpl_atomic_or(&lanes[digit], 1u << lane);
@@ -108,12 +107,16 @@ if (me < 256) {
 }
 kpl_team_barrier();
 
-KPL_UNROLL
-for (int k = 0; k < items; k++) {
-  if (k * KPL_TEAM_SIZE >= count - me) break;
-  const int place = me + k * KPL_TEAM_SIZE;
+const auto write = [&](int place) {
   const key_type key = sorted(place);
   const int64_t target = bases(kpl_sort_digit(key, shift)) + place;
   kpl_to(target) = key;
   if (kpl_pairs) kpl_values_to(target) = kpl_values_from(first + origins(place));
+};
+if (count == tile_size) {
+  KPL_UNROLL
+  for (int k = 0; k < items; k++) write(me + k * KPL_TEAM_SIZE);
+} else {
+  KPL_NO_UNROLL
+  for (int place = me; place < count; place += KPL_TEAM_SIZE) write(place);
 }

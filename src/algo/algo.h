@@ -2,8 +2,8 @@
 #ifndef KPL_ALGO_H
 #define KPL_ALGO_H
 
-#include "src/type.h"
 #include "jit/recipe.h"
+#include "src/type.h"
 #include "src/view.h"
 
 enum { MAX_VIEWS = 4, MAX_HELD = 16, MAX_KERNEL_ARGS = 24 };
@@ -73,11 +73,11 @@ status need_indices(job *job, int view);
 // Every kernel sees `kpl_n`, `kpl_first` (the user's index of element 0), and the user's names; and, unless it is
 // `bare`, the views as `kpl_a` to `kpl_d` and the values as `kpl_u` and `kpl_v`, with zeros for those left out.
 typedef struct kernel {
-  const char *body, *pieces[3]; // $2 to $4; like the body, they may hold $0 and $1
-  const char *library;
+  const char *body, *pieces[3];  // $2 to $4; like the body, they may hold $0 and $1
   kpl_arg args[MAX_KERNEL_ARGS]; // up to the first with no name
   bool bare;
   int64_t lo, hi, team_size; // a range, unless there is a team size
+  int resident;              // the teams that should fit a GPU's multiprocessor at once, or 0
   bool heavy;                // each iteration is worth a thread
   const char *reducer;       // over `type`; it is a scan if there is no `result`
   const kpl_type *type;

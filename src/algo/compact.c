@@ -1,9 +1,8 @@
 // The algorithms that keep some elements, in order: all are launches of one kernel, which reads its input once.
-#include "jit/recipe.h"
 #include "src/algo/algo.h"
 
 // A tile's kept elements wait in scratch memory until it knows where they go.
-enum { HOST_TILE_BYTES = 128 << 10, GPU_THREADS = 256, GPU_BYTES_EACH = 128, GPU_BATCH = 16 };
+enum { HOST_TILE_BYTES = 128 << 10, GPU_THREADS = 256, GPU_BYTES_EACH = 128, GPU_BATCHES = 2, GPU_RESIDENT = 6 };
 
 // A GPU's tile takes `items` elements a thread, which it loads `batch` at a time.
 static status compact(job *job, kpl_view *output, bool negated, int64_t room, int64_t *count) {
@@ -19,13 +18,14 @@ static status compact(job *job, kpl_view *output, bool negated, int64_t room, in
   TRY(job_launch(
       job, &(kernel){.body = kernel_file(on_gpu ? "algo_compact_gpu.h" : "algo_compact_host.h"),
                      .pieces = {job->algorithm->code},
+                     .resident = GPU_RESIDENT,
                      .args = {ARG_VIEW("kpl_a", job->views[0]),
                               ARG_VIEW("kpl_b", output),
                               ARG_VIEW("kpl_states", states),
-                              ARG_BOOL("kpl_negated", negated),
+                              ARG_CONSTANT("kpl_negated", negated),
                               ARG_INT("kpl_room", room),
                               ARG_CONSTANT("kpl_items", items),
-                              ARG_CONSTANT("kpl_batch", max64(1, items * GPU_BATCH / 32)),
+                              ARG_CONSTANT("kpl_batch", max64(1, items / GPU_BATCHES)),
                               ARG_SCRATCH("kpl_kept", type, !on_chip, threads * items),
                               ARG_SCRATCH("kpl_counts", TYPE_INT64, 0, threads / 32 + 2),
                               {job->call->values[0] ? "kpl_u" : NULL, KPL_ARG_SCALAR, job->call->values[0], type}},

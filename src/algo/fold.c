@@ -1,7 +1,6 @@
 // Reductions and scans. Sums of numbers go to the engine's own. A reducer's join must have an identity and sees no
 // bound names, so any other operation goes through a tree (jit/kernels/algo_tree.h), whose shape depends only on the
 // number of elements.
-#include "jit/recipe.h"
 #include "src/algo/algo.h"
 #include "src/source.h"
 

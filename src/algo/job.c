@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-
 _Alignas(16) const char zero_value[MAX_STRUCT_BYTES + 16];
 
 static status hold(job *job, status made, kpl_view *const *view) {
@@ -104,10 +103,14 @@ status job_launch(job *job, const kernel *kernel) {
                        .args = args,
                        .arg_count = count,
                        .use = &library,
-                       .use_count = kernel->library != NULL,
+                       .use_count = kernel->resident > 0,
                        .result = kernel->result};
   TRY(compose_body(job, kernel, &launch.body));
-  if (kernel->library) TRY(source_compose(engine, kernel->library, NULL, 0, &library));
+  if (kernel->resident) {
+    char bounds[64];
+    snprintf(bounds, sizeof bounds, "#define KPL_MIN_BLOCKS %d", kernel->resident);
+    TRY(source_compose(engine, bounds, NULL, 0, &library));
+  }
   if (!kernel->reducer) return kpl_parallel_for(engine, &launch);
   TRY(kpl_reducer_get(engine, kernel->reducer, kernel->type, &launch.reducer));
   return kernel->result ? kpl_parallel_reduce(engine, &launch) : kpl_parallel_scan(engine, &launch);

@@ -1,14 +1,12 @@
 // Stable sorts: by radix, a byte at a time, for numbers in their own order; and by merging for any other comparison.
 // Each pass moves the elements between the user's views and one spare copy.
-#include "jit/recipe.h"
 #include "src/algo/algo.h"
 
 enum { RADIX = 256 };
 
 // A GPU's tile. Of every four keys, SWEEP_VOTES find their peers by ballots and the rest through scratch memory, which
 // shares the work between two units of the chip.
-enum { SWEEP_THREADS = 384, SWEEP_ITEMS = 20, SWEEP_VOTES = 2, SWEEP_LOOK_BACK = 4 };
-#define SWEEP_BOUNDS "#define KPL_MIN_BLOCKS 3\n"
+enum { SWEEP_THREADS = 384, SWEEP_ITEMS = 20, SWEEP_VOTES = 1, SWEEP_LOOK_BACK = 4, SWEEP_RESIDENT = 3 };
 enum { CENSUS_THREADS = 512, CENSUS_ITEMS = 8 };
 
 enum { HOST_PART = 1 << 15 }; // the fewest keys that are worth a thread
@@ -84,22 +82,22 @@ static status radix_on_gpu(job *job, sides *sides, kpl_kind kind) {
                      .team_size = CENSUS_THREADS}));
   for (int64_t pass = 0; pass < passes; pass++, sides->current ^= 1)
     for (int64_t first = 0; first < tiles; first += portion) {
-      const int64_t turn = first / portion % 2;
+      const int64_t turn = first / portion % 2, shift = 8 * pass;
       TRY(job_clear(job, states));
       TRY(job_launch(
-          job,
-          &(kernel){.body = kernel_file("sort_sweep.h"),
-                    .library = SWEEP_BOUNDS,
-                    .args = {ARG_SIDES(sides), ARG_ORDER(kind), ARG_VIEW("starts", starts), ARG_VIEW("states", states),
-                             ARG_INT("pass", pass), ARG_INT("turn", turn), ARG_INT("first_tile", first),
-                             ARG_CONSTANT("items", items), ARG_CONSTANT("votes", SWEEP_VOTES),
-                             ARG_CONSTANT("look_back", SWEEP_LOOK_BACK), ARG_SCRATCH("sorted", key, 0, tile),
-                             ARG_SCRATCH("origins", type_number(KPL_UNSIGNED, 2), 0, sides->pairs ? tile : 1),
-                             ARG_SCRATCH("bins", word, 0, SWEEP_VOTES < 4 ? 2 * bins : bins),
-                             ARG_SCRATCH("bases", TYPE_INT64, 0, RADIX + 1)},
-                    .bare = true,
-                    .hi = min64(portion, tiles - first),
-                    .team_size = SWEEP_THREADS}));
+          job, &(kernel){.body = kernel_file("sort_sweep.h"),
+                         .resident = SWEEP_RESIDENT,
+                         .args = {ARG_SIDES(sides), ARG_ORDER(kind), ARG_VIEW("starts", starts),
+                                  ARG_VIEW("states", states), ARG_INT("pass", pass), ARG_INT("turn", turn),
+                                  ARG_INT("shift", shift), ARG_INT("first_tile", first), ARG_CONSTANT("items", items),
+                                  ARG_CONSTANT("votes", SWEEP_VOTES), ARG_CONSTANT("look_back", SWEEP_LOOK_BACK),
+                                  ARG_SCRATCH("sorted", key, 0, tile),
+                                  ARG_SCRATCH("origins", type_number(KPL_UNSIGNED, 2), 0, sides->pairs ? tile : 1),
+                                  ARG_SCRATCH("bins", word, 0, SWEEP_VOTES < 4 ? 2 * bins : bins),
+                                  ARG_SCRATCH("bases", TYPE_INT64, 0, RADIX + 1)},
+                         .bare = true,
+                         .hi = min64(portion, tiles - first),
+                         .team_size = SWEEP_THREADS}));
     }
   return OK;
 }
