@@ -77,7 +77,7 @@ int view_cdata(lua_State *L) {
   kpl_view *view = check_view(L, 1, "self");
   const kpl_view_facts facts = *kpl_view_describe(view);
   if (facts.memory == KPL_MEMORY_DEVICE)
-    raise_error(L, "view \"%s\" is in device memory, which Lua cannot reach; see kpl.create_mirror_view", facts.label);
+    raise_error(L, "view '%s' is in device memory, which Lua cannot reach; see kpl.create_mirror_view", facts.label);
   check_status(L, kpl_view_wait(engine_of(L), view));
   push_typed_pointer(L, &facts);
   return 1;

@@ -102,7 +102,7 @@ int view_to_dlpack(lua_State *L) {
   take_arguments(L, 1);
   kpl_view *view = check_view(L, 1, "self");
   const kpl_view_facts *facts = kpl_view_describe(view);
-  if (facts->type->kind == KPL_STRUCT) raise_error(L, "view \"%s\" holds structs, which DLPack lacks", facts->label);
+  if (facts->type->kind == KPL_STRUCT) raise_error(L, "view '%s' holds structs, which DLPack lacks", facts->label);
   check_status(L, kpl_view_wait(engine_of(L), view));
   // A listener may have freed it.
   check_view(L, 1, "self");

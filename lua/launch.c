@@ -102,7 +102,7 @@ void check_arguments(lua_State *L, int at, arguments *arguments) {
       arg->value = &arguments->plain[n];
       arg->type = binding->bool_type;
     } else if (!read_object(L, arg)) {
-      raise_expected(L, -2, lua_pushfstring(L, "argument \"%s\"", arg->name),
+      raise_expected(L, -2, lua_pushfstring(L, "argument '%s'", arg->name),
                      type == LUA_TTABLE ? "a view (see kpl.from_table) or a struct (see kpl.cast)"
                                         : "a view, number, boolean, typed scalar, random pool or scratch");
     }

@@ -181,7 +181,7 @@ int view_to_table(lua_State *L) {
   // A copy, since a listener may free the view.
   const kpl_view_facts facts = *kpl_view_describe(view);
   for (int d = 0; d < facts.rank; d++)
-    if (facts.extents[d] >= INT_MAX) raise_error(L, "view \"%s\" is too large for Lua lists", facts.label);
+    if (facts.extents[d] >= INT_MAX) raise_error(L, "view '%s' is too large for Lua lists", facts.label);
   push_nested(L, &facts, 0, push_elements(L, view));
   return 1;
 }
@@ -203,7 +203,7 @@ static int deep_copy(lua_State *L) {
   small_value small;
   void *value = value_room(L, facts->type, &small);
   check_value(L, at + 1, facts->type, value,
-              lua_pushfstring(L, "the source for view \"%s\", if not a view,", facts->label));
+              lua_pushfstring(L, "the source for view '%s', if not a view,", facts->label));
   check_status(L, kpl_deep_fill(engine_of(L), space, to, value));
   return 0;
 }

@@ -25,7 +25,7 @@ static uint8_t srgb_byte(double linear) {
 // A path through the Oklab colour space, from near black by way of purple, red and orange to pale yellow. Its lightness
 // rises evenly, so equal steps in value look equal, also in grey.
 static void heat_colour(double t, uint8_t rgba[4]) {
-  const double lightness = 0.15 + 0.82 * t, chroma = 0.05 + 0.03 * t + 0.44 * t * (1 - t);
+  const double lightness = 0.2 + 0.77 * t, chroma = 0.05 + 0.03 * t + 0.44 * t * (1 - t);
   const double hue = (280 + 185 * t) * M_PI / 180, a = chroma * cos(hue), b = chroma * sin(hue);
   const double l = pow(lightness + 0.3963377774 * a + 0.2158037573 * b, 3);
   const double m = pow(lightness - 0.1055613458 * a - 0.0638541728 * b, 3);
@@ -82,11 +82,11 @@ int save_png(lua_State *L) {
   check_options(L, 3, (const char *const[]){"min", "max", NULL});
   const double low = check_limit(L, "min", "option min"), high = check_limit(L, "max", "option max");
   if (low >= high) raise_error(L, "option min, %g, must be below option max, %g", low, high);
-  if (facts.rank != 2) raise_error(L, "view \"%s\" has rank %d, but a picture needs rank 2", facts.label, facts.rank);
-  if (facts.type->kind == KPL_STRUCT) raise_error(L, "view \"%s\" holds structs, not numbers", facts.label);
-  if (facts.size == 0) raise_error(L, "view \"%s\" is empty", facts.label);
+  if (facts.rank != 2) raise_error(L, "view '%s' has rank %d, but a picture needs rank 2", facts.label, facts.rank);
+  if (facts.type->kind == KPL_STRUCT) raise_error(L, "view '%s' holds structs, not numbers", facts.label);
+  if (facts.size == 0) raise_error(L, "view '%s' is empty", facts.label);
   if (max64(facts.extents[0], facts.extents[1]) > LONGEST_SIDE)
-    raise_error(L, "view \"%s\" is too large: a picture has at most %d pixels a side", facts.label, LONGEST_SIDE);
+    raise_error(L, "view '%s' is too large: a picture has at most %d pixels a side", facts.label, LONGEST_SIDE);
 
   void *library = dlopen("libpng16.so.16", RTLD_NOW);
   __typeof__(png_image_write_to_memory) *encode = library ? dlsym(library, "png_image_write_to_memory") : NULL;

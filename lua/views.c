@@ -14,7 +14,7 @@ typedef struct view_handle {
 kpl_view *held_view(lua_State *L, const void *userdata) {
   const view_handle *held = userdata;
   if (!is_current(L, &held->handle)) raise_error(L, "this view was made before kpl.finalize(), which released it");
-  if (!held->view) raise_error(L, "view \"%s\" was freed", held->label);
+  if (!held->view) raise_error(L, "view '%s' was freed", held->label);
   return held->view;
 }
 
@@ -87,7 +87,7 @@ static int check_dimension(lua_State *L, const kpl_view_facts **facts) {
   *facts = kpl_view_describe(self(L, 2));
   const int64_t dimension = check_integer(L, 2, "the dimension");
   if (dimension < 0 || dimension >= (*facts)->rank)
-    raise_error(L, "view \"%s\" has rank %d, so it has no dimension %lld (they start at 0)", (*facts)->label,
+    raise_error(L, "view '%s' has rank %d, so it has no dimension %lld (they start at 0)", (*facts)->label,
                 (*facts)->rank, (long long)dimension);
   return (int)dimension;
 }
@@ -118,7 +118,7 @@ static int view_bounds(lua_State *L) {
 
 static _Noreturn void refuse_count(lua_State *L, kpl_view *view, int count) {
   const kpl_view_facts *facts = kpl_view_describe(view);
-  raise_error(L, "view \"%s\" has rank %d, but got %d %s", facts->label, facts->rank, count,
+  raise_error(L, "view '%s' has rank %d, but got %d %s", facts->label, facts->rank, count,
               count == 1 ? "index" : "indices");
 }
 
@@ -126,7 +126,7 @@ static int64_t check_index(lua_State *L, int at, kpl_view *view) {
   int64_t index;
   if (to_integer(L, at, &index)) return index;
   at = lua_absindex(L, at);
-  return check_integer(L, at, lua_pushfstring(L, "an index of view \"%s\"", kpl_view_describe(view)->label));
+  return check_integer(L, at, lua_pushfstring(L, "an index of view '%s'", kpl_view_describe(view)->label));
 }
 
 // The indices follow self.
@@ -152,14 +152,14 @@ static int view_set(lua_State *L) {
   kpl_view *view = check_view(L, 1, "self");
   const kpl_view_facts *facts = kpl_view_describe(view);
   const int count = lua_gettop(L) - 2;
-  if (count < 0) raise_error(L, "the value for view \"%s\" is missing", facts->label);
+  if (count < 0) raise_error(L, "the value for view '%s' is missing", facts->label);
   int64_t index[KPL_MAX_RANK];
   check_indices(L, view, count, index);
   char what[128];
-  *stpncpy(stpcpy(what, "an element of view \""), facts->label, 100) = '\0';
+  *stpncpy(stpcpy(what, "an element of view '"), facts->label, 100) = '\0';
   small_value small;
   void *value = value_room(L, facts->type, &small);
-  check_value(L, count + 2, facts->type, value, strncat(what, "\"", 2));
+  check_value(L, count + 2, facts->type, value, strncat(what, "'", 2));
   check_status(L, kpl_view_set(engine_of(L), view, index, count, value));
   return 0;
 }
@@ -181,7 +181,7 @@ static kpl_pick check_pick(lua_State *L, int at, kpl_view *view) {
   int64_t range[KPL_MAX_RANK] = {0, 0, 1};
   const int count = check_integers(L, at, "a range", range);
   if (count < 2 || count > 3) raise_error(L, "a range is {lo, hi} or {lo, hi, step}, not a list of %d", count);
-  if (range[2] == 0) raise_error(L, "a range of view \"%s\" has a step of 0", kpl_view_describe(view)->label);
+  if (range[2] == 0) raise_error(L, "a range of view '%s' has a step of 0", kpl_view_describe(view)->label);
   return (kpl_pick){KPL_PICK_RANGE, range[0], range[1], range[2]};
 }
 

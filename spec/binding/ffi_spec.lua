@@ -23,13 +23,13 @@ describe("a hot loop over elements", function()
 
   it("stops at the first bad index or value, with the loop's line", function()
     local v, here = on_host("v", "uint8", HOT), "ffi_spec.lua:" .. debug.getinfo(1, "l").currentline + 1
-    raises(function() for i = 0, HOT do v[i] = 1 end end, here, '"v"', tostring(HOT))
-    raises(function() for i = HOT - 1, -1, -1 do assert(v[i] == 1) end end, '"v"', "-1")
-    raises(function() for i = 0, HOT do v[i] = i end end, '"v"', "uint8", "256")
+    raises(function() for i = 0, HOT do v[i] = 1 end end, here, "'v'", tostring(HOT))
+    raises(function() for i = HOT - 1, -1, -1 do assert(v[i] == 1) end end, "'v'", "-1")
+    raises(function() for i = 0, HOT do v[i] = i end end, "'v'", "uint8", "256")
     assert.same({ 255, 1 }, { v[255], v[256] })
     for _, bad in ipairs { 0.5, 0 / 0, 2 ^ 32, -2 ^ 32, true } do
-      raises(function() for i = 1, HOT do v[i < HOT and 0 or bad] = 1 end end, '"v"')
-      raises(function() for i = 1, HOT do v:set(0, i < HOT and 1 or bad) end end, '"v"', "uint8")
+      raises(function() for i = 1, HOT do v[i < HOT and 0 or bad] = 1 end end, "'v'")
+      raises(function() for i = 1, HOT do v:set(0, i < HOT and 1 or bad) end end, "'v'", "uint8")
     end
     local narrow = on_host("narrow", "float", 1)
     raises(function() for i = 1, HOT do narrow[0] = 1.5 ^ i end end, "narrow", "float")
@@ -40,7 +40,7 @@ describe("a hot loop over elements", function()
     local function loop(view, act)
       return function() for i = 1, HOT do view[0] = i; if i == HOT - 5 then act() end end end
     end
-    raises(loop(v, function() v:free() end), '"v" was freed')
+    raises(loop(v, function() v:free() end), "'v' was freed")
     raises(loop(w, function() kpl.graph(function() w[0] = 0 end) end), "record")
     raises(loop(w, kpl.finalize), "finalize")
   end)
@@ -86,7 +86,7 @@ describe("on LuaJIT", function()
   it("64-bit integers are numbers up to 2^53, and cdata beyond", function()
     local signed, unsigned, edge = on_host("s", "int64", 4), on_host("u", "uint64", 2), ffi.cast("int64_t", 2 ^ 53)
     signed[0], signed[1], signed[2], signed[3] = edge, edge + 1, -edge, -edge - 1
-    unsigned[0], unsigned[1] = 7, ffi.cast("uint64_t", -1)
+    unsigned[0], unsigned[1] = 7, ffi.new("uint64_t", 0) - 1
     local function spell(...) return ("%s"):rep(select("#", ...), " "):format(...) end
     local expected = "9.007199254741e+15 9007199254740993LL -9.007199254741e+15 -9007199254740993LL"
     assert.equal(expected, spell(signed[0], signed[1], signed[2], signed[3]))
@@ -108,7 +108,7 @@ describe("on LuaJIT", function()
     local alive = setmetatable({ ffi.new("float[?]", 4, { 1, 2, 3, 4 }) }, { __mode = "v" })
     local tail = kpl.wrap(alive[1], "float", 4, { space = "host" }):sub { 2, 4 }
     for _ = 1, 3 do collectgarbage() end
-    assert.is_not_nil(alive[1])
+    assert.is_true(alive[1] ~= nil)
     assert.view_equal({ 3, 4 }, tail)
     tail:free()
     for _ = 1, 3 do collectgarbage() end

@@ -58,7 +58,7 @@ describe("an object", function()
     kpl.parallel_for(4, { x = x }, "x(i) += 1;")
     listener:close()
     assert.same({ "begin_parallel_for", "end_parallel_for", "deallocate" }, kinds)
-    raises(function() x:size() end, '"x" was freed')
+    raises(function() x:size() end, "'x' was freed")
     assert.equal('view "x" (freed)', tostring(x))
   end)
 

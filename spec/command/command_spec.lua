@@ -101,7 +101,7 @@ describe("the command", function()
     }
     for _, start in ipairs { "--", "\239\187\191--", "#!/usr/bin/env kpl", "\239\187\191#!/usr/bin/env kpl" } do
       local result = shell.script(start .. "\r\n" .. table.concat(lines, "\r\n"))
-      fails(1, result, "kpl: script.lua:8:", "oops")
+      fails(1, result, "script.lua:8:", "oops")
       assert.equal("2\n", result.stdout)
     end
   end)
@@ -121,9 +121,9 @@ describe("a crash", function()
 
   it("inside a kernel names the kernel and suggests --checked, which names the view", function()
     local result = shell.script(wild, { flags = { "--space", "openmp" } })
-    assert.matches('kernel "wild" crashed with a segmentation fault.*%-%-checked', result.stderr)
+    assert.matches("kernel 'wild' crashed with a segmentation fault.*%-%-checked", result.stderr)
     if not support.sanitized then assert.equal(128 + 11, result.status) end
-    fails(1, shell.script(wild, { flags = { "--space", "openmp", "--checked" } }), "script.lua:3:", "wild", '"x"')
+    fails(1, shell.script(wild, { flags = { "--space", "openmp", "--checked" } }), "script.lua:3:", "wild", "'x'")
   end)
 
   it("outside a kernel blames none", function()

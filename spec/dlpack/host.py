@@ -53,7 +53,8 @@ run(f"""kpl = package.loadlib([[{module}]], "luaopen_kpl")()
 
 # A kernel writes into a strided part of the library's array.
 theirs = xp.arange(12.0).reshape(3, 4)
-lend("a", theirs[:, ::2].T)
+part = theirs[:, ::2].T
+lend("a", part)
 run("""assert(a:stride(0) == 2 and a:stride(1) == 4 and a:get(1, 2) == 10)
     kpl.parallel_for(kpl.mdrange(a), { a = a }, "a(i, j) = -a(i, j);")
     kpl.fence()""")
@@ -75,9 +76,9 @@ except RuntimeError as error:
     assert "no type" in str(error), error
 
 if library == "numpy":
-    references = sys.getrefcount(theirs)
+    references = sys.getrefcount(part)
     run("a:free()")
-    assert sys.getrefcount(theirs) == references - 1, "the array was not given back"
+    assert sys.getrefcount(part) == references - 1, "the array was not given back"
 
 # The library keeps a view's memory alive, until it lets go.
 run("""m = kpl.from_table("m", "int32", { { 1, 2, 3 }, { 4, 5, 6 } }, { layout = "left", begins = { -1, 5 } })

@@ -32,9 +32,9 @@ static void on_crash(int number) {
   while (crashes[n].number != number) n++;
   const char *kernel = first && watched && watched->engine ? kpl_running_kernel(watched->engine) : NULL;
   if (kernel) {
-    say("kpl: kernel \"");
+    say("kpl: kernel '");
     say(kernel);
-    say("\" crashed with ");
+    say("' crashed with ");
     say(crashes[n].words);
     say(".\nRun again with --checked: if an index is out of bounds, it names the view, the index and the line.\n");
   }
