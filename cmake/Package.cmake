@@ -12,7 +12,8 @@ foreach(command kpl_command_lua54 kpl_command_luajit)
 endforeach()
 string(CONFIGURE [[
   set(opened "@opened@")
-  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "@commands@" LIBRARIES ${opened} RESOLVED_DEPENDENCIES_VAR needed
+  set(commands "@commands@")
+  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${commands} LIBRARIES ${opened} RESOLVED_DEPENDENCIES_VAR needed
        PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s)[.]so")
   list(FILTER needed EXCLUDE REGEX "/libkpl[.]so")
   file(INSTALL ${needed} ${opened} DESTINATION "${CMAKE_INSTALL_PREFIX}/@bundle_dir@" FOLLOW_SYMLINK_CHAIN)
