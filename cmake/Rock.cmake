@@ -1,17 +1,18 @@
 # The build that LuaRocks asks for: the module for one Lua, with the engine in a folder beside it. KPL_ROCK_HEADERS is
-# that Lua's include folder.
+# that Lua's include folder. One build folder may serve several Luas in turn.
 file(STRINGS "${KPL_ROCK_HEADERS}/lua.h" version REGEX "define[ \t]+LUA_VERSION_NUM")
 set(KPL_LUA54_LIBRARY OFF CACHE FILEPATH "")
 set(KPL_LUAJIT_LIBRARY OFF CACHE FILEPATH "")
 if(version MATCHES 504)
   set(module kpl_module_lua54)
-  set(KPL_LUA54_INCLUDE_DIR "${KPL_ROCK_HEADERS}" CACHE PATH "")
-  set(KPL_LUAJIT_INCLUDE_DIR OFF CACHE PATH "")
+  set(KPL_LUA54_INCLUDE_DIR "${KPL_ROCK_HEADERS}" CACHE PATH "" FORCE)
+  set(KPL_LUAJIT_INCLUDE_DIR OFF CACHE PATH "" FORCE)
 elseif(version MATCHES 501)
   set(module kpl_module_luajit)
-  set(KPL_LUA54_INCLUDE_DIR OFF CACHE PATH "")
+  set(KPL_LUA54_INCLUDE_DIR OFF CACHE PATH "" FORCE)
+  unset(KPL_LUAJIT_INCLUDE_DIR CACHE)
   if(EXISTS "${KPL_ROCK_HEADERS}/luajit.h")
-    set(KPL_LUAJIT_INCLUDE_DIR "${KPL_ROCK_HEADERS}" CACHE PATH "")
+    set(KPL_LUAJIT_INCLUDE_DIR "${KPL_ROCK_HEADERS}" CACHE PATH "" FORCE)
   endif()
 endif()
 
