@@ -196,9 +196,11 @@ static phrase plain_words(const char *words) {
       {"call to ", "' attribute: "},
       {"static assertion failed with \"", ""},
       {"static assertion failed due to", "': "},
+      {"static assertion failed: \"", ""},
       {"static assertion failed: ", ""},
       {"static_assert failed", " \""},
   };
+  static const char *const disguises[] = {"kpl_arg_", "kpl_device::", "__builtin_", "'kpl_body' "};
   for (int n = 0; n < COUNT_OF(lead_ins); n++) {
     const char *rest =
         starts_with(words, lead_ins[n][0]) ? after(words + strlen(lead_ins[n][0]), lead_ins[n][1]) : NULL;
@@ -207,8 +209,9 @@ static phrase plain_words(const char *words) {
   phrase result;
   char *start = result.text, *at;
   snprintf(start, sizeof result.text, "%.*s", (int)sizeof result.text - 1, words);
-  while ((at = strstr(start, "kpl_arg_"))) cut(at, at + strlen("kpl_arg_"));
-  while ((at = strstr(start, "kpl_device::"))) cut(at, at + strlen("kpl_device::"));
+  for (int n = 0; n < COUNT_OF(disguises); n++)
+    while ((at = strstr(start, disguises[n]))) cut(at, at + strlen(disguises[n]));
+  while ((at = strstr(start, "kpl_body(")) && after(at, ")::")) cut(at, after(at, ")::")); // around a local type
   if ((at = strstr(start, " [-W")) || (at = strstr(start, " [-fpermissive"))) *at = '\0';
   if ((at = strstr(start, "; did you mean")) && strstr(at, "kpl_")) *at = '\0';
   if ((at = strchr(start, '"')) && !at[1]) *at = '\0';

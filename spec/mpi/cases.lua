@@ -1,6 +1,8 @@
 -- Runs on every rank, and goes through each call of kpl.mpi. Rank 0 prints the name of each case that all have passed.
 -- One job serves them all, since starting MPI takes longer than any of them.
 
+package.path = "./?/init.lua;" .. package.path
+
 local kpl = require "kpl"
 local mpi = require "kpl.mpi"
 local support = require "spec.support"
