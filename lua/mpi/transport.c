@@ -48,7 +48,7 @@ static struct {
 static _Noreturn void abort_with(const char *words, int code) {
   fflush(stdout);
   fprintf(stderr, "kpl: rank %d of %d: %s\n", world.rank, world.size, words);
-  if (world.size > 1) MPI_Abort(MPI_COMM_WORLD, code);
+  if (world.size > 1 && getpid() == world.process) MPI_Abort(MPI_COMM_WORLD, code);
   _exit(code);
 }
 

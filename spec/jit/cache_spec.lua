@@ -103,11 +103,8 @@ describe("the cache", function()
     assert.equal("12 compiled", run())
     env.KPL_CACHE_DIR, env.XDG_CACHE_HOME, env.HOME = false, false, false
     assert.equal("12 compiled", run())
-    env.KPL_CACHE_DIR = cache
-    run()
-    shell.output(sh('chmod 500 "$1"', cache))
-    assert.same({ "12 cached", "12 compiled" }, { run(), run "fast" })
-    shell.output(sh('chmod 700 "$1"', cache))
+    env.KPL_CACHE_DIR = "/proc/self" -- read-only even for root
+    assert.equal("12 compiled", run())
   end)
 
   it("is under XDG_CACHE_HOME, or else HOME", function()
