@@ -19,10 +19,9 @@ static status stage(kpl_space *space, const kpl_view *beside, const kpl_view *li
   shape_order(&shape, order);
   shape_pack(&shape, order);
   shape.label = "a temporary for a copy";
-  const kpl_memory memory = beside->facts.memory == KPL_MEMORY_DEVICE ? KPL_MEMORY_DEVICE : KPL_MEMORY_HOST;
   const bool there = space && space->root == beside->facts.space;
-  return view_allocate(beside->object.engine, &shape, there ? space : beside->facts.space, memory, FOR_TEMPORARY,
-                       staged);
+  return view_allocate(beside->object.engine, &shape, there ? space : beside->facts.space, beside->facts.memory,
+                       FOR_TEMPORARY, staged);
 }
 
 static status copy(kpl_engine *engine, kpl_space *space, kpl_view *to, kpl_view *from);

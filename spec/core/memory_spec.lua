@@ -4,10 +4,9 @@ local raises, size = support.raises, support.size
 
 local MIB = 2 ^ 20
 
-local function resident_bytes()
+local function settle()
   collectgarbage()
-  collectgarbage()
-  return 1024 * tonumber(support.files.read "/proc/self/status":match "VmRSS:%s*(%d+)")
+  kpl.fence()
 end
 
 describe("the collector", function()
@@ -72,35 +71,34 @@ describe("a memory limit", function()
 end)
 
 describe("the process's memory stays flat", function()
-  --- `work(n)` runs a tenth of its count to warm up, and then all of it.
+  --- `work(n)` runs for each n up to `count` to warm up, and then again. A backlog of garbage or of queued work would
+  --- hide a small leak, so there is never much of either.
   local function assert_flat(count, work)
     if support.sanitized then return pending "the sanitizer holds freed memory back, and finds leaks itself" end
-    work(count / 10)
-    local before = resident_bytes()
-    work(count)
-    local growth = resident_bytes() - before
-    assert.is_true(growth < 2 * MIB, growth)
+    local resident = support.list(2, function()
+      for n = 1, count do
+        work(n)
+        if n % (count / 50) == 0 then settle() end
+      end
+      return 1024 * tonumber(support.files.read "/proc/self/status":match "VmRSS:%s*(%d+)")
+    end)
+    assert.is_true(resident[2] - resident[1] < MIB, resident[2] - resident[1])
   end
 
   it("over many launches", function()
     local v, done = kpl.view("double", 1), 0
-    assert_flat(size(3e5, 2e3), function(count)
-      for n = 1, count do
-        kpl.parallel_for("tick " .. n, 1, { v = v, amount = 1 }, "v(i) += amount;")
-        if n % 100 == 0 then assert.equal(done + n, kpl.parallel_reduce(1, { v = v }, "acc += v(i);")) end
-      end
-      done = done + count
+    assert_flat(size(1e5, 500), function(n)
+      kpl.parallel_for("tick " .. done, 1, { v = v, amount = 1 }, "v(i) += amount;")
+      done = done + 1
+      if n % 100 == 0 then assert.equal(done, kpl.parallel_reduce(1, { v = v }, "acc += v(i);")) end
     end)
   end)
 
   it("over many views, policies, reducers and pools made and dropped", function()
-    assert_flat(size(1e5, 2e3), function(count)
-      for n = 1, count do
-        kpl.mdrange(kpl.view("double", 1 + n % 100):sub { 0, 1 })
-        kpl.array(kpl.sum "int", 4)
-        kpl.random_pool(n)
-        if n % 2000 == 0 then collectgarbage() end -- so that the backlog of garbage does not hide a small leak
-      end
+    assert_flat(size(5e4, 500), function(n)
+      kpl.mdrange(kpl.view("double", 1 + n % 100):sub { 0, 1 })
+      kpl.array(kpl.sum "int", 4)
+      kpl.random_pool(n)
     end)
   end)
 end)

@@ -25,8 +25,7 @@ end
 
 local cases = {}
 
--- A case that is `large` takes too long on a simulated GPU.
-local function case(name, run, large) cases[#cases + 1] = { name = name, run = run, large = large } end
+local function case(name, run) cases[#cases + 1] = { name = name, run = run } end
 
 for _, type in ipairs { "double", "float" } do
   local function sum(n) return kpl.parallel_reduce(n, { x = rough(type, n) }, "acc += x(i);", kpl.sum(type)) end
@@ -36,9 +35,9 @@ for _, type in ipairs { "double", "float" } do
     return { kpl.parallel_scan(n, { x = x, y = y }, body, kpl.sum(type), { total = true }), checksum(y) }
   end
   case("sums of " .. type, function() return { sum(7), sum(255), sum(1000), sum(20011), sum(150001) } end)
-  case("long sums of " .. type, function() return { sum(600011), sum(3000017), sum(20000003) } end, true)
+  case("long sums of " .. type, function() return { sum(600011), sum(3000017), sum(20000003) } end)
   case("scans of " .. type, function() return { scan(7), scan(1000), scan(20011), scan(100003) } end)
-  case("a long scan of " .. type, function() return scan(3000017) end, true)
+  case("a long scan of " .. type, function() return scan(3000017) end)
 end
 
 case("a sum over an mdrange", function()
@@ -64,6 +63,15 @@ for _, bins in ipairs { 20, 500 } do
     local n = 70001
     local args = { x = rough("double", n), bins = kpl.int64(bins) }
     return kpl.parallel_reduce(n, args, "acc[i * i % bins] += x(i);", kpl.array(kpl.sum(), bins))
+  end)
+end
+
+for _, bins in ipairs { 2, 3, 6, 8, 20 } do
+  case(("a scan of %d sums"):format(bins), function()
+    local n = 30011
+    local args = { x = rough("double", n), y = kpl.view("double", n), bins = kpl.int64(bins) }
+    kpl.parallel_scan(n, args, "acc[i % bins] += x(i); if (final) y(i) = acc[i % bins];", kpl.array(kpl.sum(), bins))
+    return checksum(args.y)
   end)
 end
 
@@ -131,10 +139,7 @@ for _, threads in ipairs(kpl.space():name() == "openmp" and { 1, 2, 7 } or { fal
   describe((threads and ("with %d threads, "):format(threads) or "") .. "the pinned bits come from", function()
     setup(function() kpl.configure { threads = threads or nil } end)
     for _, each in ipairs(cases) do
-      it(each.name, function()
-        if each.large and support.small then return pending "it is too large for KPL_SPEC_SMALL" end
-        assert.equal(pinned[each.name], bits.digest(each.run()))
-      end)
+      it(each.name, function() assert.equal(pinned[each.name], bits.digest(each.run())) end)
     end
   end)
 end

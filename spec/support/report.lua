@@ -4,7 +4,8 @@ local files = require "spec.support.files"
 
 local function show(word, outcomes)
   for _, outcome in ipairs(outcomes) do
-    io.write(("%s %s\n  %s\n"):format(word, outcome.name, (tostring(outcome.message):gsub("\n", "\n  "))))
+    local message = tostring(outcome.message):gsub("^spec/support/main%.lua:%d+: ", "") -- all that a tail call leaves
+    io.write(("%s %s\n  %s\n"):format(word, outcome.name, (message:gsub("\n", "\n  "))))
   end
 end
 
