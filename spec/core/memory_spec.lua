@@ -16,7 +16,7 @@ describe("the collector", function()
       live = live + (event.kind == "allocate" and event.size or -event.size)
       most = math.max(most, live)
     end, { "allocs" })
-    for _ = 1, 300 do kpl.view("int8", 32 * MIB, { init = false }) end
+    for _ = 1, size(300, 25) do kpl.view("int8", 32 * MIB, { init = false }) end
     listener:close()
     assert.is_true(most <= 512 * MIB, most)
   end)
