@@ -4,8 +4,8 @@
 
 enum { RADIX = 256 };
 
-// A GPU's tile. Of every four keys, SWEEP_VOTES find their peers by ballots and the rest through scratch memory, which
-// shares the work between two units of the chip.
+// A GPU's tile, which has fewer items if they take over 4 bytes of scratch memory. Of every four keys, SWEEP_VOTES find
+// their peers by ballots and the rest through scratch memory, which shares the work between two units of the chip.
 enum { SWEEP_THREADS = 384, SWEEP_ITEMS = 20, SWEEP_VOTES = 1, SWEEP_LOOK_BACK = 4, SWEEP_RESIDENT = 3 };
 enum { CENSUS_THREADS = 512, CENSUS_ITEMS = 8 };
 
@@ -64,7 +64,7 @@ static status radix_on_host(job *job, sides *sides, kpl_kind kind) {
 
 static status radix_on_gpu(job *job, sides *sides, kpl_kind kind) {
   const kpl_type *key = element_of(sides->keys[0]), *word = type_number(KPL_UNSIGNED, 4);
-  const int64_t passes = (int64_t)key->size, items = SWEEP_ITEMS / (passes == 8 || sides->pairs ? 2 : 1);
+  const int64_t passes = (int64_t)key->size, items = SWEEP_ITEMS * 4 / (max64(passes, 4) + (sides->pairs ? 2 : 0));
   const int64_t tile = SWEEP_THREADS * items, tiles = divide_up(job->n, tile), bins = SWEEP_THREADS / 32 * RADIX;
   // One launch takes a portion of the tiles, so that its counts fit 30 bits and its states a 16th of the keys' size.
   const int64_t portion = min64(tiles, clamp64(job->n * passes / (16 * RADIX * 4), 4, (1 << 29) / tile));
