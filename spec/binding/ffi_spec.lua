@@ -104,15 +104,21 @@ describe("on LuaJIT", function()
     assert.is_true(ffi.istype("uint16_t *", on_host("v", "uint16", 1):cdata()))
   end)
 
+  -- In a process of its own, since busted keeps whatever ffi.typeof is given.
   it("a wrapped array lives as long as any view of it", function()
-    local alive = setmetatable({ ffi.new("float[?]", 4, { 1, 2, 3, 4 }) }, { __mode = "v" })
-    local tail = kpl.wrap(alive[1], "float", 4, { space = "host" }):sub { 2, 4 }
-    for _ = 1, 3 do collectgarbage() end
-    assert.is_true(alive[1] ~= nil)
-    assert.view_equal({ 3, 4 }, tail)
-    tail:free()
-    for _ = 1, 3 do collectgarbage() end
-    assert.is_nil(alive[1])
+    assert.equal("true\t3\nnil\n", support.shell.output(support.shell.script [[
+      local alive = setmetatable({}, { __mode = "v" })
+      local function wrap(array)
+        alive[1] = array
+        return require("kpl").wrap(array, "float", 4, { space = "host" }):sub { 2, 4 }
+      end
+      local tail = wrap(require("ffi").new("float[?]", 4, { 1, 2, 3, 4 }))
+      for _ = 1, 3 do collectgarbage() end
+      print(alive[1] ~= nil, tail[0])
+      tail:free()
+      for _ = 1, 3 do collectgarbage() end
+      print(alive[1])
+    ]]))
   end)
 
   it("wrap takes pointers, and refuses an array that is too short or no array", function()
