@@ -164,6 +164,12 @@ static int view_set(lua_State *L) {
   return 0;
 }
 
+static int view_newindex(lua_State *L) {
+  if (lua_type(L, 2) == LUA_TSTRING)
+    raise_error(L, "cannot set field '%s': a view takes no fields", lua_tostring(L, 2));
+  return view_set(L);
+}
+
 // Its fourth upvalue is the table of methods.
 static int view_index(lua_State *L) {
   if (lua_type(L, 2) != LUA_TSTRING) return view_get(L);
@@ -305,7 +311,7 @@ const handle_class view_class = {
         {"transpose", view_transpose},
         {"zero_based", view_zero_based},
         {"free", view_free},
-        {"__newindex", view_set},
+        {"__newindex", view_newindex},
         {"__eq", view_equal},
         {"__tostring", show_view},
         {"__close", view_close},

@@ -119,6 +119,7 @@ end
 ---@class kpl.Grid
 local Grid = {}
 local grid_class = { __index = Grid, __name = "kpl.grid" }
+private.classes.grid = Grid
 
 local function plan_of(grid, name) return plans[grid] or refuse(name, "call it on a grid, with a colon") end
 

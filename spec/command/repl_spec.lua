@@ -76,7 +76,7 @@ describe("the REPL", function()
   end)
 
   it("reports errors and goes on", function()
-    local out, errors = piped 'v = kpl.view("nothing", 1)\nx = = 1\n1 +\n1\nlocal y = 1\nfor i = 1, 2 do\n'
+    local out, errors = piped 'kpl.view("nothing", 1)\nx = = 1\n1 +\n1\nlocal y = 1\nfor i = 1, 2 do\n'
     assert.equal("2\n\n", out)
     assert.matches("^stdin:1: kpl.view: [^\n]*nothing[^\n]*\nstdin:1: unexpected symbol[^\n]*\n%(a local.*eof", errors)
   end)

@@ -112,7 +112,8 @@ local function is_unfinished(problem) return problem:find "<eof>'?$" ~= nil end
 ---@return string? problem nil if more lines may mend it
 local function compile(source)
   local chunk, as_expression = load("return " .. source, "=stdin")
-  if chunk then return chunk end
+  -- As arguments of the printer, since a tail call would lose the line on LuaJIT.
+  if chunk then return load("(...)(" .. source .. "\n)", "=stdin") or chunk end
   local statement, problem = load(source, "=stdin")
   if statement or is_unfinished(problem) or is_unfinished(as_expression) then return statement end
   return nil, problem
@@ -133,7 +134,7 @@ return function(request, explain)
   local function run(source, chunk)
     -- Compiled loops never look for Ctrl-C.
     if jit then jit.off(chunk, true) end
-    local succeeded, message = request.call_interruptibly(function() print_values(chunk()) end, explain)
+    local succeeded, message = request.call_interruptibly(function() print_values(chunk(print_values)) end, explain)
     -- Frames tell nothing new about an error in the line itself.
     if not succeeded then return warn(message:match "^(.*)\nstack traceback:[^\n]*\n?[^\n]*\n?[^\n]*$" or message) end
     if source:find "^%s*local%s" and not source:find "[;\n]" then
