@@ -99,7 +99,8 @@ typedef struct backend {
 
   // A stamp takes the device's time when the queue reaches it. `stamp` makes one, or reuses `*stamp`.
   status (*stamp)(queue *queue, void **stamp, error *error);
-  status (*stamp_interval)(device *device, void *first, void *last, double *seconds, error *error);
+  // Unless it `waits`, a stamp that the device has not reached is UNAVAILABLE.
+  status (*stamp_interval)(device *device, void *first, void *last, bool waits, double *seconds, error *error);
   void (*stamp_destroy)(device *device, void *stamp);
 
   // Work queued between `record` and `record_end` is not run, but kept as a graph.

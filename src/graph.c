@@ -195,7 +195,8 @@ kpl_status kpl_graph_launch(kpl_engine *engine, kpl_graph *graph, int64_t times)
   kpl_event event = {.kind = KPL_BEGIN_PARALLEL_FOR,
                      .name = graph->label.text,
                      .device_id = graph->space->facts.device_id,
-                     .space = graph->space};
+                     .space = graph->space,
+                     .items = times};
   event_begin(engine, &event);
   const status result = replay(engine, graph, times);
   event_end(engine, &event);

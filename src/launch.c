@@ -200,7 +200,8 @@ static status launch_now(kpl_engine *engine, pattern pattern, const kpl_launch *
     event = (kpl_event){.kind = KPL_BEGIN_PARALLEL_FOR + 2 * pattern,
                         .name = call_label(&call),
                         .device_id = call.space->facts.device_id,
-                        .space = call.space};
+                        .space = call.space,
+                        .items = call.count};
     event_begin(engine, &event);
   }
   leave_trail(&call, kernel);

@@ -206,6 +206,7 @@ static status zero(kpl_engine *engine, kpl_space *space, kpl_view *view) {
   const bool heard = listening(engine, KPL_KERNELS);
   if (heard) {
     snprintf(name.text, sizeof name.text, "kpl: zero [%s]", view->facts.label);
+    event.items = shape.extents[0];
     event_begin(engine, &event);
   }
   const status result = view_fill(engine, space, bytes, "");

@@ -148,7 +148,7 @@ status gpu_order(queue *later, queue *earlier, error *error);
 status gpu_copy(queue *queue, void *to, const void *from, size_t bytes, error *error);
 status gpu_set(queue *queue, void *to, uint8_t byte, size_t bytes, error *error);
 status gpu_stamp(queue *queue, void **stamp, error *error);
-status gpu_stamp_interval(device *device, void *first, void *last, double *seconds, error *error);
+status gpu_stamp_interval(device *device, void *first, void *last, bool waits, double *seconds, error *error);
 void gpu_stamp_destroy(device *device, void *stamp);
 status gpu_record(queue *queue, error *error);
 status gpu_record_end(queue *queue, void **graph, error *error);

@@ -213,10 +213,12 @@ status gpu_stamp(queue *queue, void **stamp, error *error) {
   return CHECKED(queue->device, "record an event", driver->event_record(*stamp, queue->stream));
 }
 
-status gpu_stamp_interval(device *device, void *first, void *last, double *seconds, error *error) {
+status gpu_stamp_interval(device *device, void *first, void *last, bool waits, double *seconds, error *error) {
   float milliseconds = 0;
-  TRY(CHECKED(device, "finish its work", driver->event_wait(last)));
-  TRY(CHECKED(device, "time an event", driver->event_interval(&milliseconds, first, last)));
+  if (waits) TRY(CHECKED(device, "finish its work", driver->event_wait(last)));
+  const int code = ON_DEVICE(device, driver->event_interval(&milliseconds, first, last));
+  if (code == GPU_NOT_READY) return UNAVAILABLE;
+  TRY(report(((const gpu *)device)->vendor, code, "time an event", error));
   *seconds = milliseconds * 1e-3;
   return OK;
 }

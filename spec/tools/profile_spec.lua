@@ -79,6 +79,14 @@ describe("--profile", function()
     assert.matches("9 [^\n]* a\n", report)
   end)
 
+  it("samples short GPU launches without losing a call, unless there is a trace", function()
+    local source = [[for _ = 1, 300 do add_one "short" kpl.fence() end]]
+    local rows, report = profile(source)
+    assert.equal(300, rows.short.calls)
+    assert.equal(kpl.space():is_gpu(), report:find "\nsampled +%d+ short" ~= nil, report)
+    assert.does_not.match("sampled", (select(2, profile(source, "--profile=trace.json"))))
+  end)
+
   it("keeps a bounded number of labels, and loses no call", function()
     local rows = profile [[for n = 1, 10500 do tools.push_region("step " .. n) tools.pop_region() end]]
     assert.same({ 1, 500 }, { rows["step 10000"].calls, rows["(other labels)"].calls })

@@ -484,6 +484,7 @@ typedef struct kpl_event {
   const kpl_tuning_value *inputs;
   kpl_tuning_value *outputs; // a listener answers by changing their values
   size_t input_count, output_count;
+  int64_t items; // a kernel's iterations or teams, the bytes of a zero fill, or a graph's replays
 } kpl_event;
 
 // A callback may call the engine, and may close its own listener. What it does there raises no events. It must not

@@ -1,9 +1,11 @@
 // The profiler: a listener that adds up times by label.
 //
-// Work on a GPU is timed by a stamp on each side of it. The stamps wait in a ring, and the oldest are read only when
-// the ring is full, long after the device has passed them: the host never fences, and memory stays bounded. The ends
-// of regions wait in the same ring, and each moves to when the GPU work queued before it was done, which is the time
-// that a fence there would have shown.
+// Work on a GPU is timed by a stamp on each side of it. The stamps wait in a ring until the device has passed them, so
+// the host never fences and memory stays bounded. Stamps cost the device microseconds. So once the launches of a label
+// have proved short, only some are stamped, at random, and each stands for those that were skipped before it.
+//
+// The ends of regions wait in the same ring. Each moves to when the GPU work queued before it was done, which is the
+// time that a fence there would have shown.
 #include "src/tools/profile.h"
 #include "src/view.h"
 
@@ -11,27 +13,30 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { RING_SIZE = 1024, MAX_ROWS = 10000, ANCHOR_LIFE_NS = 1000000000 };
+enum { RING_SIZE = MAX_PAIRS - MAX_NESTING, MAX_ROWS = 10000 };
+// A pair of stamps costs about a hundredth of the work between two samples.
+enum { SAMPLE_EVERY_NS = 600000, LONGEST_PERIOD = 64, FIRST_SAMPLES = 3 };
+
+// GPU work that was not stamped: when the first of it was queued, and how long it should take.
+typedef struct backlog {
+  int64_t since, length;
+} backlog;
 
 // Some work; or, with no `device`, one end of a region or section.
 typedef struct entry {
   row *row;
-  const kpl_space *space; // until the work's end event
-  struct timeline *device;
-  void *stamps[2];
   int64_t time; // on the host
   uint64_t id;  // a section's; or the track of some work
-  bool opens;
-} entry;
 
-// Ties a device's stamps to the host's clock. Drivers give intervals as floats, so the anchor has to keep up.
-typedef struct timeline {
-  kpl_space *root;
-  void *anchor;
-  int64_t anchor_time;
-  void *spares[2 * (RING_SIZE + MAX_NESTING)];
-  int spare_count;
-} timeline;
+  const kpl_space *space; // until the work's end event
+  timeline *device;
+  void *stamps[2];
+  gauge *gauge;
+  int weight; // the launches that it stands for; 0 if it is skipped
+
+  bool opens;
+  backlog before;
+} entry;
 
 typedef struct profile {
   kpl_engine *engine;
@@ -44,10 +49,13 @@ typedef struct profile {
   entry open[MAX_NESTING], ring[RING_SIZE];
   unsigned depth;
   uint64_t head, tail;
-  timeline *devices[MAX_DEVICES];
-  bool needs_positions; // and not only lengths
-  int64_t horizon;      // when the GPU work that has left the ring was done
-  error ignored;        // a device that fails here fails the program's next wait too
+  timeline *devices[MAX_DEVICES + 1]; // ends with NULL
+  bool needs_positions;               // and not only lengths
+  backlog backlog;                    // since the last entry
+  int64_t horizon;                    // when the stamped work that has left the ring was done
+  int64_t predicted;                  // the same with the backlog after it
+  int64_t last_boundary;
+  uint32_t random;
   char setting[];
 } profile;
 
@@ -56,7 +64,6 @@ static int64_t now(const profile *profile) { return monotonic_ns() - profile->st
 // NULL if memory ran out.
 static row *row_for(profile *profile, activity activity, const kpl_space *space, const char *name) {
   table *rows = &profile->summary.rows;
-  const char *space_name = space ? space->root->facts.name : "";
   digest key = digest_of(name, strlen(name));
   key.low += activity;
   key.high += (uintptr_t)(space ? space->root : NULL);
@@ -68,80 +75,49 @@ static row *row_for(profile *profile, activity activity, const kpl_space *space,
   const size_t name_size = strlen(name) + 1;
   if (!(row = calloc(1, sizeof *row + name_size))) return NULL;
   row->activity = activity;
-  row->space = space_name;
+  row->space = space ? space->root->facts.name : "";
   memcpy(row->name, name, name_size);
   if (table_insert(rows, key, row)) return row;
   free(row);
   return NULL;
 }
 
-// ---- Stamps ----
-
-static bool interval(profile *profile, const timeline *device, void *first, void *last, int64_t *length) {
-  double seconds = 0;
-  const kpl_space *root = device->root;
-  const bool read = root->backend->stamp_interval(root->device, first, last, &seconds, &profile->ignored) == OK;
-  *length = (int64_t)(seconds * 1e9);
-  return read;
-}
-
-// The first use of a device waits for it, once.
 static timeline *timeline_of(profile *profile, kpl_space *space) {
-  int n = 0;
-  while (profile->devices[n] && profile->devices[n]->root != space->root) n++;
-  if (profile->devices[n]) return profile->devices[n];
-  timeline *device = calloc(1, sizeof *device);
-  if (!device) return NULL;
-  int64_t nothing;
-  device->root = space->root;
-  if (space->backend->stamp(space->queue, &device->anchor, &profile->ignored) == OK)
-    interval(profile, device, device->anchor, device->anchor, &nothing);
-  device->anchor_time = now(profile);
-  return profile->devices[n] = device;
-}
-
-static bool stamp(profile *profile, entry *work, int side) {
-  const kpl_space *space = work->space;
-  timeline *device = work->device;
-  if (!work->stamps[side] && device->spare_count) work->stamps[side] = device->spares[--device->spare_count];
-  return space->backend->stamp(space->queue, &work->stamps[side], &profile->ignored) == OK;
-}
-
-static void spare_stamps(entry *work) {
-  for (int side = 0; side < 2 && work->device; side++)
-    if (work->stamps[side]) work->device->spares[work->device->spare_count++] = work->stamps[side];
+  timeline **device = profile->devices;
+  while (*device && !timeline_serves(*device, space)) device++;
+  return *device ? *device : (*device = timeline_open(space, profile->start));
 }
 
 // ---- The ring ----
 
 static void account(profile *profile, const entry *work, int64_t begin, int64_t length) {
-  work->row->calls++;
-  work->row->total += length;
+  work->row->total += work->weight * length;
   trace_span(profile->trace, work->row->name, activity_names[work->row->activity], work->id, begin, begin + length);
 }
 
-static void settle_work(profile *profile, entry *work) {
-  timeline *device = work->device;
-  int64_t length, offset = 0;
-  if (!interval(profile, device, work->stamps[0], work->stamps[1], &length)) {
-    profile->summary.untimed++;
-    return;
+static bool settle_work(profile *profile, entry *work, bool waits) {
+  int64_t length, begin = work->time;
+  const status read = timeline_length(work->device, work->stamps, waits, &length);
+  if (read == UNAVAILABLE && !waits) return false;
+  if (read == OK) {
+    if (profile->needs_positions) begin = timeline_place(work->device, &work->stamps[0], work->time);
+    profile->predicted = profile->horizon = max64(profile->horizon, begin + length);
+    work->gauge->latest = (float)length;
+    work->gauge->samples += work->gauge->samples < FIRST_SAMPLES;
+    account(profile, work, begin, length);
+  } else {
+    profile->summary.untimed += work->weight;
   }
-  const bool placed = profile->needs_positions && interval(profile, device, device->anchor, work->stamps[0], &offset);
-  const int64_t begin = placed ? device->anchor_time + offset : work->time;
-  if (placed) profile->horizon = max64(profile->horizon, begin + length);
-  account(profile, work, begin, length);
-  if (offset < ANCHOR_LIFE_NS) return;
-  // The launch was made no later than it began, which corrects a device's clock that runs slow.
-  void *old = device->anchor;
-  device->anchor = work->stamps[0];
-  device->anchor_time = max64(begin, work->time);
-  work->stamps[0] = old;
+  timeline_spare(work->device, work->stamps);
+  return true;
 }
 
 static void settle_boundary(profile *profile, const entry *boundary) {
   row *row = boundary->row;
-  const int64_t time = max64(boundary->time, profile->horizon);
+  if (boundary->before.length)
+    profile->predicted = max64(profile->predicted, boundary->before.since) + boundary->before.length;
+  const int64_t time = max64(max64(boundary->time, profile->predicted), profile->last_boundary);
+  profile->last_boundary = time;
   if (boundary->opens) {
     row->calls++;
     if (row->depth++ == 0) row->entered = time;
@@ -151,30 +127,57 @@ static void settle_boundary(profile *profile, const entry *boundary) {
   trace_boundary(profile->trace, row, boundary->id, boundary->opens, time);
 }
 
-static void settle_oldest(profile *profile) {
-  entry *oldest = &profile->ring[profile->head++ % RING_SIZE];
-  if (oldest->device)
-    settle_work(profile, oldest);
-  else
-    settle_boundary(profile, oldest);
-  spare_stamps(oldest);
+// False if there is none, or it would have to wait and may not.
+static bool settle_oldest(profile *profile, bool waits) {
+  entry *oldest = &profile->ring[profile->head % RING_SIZE];
+  if (profile->head == profile->tail || (oldest->device && !settle_work(profile, oldest, waits))) return false;
+  if (!oldest->device) settle_boundary(profile, oldest);
+  profile->head++;
+  return true;
 }
 
-static void enqueue(profile *profile, const entry *entry) {
-  if (profile->tail - profile->head == RING_SIZE) settle_oldest(profile);
+static void enqueue(profile *profile, entry *entry) {
+  if (profile->tail - profile->head == RING_SIZE) settle_oldest(profile, true);
+  entry->before = profile->backlog;
+  profile->backlog = (backlog){0};
   profile->ring[profile->tail++ % RING_SIZE] = *entry;
 }
 
 void profile_drain(profile *profile) {
-  while (profile->head < profile->tail && profile->process == getpid()) settle_oldest(profile);
-  while (profile->head < profile->tail) spare_stamps(&profile->ring[profile->head++ % RING_SIZE]);
-  for (int n = 0; n < MAX_DEVICES && profile->devices[n]; n++) {
-    timeline *device = profile->devices[n];
-    const kpl_space *root = device->root;
-    while (device->spare_count) root->backend->stamp_destroy(root->device, device->spares[--device->spare_count]);
-    if (device->anchor) root->backend->stamp_destroy(root->device, device->anchor);
-    free(device);
+  while (settle_oldest(profile, true)) {}
+  for (int n = 0; profile->devices[n]; n++) {
+    timeline_close(profile->devices[n]);
     profile->devices[n] = NULL;
+  }
+}
+
+// ---- Sampling ----
+
+// The launches that this one stands for, or 0 to skip it. Gaps are random, so that no pattern of work is in step.
+static int draw_weight(profile *profile, gauge *gauge) {
+  if (profile->trace) return 1;
+  if (gauge->to_skip) {
+    gauge->to_skip--;
+    gauge->skipped++;
+    return 0;
+  }
+  while (settle_oldest(profile, false)) {}
+  if (gauge->samples == FIRST_SAMPLES) {
+    const int64_t period = clamp64(SAMPLE_EVERY_NS / ((int64_t)gauge->latest + 1), 1, LONGEST_PERIOD);
+    profile->random = profile->random * 1664525 + 1013904223;
+    gauge->to_skip = (profile->random >> 16) % (2 * period - 1);
+  }
+  const int weight = 1 + gauge->skipped;
+  gauge->skipped = 0;
+  return weight;
+}
+
+// The last few launches have no sample after them.
+static void count_last_skipped(const table *rows) {
+  for (size_t n = 0; n < rows->capacity; n++) {
+    row *row = rows->entries[n].value;
+    for (int size = 0; row && size < SIZE_CLASSES; size++)
+      row->total += row->gauges[size].skipped * (int64_t)row->gauges[size].latest;
   }
 }
 
@@ -188,30 +191,45 @@ static entry *open_pair(profile *profile) {
 
 static entry *close_pair(profile *profile) { return &profile->open[--profile->depth % MAX_NESTING]; }
 
-static void begin_work(profile *profile, activity activity, const char *name, kpl_space *space) {
-  row *row = row_for(profile, activity, space, name);
-  timeline *device = row && space && space->facts.is_gpu ? timeline_of(profile, space) : NULL;
+static void begin_gpu_work(profile *profile, row *row, kpl_space *space, uint64_t size) {
+  gauge *gauge = &row->gauges[(63 - __builtin_clzll(size | 1)) / 2];
+  timeline *device = timeline_of(profile, space);
+  const int weight = device ? draw_weight(profile, gauge) : 1;
   entry *work = open_pair(profile);
-  work->space = space;
-  work->device = device;
-  if (!space || !space->facts.is_gpu) {
-    work->row = row;
-  } else if (device && stamp(profile, work, 0)) {
-    work->row = row;
-    work->id = FIRST_GPU_TRACK + space->facts.device_id;
-    trace_name_track(profile->trace, work->id, space->facts.name, space->facts.instance_id);
+  if (!weight) {
+    if (!profile->backlog.length) profile->backlog.since = work->time;
+    profile->backlog.length += (int64_t)gauge->latest;
+    profile->summary.estimated++;
+    return;
   }
+  const kpl_space_facts *facts = &space->facts;
+  trace_name_track(profile->trace, FIRST_GPU_TRACK + facts->device_id, facts->name, facts->instance_id);
+  *work =
+      (entry){NULL, work->time, FIRST_GPU_TRACK + facts->device_id, space, device, .gauge = gauge, .weight = weight};
+  if (device && timeline_stamp(device, space, &work->stamps[0])) work->row = row;
+}
+
+static void begin_work(profile *profile, activity activity, const char *name, kpl_space *space, uint64_t size) {
+  row *row = row_for(profile, activity, space, name);
+  if (row) row->calls++;
+  if (row && space->facts.is_gpu) {
+    begin_gpu_work(profile, row, space, size);
+    return;
+  }
+  entry *work = open_pair(profile);
+  work->row = row;
+  work->weight = 1;
 }
 
 static void end_work(profile *profile) {
   entry *work = close_pair(profile);
   if (work->row && !work->device) {
     account(profile, work, work->time, now(profile) - work->time);
-  } else if (work->row && stamp(profile, work, 1)) {
+  } else if (work->row && timeline_stamp(work->device, work->space, &work->stamps[1])) {
     enqueue(profile, work);
   } else {
-    profile->summary.untimed++;
-    spare_stamps(work);
+    profile->summary.untimed += work->weight;
+    if (work->device) timeline_spare(work->device, work->stamps);
   }
 }
 
@@ -220,7 +238,7 @@ static void begin_copy(profile *profile, const kpl_event *event) {
   snprintf(name.text, sizeof name.text, "%.190s <- %.190s", event->to.name, event->from.name);
   profile->summary.copies++;
   profile->summary.copied_bytes += event->bytes;
-  begin_work(profile, RUN_COPY, name.text, event->space);
+  begin_work(profile, RUN_COPY, name.text, event->space, event->bytes);
 }
 
 // Returns how long the host was held up.
@@ -235,7 +253,7 @@ static void restart_work(profile *profile) {
   entry *work = &profile->open[(profile->depth - 1) % MAX_NESTING];
   if (!profile->depth || !work->row) return;
   work->time = now(profile);
-  if (work->device && !stamp(profile, work, 0)) work->row = NULL;
+  if (work->device && !timeline_stamp(work->device, work->space, &work->stamps[0])) work->row = NULL;
 }
 
 static void cross_boundary(profile *profile, activity activity, const kpl_event *event, bool opens) {
@@ -256,9 +274,9 @@ static void hear(void *data, const kpl_event *event) {
   profile *profile = data;
   summary *summary = &profile->summary;
   switch (event->kind) {
-  case KPL_BEGIN_PARALLEL_FOR: begin_work(profile, RUN_FOR, event->name, event->space); break;
-  case KPL_BEGIN_PARALLEL_REDUCE: begin_work(profile, RUN_REDUCE, event->name, event->space); break;
-  case KPL_BEGIN_PARALLEL_SCAN: begin_work(profile, RUN_SCAN, event->name, event->space); break;
+  case KPL_BEGIN_PARALLEL_FOR: begin_work(profile, RUN_FOR, event->name, event->space, event->items); break;
+  case KPL_BEGIN_PARALLEL_REDUCE: begin_work(profile, RUN_REDUCE, event->name, event->space, event->items); break;
+  case KPL_BEGIN_PARALLEL_SCAN: begin_work(profile, RUN_SCAN, event->name, event->space, event->items); break;
   case KPL_BEGIN_DEEP_COPY: begin_copy(profile, event); break;
   case KPL_END_PARALLEL_FOR:
   case KPL_END_PARALLEL_REDUCE:
@@ -293,7 +311,8 @@ static void profile_finish(profile *profile, bool reports) {
   if (!profile) return;
   tools_detach(profile->engine, profile->listener);
   profile_drain(profile);
-  profile->summary.elapsed = max64(now(profile), profile->horizon);
+  count_last_skipped(&profile->summary.rows);
+  profile->summary.elapsed = max64(now(profile), max64(profile->horizon, profile->last_boundary));
   text report = {0};
   reports &= profile->process == getpid();
   if (reports) summary_write(&profile->summary, &report);

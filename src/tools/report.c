@@ -84,6 +84,9 @@ static void write_totals(const summary *summary, text *report) {
       text_printf(report, "%s%s %s", shown++ ? ", " : "", phrase_of_bytes(summary->peak_bytes[kind]).text,
                   memory_name(kind));
   text_put(report, shown ? "\n" : "0 bytes\n");
+  if (summary->estimated)
+    text_printf(report, "sampled       %" PRId64 " short GPU launches were counted, and timed from others like them\n",
+                summary->estimated);
   if (summary->untimed) text_printf(report, "not timed     %" PRId64 " launches or copies\n", summary->untimed);
 }
 
