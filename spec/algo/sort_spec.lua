@@ -107,7 +107,7 @@ end)
 
 describe("sort_by_key", function()
   it("keeps the values of equal keys in order", function()
-    for _, n in ipairs { 4992, 4993, support.size(70000, 12000) } do
+    for _, n in ipairs { 4992, 4993, support.size(150000, 12000) } do
       local list, places = drawn(integers(-300, 300), n), support.list(n, function(index) return index end)
       local keys, values = kpl.from_table("int32", list), kpl.from_table("int64", places)
       algo.sort_by_key(keys, values)

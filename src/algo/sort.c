@@ -9,7 +9,7 @@ enum { RADIX = 256 };
 enum { SWEEP_THREADS = 384, SWEEP_ITEMS = 20, SWEEP_VOTES = 1, SWEEP_LOOK_BACK = 4, SWEEP_RESIDENT = 3 };
 enum { CENSUS_THREADS = 512, CENSUS_ITEMS = 8 };
 
-enum { HOST_PART = 1 << 15 }; // the fewest keys that are worth a thread
+enum { HOST_PART = 1 << 15, HOST_BUCKET_BYTES = 2 << 20 }; // a part is the fewest keys that are worth a thread
 enum { FIRST_RUN = 16, HOST_MERGE_STEP = 4096, GPU_MERGE_STEP = 16 };
 
 // Side 0 is the user's, and side 1 the spare. With no values, the keys stand in for them.
@@ -26,40 +26,90 @@ typedef struct sides {
 #define ARG_ORDER(kind) \
   ARG_CONSTANT("kpl_signed", (kind) == KPL_SIGNED), ARG_CONSTANT("kpl_floating", (kind) == KPL_FLOATING)
 
+// What one launch of jit/kernels/sort_host.h does.
+typedef enum host_step { COUNT, SPLIT, FINISH } host_step;
+
+typedef struct host_sort {
+  job *job;
+  const sides *sides;
+  kpl_kind kind;
+  kpl_view *places;
+  int64_t bucket_limit;
+} host_sort;
+
+// Keys that agree in all but their lowest `digits` digits.
+typedef struct bucket {
+  int64_t lo, hi, digits;
+  bool in_spare;
+} bucket;
+
+static status run_step(const host_sort *sort, int64_t step, bucket keys, int64_t digit, int64_t parts) {
+  const sides *sides = sort->sides;
+  return job_launch(sort->job,
+                    &(kernel){.body = kernel_file("sort_host.h"),
+                              .args = {ARG_VIEW("keys0", sides->keys[0]), ARG_VIEW("keys1", sides->keys[1]),
+                                       ARG_VIEW("values0", sides->values[0]), ARG_VIEW("values1", sides->values[1]),
+                                       ARG_CONSTANT("kpl_pairs", sides->pairs), ARG_ORDER(sort->kind),
+                                       ARG_VIEW("places", sort->places), ARG_INT("step", step),
+                                       ARG_BOOL("side", keys.in_spare), ARG_INT("lo", keys.lo), ARG_INT("hi", keys.hi),
+                                       ARG_INT("digit", digit), ARG_INT("parts", parts)},
+                              .bare = true,
+                              .hi = parts,
+                              .heavy = parts > 1});
+}
+
 // Turns the count of each part and digit into its first place. False if all keys have the same digit.
-static bool place_digits(int64_t (*counts)[RADIX], int64_t parts, int64_t n) {
-  int64_t place = 0;
+static bool place_digits(int64_t *places, int64_t parts, bucket keys, int64_t starts[RADIX + 1]) {
+  int64_t place = starts[0] = keys.lo;
   for (int digit = 0; digit < RADIX; digit++) {
-    const int64_t start = place;
-    for (int64_t part = 0; part < parts; part++) {
-      const int64_t count = counts[part][digit];
-      counts[part][digit] = place;
-      place += count;
+    for (int64_t *count = places + digit; count < places + parts * RADIX; count += RADIX) {
+      place += *count;
+      *count = place - *count;
     }
-    if (place - start == n) return false;
+    if (place - starts[digit] == keys.hi - keys.lo) return false;
+    starts[digit + 1] = place;
   }
   return true;
 }
 
-static status radix_on_host(job *job, sides *sides, kpl_kind kind) {
-  const int64_t parts = clamp64(job->n / HOST_PART, 1, job->space->facts.concurrency), each = divide_up(job->n, parts);
-  kpl_view *counts;
-  TRY(job_temporary(job, TYPE_INT64, parts * RADIX, &counts));
-  for (int64_t shift = 0; shift < 8 * (int64_t)element_of(sides->keys[0])->size; shift += 8) {
-    bool counting = true;
-    const kernel pass = {.body = kernel_file("sort_host.h"),
-                         .args = {ARG_SIDES(sides), ARG_ORDER(kind), ARG_VIEW("counts", counts), ARG_INT("each", each),
-                                  ARG_INT("shift", shift), ARG_BOOL("counting", counting)},
-                         .bare = true,
-                         .hi = parts,
-                         .heavy = parts > 1};
-    TRY(job_launch(job, &pass));
-    if (!place_digits(counts->facts.data, parts, job->n)) continue;
-    counting = false;
-    TRY(job_launch(job, &pass));
-    sides->current ^= 1;
+static bool needs_split(const host_sort *sort, int64_t count, int64_t digits) {
+  return count > sort->bucket_limit && digits > 0;
+}
+
+// Leaves the keys on the user's side. It recurses no deeper than a key has digits.
+static status sort_bucket(const host_sort *sort, bucket keys) {
+  int64_t *places = sort->places->facts.data, starts[RADIX + 1], count = 0;
+  const int64_t n = keys.hi - keys.lo, parts = clamp64(n / HOST_PART, 1, sort->job->space->facts.concurrency);
+  bool split = false;
+  while (!split && needs_split(sort, n, keys.digits)) {
+    TRY(run_step(sort, COUNT, keys, --keys.digits, parts));
+    split = place_digits(places, parts, keys, starts);
   }
+  if (split) {
+    TRY(run_step(sort, SPLIT, keys, keys.digits, parts));
+    keys.in_spare = !keys.in_spare;
+  } else {
+    starts[0] = keys.lo, starts[1] = keys.hi;
+  }
+  const int buckets = split ? RADIX : 1;
+  for (int b = 0; b < buckets; b++)
+    if (!needs_split(sort, starts[b + 1] - starts[b], keys.digits))
+      memcpy(places + 2 * count++, starts + b, 2 * sizeof *starts);
+  TRY(run_step(sort, FINISH, keys, keys.digits, count));
+  for (int b = 0; b < buckets; b++)
+    if (needs_split(sort, starts[b + 1] - starts[b], keys.digits))
+      TRY(sort_bucket(sort, (bucket){starts[b], starts[b + 1], keys.digits, keys.in_spare}));
   return OK;
+}
+
+static status radix_on_host(job *job, sides *sides, kpl_kind kind) {
+  const int64_t threads = job->space->facts.concurrency, digits = (int64_t)element_of(sides->keys[0])->size;
+  const int64_t bytes = digits + (sides->pairs ? (int64_t)element_of(sides->values[0])->size : 0);
+  // A bucket should fit the cache, and leave work for the other threads.
+  host_sort sort = {job, sides, kind, NULL,
+                    max64(2 * HOST_PART, min64(HOST_BUCKET_BYTES / bytes, job->n / (2 * threads)))};
+  TRY(job_temporary(job, TYPE_INT64, clamp64(job->n / HOST_PART, 2, threads + 1) * RADIX, &sort.places));
+  return sort_bucket(&sort, (bucket){0, job->n, digits, false});
 }
 
 static status radix_on_gpu(job *job, sides *sides, kpl_kind kind) {
