@@ -4,8 +4,13 @@
 
 #include <stdio.h>
 
+static int show_system(lua_State *L) {
+  lua_pushliteral(L, "system of algorithms");
+  return 1;
+}
+
 // A system is a handle. Its user value is a table of its overrides and its base.
-static const handle_class system_class = {"system", (const luaL_Reg[]){{NULL, NULL}}};
+static const handle_class system_class = {"system", (const luaL_Reg[]){{"__tostring", show_system}, {NULL, NULL}}};
 
 static bool is_system(lua_State *L, int at) { return class_of(L, at) == &system_class; }
 

@@ -17,13 +17,15 @@ local function good_calls()
     listener = kpl.tools.listen(nothing, { "marks" }), section = kpl.tools.section "s",
   }
   objects["tuning context"] = kpl.tools.begin_context()
+  local tensor = v:to_dlpack()
+  kpl.from_dlpack(tensor) -- Gives it back in the end. The calls below never get to use it.
   local launch = { "label", 0, {}, "", { math = "strict" } }
   return objects, {
     view = { "v", "int", { 2 }, { layout = "left" } }, offset_view = { "v", "int", { { 0, 1 } }, { init = true } },
     from_table = { "v", "int", { 1 }, {} }, wrap = { v:data(), "double", 4, { space = "host" } },
     deep_copy = { v, v }, create_mirror = { v }, create_mirror_view = { v }, resize = { v, 2 },
     create_mirror_view_and_copy = { v, "host" }, malloc = { "p", 8, "host" }, free = { kpl.malloc("p", 8) },
-    from_dlpack = { v:to_dlpack() },
+    from_dlpack = { tensor },
     space = { "serial" }, fence = { "f" }, configure = { {} }, struct = { "s", "int a;", {} }, cast = { "int", 1 },
     const = { 1 }, range = { 0, 1, { chunk = 1 } }, mdrange = { { 0 }, { 1 }, { tile = { 1 } } }, team = { 1, 1, {} },
     scratch = { "int", 1, 0 }, library = { "", { use = {} } }, parallel_for = launch, parallel_reduce = launch,
@@ -119,8 +121,8 @@ describe("every public function", function()
       jit and require("ffi").new "int[1]" or 1, jit and require("ffi").typeof "int64_t" or 2,
       unpack(stale),
     }
-    -- Left out: calls that would end the rest, and those that must trust a pointer.
-    local spared = { [".finalize"] = true, [".from_dlpack"] = true, ["view:free"] = true }
+    -- Left out: calls that would end the rest, and those that trust or hand out a pointer.
+    local spared = { [".finalize"] = true, [".from_dlpack"] = true, ["view:free"] = true, ["view:to_dlpack"] = true }
     local refused = 0
     for _, entry in ipairs(functions) do
       for _ = 1, spared[entry.name] and 0 or 60 do

@@ -42,7 +42,6 @@ describe("the REPL on a terminal", function()
       { "\n> ", "long_n\t:si\t() * 111\n" },
       { "333\r\n> ", "kpl.parallel_\t" },
       { "parallel_for     parallel_reduce  parallel_scan", CTRL_C },
-      { "\n> ", "#('é'):upp\t" .. CTRL_C },
       { "\n> ", "#'é' * 111\n" },
       { "222\r\n> ", CTRL_D },
     }

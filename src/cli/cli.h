@@ -28,6 +28,5 @@ void interrupt_reads(void);
 
 // Adds read_line and remember to the table on top of the stack.
 void open_editor(lua_State *L);
-void close_editor(void);
 
 #endif

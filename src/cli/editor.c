@@ -31,12 +31,14 @@ static int read_plainly(lua_State *L, const char *prompt) {
 #include <stdlib.h>
 #include <unistd.h>
 
+// clang-format off
 #define LIBEDIT_FUNCTIONS(X) \
-  X(el_init)                 \
-  X(el_end) X(el_set) X(el_source) X(el_gets) X(el_line) X(el_insertstr) X(history_init) X(history_end) X(history)
+  X(el_init) X(el_set) X(el_source) X(el_gets) X(el_line) X(el_insertstr) X(history_init) X(history)
+// clang-format on
 
 enum { HISTORY_LINES = 1000 };
 
+// It lasts as long as the process: libedit restores the terminal after each line.
 static struct {
 #define DECLARE(name) __typeof__(name) *(name);
   LIBEDIT_FUNCTIONS(DECLARE)
@@ -131,16 +133,10 @@ static void add_to_history(const char *entry) {
   edit.history(edit.lines, &event, H_SAVE, edit.history_path);
 }
 
-void close_editor(void) {
-  if (edit.editor) edit.el_end(edit.editor);
-  if (edit.lines) edit.history_end(edit.lines);
-}
-
 #else
 
 #define read_any_way read_plainly
 static void add_to_history(const char *entry) { (void)entry; }
-void close_editor(void) {}
 
 #endif
 

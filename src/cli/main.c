@@ -103,7 +103,6 @@ static int run_lua(command_line *line) {
   const bool failed = lua_pcall(L, 1, 1, 0) != LUA_OK;
   if (failed) fprintf(stderr, "kpl: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "failed");
   const int status = failed ? EXIT_FAILURE : (int)lua_tointeger(L, -1);
-  close_editor();
   explain_crashes(NULL);
   lua_close(L);
   return status;
