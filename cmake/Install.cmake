@@ -1,15 +1,18 @@
 # What `cmake --install` writes. Each file finds the others by a relative path, so the tree can be moved.
 include(CMakePackageConfigHelpers)
 
+if(IS_ABSOLUTE "${CMAKE_INSTALL_LIBDIR}" OR IS_ABSOLUTE "${CMAKE_INSTALL_BINDIR}")
+  message(FATAL_ERROR "Give CMAKE_INSTALL_LIBDIR and CMAKE_INSTALL_BINDIR relative to the prefix")
+endif()
 set(lib_dir "${CMAKE_INSTALL_LIBDIR}")
 set(lua_dir "${lib_dir}/lua")
-set(bundle_dir "${lib_dir}/kpl")
 set(data_dir "${CMAKE_INSTALL_DATADIR}/kpl")
 
 # Lets a target in `folder` find libkpl, and the libraries that the tarball brings.
 function(kpl_find_libraries_from target folder)
   file(RELATIVE_PATH to_lib "/${folder}" "/${lib_dir}")
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${to_lib};$ORIGIN/${to_lib}/kpl")
+  string(REGEX REPLACE "/$" "" origin "$ORIGIN/${to_lib}")
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${origin};${origin}/kpl")
 endfunction()
 
 function(kpl_install target folder)

@@ -16,7 +16,7 @@ string(CONFIGURE [[
   file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${commands} LIBRARIES ${opened} RESOLVED_DEPENDENCIES_VAR needed
        PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s)[.]so")
   list(FILTER needed EXCLUDE REGEX "/libkpl[.]so")
-  file(INSTALL ${needed} ${opened} DESTINATION "${CMAKE_INSTALL_PREFIX}/@bundle_dir@" FOLLOW_SYMLINK_CHAIN)
+  file(INSTALL ${needed} ${opened} DESTINATION "${CMAKE_INSTALL_PREFIX}/@lib_dir@/kpl" FOLLOW_SYMLINK_CHAIN)
 ]] bundle @ONLY)
 install(CODE "${bundle}" COMPONENT TGZ EXCLUDE_FROM_ALL)
 

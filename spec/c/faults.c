@@ -76,6 +76,9 @@ int __wrap_munmap(void *start, size_t length) {
   return __real_munmap(start, length);
 }
 
+// ROCm leaks when it finds no device.
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) { return "leak:libamdhip64"; }
+
 static work *chosen;
 static long refusals;
 static bool retries;

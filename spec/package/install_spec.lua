@@ -30,7 +30,9 @@ describe("the exported symbols", function()
 end)
 
 describe("an installed tree that has been moved", function()
-  if support.sanitized then return pending "is not tried with the sanitizers, whose library must be loaded first" end
+  if support.sanitized then
+    return it("works", function() pending "other programs cannot load a library that was built with the sanitizers" end)
+  end
   local folder, prefix, lib, options
   local sum = [[
     local kpl = require "kpl"
