@@ -96,9 +96,8 @@
 #define KPL_MAX_ELEMENT_4(L, a, ...) KPL_WITH(a) KPL_EXPRESSION_END(KPL_BEST(L, KPL_FIRST_GREATEST, __VA_ARGS__))
 #define KPL_MINMAX_ELEMENT_1(L, a) KPL_MINMAX_ELEMENT_4(L, a, KPL_ASCENDING)
 #define KPL_MINMAX_ELEMENT_4(L, a, ...) \
-  KPL_WITH(a) kpl_pair kpl_both; \
-  kpl_both.first = KPL_BEST(L, KPL_FIRST_LEAST, __VA_ARGS__); \
-  kpl_both.second = KPL_BEST(L, KPL_LAST_GREATEST, __VA_ARGS__); \
+  KPL_WITH(a) const int64_t kpl_lowest = KPL_BEST(L, KPL_FIRST_LEAST, __VA_ARGS__); \
+  const kpl_pair kpl_both = {kpl_lowest, KPL_BEST(L, KPL_LAST_GREATEST, __VA_ARGS__)}; \
   KPL_EXPRESSION_END(kpl_both)
 
 #define kpl_all_of(...) KPL_ALL_OF(KPL_ONE, __VA_ARGS__)

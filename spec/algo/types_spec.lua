@@ -82,6 +82,13 @@ describe("algorithms on numbers", function()
     assert.equal(2, algo.reduce(kpl.from_table("bool", { true, false, true })))
   end)
 
+  it("find the extremes of signed and unsigned integers", function()
+    local signed = kpl.from_table("int16", { 5, -32768, 32767, -32768, 32767 })
+    assert.same({ 1, 4 }, { algo.minmax_element(signed) })
+    assert.equal(2, algo.max_element(signed))
+    assert.equal(0, algo.max_element(kpl.view("uint64", 300)))
+  end)
+
   it("convert between types as C does", function()
     local out = kpl.view("int16", 3)
     algo.copy(kpl.from_table("double", { 1.9, -2.9, 3 }), out)

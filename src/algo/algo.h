@@ -93,6 +93,9 @@ status job_launch(job *job, const kernel *kernel);
 #define ARG_CONSTANT(name, value) ((kpl_arg){name, KPL_ARG_CONSTANT, &(int32_t){value}, type_number(KPL_SIGNED, 4)})
 #define ARG_SCRATCH(name, type, level, count) \
   ((kpl_arg){name, KPL_ARG_SCRATCH, &(kpl_scratch){level, 1, {count}}, type})
+// What jit/kernels/sort.h needs, for keys that have been retyped as unsigned.
+#define ARG_ORDER(kind) \
+  ARG_CONSTANT("kpl_signed", (kind) == KPL_SIGNED), ARG_CONSTANT("kpl_floating", (kind) == KPL_FLOATING)
 
 // Starts the body of a kernel whose range is in the user's indices.
 #define AT_OFFSET "const int64_t kpl_j = i - kpl_first;\n"

@@ -169,8 +169,28 @@ status run_reduce_by_key(job *job) {
   return sweep_down(job, &tree);
 }
 
+// In the order of numbers, this is a minloc of keys, or of their complements; for the last of equals, from the end.
+static status find_extreme_number(job *job, bool greatest, bool last, int64_t *offset) {
+  kpl_view *keys;
+  TRY(job_retype(job, job->views[0], type_number(KPL_UNSIGNED, job->type->size), &keys));
+  struct {
+    uint64_t key;
+    int64_t at;
+  } best;
+  TRY(job_launch(job, &(kernel){.body = "const uint64_t key = kpl_sort_key(keys(last ? kpl_n - 1 - i : i)) ^ flip;\n"
+                                        "const bool wins = (key < acc.val) | (acc.loc < 0);\n"
+                                        "acc.val = wins ? key : acc.val, acc.loc = wins ? i : acc.loc;",
+                                .args = {ARG_VIEW("keys", keys), ARG_ORDER(job->type->kind), ARG_CONSTANT("last", last),
+                                         ARG_INT("flip", (int64_t){-(int64_t)greatest})},
+                                .bare = true, .hi = job->n, .reducer = "minloc", .type = type_number(KPL_UNSIGNED, 8),
+                                .result = &best}));
+  *offset = job->n == 0 ? KPL_NOT_FOUND : last ? job->n - 1 - best.at : best.at;
+  return OK;
+}
+
 // Of two offsets, the later wins if it is strictly better; or, for the last of equals, unless the earlier is.
 static status find_extreme(job *job, bool greatest, bool last, int64_t *offset) {
+  if (!job->call->expressions[0]) return find_extreme_number(job, greatest, last, offset);
   const bool earlier_first = greatest != last;
   *offset = KPL_NOT_FOUND;
   return sweep_up(job,

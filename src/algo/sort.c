@@ -23,8 +23,6 @@ typedef struct sides {
   ARG_VIEW("kpl_from", (s)->keys[(s)->current]), ARG_VIEW("kpl_to", (s)->keys[!(s)->current]),                       \
       ARG_VIEW("kpl_values_from", (s)->values[(s)->current]), ARG_VIEW("kpl_values_to", (s)->values[!(s)->current]), \
       ARG_CONSTANT("kpl_pairs", (s)->pairs)
-#define ARG_ORDER(kind) \
-  ARG_CONSTANT("kpl_signed", (kind) == KPL_SIGNED), ARG_CONSTANT("kpl_floating", (kind) == KPL_FLOATING)
 
 // What one launch of jit/kernels/sort_host.h does.
 typedef enum host_step { COUNT, SPLIT, FINISH } host_step;
