@@ -19,8 +19,11 @@ status memory_resolve(kpl_engine *engine, kpl_space **space, kpl_memory *memory)
 // An empty allocation takes a byte, so that tools can tell it from the next.
 static size_t held_bytes(const allocation *allocation) { return allocation->bytes ? allocation->bytes : 1; }
 
+// Tools hear of both ends of an allocation or of neither: not of one that a listener makes, and of one that a listener
+// frees only when it is destroyed.
 static void announce(allocation *allocation, kpl_event_kind kind) {
   kpl_engine *engine = allocation->object.engine;
+  if (engine->listening_depth) return;
   allocation->announced = kind == KPL_ALLOCATE;
   if (!listening(engine, KPL_ALLOCS)) return;
   const kpl_event_memory memory = {allocation->label, allocation->memory, allocation->home, allocation->data};

@@ -54,6 +54,20 @@ describe("a listener", function()
     assert.view_equal(1, x)
   end)
 
+  it("leaves allocations paired, whether it makes one or frees one", function()
+    local made
+    assert.equal("allocate:raw deallocate:raw", story(function()
+      local raw = kpl.malloc("raw", 8)
+      local listener = tools.listen(function()
+        made = kpl.view("made", "double", 4)
+        kpl.free(raw)
+      end, { "marks" })
+      tools.mark "now"
+      listener:close()
+      made:free()
+    end, { "allocs" }))
+  end)
+
   it("may free the view of the launch that it hears", function()
     local x = kpl.view("x", "double", 4)
     local alias = x:sub(kpl.ALL)
