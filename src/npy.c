@@ -98,8 +98,8 @@ static status move_in_row_order(transfer *transfer, kpl_view *view) {
     TRY(kpl_view_wait(transfer->engine, view));
     return move_bytes(transfer, facts->data, facts->size * size);
   }
-  const int64_t limit = min64(PIECE_BYTES / max64(max64(size, stored_size), 1), facts->size);
-  transfer->ours = calloc(limit, same ? size : size + stored_size); // zeroed, for the padding of structs
+  const int64_t each = max64(same ? size : size + stored_size, 1), limit = clamp64(PIECE_BYTES / each, 1, facts->size);
+  transfer->ours = calloc(limit, each); // zeroed, for the padding of structs
   if (!transfer->ours) return NO_MEMORY_IN(transfer->engine);
   transfer->stored = transfer->ours + (same ? 0 : limit * size);
   const status result = move_pieces(transfer, view, limit);

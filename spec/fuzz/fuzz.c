@@ -117,6 +117,7 @@ void fuzz_fail(const char *claim, int line) {
 
 // From a block of its exact size, so that AddressSanitizer sees a read past the end.
 static bool run(const fuzz_target *target, kpl_engine *engine) {
+  CHECK(current.length <= MAX_LENGTH);
   char *bytes = calloc(current.length + 1, 1);
   CHECK(bytes);
   alarm(SECONDS_PER_INPUT);

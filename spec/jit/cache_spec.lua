@@ -7,12 +7,11 @@ local files, shell = support.files, support.shell
 
 local SCRIPT = [[
   local kpl = require "kpl"
-  local result
   local events = kpl.tools.record(function()
     local options = { use = { kpl.library '#include "factor.h"' }, math = arg[1] }
-    result = kpl.parallel_reduce(4, {}, "acc += i * FACTOR;", options)
+    kpl.parallel_for(1, {}, 'printf("%d ", 6 * FACTOR);', options)
   end, { "compiles" })
-  io.write(("%d %s"):format(result, events[#events].cached and "cached" or "compiled"))
+  io.write(events[#events].cached and "cached" or "compiled")
 ]]
 
 describe("the cache", function()

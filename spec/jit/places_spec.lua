@@ -61,6 +61,9 @@ describe("included files", function()
   end)
 end)
 
+-- These take the longest, and owe nothing to the interpreter.
+if jit then return end
+
 for compiler, settings in pairs {
   clang = { cc = "clang" },
   NVRTC = { also_compile = "cuda:sm_90" },

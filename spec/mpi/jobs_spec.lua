@@ -37,7 +37,7 @@ describe("an MPI job", function()
   end)
 
   it("shares the cores among the ranks of a node", function()
-    local source = 'local all = mpi.allreduce(kpl.space("openmp"):concurrency()); if mpi.rank() == 0 then print(all) end'
+    local source = 'local n = mpi.allreduce(kpl.space("openmp"):concurrency()); if mpi.rank() == 0 then print(n) end'
     local cores = tonumber(shell.output(shell.run({ "nproc" }, { env = { OMP_NUM_THREADS = false } })))
     assert.is_true(tonumber(shell.output(launch.script(3, source))) <= math.max(cores, 3))
   end)
