@@ -186,6 +186,8 @@ static void write_array(const binding *binding, int n, const char *name, text *o
   if (traits->kind == BIND_SCRATCH)
     text_printf(out, "%s *const kpl_p%d = (%s *)(kpl_i.kpl_scratch[%d] + kpl_p->kpl_offset%d);\n", type->c_name, n,
                 type->c_name, traits->level, n);
+  if (traits->kind == BIND_VIEW && traits->aligned)
+    text_printf(out, "kpl_p%d = (%s *)__builtin_assume_aligned(kpl_p%d, 16);\n", n, type->c_name, n);
   text_printf(out, "const kpl_ref%d_%s kpl_view%d = {kpl_p%d", rank, type->name, n, n);
   for (int fact = 0; fact < 3; fact++)
     for (int d = 0; d < rank; d++) {

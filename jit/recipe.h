@@ -25,7 +25,10 @@ typedef struct traits {
   int8_t unit;       // the dimension whose stride is 1, or -1
   uint8_t narrow;    // offsets fit 32 bits
   uint8_t exclusive; // no other bound view overlaps it
-  uint8_t level;     // of scratch
+  union {
+    uint8_t level;   // of scratch
+    uint8_t aligned; // a view starts on 16 bytes
+  };
   uint8_t generator; // of a pool
   uint8_t replayed;  // the pool's key is in memory
 } traits;
@@ -78,6 +81,7 @@ void survey_add(survey *survey, const char *code);
 // `word` may end with * to match a prefix.
 bool has_word(const text *list, const char *word, size_t length);
 void survey_free(survey *survey);
+bool has_loop(const char *code);
 
 typedef struct recipe {
   form form;

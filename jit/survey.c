@@ -18,14 +18,26 @@ static bool is_word(const char *at, const char *end, const char *word) {
   return (size_t)(end - at) == strlen(word) && starts_with(at, word);
 }
 
+// One that is marked for unrolling does not count.
+bool has_loop(const char *code) {
+  bool unrolled = false;
+  for (const char *at = code, *end; *at; at = end) {
+    end = token_end(at);
+    if (!unrolled && (is_word(at, end, "for") || is_word(at, end, "while") || is_word(at, end, "goto"))) return true;
+    if (!is_blank(*at)) unrolled = is_word(at, end, "KPL_UNROLL");
+  }
+  return false;
+}
+
 void survey_add(survey *survey, const char *code) {
+  survey->loops |= has_loop(code);
   bool is_member = false;
   for (const char *at = code, *end; *at; at = end) {
     end = token_end(at);
     if (is_blank(*at)) continue;
     if (is_letter(*at)) {
       survey->words++;
-      survey->loops |= is_word(at, end, "for") || is_word(at, end, "while") || is_word(at, end, "goto");
+      
       survey->prints |= is_word(at, end, "printf");
       if (is_member)
         add_word(&survey->members, at, end - at);

@@ -44,6 +44,9 @@ static status view_traits(const call *call, int n, traits *traits) {
   traits->unit = (int8_t)view->unit;
   // With one dense dimension, 64-bit offsets cost nothing, and fold into the instructions.
   traits->narrow = call->space->facts.is_gpu && view->narrow && facts->rank > (view->unit == 0);
+  // A body's own loop over a dense view can then load 16 bytes at a time.
+  traits->aligned = call->space->facts.is_gpu && call->launch->body->loops && !call->form.team_size &&
+                    facts->rank == 1 && view->unit == 0 && (uintptr_t)view->origin % 16 == 0;
   traits->exclusive = true;
   for (int other = 0; other < call->arg_count; other++)
     if (other != n && call->args[other]->kind == KPL_ARG_VIEW && views_overlap(view, call->args[other]->value))

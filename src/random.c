@@ -101,6 +101,7 @@ static status real_distribution(kpl_engine *engine, const kpl_type *type, double
   *result = (distribution){.type = type, .lo = {lo}, .hi = {hi}};
   result->draw =
       is_single ? "kpl_rand_between(lo, hi, kpl_rand_float(rng))" : "kpl_rand_between(lo, hi, kpl_rand_double(rng))";
+  if (lo == 0 && hi == 1) result->draw = is_single ? "kpl_rand_float(rng)" : "kpl_rand_double(rng)";
   if (is_single) result->lo.single = float_not_below(lo), result->hi.single = float_not_below(hi);
   const double width = is_single ? result->hi.single - result->lo.single : hi - lo;
   if (width > 0 && isfinite(width)) return OK;

@@ -30,6 +30,7 @@ static status keep(kpl_engine *engine, digest key, snippet *snippet, bool compos
     return NO_MEMORY_IN(engine);
   }
   *source = (kpl_source){.key = key, .snippet = *snippet, .composed = composed};
+  source->loops = has_loop(text_string(&snippet->code));
   source->use = source->parts = (const kpl_source **)(source + 1);
   for (int n = 0; n < count; n++) source->use[n] = others[n];
   *(composed ? &source->part_count : &source->use_count) = count;

@@ -8,6 +8,7 @@ struct kpl_source {
   digest key;
   snippet snippet; // of a composed source, only `code` is set
   bool composed;   // a launch of a composed body may bind names that start with kpl_
+  bool loops;
   int use_count, part_count;
   const kpl_source **use, **parts;
 };

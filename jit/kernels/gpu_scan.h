@@ -71,29 +71,24 @@ KPL_INLINE int64_t kpl_claim_tile(const kpl_plan *plan) {
   return claimed;
 }
 
-KPL_INLINE void kpl_run(KPL_CONTEXT) {
+// `whole` tiles, which are all but the last, are unrolled with no branch between items: a thread's loads then fly
+// together, and what the first run of the body loaded is still in registers for the final one.
+template <bool whole> KPL_INLINE void kpl_scan_tile(KPL_CONTEXT, int64_t tile) {
   const kpl_plan *plan = &kpl_p->plan;
   __shared__ kpl_acc totals[KPL_GROUPS];
   kpl_acc *const terms = (kpl_acc *)kpl_shared, *const own = terms + threadIdx.x * KPL_ITEMS, prefix;
-  const int64_t tile = kpl_claim_tile(plan), first = tile * KPL_TILE;
-  const int count = (int)kpl_least(KPL_TILE, plan->count - first);
+  const int64_t first = tile * KPL_TILE + threadIdx.x;
   kpl_init(&prefix);
-  if (count == 0) {
-    if (threadIdx.x == 0) kpl_publish(plan, prefix);
-    return;
-  }
-
-  // Past the end, the last item runs again. With no branch between them, a thread's loads all fly together.
-#pragma unroll(KPL_BATCH > 1 ? KPL_ITEMS : 1)
+#pragma unroll(whole ? KPL_ITEMS : 1)
   for (int n = 0; n < KPL_ITEMS; n++) {
-    const int at = threadIdx.x + n * KPL_LANES;
     kpl_acc term = prefix;
-    kpl_item(KPL_PASS, kpl_locate(plan, first + (unsigned)kpl_min(at, count - 1)), &term, false);
-    terms[at] = at < count ? term : prefix;
+    if (whole || first + n * KPL_LANES < plan->count)
+      kpl_item(KPL_PASS, kpl_locate(plan, first + n * KPL_LANES), &term, false);
+    terms[threadIdx.x + n * KPL_LANES] = term;
   }
   __syncthreads();
   kpl_acc through = own[0];
-  KPL_UNROLL
+#pragma unroll(whole ? KPL_ITEMS : 1)
   for (int n = 1; n < KPL_ITEMS; n++) kpl_join(&through, &own[n]);
   through = kpl_group_scan(through, kpl_joiner());
   if (kpl_lane() == 31) totals[threadIdx.x / 32] = through;
@@ -115,17 +110,29 @@ KPL_INLINE void kpl_run(KPL_CONTEXT) {
   }
 
   kpl_acc acc = kpl_before_thread(prefix, totals, through, kpl_joiner());
-  KPL_UNROLL
+#pragma unroll(whole ? KPL_ITEMS : 1)
   for (int n = 0; n < KPL_ITEMS; n++) {
     const kpl_acc term = own[n];
     own[n] = acc;
     kpl_join(&acc, &term);
   }
   __syncthreads();
-#pragma unroll(KPL_BATCH > 1 ? KPL_ITEMS : 1)
+#pragma unroll(whole ? KPL_ITEMS : 1)
   for (int n = 0; n < KPL_ITEMS; n++) {
-    const int at = threadIdx.x + n * KPL_LANES;
-    acc = terms[at];
-    if (at < count) kpl_item(KPL_PASS, kpl_locate(plan, first + (unsigned)kpl_min(at, count - 1)), &acc, true);
+    acc = terms[threadIdx.x + n * KPL_LANES];
+    if (whole || first + n * KPL_LANES < plan->count)
+      kpl_item(KPL_PASS, kpl_locate(plan, first + n * KPL_LANES), &acc, true);
   }
+}
+
+KPL_INLINE void kpl_run(KPL_CONTEXT) {
+#ifdef X_NOTICKET
+  const int64_t tile = blockIdx.x;
+#else
+  const int64_t tile = kpl_claim_tile(&kpl_p->plan);
+#endif
+  if (KPL_BATCH > 1 && (tile + 1) * KPL_TILE <= kpl_p->plan.count)
+    kpl_scan_tile<true>(KPL_PASS, tile);
+  else
+    kpl_scan_tile<false>(KPL_PASS, tile);
 }
