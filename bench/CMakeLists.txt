@@ -20,6 +20,10 @@ function(add_peer target folder)
   endif()
 endfunction()
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-mprefer-vector-width=512>) # as kpl compiles its kernels
+endif()
+
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_peer(peer-openmp openmp)
 target_compile_options(peer-openmp PRIVATE -O3 -march=native -ffp-contract=fast -Wall -Wextra)

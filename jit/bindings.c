@@ -73,6 +73,7 @@ void write_types(const recipe *recipe, bool may_restrict, text *out) {
 typedef struct scope {
   const survey *survey;
   text renamed, *out;
+  bool unrolls_sweeps;
 } scope;
 
 static phrase introduce(scope *scope, c_name name, bool is_macro) {
@@ -96,7 +97,8 @@ static void paste_in_scope(scope *scope, const snippet *snippet) {
   text_put(out, "{\n");
   bool is_plain = true;
   for (const char *at = code, *end; *at; at = end) {
-    end = scope->renamed.length ? token_end(at) : strchr(at, '\0');
+    end = token_end(at);
+    if (scope->unrolls_sweeps && starts_sweep(at)) text_put(out, "_Pragma(\"unroll 16\") ");
     if (is_plain && is_letter(*at) && has_word(&scope->renamed, at, end - at)) text_put(out, "kpl_arg_");
     text_append(out, at, end - at);
     if (!is_blank(*at)) is_plain = *at != '.' && *at != '#' && !(*at == '>' && at[-1] == '-');
@@ -230,7 +232,7 @@ static void write_pool(const traits *traits, int n, const char *name, text *out)
 
 void write_body(const recipe *recipe, bool is_gpu, text *out) {
   const form *form = &recipe->form;
-  scope scope = {.survey = &recipe->survey, .out = out};
+  scope scope = {.survey = &recipe->survey, .out = out, .unrolls_sweeps = layout_of(recipe, is_gpu).unrolls_sweeps};
   text_put(out, "KPL_INLINE void kpl_body(KPL_CONTEXT, kpl_index kpl_i, kpl_acc *kpl_own, bool kpl_final) {\n");
   for (int d = 0; d < form->rank; d++) {
     const phrase name = introduce(&scope, recipe->indices[d], false);

@@ -67,16 +67,25 @@ int team_size_of(const form *form, bool is_gpu) {
   return form->team_size >= 0 ? form->team_size : is_gpu ? AUTOMATIC_THREADS / form->vector_length : 1;
 }
 
+// For a light body. A scan's batch is its lane's items, so there any number above 1 will do.
+static int batch_of(const recipe *recipe, bool is_gpu) {
+  if (!is_gpu) return 4;
+  if (recipe->form.pattern == PATTERN_FOR) return recipe->form.rank > 2 ? 6 : 4;
+  return recipe->survey.words < 40 && recipe->acc.size <= 8 ? 16 : 8;
+}
+
 layout layout_of(const recipe *recipe, bool is_gpu) {
   enum { LIGHT_WORDS = 160, WIDE_THREADS = 64 };
-  static const int batches[] = {[PATTERN_FOR] = 4, [PATTERN_REDUCE] = 8, [PATTERN_SCAN] = 2};
+  
   const form *form = &recipe->form;
-  const bool light = !recipe->survey.loops && recipe->survey.words < LIGHT_WORDS && !form->checked &&
-                     !mentions(recipe, "kpl_rand_normal");
+  const bool is_short = !recipe->survey.loops && recipe->survey.words < LIGHT_WORDS && !mentions(recipe, "kpl_rand_normal");
+  const bool light = (is_short || mentions(recipe, "KPL_LIGHT")) && !form->checked;
   layout layout = {.team_size = team_size_of(form, is_gpu), .vector_lanes = vector_lanes_of(form, is_gpu)};
   layout.threads = form->team_size ? layout.team_size * layout.vector_lanes : recipe->wide ? WIDE_THREADS : KPL_LANES;
-  layout.batch = light ? batches[form->pattern] : 1;
+  layout.batch = light ? batch_of(recipe, is_gpu) : 1;
   layout.fibres = !is_gpu && layout.team_size > 1 && mentions(recipe, "kpl_team_*");
+  layout.unrolls_sweeps = is_gpu && form->math == MATH_FAST && form->pattern != PATTERN_SCAN && !form->checked &&
+ recipe->survey.sweeps && !recipe->survey.unrolls;
   layout.concludes = recipe->wide || (!is_gpu && form->pattern == PATTERN_REDUCE);
   return layout;
 }
@@ -116,7 +125,8 @@ static void write_facts(const recipe *recipe, const layout *layout, bool is_gpu,
   };
   for (int n = 0; n < COUNT_OF(facts); n++)
     text_printf(out, "#define KPL_%s %" PRId64 "\n", facts[n].name, facts[n].value);
-  if (recipe->fields) text_printf(out, "#define KPL_FIELDS(X)%s\n", recipe->fields);
+  if (layout->unrolls_sweeps) text_put(out, "#define KPL_USUAL_BLOCKS 1\n");
+if (recipe->fields) text_printf(out, "#define KPL_FIELDS(X)%s\n", recipe->fields);
 }
 
 static void paste_skeleton(assembly *assembly, const recipe *recipe, const char *kind) {
@@ -159,7 +169,8 @@ void generate_source(const recipe *recipe, const compiler *compiler, text *out) 
   for (int n = 0; n < recipe->library_count; n++) text_put(out, text_string(&recipe->libraries[n]->code));
   text_put(out, GENERATED_LINE);
   text_put(out, "#ifdef KPL_MIN_BLOCKS\n#define KPL_BOUNDS KPL_THREADS, KPL_MIN_BLOCKS\n"
-                "#else\n#define KPL_BOUNDS KPL_THREADS\n#endif\n// entry: kpl_main\nKPL_ENTRY(kpl_main, kpl_run)\n");
+                "#elif defined KPL_USUAL_BLOCKS\n#define KPL_BOUNDS KPL_THREADS, KPL_USUAL_BLOCKS\n"
+ "#else\n#define KPL_BOUNDS KPL_THREADS\n#endif\n// entry: kpl_main\nKPL_ENTRY(kpl_main, kpl_run)\n");
   if (layout.concludes) text_put(out, "// entry: kpl_finish\nKPL_ENTRY(kpl_finish, kpl_conclude)\n");
   write_reducer(recipe, is_gpu, out);
   write_body(recipe, is_gpu, out);

@@ -74,7 +74,7 @@ typedef struct survey {
   text ours;    // each word that starts with kpl_ or KPL_, once, between blanks
   text members; // likewise the words that follow . or ->
   int64_t words;
-  bool loops, prints, failed;
+  bool loops, sweeps, unrolls, prints, failed;
 } survey;
 
 void survey_add(survey *survey, const char *code);
@@ -82,6 +82,8 @@ void survey_add(survey *survey, const char *code);
 bool has_word(const text *list, const char *word, size_t length);
 void survey_free(survey *survey);
 bool has_loop(const char *code);
+// Whether the token at `at` starts a short, innermost `for` that runs to the end of a view.
+bool starts_sweep(const char *at);
 
 typedef struct recipe {
   form form;
@@ -108,6 +110,7 @@ typedef struct layout {
   int threads; // of a GPU's block
   int batch;   // the items that a GPU's thread runs together
   bool fibres, concludes;
+  bool unrolls_sweeps; // so that a GPU has many loads to schedule, and the registers for them
 } layout;
 
 int team_size_of(const form *form, bool is_gpu);

@@ -29,6 +29,23 @@ bool has_loop(const char *code) {
   return false;
 }
 
+bool starts_sweep(const char *at) {
+  enum { LONGEST = 120 }; // words
+  if (!is_word(at, token_end(at), "for")) return false;
+  bool in_header = true, to_end = false;
+  int depth = 0, words = 0;
+  for (const char *end = token_end(at); *(at = end) && words < LONGEST;) {
+    end = token_end(at);
+    words += is_letter(*at);
+    if (is_word(at, end, "for") || is_word(at, end, "while") || is_word(at, end, "do")) return false;
+    to_end |= in_header && (is_word(at, end, "kpl_extent") || is_word(at, end, "kpl_end") || is_word(at, end, "kpl_len"));
+    depth += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
+    if (depth == 0 && *at == ')') in_header = false;
+    if (depth == 0 && (*at == ';' || *at == '}')) return to_end;
+  }
+  return false;
+}
+
 void survey_add(survey *survey, const char *code) {
   survey->loops |= has_loop(code);
   bool is_member = false;
@@ -38,6 +55,8 @@ void survey_add(survey *survey, const char *code) {
     if (is_letter(*at)) {
       survey->words++;
       
+      survey->sweeps |= starts_sweep(at);
+      survey->unrolls |= is_word(at, end, "unroll") || is_word(at, end, "KPL_UNROLL") || is_word(at, end, "_Pragma");
       survey->prints |= is_word(at, end, "printf");
       if (is_member)
         add_word(&survey->members, at, end - at);

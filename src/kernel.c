@@ -125,7 +125,7 @@ static void describe_reducer(plot *plot, const call *call) {
   recipe->acc = c_type_of(call->reducer->type);
   recipe->exact = call->reducer->exact;
   recipe->wide = is_wide(call->form.pattern, size);
-  recipe->scan_items = scan_items(size);
+  recipe->scan_items = scan_items(size, recipe->exact, call->space->device);
   if (call->form.pattern == PATTERN_REDUCE && !recipe->wide && add_fields(&plot->fields, call->reducer->type, &path))
     recipe->fields = plot->fields.data;
   text_free(&path);

@@ -11,15 +11,17 @@ bool is_wide(pattern pattern, size_t acc_bytes) {
 }
 
 // Odd, so that a GPU's threads meet different banks of shared memory; and few enough for a tile to fit 48 KiB.
-int scan_items(size_t acc_bytes) {
-  static const int most_bytes[] = {4, 8, 16, 24, 32, 48}, items[] = {31, 23, 11, 7, 5, 3};
+int scan_items(size_t acc_bytes, bool exact, const device *device) {
+  // Exact types may take larger tiles, where there is room for three.
+  if (exact && acc_bytes <= 4 && device->backend->compiler->is_gpu && device->shared_memory >= 200 << 10) return 63;
+  static const int most_bytes[] = {4, 8, 16, 24, 32, 48}, items[] = {43, 23, 11, 7, 5, 3};
   for (int n = 0; n < COUNT_OF(items); n++)
     if (acc_bytes <= (size_t)most_bytes[n]) return items[n];
   return 1;
 }
 
 static int64_t items_per_lane(int64_t count) {
-  return max64(min64(power_of_two_below(count >> 17), 64), divide_up(count, (int64_t)KPL_LANES * MAX_CHUNKS));
+  return max64(min64(power_of_two_below(count >> 17), 128), divide_up(count, (int64_t)KPL_LANES * MAX_CHUNKS));
 }
 
 // Enough items in each to repay its accumulator, but 4 MiB of them anyway, since items may be heavy.

@@ -18,7 +18,7 @@ status policy_check_names(kpl_engine *engine, const kpl_policy *policy);
 
 // With the fixed orders in plan.c, these are part of the interface.
 bool is_wide(pattern pattern, size_t acc_bytes);
-int scan_items(size_t acc_bytes);
+int scan_items(size_t acc_bytes, bool exact, const device *device);
 
 // Submits the steps. They leave a reducer's result at `plan->result`.
 status plan_and_submit(flight *flight);

@@ -100,7 +100,7 @@ static status real_distribution(kpl_engine *engine, const kpl_type *type, double
   const bool is_single = type->size == sizeof(float);
   *result = (distribution){.type = type, .lo = {lo}, .hi = {hi}};
   result->draw =
-      is_single ? "kpl_rand_between(lo, hi, kpl_rand_float(rng))" : "kpl_rand_between(lo, hi, kpl_rand_double(rng))";
+      is_single ? "BETWEEN(kpl_rand_float(rng))" : "BETWEEN(kpl_rand_double(rng))";
   if (lo == 0 && hi == 1) result->draw = is_single ? "kpl_rand_float(rng)" : "kpl_rand_double(rng)";
   if (is_single) result->lo.single = float_not_below(lo), result->hi.single = float_not_below(hi);
   const double width = is_single ? result->hi.single - result->lo.single : hi - lo;
@@ -132,7 +132,7 @@ static int64_t divide_down(int64_t n, int64_t d) { return n / d - (n % d < 0); }
 // An iteration fills a group of elements along the last dimension: as many as one block of Philox can. Groups are cut
 // by the view's own indices, so the `ragged` ones at its ends draw for elements that are not there.
 static status fill_groups(kpl_view *view, kpl_pool *pool, const distribution *distribution, kpl_policy *policy,
-                          int group, bool ragged) {
+                          int group, int run, bool ragged) {
   const kpl_view_facts *facts = &view->facts;
   const int last = facts->rank - 1;
   const size_t bytes = group * facts->type->size;
@@ -140,9 +140,9 @@ static status fill_groups(kpl_view *view, kpl_pool *pool, const distribution *di
   for (int d = 0; d < last; d++) packed &= facts->strides[d] % group == 0;
   text body = {0};
   text_printf(&body,
-              "enum { GROUP = %d, RAGGED = %d, PACKED = %d, LAST = %d };\nconst int64_t first = GROUP * i%d;\n"
-              "#define DRAW %s\n#define AT(last) v(%s%slast)\n%s",
-              group, ragged, packed, last, last, distribution->draw, own_indices(last).text, last ? ", " : "",
+              "enum { GROUP = %d, RAGGED = %d, PACKED = %d, LAST = %d };\n#define RUN %d\n"
+ "const int64_t first = GROUP * RUN * i%d;\n#define DRAW %s\n#define AT(last) v(%s%slast)\n%s",
+              group, ragged, packed, last, run, last, distribution->draw, own_indices(last).text, last ? ", " : "",
               kernel_file("fill_random.h"));
   const kpl_arg args[] = {{"v", KPL_ARG_VIEW, view, NULL},
                           {"rng", KPL_ARG_POOL, pool, NULL},
@@ -157,11 +157,13 @@ static status fill_groups(kpl_view *view, kpl_pool *pool, const distribution *di
 
 // The whole groups go by a kernel with no branches, and the two ends by another. All three count as one launch.
 static status fill(kpl_view *view, kpl_space *space, kpl_pool *pool, const distribution *distribution) {
-  enum { SHORT_ROW = 64 };
+  enum { SHORT_ROW = 64, RUN = 32 };
   const int last = view->facts.rank - 1, group = view->facts.type->size == 8 ? 2 : 4;
   kpl_policy policy = policy_over(view, space);
   const int64_t begin = policy.lo[last], end = policy.hi[last];
-  int64_t cuts[] = {divide_down(begin, group), -divide_down(-begin, group), divide_down(end, group),
+  const bool runs = !space->facts.is_gpu && pool->generator == 0 && view->unit == last && end - begin >= 2 * RUN * group;
+  const int run = runs ? RUN : 1;
+  int64_t cuts[] = {divide_down(begin, group), -divide_down(-begin, group * run) * run, divide_down(end, group * run) * run,
                     -divide_down(-end, group)};
   if (end - begin < SHORT_ROW && (cuts[0] != cuts[1] || cuts[2] != cuts[3])) cuts[1] = cuts[2] = cuts[3];
   uint64_t *launches;
@@ -170,9 +172,10 @@ static status fill(kpl_view *view, kpl_space *space, kpl_pool *pool, const distr
   const uint64_t before = *launches;
   status result = OK;
   for (int part = 0; part < 3 && result == OK && view->facts.size; part++) {
-    policy.lo[last] = cuts[part];
-    policy.hi[last] = cuts[part + 1];
-    if (cuts[part] < cuts[part + 1]) result = fill_groups(view, pool, distribution, &policy, group, part != 1);
+    const int each = part == 1 ? run : 1;
+    policy.lo[last] = cuts[part] / each;
+    policy.hi[last] = cuts[part + 1] / each;
+    if (cuts[part] < cuts[part + 1]) result = fill_groups(view, pool, distribution, &policy, group, each, part != 1);
     *launches = before;
   }
   *launches += result == OK;

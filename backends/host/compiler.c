@@ -16,7 +16,7 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
-#define NATIVE "-march=native"
+#define NATIVE "-march=native -mprefer-vector-width=512"
 #else
 #define NATIVE "-mcpu=native"
 #endif

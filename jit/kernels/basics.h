@@ -85,4 +85,7 @@ typedef unsigned long uint64_t, uintptr_t, uintmax_t, size_t;
 #define M_SQRT2 1.414213562373095049
 #define M_SQRT1_2 0.707106781186547524
 
+// Marks a body of our own as quick, however long its text, so that items run in batches.
+#define KPL_LIGHT
+
 #define KPL_INDEX_WORDS "an index must be an integer; a Lua number is a double, so pass kpl.int64(n), or cast it"

@@ -10,11 +10,12 @@ static __forceinline__ kpl_mask kpl_fellows(int width) {
 }
 
 #define KPL_SHUFFLE_WORD(word, lane, width) __shfl_sync(kpl_fellows(width), word, lane, width)
+#define KPL_BLOCKS_START_IN_ORDER 1
 #define kpl_ballot(vote) __ballot_sync(kpl_fellows(32), vote)
 #define kpl_group_sync() __syncwarp(kpl_fellows(32))
 #define KPL_INFINITY __builtin_bit_cast(float, 0x7f800000)
 #define KPL_NAN __builtin_bit_cast(float, 0x7fc00000)
-#define kpl_pause() __nanosleep(20)
+#define kpl_pause() __nanosleep(200)
 #define KPL_EXIT_THREAD() asm("exit;")
 #define KPL_SQRT(x) KPL_MATH1(sqrt, x)
 

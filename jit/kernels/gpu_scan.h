@@ -2,6 +2,9 @@
 // and its terms turn through shared memory so that each thread folds consecutive ones.
 // needs: gpu_join.h
 
+// As many blocks as leave registers for a thread's items.
+#define KPL_USUAL_BLOCKS (KPL_ACC_BYTES > 8 ? 1 : KPL_ACC_BYTES * KPL_ITEMS < 176 ? 4 : 3)
+
 enum { KPL_TILE = KPL_LANES * KPL_ITEMS, KPL_WORDS = (sizeof(kpl_acc) + 3) / 4 };
 enum { KPL_NOTHING_YET, KPL_OWN_TOTAL, KPL_RUNNING_TOTAL };
 
@@ -65,7 +68,7 @@ KPL_INLINE kpl_acc kpl_look_back(const kpl_params *p, int64_t tile, kpl_acc *win
 // Tiles are claimed in the order in which blocks start, so a block never waits for one that cannot run.
 KPL_INLINE int64_t kpl_claim_tile(const kpl_plan *plan) {
   __shared__ unsigned claimed;
-  if (plan->units == 1) return 0;
+  if (KPL_BLOCKS_START_IN_ORDER || plan->units == 1) return blockIdx.x;
   if (threadIdx.x == 0) claimed = KPL_FETCH(add, (unsigned *)plan->partials, 1u);
   __syncthreads();
   return claimed;
@@ -78,12 +81,13 @@ template <bool whole> KPL_INLINE void kpl_scan_tile(KPL_CONTEXT, int64_t tile) {
   __shared__ kpl_acc totals[KPL_GROUPS];
   kpl_acc *const terms = (kpl_acc *)kpl_shared, *const own = terms + threadIdx.x * KPL_ITEMS, prefix;
   const int64_t first = tile * KPL_TILE + threadIdx.x;
+  const kpl_index index = kpl_locate(plan, first);
   kpl_init(&prefix);
 #pragma unroll(whole ? KPL_ITEMS : 1)
   for (int n = 0; n < KPL_ITEMS; n++) {
     kpl_acc term = prefix;
     if (whole || first + n * KPL_LANES < plan->count)
-      kpl_item(KPL_PASS, kpl_locate(plan, first + n * KPL_LANES), &term, false);
+      kpl_item(KPL_PASS, kpl_along(index, n * KPL_LANES), &term, false);
     terms[threadIdx.x + n * KPL_LANES] = term;
   }
   __syncthreads();
@@ -100,15 +104,8 @@ template <bool whole> KPL_INLINE void kpl_scan_tile(KPL_CONTEXT, int64_t tile) {
     for (int group = 1; group < KPL_GROUPS; group++) kpl_join(&total, &totals[group]);
     if (tile > 0) kpl_post(plan, tile, total, KPL_OWN_TOTAL);
   }
-  if (tile > 0) prefix = kpl_look_back(kpl_p, tile, terms + KPL_TILE);
-  if (threadIdx.x == 0) {
-    total = kpl_joiner()(prefix, total);
-    if (tile + 1 < plan->units)
-      kpl_post(plan, tile, total, KPL_RUNNING_TOTAL);
-    else
-      kpl_publish(plan, total);
-  }
 
+  // Prefixes within the tile need nothing from other tiles, which meanwhile get on.
   kpl_acc acc = kpl_before_thread(prefix, totals, through, kpl_joiner());
 #pragma unroll(whole ? KPL_ITEMS : 1)
   for (int n = 0; n < KPL_ITEMS; n++) {
@@ -116,21 +113,26 @@ template <bool whole> KPL_INLINE void kpl_scan_tile(KPL_CONTEXT, int64_t tile) {
     own[n] = acc;
     kpl_join(&acc, &term);
   }
-  __syncthreads();
+  if (tile > 0)
+    prefix = kpl_look_back(kpl_p, tile, terms + KPL_TILE);
+  else
+    __syncthreads();
+  if (threadIdx.x == 0) {
+    total = kpl_joiner()(prefix, total);
+    if (tile + 1 < plan->units)
+      kpl_post(plan, tile, total, KPL_RUNNING_TOTAL);
+    else
+      kpl_publish(plan, total);
+  }
 #pragma unroll(whole ? KPL_ITEMS : 1)
   for (int n = 0; n < KPL_ITEMS; n++) {
-    acc = terms[threadIdx.x + n * KPL_LANES];
-    if (whole || first + n * KPL_LANES < plan->count)
-      kpl_item(KPL_PASS, kpl_locate(plan, first + n * KPL_LANES), &acc, true);
+    acc = kpl_joiner()(prefix, terms[threadIdx.x + n * KPL_LANES]);
+    if (whole || first + n * KPL_LANES < plan->count) kpl_item(KPL_PASS, kpl_along(index, n * KPL_LANES), &acc, true);
   }
 }
 
 KPL_INLINE void kpl_run(KPL_CONTEXT) {
-#ifdef X_NOTICKET
-  const int64_t tile = blockIdx.x;
-#else
   const int64_t tile = kpl_claim_tile(&kpl_p->plan);
-#endif
   if (KPL_BATCH > 1 && (tile + 1) * KPL_TILE <= kpl_p->plan.count)
     kpl_scan_tile<true>(KPL_PASS, tile);
   else

@@ -6,6 +6,7 @@
 #endif
 
 #define KPL_SHUFFLE_WORD(word, lane, width) __shfl(word, lane, width)
+#define KPL_BLOCKS_START_IN_ORDER 0
 #define kpl_ballot(vote) ((unsigned)(__ballot(vote) >> (__lane_id() & 32)))
 #define kpl_group_sync()                                                                   \
   (__builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront"), __builtin_amdgcn_wave_barrier(), \

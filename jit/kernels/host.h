@@ -54,6 +54,18 @@ int printf(const char *, ...);
 
 #define KPL_INFINITY __builtin_huge_valf()
 #define KPL_NAN __builtin_nanf("")
+// Compilers do not find the instruction that multiplies the low halves of 64-bit lanes.
+#ifdef __AVX512F__
+typedef uint64_t kpl_vector __attribute__((vector_size(64)));
+#else
+typedef uint64_t kpl_vector __attribute__((vector_size(32)));
+#endif
+#ifdef __AVX2__
+#define KPL_MULTIPLY_LOW(product, x, m) __asm__("vpmuludq %2, %1, %0" : "=v"(product) : "v"(x), "v"((kpl_vector){0} + m))
+#else
+#define KPL_MULTIPLY_LOW(product, x, m) product = (x & UINT32_MAX) * m
+#endif
+
 #define kpl_popcount(x) __builtin_popcount(x)
 #define kpl_memory_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 int kpl_pause(void) __asm__("sched_yield");

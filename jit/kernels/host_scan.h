@@ -32,11 +32,12 @@ KPL_INLINE kpl_acc kpl_term(KPL_CONTEXT, int64_t position) {
   return term;
 }
 
-// The final runs of the items [first, last), which `acc` precedes.
-KPL_INLINE kpl_acc kpl_finalize(KPL_CONTEXT, int64_t first, int64_t last, kpl_acc acc) {
+// The final runs of the items [first, last). `acc` precedes them within their tile, and `start`, if any, the tile.
+KPL_INLINE kpl_acc kpl_finalize(KPL_CONTEXT, int64_t first, int64_t last, const kpl_acc *start, kpl_acc acc) {
   _Pragma("GCC unroll 4") for (int64_t position = first; position < last; position++) {
     const kpl_acc term = kpl_term(KPL_PASS, position);
-    kpl_acc dropped = acc;
+    kpl_acc dropped = start ? *start : acc;
+    if (start) kpl_join(&dropped, &acc);
     kpl_item(KPL_PASS, kpl_locate(&kpl_p->plan, position), &dropped, true);
     kpl_join(&acc, &term);
   }
@@ -55,7 +56,7 @@ KPL_INLINE void kpl_run(KPL_CONTEXT KPL_SHARE) {
     kpl_acc next = prefix;
     kpl_join(&next, &total);
     if (!alone) kpl_give_prefix(plan, unit, &next);
-    next = kpl_finalize(KPL_PASS, unit * plan->each, kpl_least((unit + 1) * plan->each, plan->count), prefix);
+    next = kpl_finalize(KPL_PASS, unit * plan->each, kpl_least((unit + 1) * plan->each, plan->count), NULL, prefix);
     if (alone) kpl_give_prefix(plan, unit, &next);
   }
 }
@@ -105,13 +106,17 @@ KPL_INLINE void kpl_run(KPL_CONTEXT KPL_SHARE) {
     }
     kpl_give_prefix(plan, unit, &prefix);
 
+    kpl_acc before_group;
     for (int lane = 0; lane < used; lane++) {
-      kpl_acc *group_start = &starts[lane / KPL_LANES];
-      if (lane % 32 == 0 && lane % KPL_LANES) kpl_join(group_start, &lanes[lane - 1]);
-      kpl_acc acc = *group_start;
+      if (lane % KPL_LANES == 0)
+        kpl_init(&before_group);
+      else if (lane % 32 == 0)
+        kpl_join(&before_group, &lanes[lane - 1]);
+      kpl_acc acc = before_group;
       if (lane % 32) kpl_join(&acc, &lanes[lane - 1]);
+      const kpl_acc start = starts[lane / KPL_LANES];
       const int64_t from = first + lane * KPL_ITEMS;
-      kpl_finalize(KPL_PASS, from, kpl_least(from + KPL_ITEMS, last), acc);
+      kpl_finalize(KPL_PASS, from, kpl_least(from + KPL_ITEMS, last), &start, acc);
     }
   }
 }

@@ -14,16 +14,41 @@ typedef struct kpl_rng {
 } kpl_rng;
 
 // Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011).
+#define KPL_PHILOX_FIRST 0xd2511f53u
+#define KPL_PHILOX_SECOND 0xcd9e8d57u
+#define KPL_PHILOX_STEP0 0x9e3779b9u
+#define KPL_PHILOX_STEP1 0xbb67ae85u
 KPL_INLINE void kpl_philox(uint32_t *block, uint32_t key0, uint32_t key1) {
   uint32_t a = block[0], b = block[1], c = block[2], d = block[3];
   KPL_UNROLL
-  for (int round = 0; round < 10; round++, key0 += 0x9e3779b9u, key1 += 0xbb67ae85u) {
-    const uint64_t first = (uint64_t)0xd2511f53u * a, second = (uint64_t)0xcd9e8d57u * c;
+  for (int round = 0; round < 10; round++, key0 += KPL_PHILOX_STEP0, key1 += KPL_PHILOX_STEP1) {
+    const uint64_t first = (uint64_t)KPL_PHILOX_FIRST * a, second = (uint64_t)KPL_PHILOX_SECOND * c;
     a = (uint32_t)(second >> 32) ^ b ^ key0, b = (uint32_t)second;
     c = (uint32_t)(first >> 32) ^ d ^ key1, d = (uint32_t)first;
   }
   block[0] = a, block[1] = b, block[2] = c, block[3] = d;
 }
+
+#if !KPL_ON_GPU
+// The first blocks of `count` consecutive iterations' streams, a vector at a time. High halves hold rubbish.
+KPL_INLINE void kpl_philox_run(const kpl_rng *rng, int count, uint64_t blocks[4][count]) {
+  enum { WIDTH = sizeof(kpl_vector) / 8 };
+  _Pragma("GCC unroll 2") for (int n = 0; n < count; n += WIDTH) {
+    kpl_vector a = {0}, b, c = a + rng->counter[2], d = a + rng->counter[3], first, second;
+    for (int lane = 0; lane < WIDTH; lane++) b[lane] = lane;
+    b += rng->counter[1] + n;
+    KPL_UNROLL
+    for (uint32_t round = 0; round < 10; round++) {
+      KPL_MULTIPLY_LOW(first, a, KPL_PHILOX_FIRST);
+      KPL_MULTIPLY_LOW(second, c, KPL_PHILOX_SECOND);
+      a = second >> 32 ^ b ^ (rng->key[0] + round * KPL_PHILOX_STEP0), b = second;
+      c = first >> 32 ^ d ^ (rng->key[1] + round * KPL_PHILOX_STEP1), d = first;
+    }
+    memcpy(&blocks[0][n], &a, sizeof a), memcpy(&blocks[1][n], &b, sizeof b);
+    memcpy(&blocks[2][n], &c, sizeof c), memcpy(&blocks[3][n], &d, sizeof d);
+  }
+}
+#endif
 
 KPL_INLINE void kpl_rng_refill(kpl_rng *rng) {
   KPL_UNROLL
