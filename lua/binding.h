@@ -85,6 +85,9 @@ typedef struct handle_class {
   const luaL_Reg *methods;
 } handle_class;
 
+// A generation that is never current. Another object's finalizer can still reach a handle after its own has run.
+#define COLLECTED UINT32_MAX
+
 // The first member of every such userdata.
 typedef struct handle {
   uint32_t generation;
@@ -105,7 +108,9 @@ void *to_handle(lua_State *L, int at, const handle_class *class);
 static inline bool is_current(lua_State *L, const handle *handle) {
   return handle->generation == binding_of(L)->generation;
 }
-// Also raises for one made before kpl.finalize().
+// Raises for one that was collected, or made before kpl.finalize(). `name` is its class's.
+void check_current(lua_State *L, const handle *handle, const char *name);
+// Raises for those too.
 void *check_handle(lua_State *L, int at, const handle_class *class, const char *what);
 
 // ---- Plain arguments (arguments.c) ----

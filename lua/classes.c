@@ -76,7 +76,7 @@ void *push_handle(lua_State *L, const handle_class *class, size_t size) {
 bool push_shared(lua_State *L, const handle_class *class, const void *object) {
   push_slot(L, SLOT_SHARED);
   lua_pushlightuserdata(L, (void *)object);
-  const bool is_new = lua_rawget(L, -2) == LUA_TNIL;
+  const bool is_new = lua_rawget(L, -2) == LUA_TNIL || !is_current(L, lua_touserdata(L, -1));
   if (is_new) {
     lua_pop(L, 1);
     handle *handle = push_handle(L, class, sizeof *handle);
@@ -101,12 +101,18 @@ void *to_handle(lua_State *L, int at, const handle_class *class) {
   return class_of(L, at) == class ? lua_touserdata(L, at) : NULL;
 }
 
+void check_current(lua_State *L, const handle *handle, const char *name) {
+  if (is_current(L, handle)) return;
+  if (handle->generation == COLLECTED) raise_error(L, "this %s was collected", name);
+  raise_error(L, "this %s was made before kpl.finalize(), which released it", name);
+}
+
 void *check_handle(lua_State *L, int at, const handle_class *class, const char *what) {
   handle *handle = to_handle(L, at, class);
   if (!handle) {
     char expected[64] = "a ";
     raise_expected(L, at, what, strncat(expected, class->name, sizeof expected - 3));
   }
-  if (!is_current(L, handle)) raise_error(L, "this %s was made before kpl.finalize(), which released it", class->name);
+  check_current(L, handle, class->name);
   return handle;
 }

@@ -12,6 +12,12 @@ enum { ON_LUAJIT = 0 };
 #define INTERPRETER LUA_RELEASE
 #define lua_newbuffer(L, size) lua_newuserdatauv(L, size, 0)
 
+// Call this before making a userdata with a finalizer. The collector counts those that await theirs as alive, and so
+// would let each cycle grow longer than the last.
+static inline void lua_hasten_collector(lua_State *L) {
+  if (lua_gc(L, LUA_GCISRUNNING) == 1) lua_gc(L, LUA_GCSTEP, 1);
+}
+
 #else
 
 #include <luajit.h>
@@ -19,6 +25,7 @@ enum { ON_LUAJIT = 0 };
 enum { ON_LUAJIT = 1 };
 #define INTERPRETER LUAJIT_VERSION
 #define lua_newbuffer lua_newuserdata
+#define lua_hasten_collector(L) ((void)(L))
 #define lua_rawlen lua_objlen
 #define lua_isinteger(L, index) ((void)(L), (void)(index), 0)
 #define lua_pushglobaltable(L) lua_pushvalue(L, LUA_GLOBALSINDEX)

@@ -208,6 +208,7 @@ static const handle_class graph_class;
 static int record_graph(lua_State *L) {
   take_arguments(L, 1);
   check_type_of(L, 1, LUA_TFUNCTION, "the argument");
+  lua_hasten_collector(L);
   handle *owner = push_handle(L, &graph_class, sizeof *owner);
   forget_direct_access(L, 0);
   check_status(L, KPL_OK);
@@ -226,7 +227,6 @@ static int record_graph(lua_State *L) {
 static int launch_graph(lua_State *L) {
   take_arguments(L, 2);
   kpl_graph *graph = ((handle *)check_handle(L, 1, &graph_class, "self"))->object;
-  if (!graph) raise_error(L, "this graph was collected");
   const int64_t times = lua_isnil(L, 2) ? 1 : check_integer(L, 2, "the number of times");
   check_status(L, kpl_graph_launch(engine_of(L), graph, times));
   return 0;

@@ -3,10 +3,17 @@
 
 typedef struct policy_handle {
   handle handle;
-  kpl_policy policy; // the user value keeps its space and names alive
+  kpl_policy policy;   // the user value keeps its space and names alive
+  const handle *space; // if it was given as an object
 } policy_handle;
 
 static const handle_class policy_class;
+
+static const kpl_policy *held_policy(lua_State *L, int at, const char *what) {
+  const policy_handle *held = check_handle(L, at, &policy_class, what);
+  if (held->space) check_current(L, held->space, "policy's space");
+  return &held->policy;
+}
 
 const kpl_policy *check_policy(lua_State *L, int at, kpl_policy *room) {
   if (lua_type(L, at) == LUA_TNUMBER || lua_type(L, at) == LUA_TYPE_CDATA) {
@@ -17,7 +24,7 @@ const kpl_policy *check_policy(lua_State *L, int at, kpl_policy *room) {
   }
   if (!to_handle(L, at, &policy_class))
     raise_expected(L, at, "the policy", "a number, kpl.range, kpl.mdrange or kpl.team");
-  return &((policy_handle *)check_handle(L, at, &policy_class, "the policy"))->policy;
+  return held_policy(L, at, "the policy");
 }
 
 // Pushes the policy, and above it the list for keep(), if there are options.
@@ -39,6 +46,7 @@ static void keep(lua_State *L, int options) { lua_rawseti(L, options + 2, (int)l
 static int finish(lua_State *L, kpl_policy *policy, int options) {
   if (push_option(L, options, "space")) {
     policy->space = check_space(L, -1, "option space");
+    ((policy_handle *)lua_touserdata(L, options + 1))->space = lua_touserdata(L, -1);
     keep(L, options);
   }
   check_status(L, kpl_policy_check(engine_of(L), policy));
@@ -105,7 +113,7 @@ static int make_team(lua_State *L) {
 static const char *push_count(lua_State *L, int64_t count) { return push_whole_text(L, (whole){count, count < 0}); }
 
 static int show_policy(lua_State *L) {
-  const kpl_policy *policy = &((policy_handle *)check_handle(L, 1, &policy_class, "self"))->policy;
+  const kpl_policy *policy = held_policy(L, 1, "self");
   if (policy->kind == KPL_TEAM) {
     const char *league = push_count(L, policy->hi[0]);
     const char *members = policy->team_size == KPL_AUTO ? "AUTO" : push_count(L, policy->team_size);

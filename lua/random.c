@@ -2,9 +2,7 @@
 #include "objects.h"
 
 kpl_pool *check_pool(lua_State *L, int at, const char *what) {
-  const handle *held = check_handle(L, at, &pool_class, what);
-  if (!held->object) raise_error(L, "this pool was collected");
-  return held->object;
+  return ((handle *)check_handle(L, at, &pool_class, what))->object;
 }
 
 static int make_pool(lua_State *L) {
@@ -13,6 +11,7 @@ static int make_pool(lua_State *L) {
   if (!to_whole(L, 1, &seed)) raise_expected(L, 1, "the seed", "a whole number that fits 64 bits");
   check_options(L, 2, (const char *const[]){"generator", NULL});
   const char *generator = push_option(L, 2, "generator") ? check_string(L, -1, "option generator") : NULL;
+  lua_hasten_collector(L);
   handle *owner = push_handle(L, &pool_class, sizeof *owner);
   kpl_pool *pool = NULL;
   const kpl_status status = kpl_pool_create(engine_of(L), seed.bits, generator, &pool);

@@ -158,9 +158,8 @@ void release_object(lua_State *L, void *object) {
 int collect_handle(lua_State *L) {
   handle *handle = to_handle(L, 1, function_data(L));
   if (!handle || !is_current(L, handle)) return 0;
-  void *object = handle->object;
-  handle->object = NULL;
-  release_now(L, object);
+  handle->generation = COLLECTED;
+  release_now(L, handle->object);
   return 0;
 }
 

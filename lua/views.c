@@ -13,7 +13,7 @@ typedef struct view_handle {
 
 kpl_view *held_view(lua_State *L, const void *userdata) {
   const view_handle *held = userdata;
-  if (!is_current(L, &held->handle)) raise_error(L, "this view was made before kpl.finalize(), which released it");
+  check_current(L, &held->handle, view_class.name);
   if (!held->view) raise_error(L, "view '%s' was freed", held->label);
   return held->view;
 }
@@ -24,7 +24,10 @@ kpl_view *check_view(lua_State *L, int at, const char *what) {
 
 kpl_view *to_view(lua_State *L, int at) { return to_handle(L, at, &view_class) ? check_view(L, at, "the view") : NULL; }
 
-kpl_view **push_view(lua_State *L) { return &((view_handle *)push_handle(L, &view_class, sizeof(view_handle)))->view; }
+kpl_view **push_view(lua_State *L) {
+  lua_hasten_collector(L);
+  return &((view_handle *)push_handle(L, &view_class, sizeof(view_handle)))->view;
+}
 
 bool push_view_tag(lua_State *L, int at) {
   const view_handle *held = to_handle(L, at, &view_class);
@@ -277,10 +280,10 @@ static int view_equal(lua_State *L) {
 
 static int show_view(lua_State *L) {
   const view_handle *held = to_handle(L, 1, &view_class);
-  if (held && !is_current(L, &held->handle))
-    lua_pushliteral(L, "view (released by kpl.finalize)");
-  else if (held && !held->view)
+  if (held && !held->view)
     lua_pushfstring(L, "view \"%s\" (freed)", held->label);
+  else if (held && !is_current(L, &held->handle))
+    lua_pushliteral(L, "view (released by kpl.finalize)");
   else
     push_view_text(L);
   return 1;

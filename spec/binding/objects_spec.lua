@@ -87,6 +87,37 @@ describe("an object", function()
     assert.equal(5050, kpl.parallel_reduce(policy, {}, "acc += " .. ("n"):rep(50) .. ";"))
   end)
 
+  it("that was collected raises when another object's finalizer uses it", function()
+    local result = support.shell.script [[
+      local kpl = require "kpl"
+      local uses = {}
+      local function finalizer()
+        for _, use in ipairs(uses) do print((select(2, pcall(use)):match "this (.*) was collected")) end
+        print(kpl.space "serial")
+      end
+      -- When the state closes, finalizers run from the newest to the oldest.
+      Oldest = jit and newproxy(true) or setmetatable({}, { __gc = finalizer })
+      getmetatable(Oldest).__gc = finalizer
+      local v, pool, space = kpl.view("int", 1, { init = false }), kpl.random_pool(1), kpl.space "serial"
+      local range = kpl.range(0, 1, { space = space:new_instance() })
+      uses[1], uses[2] = function() return v[0] end, function() pool:state() end
+      uses[3], uses[4] = function() space:fence() end, function() kpl.parallel_for(range, {}, "") end
+    ]]
+    assert.equal("view\npool\nspace\npolicy's space\nspace serial\n", support.shell.output(result))
+  end)
+
+  it("that is small does not pile up in a loop that drops many", function()
+    local result = support.shell.script [[
+      local v, most = require("kpl").view("double", 4, { init = false }), 0
+      for _ = 1, 1e5 do
+        v:sub(0)
+        most = math.max(most, collectgarbage "count")
+      end
+      print(most)
+    ]]
+    assert.is_true(tonumber(support.shell.output(result)) < 1024)
+  end)
+
   it("made in a coroutine is labelled with its line, and outlives it", function()
     local v, line = coroutine.wrap(function() return kpl.view("int", 2), debug.getinfo(1, "l").currentline end)()
     collectgarbage()
