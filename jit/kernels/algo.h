@@ -1,5 +1,5 @@
-// What algorithms are made of inside a kernel. Each is written once, as a macro whose first argument L says who runs it:
-// KPL_ONE for one thread, or KPL_MANY for a team. User expressions come last, so that they may hold commas.
+// What algorithms are made of inside a kernel. Each is written once, as a macro whose first argument L says who runs
+// it: KPL_ONE for one thread, or KPL_MANY for a team. User expressions come last, so that they may hold commas.
 // provides: kpl_pair KPL_SAME KPL_LESS KPL_NAN_LAST KPL_CONSTRUCT
 #define KPL_ALGO_H
 
@@ -17,7 +17,7 @@ KPL_INLINE bool kpl_algo_is_nan(float x) { return x != x; }
 KPL_INLINE bool kpl_algo_is_nan(double x) { return x != x; }
 template <class T, class U> KPL_INLINE bool kpl_algo_same(const T &x, const U &y) { return x == y; }
 template <class T, class U> KPL_INLINE void kpl_algo_construct(T &to, U from) { to = from; }
-#define KPL_DECLARE_STRUCT(T)                                                           \
+#define KPL_DECLARE_STRUCT(T)                                                            \
   KPL_INLINE bool kpl_algo_same(const T &x, const T &y) { return kpl_same_##T(&x, &y); } \
   KPL_INLINE void kpl_algo_construct(T &to, T from) { kpl_construct_##T(&to, from); }
 #define KPL_IS_NAN(x) kpl_algo_is_nan(x)
@@ -26,14 +26,20 @@ template <class T, class U> KPL_INLINE void kpl_algo_construct(T &to, U from) { 
 #else
 // Every branch of a _Generic must compile, whichever is chosen.
 #define KPL_DECLARE_STRUCT(T)
-#define KPL_ONLY(T, x) _Generic(x, T: x, default: (T){0})
-#define KPL_ZERO_ROW(T, x, y) T: 0,
-#define KPL_SAME_ROW(T, x, y) T: kpl_same_##T((const T *)&(x), (const T *)&(y)),
-#define KPL_CONSTRUCT_ROW(T, to, from) T: kpl_construct_##T((T *)&(to), KPL_ONLY(T, from)),
-#define KPL_NUMBER(x) _Generic(x, KPL_STRUCTS(KPL_ZERO_ROW, x, x) default: x)
+#define KPL_ONLY(T, x) _Generic(x, T : x, default : (T){0})
+#define KPL_ZERO_ROW(T, x, y) \
+  T:                          \
+  0,
+#define KPL_SAME_ROW(T, x, y) \
+  T:                          \
+  kpl_same_##T((const T *)&(x), (const T *)&(y)),
+#define KPL_CONSTRUCT_ROW(T, to, from) \
+  T:                                   \
+  kpl_construct_##T((T *)&(to), KPL_ONLY(T, from)),
+#define KPL_NUMBER(x) _Generic(x, KPL_STRUCTS(KPL_ZERO_ROW, x, x) default : x)
 #define KPL_IS_NAN(x) (KPL_ONLY(float, x) != KPL_ONLY(float, x) || KPL_ONLY(double, x) != KPL_ONLY(double, x))
-#define KPL_SAME(x, y) _Generic(1 ? (x) : (y), KPL_STRUCTS(KPL_SAME_ROW, x, y) default: KPL_NUMBER(x) == KPL_NUMBER(y))
-#define KPL_CONSTRUCT(to, from) _Generic(to, KPL_STRUCTS(KPL_CONSTRUCT_ROW, to, from) default: (void)((to) = (from)))
+#define KPL_SAME(x, y) _Generic(1 ? (x) : (y), KPL_STRUCTS(KPL_SAME_ROW, x, y) default : KPL_NUMBER(x) == KPL_NUMBER(y))
+#define KPL_CONSTRUCT(to, from) _Generic(to, KPL_STRUCTS(KPL_CONSTRUCT_ROW, to, from) default : (void)((to) = (from)))
 #endif
 
 // ---- Who runs it ----
@@ -66,13 +72,17 @@ template <class T, class U> KPL_INLINE void kpl_algo_construct(T &to, U from) { 
 // An algorithm evaluates each argument once, into kpl_a and kpl_b (spans), kpl_u and kpl_v (values), and kpl_n.
 // A rank-1 view can stand for a span, and then counts from 0 too.
 #define KPL_SPAN(a) kpl_slice(a, KPL_ALL)
-#define KPL_WITH(a) KPL_EXPRESSION_BEGIN const auto kpl_a = KPL_SPAN(a); int64_t kpl_n = kpl_len(kpl_a);
+#define KPL_WITH(a)                                    \
+  KPL_EXPRESSION_BEGIN const auto kpl_a = KPL_SPAN(a); \
+  int64_t kpl_n = kpl_len(kpl_a);
 #define KPL_WITH2(a, b) KPL_WITH(a) const auto kpl_b = KPL_SPAN(b);
 #define KPL_A(j) kpl_at(kpl_a, j)
 #define KPL_B(j) kpl_at(kpl_b, j)
 
 // The user's expression, with its names standing for these values.
-#define KPL_OF(x, value, ...) KPL_EXPRESSION_BEGIN const auto x = value; KPL_EXPRESSION_END((__VA_ARGS__))
+#define KPL_OF(x, value, ...)                \
+  KPL_EXPRESSION_BEGIN const auto x = value; \
+  KPL_EXPRESSION_END((__VA_ARGS__))
 #define KPL_OF2(x, first, y, second, ...) KPL_OF(x, first, KPL_OF(y, second, __VA_ARGS__))
 
 // The defaults, to stand where a user's names and expression would.
@@ -90,44 +100,48 @@ typedef struct kpl_pair {
 #define KPL_MINE(L, n) for (int64_t kpl_j = L##_RANK; kpl_j < (n); kpl_j += L##_SIZE)
 
 // The first kpl_j below n that passes the test, or else n.
-#define KPL_FIRST(L, n, ...)                 \
-  KPL_EXPRESSION_BEGIN int64_t kpl_found = n; \
+#define KPL_FIRST(L, n, ...)                                 \
+  KPL_EXPRESSION_BEGIN int64_t kpl_found = n;                \
   KPL_MINE(L, kpl_found) if (__VA_ARGS__) kpl_found = kpl_j; \
   KPL_EXPRESSION_END(L##_MIN(kpl_found))
 
-// Runs the statements with kpl_loaded as each of this member's elements of kpl_a. A GPU's thread keeps several loads
-// in flight.
+// Runs the statements with kpl_loaded as each of this member's elements of kpl_a in [lo, hi). A GPU's thread keeps
+// several loads in flight.
 #define KPL_LOADS(L) (KPL_ON_GPU && L##_SIZE > 1 && sizeof(kpl_typeof(kpl_a)) <= 8 ? 8 : 1)
-#define KPL_READ(L, ...)                                                                         \
-  for (int64_t kpl_from = L##_RANK; kpl_from < kpl_n; kpl_from += KPL_LOADS(L) * L##_SIZE) {     \
-    const int kpl_left = KPL_LOADS(L) > 1 && kpl_n - kpl_from < 8 * L##_SIZE ? (int)(kpl_n - kpl_from) : INT_MAX; \
-    kpl_typeof(kpl_a) kpl_batch[KPL_LOADS(L)];                                                  \
-    KPL_UNROLL for (int kpl_k = 0; kpl_k < KPL_LOADS(L); kpl_k++) {                              \
-      if (kpl_k * L##_SIZE < kpl_left) kpl_batch[kpl_k] = KPL_A(kpl_from + kpl_k * L##_SIZE);    \
-    }                                                                                            \
-    KPL_UNROLL for (int kpl_k = 0; kpl_k < KPL_LOADS(L); kpl_k++) {                              \
-      if (kpl_k * L##_SIZE >= kpl_left) continue;                                                \
-      const int64_t kpl_j = kpl_from + kpl_k * L##_SIZE;                                         \
-      const auto kpl_loaded = kpl_batch[kpl_k];                                                  \
-      __VA_ARGS__                                                                                \
-    }                                                                                            \
+#define KPL_READ(L, lo, hi, ...)                                                                            \
+  for (int64_t kpl_from = lo + L##_RANK; kpl_from < hi; kpl_from += KPL_LOADS(L) * L##_SIZE) {              \
+    const int kpl_left = KPL_LOADS(L) > 1 && hi - kpl_from < 8 * L##_SIZE ? (int)(hi - kpl_from) : INT_MAX; \
+    kpl_typeof(kpl_a) kpl_batch[KPL_LOADS(L)];                                                              \
+    KPL_UNROLL                                                                                              \
+    for (int kpl_k = 0; kpl_k < KPL_LOADS(L); kpl_k++) {                                                    \
+      if (kpl_k * L##_SIZE < kpl_left) kpl_batch[kpl_k] = KPL_A(kpl_from + kpl_k * L##_SIZE);               \
+    }                                                                                                       \
+    KPL_UNROLL                                                                                              \
+    for (int kpl_k = 0; kpl_k < KPL_LOADS(L); kpl_k++) {                                                    \
+      if (kpl_k * L##_SIZE >= kpl_left) continue;                                                           \
+      const int64_t kpl_j = kpl_from + kpl_k * L##_SIZE;                                                    \
+      const auto kpl_loaded = kpl_batch[kpl_k];                                                             \
+      __VA_ARGS__;                                                                                          \
+    }                                                                                                       \
   }
 
 // Runs the statements for each kpl_j below n, in any order. The first barrier lets every member evaluate its arguments.
-#define KPL_WRITE(L, n, ...)                 \
-  L##_SYNC();                                \
-  if (L##_LEADS) KPL_MINE(L, n) { __VA_ARGS__ } \
+#define KPL_WRITE(L, n, ...)                                                    \
+  L##_SYNC();                                                                   \
+  for (int64_t kpl_j = L##_RANK; L##_LEADS && kpl_j < (n); kpl_j += L##_SIZE) { \
+    __VA_ARGS__;                                                                \
+  }                                                                             \
   L##_SYNC();
 
 // Sets out[offset + kpl_j] to the value for each kpl_j below n, as if in order, so the output may overlap what the
 // value reads.
-#define KPL_ASSIGN(L, out, offset, n, backward, ...)                                  \
-  for (int64_t kpl_done = 0; kpl_done < (n); kpl_done += L##_SIZE) {                  \
+#define KPL_ASSIGN(L, out, offset, n, backward, ...)                                      \
+  for (int64_t kpl_done = 0; kpl_done < (n); kpl_done += L##_SIZE) {                      \
     const int64_t kpl_j = (backward) ? (n)-1 - kpl_done - L##_RANK : kpl_done + L##_RANK; \
-    const bool kpl_active = (L##_SIZE == 1 || kpl_done + L##_RANK < (n)) && L##_LEADS; \
-    kpl_typeof(out) kpl_value;                                                       \
-    if (kpl_active) kpl_value = (__VA_ARGS__);                                        \
-    L##_SYNC();                                                                       \
-    if (kpl_active) kpl_at(out, (offset) + kpl_j) = kpl_value;                        \
-  }                                                                                   \
+    const bool kpl_active = (L##_SIZE == 1 || kpl_done + L##_RANK < (n)) && L##_LEADS;    \
+    kpl_typeof(out) kpl_value;                                                            \
+    if (kpl_active) kpl_value = (__VA_ARGS__);                                            \
+    L##_SYNC();                                                                           \
+    if (kpl_active) kpl_at(out, (offset) + kpl_j) = kpl_value;                            \
+  }                                                                                       \
   L##_SYNC();

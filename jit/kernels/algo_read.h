@@ -10,57 +10,74 @@
 // provides: kpl_team_partition_point
 // needs: algo.h spans.h
 
-#define KPL_TALLY(L, x, ...) \
-  int64_t kpl_tally = 0; \
-  KPL_READ(L, kpl_tally += (bool)KPL_OF(x, kpl_loaded, __VA_ARGS__);) \
+// A count of 32 bits fills twice as many vector lanes, so it goes a block at a time.
+#define KPL_TALLY(L, x, ...)                                                           \
+  int64_t kpl_tally = 0;                                                               \
+  for (int64_t kpl_lo = 0; kpl_lo < kpl_n; kpl_lo += 1 << 30) {                        \
+    const int64_t kpl_hi = kpl_min(kpl_n, kpl_lo + (1 << 30));                         \
+    int32_t kpl_hits = 0;                                                              \
+    KPL_READ(L, kpl_lo, kpl_hi, kpl_hits += (bool)KPL_OF(x, kpl_loaded, __VA_ARGS__)); \
+    kpl_tally += kpl_hits;                                                             \
+  }                                                                                    \
   KPL_EXPRESSION_END(L##_SUM(kpl_tally))
 #define KPL_COUNT_IF(L, a, ...) KPL_WITH(a) KPL_TALLY(L, __VA_ARGS__)
-#define KPL_COUNT(L, a, value) KPL_WITH(a) const auto kpl_u = (value); KPL_TALLY(L, kpl_x, KPL_SAME(kpl_x, kpl_u))
+#define KPL_COUNT(L, a, value)            \
+  KPL_WITH(a) const auto kpl_u = (value); \
+  KPL_TALLY(L, kpl_x, KPL_SAME(kpl_x, kpl_u))
 
 #define KPL_WHERE(L, wanted, x, ...) KPL_FIRST(L, kpl_n, (bool)KPL_OF(x, KPL_A(kpl_j), __VA_ARGS__) == wanted)
 #define KPL_FIND_IF(L, a, ...) KPL_WITH(a) KPL_EXPRESSION_END(KPL_WHERE(L, true, __VA_ARGS__))
 #define KPL_FIND_IF_NOT(L, a, ...) KPL_WITH(a) KPL_EXPRESSION_END(KPL_WHERE(L, false, __VA_ARGS__))
-#define KPL_FIND(L, a, value) \
-  KPL_WITH(a) const auto kpl_u = (value); KPL_EXPRESSION_END(KPL_WHERE(L, true, kpl_x, KPL_SAME(kpl_x, kpl_u)))
+#define KPL_FIND(L, a, value)             \
+  KPL_WITH(a) const auto kpl_u = (value); \
+  KPL_EXPRESSION_END(KPL_WHERE(L, true, kpl_x, KPL_SAME(kpl_x, kpl_u)))
 #define KPL_ALL_OF(L, a, ...) KPL_WITH(a) KPL_EXPRESSION_END((bool)(KPL_WHERE(L, false, __VA_ARGS__) == kpl_n))
 #define KPL_NONE_OF(L, a, ...) KPL_WITH(a) KPL_EXPRESSION_END((bool)(KPL_WHERE(L, true, __VA_ARGS__) == kpl_n))
 #define KPL_ANY_OF(L, ...) ((bool)!KPL_NONE_OF(L, __VA_ARGS__))
-#define KPL_IS_PARTITIONED(L, a, x, ...) \
+#define KPL_IS_PARTITIONED(L, a, x, ...)                                     \
   KPL_WITH(a) const int64_t kpl_split = KPL_WHERE(L, false, x, __VA_ARGS__); \
   KPL_EXPRESSION_END((bool)(KPL_FIRST(L, kpl_n, kpl_j > kpl_split && KPL_OF(x, KPL_A(kpl_j), __VA_ARGS__)) == kpl_n))
 
 // Whether the `count` elements of kpl_a from `at` each match `other`, which may use kpl_k.
-#define KPL_MATCHES(at, count, other, x, y, ...) \
-  KPL_EXPRESSION_BEGIN bool kpl_all = count <= kpl_n - (at); \
-  for (int64_t kpl_k = 0; kpl_all && kpl_k < count; kpl_k++) kpl_all = KPL_OF2(x, KPL_A((at) + kpl_k), y, other, __VA_ARGS__); \
+#define KPL_MATCHES(at, count, other, x, y, ...)                      \
+  KPL_EXPRESSION_BEGIN bool kpl_all = count <= kpl_n - (at);          \
+  for (int64_t kpl_k = 0; kpl_all && kpl_k < count; kpl_k++)          \
+    kpl_all = KPL_OF2(x, KPL_A((at) + kpl_k), y, other, __VA_ARGS__); \
   KPL_EXPRESSION_END(kpl_all)
 #define KPL_SEARCH_2(L, a, b) KPL_SEARCH_5(L, a, b, KPL_EQUALITY)
 #define KPL_SEARCH_5(L, a, b, ...) \
   KPL_WITH2(a, b) KPL_EXPRESSION_END(KPL_FIRST(L, kpl_n, KPL_MATCHES(kpl_j, kpl_len(kpl_b), KPL_B(kpl_k), __VA_ARGS__)))
 #define KPL_FIND_END_2(L, a, b) KPL_FIND_END_5(L, a, b, KPL_EQUALITY)
-#define KPL_FIND_END_5(L, a, b, ...) \
-  KPL_WITH2(a, b) \
-  const int64_t kpl_back = KPL_FIRST(L, kpl_n, KPL_MATCHES(kpl_n - 1 - kpl_j, kpl_len(kpl_b), KPL_B(kpl_k), __VA_ARGS__)); \
+#define KPL_FIND_END_5(L, a, b, ...)                                                                  \
+  KPL_WITH2(a, b)                                                                                     \
+  const int64_t kpl_back =                                                                            \
+      KPL_FIRST(L, kpl_n, KPL_MATCHES(kpl_n - 1 - kpl_j, kpl_len(kpl_b), KPL_B(kpl_k), __VA_ARGS__)); \
   KPL_EXPRESSION_END(kpl_back < kpl_n && kpl_len(kpl_b) ? kpl_n - 1 - kpl_back : kpl_n)
 // Only the first element of a run looks ahead, which keeps the work linear.
 #define KPL_SEARCH_N_3(L, a, count, value) KPL_SEARCH_N_6(L, a, count, value, KPL_EQUALITY)
-#define KPL_SEARCH_N_6(L, a, count, value, ...) \
-  KPL_WITH(a) const int64_t kpl_run = (count); const auto kpl_u = (value); \
-  KPL_EXPRESSION_END(KPL_FIRST(L, kpl_n, !(kpl_j && KPL_MATCHES(kpl_j - 1, 1, kpl_u, __VA_ARGS__)) && KPL_MATCHES(kpl_j, kpl_run, kpl_u, __VA_ARGS__)))
+#define KPL_SEARCH_N_6(L, a, count, value, ...)                                             \
+  KPL_WITH(a) const int64_t kpl_run = (count);                                              \
+  const auto kpl_u = (value);                                                               \
+  KPL_EXPRESSION_END(KPL_FIRST(L, kpl_n,                                                    \
+                               !(kpl_j && KPL_MATCHES(kpl_j - 1, 1, kpl_u, __VA_ARGS__)) && \
+                                   KPL_MATCHES(kpl_j, kpl_run, kpl_u, __VA_ARGS__)))
 
 // The test of one element against another.
 #define KPL_PAIR(first, second, x, y, ...) (bool)KPL_OF2(x, first, y, second, __VA_ARGS__)
-#define KPL_AMONG(...) \
-  KPL_EXPRESSION_BEGIN bool kpl_any = false; \
-  for (int64_t kpl_k = 0; !kpl_any && kpl_k < kpl_len(kpl_b); kpl_k++) kpl_any = KPL_PAIR(KPL_A(kpl_j), KPL_B(kpl_k), __VA_ARGS__); \
+#define KPL_AMONG(...)                                                 \
+  KPL_EXPRESSION_BEGIN bool kpl_any = false;                           \
+  for (int64_t kpl_k = 0; !kpl_any && kpl_k < kpl_len(kpl_b); kpl_k++) \
+    kpl_any = KPL_PAIR(KPL_A(kpl_j), KPL_B(kpl_k), __VA_ARGS__);       \
   KPL_EXPRESSION_END(kpl_any)
 #define KPL_FIND_FIRST_OF_2(L, a, b) KPL_FIND_FIRST_OF_5(L, a, b, KPL_EQUALITY)
-#define KPL_FIND_FIRST_OF_5(L, a, b, ...) KPL_WITH2(a, b) KPL_EXPRESSION_END(KPL_FIRST(L, kpl_n, KPL_AMONG(__VA_ARGS__)))
+#define KPL_FIND_FIRST_OF_5(L, a, b, ...) \
+  KPL_WITH2(a, b) KPL_EXPRESSION_END(KPL_FIRST(L, kpl_n, KPL_AMONG(__VA_ARGS__)))
 #define KPL_ADJACENT_FIND_1(L, a) KPL_ADJACENT_FIND_4(L, a, KPL_EQUALITY)
 #define KPL_ADJACENT_FIND_4(L, a, ...) \
-  KPL_WITH(a) KPL_EXPRESSION_END(KPL_FIRST(L, kpl_n, kpl_j + 1 < kpl_n && KPL_PAIR(KPL_A(kpl_j), KPL_A(kpl_j + 1), __VA_ARGS__)))
+  KPL_WITH(a)                          \
+  KPL_EXPRESSION_END(KPL_FIRST(L, kpl_n, kpl_j + 1 < kpl_n && KPL_PAIR(KPL_A(kpl_j), KPL_A(kpl_j + 1), __VA_ARGS__)))
 
-#define KPL_DESCENT(L, ...) KPL_FIRST(L, kpl_n, kpl_j && KPL_PAIR(KPL_A(kpl_j), KPL_A(kpl_j - 1), __VA_ARGS__))
+#define KPL_DESCENT(L, ...) KPL_FIRST(L, kpl_n, kpl_j &&KPL_PAIR(KPL_A(kpl_j), KPL_A(kpl_j - 1), __VA_ARGS__))
 #define KPL_IS_SORTED_UNTIL_1(L, a) KPL_IS_SORTED_UNTIL_4(L, a, KPL_ASCENDING)
 #define KPL_IS_SORTED_UNTIL_4(L, a, ...) KPL_WITH(a) KPL_EXPRESSION_END(KPL_DESCENT(L, __VA_ARGS__))
 #define KPL_IS_SORTED_1(L, a) KPL_IS_SORTED_4(L, a, KPL_ASCENDING)
@@ -75,9 +92,9 @@
 #define KPL_EQUAL_5(L, a, b, ...) \
   KPL_WITH2(a, b) KPL_EXPRESSION_END((bool)(kpl_len(kpl_b) == kpl_n && KPL_DIFFERENCE(L, __VA_ARGS__) == kpl_n))
 #define KPL_LEXICOGRAPHICAL_COMPARE_2(L, a, b) KPL_LEXICOGRAPHICAL_COMPARE_5(L, a, b, KPL_ASCENDING)
-#define KPL_LEXICOGRAPHICAL_COMPARE_5(L, a, b, ...) \
-  KPL_WITH_COMMON(a, b) \
-  const int64_t kpl_less = KPL_FIRST(L, kpl_n, KPL_PAIR(KPL_A(kpl_j), KPL_B(kpl_j), __VA_ARGS__)); \
+#define KPL_LEXICOGRAPHICAL_COMPARE_5(L, a, b, ...)                                                   \
+  KPL_WITH_COMMON(a, b)                                                                               \
+  const int64_t kpl_less = KPL_FIRST(L, kpl_n, KPL_PAIR(KPL_A(kpl_j), KPL_B(kpl_j), __VA_ARGS__));    \
   const int64_t kpl_more = KPL_FIRST(L, kpl_less, KPL_PAIR(KPL_B(kpl_j), KPL_A(kpl_j), __VA_ARGS__)); \
   KPL_EXPRESSION_END((bool)(kpl_more == kpl_less && (kpl_less < kpl_n || kpl_n < kpl_len(kpl_b))))
 
@@ -86,17 +103,21 @@
 #define KPL_FIRST_GREATEST(earlier, later, ...) KPL_PAIR(KPL_A(earlier), KPL_A(later), __VA_ARGS__)
 #define KPL_LAST_GREATEST(earlier, later, ...) !KPL_FIRST_LEAST(earlier, later, __VA_ARGS__)
 // A member with no elements offers the first, which does no harm.
-#define KPL_BEST(L, WINS, ...) \
-  KPL_EXPRESSION_BEGIN int64_t kpl_best = L##_RANK < kpl_n ? L##_RANK : 0; \
-  KPL_MINE(L, kpl_n) if (WINS(kpl_best, kpl_j, __VA_ARGS__)) kpl_best = kpl_j; \
-  KPL_EXPRESSION_END(L##_FOLD(kpl_best, kpl_one, kpl_two, kpl_one != kpl_two && WINS(kpl_min(kpl_one, kpl_two), kpl_max(kpl_one, kpl_two), __VA_ARGS__) == (kpl_one < kpl_two) ? kpl_two : kpl_one))
+#define KPL_BEST(L, WINS, ...)                                                                                 \
+  KPL_EXPRESSION_BEGIN int64_t kpl_best = L##_RANK < kpl_n ? L##_RANK : 0;                                     \
+  KPL_MINE(L, kpl_n) if (WINS(kpl_best, kpl_j, __VA_ARGS__)) kpl_best = kpl_j;                                 \
+  KPL_EXPRESSION_END(L##_FOLD(kpl_best, kpl_one, kpl_two,                                                      \
+                              kpl_one != kpl_two && WINS(kpl_min(kpl_one, kpl_two), kpl_max(kpl_one, kpl_two), \
+                                                         __VA_ARGS__) == (kpl_one < kpl_two)                   \
+                                  ? kpl_two                                                                    \
+                                  : kpl_one))
 #define KPL_MIN_ELEMENT_1(L, a) KPL_MIN_ELEMENT_4(L, a, KPL_ASCENDING)
 #define KPL_MIN_ELEMENT_4(L, a, ...) KPL_WITH(a) KPL_EXPRESSION_END(KPL_BEST(L, KPL_FIRST_LEAST, __VA_ARGS__))
 #define KPL_MAX_ELEMENT_1(L, a) KPL_MAX_ELEMENT_4(L, a, KPL_ASCENDING)
 #define KPL_MAX_ELEMENT_4(L, a, ...) KPL_WITH(a) KPL_EXPRESSION_END(KPL_BEST(L, KPL_FIRST_GREATEST, __VA_ARGS__))
 #define KPL_MINMAX_ELEMENT_1(L, a) KPL_MINMAX_ELEMENT_4(L, a, KPL_ASCENDING)
-#define KPL_MINMAX_ELEMENT_4(L, a, ...) \
-  KPL_WITH(a) const int64_t kpl_lowest = KPL_BEST(L, KPL_FIRST_LEAST, __VA_ARGS__); \
+#define KPL_MINMAX_ELEMENT_4(L, a, ...)                                                \
+  KPL_WITH(a) const int64_t kpl_lowest = KPL_BEST(L, KPL_FIRST_LEAST, __VA_ARGS__);    \
   const kpl_pair kpl_both = {kpl_lowest, KPL_BEST(L, KPL_LAST_GREATEST, __VA_ARGS__)}; \
   KPL_EXPRESSION_END(kpl_both)
 

@@ -1,5 +1,5 @@
-// The body that folds one node of a tree from its children. Its pieces set kpl_item to an element's term, fold that into
-// kpl_sum, and write a scan's output. Going up, the node gets its children's total. Going down, its level holds
+// The body that folds one node of a tree from its children. Its pieces set kpl_item to an element's term, fold that
+// into kpl_sum, and write a scan's output. Going up, the node gets its children's total. Going down, its level holds
 // inclusive prefixes, and the children get theirs.
 const int64_t kpl_node = i, kpl_lanes = (int64_t)1 << kpl_spread;
 const int64_t kpl_eldest = (kpl_node & -kpl_lanes) * kpl_fan + (kpl_node & (kpl_lanes - 1));

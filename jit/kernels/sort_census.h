@@ -14,7 +14,8 @@ for (int64_t first = league_rank * tile + me; first < kpl_n; first += league_siz
   for (int k = 0; k < items; k++) {
     if (k * KPL_TEAM_SIZE >= left) break;
     KPL_UNROLL
-    for (int pass = 0; pass < passes; pass++) kpl_atomic_add(&counts(256 * pass + kpl_sort_digit(loaded[k], 8 * pass)), 1);
+    for (int pass = 0; pass < passes; pass++)
+      kpl_atomic_add(&counts(256 * pass + kpl_sort_digit(loaded[k], 8 * pass)), 1);
   }
 }
 kpl_team_barrier();

@@ -1,6 +1,6 @@
 // The body of a merge sort's pass, which makes sorted runs of kpl_width elements. Iteration i writes kpl_step of them.
-// Its piece sets kpl_less from x and y. A comparison that contradicts itself could lose elements, so the pass that finds
-// that out leaves its number in kpl_failure, and later passes do nothing.
+// Its piece sets kpl_less from x and y. A comparison that contradicts itself could lose elements, so the pass that
+// finds that out leaves its number in kpl_failure, and later passes do nothing.
 const int64_t kpl_lo = i * kpl_step, kpl_hi = kpl_min(kpl_lo + kpl_step, kpl_n);
 bool kpl_less;
 if (kpl_pass == 1) {

@@ -32,7 +32,8 @@ local function parse(group, text)
     local words = {}
     for word in call:gmatch "%S+" do words[#words + 1] = word end
     local name = table.remove(words, 1)
-    calls[#calls + 1] = { group = group, name = name, words = words, title = name .. "(" .. table.concat(words, ", ") .. ")" }
+    local title = ("%s(%s)"):format(name, table.concat(words, ", "))
+    calls[#calls + 1] = { group = group, name = name, words = words, title = title }
   end
   return calls
 end

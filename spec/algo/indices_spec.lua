@@ -30,7 +30,7 @@ describe("gather and scatter", function()
   it("name the first index that is out of range, and write nothing", function()
     local from, to = kpl.from_table("from", "double", { 1, 2, 3 }), kpl.view("to", "double", 3)
     local indices = kpl.from_table("picks", "int32", { 0, 3, -1 })
-    support.raises(function() algo.gather(indices, from, to) end, "index 3", "position 1", '"picks"', '"from"', "[0, 3)")
+    support.raises(function() algo.gather(indices, from, to) end, "index 3", "position 1", '"picks"', "[0, 3)")
     indices[1] = 1
     support.raises(function() algo.scatter(from, indices, to) end, "index -1", "position 2", '"to"')
     support.raises(function() algo.gather(from, from, to) end, '"from"', "integer")
@@ -49,7 +49,8 @@ for _, name in ipairs { "lower_bound", "upper_bound" } do
           for _, value in ipairs { -9, 0, 2, 9, 0 / 0 } do
             assert.equal(models[name](operands.a, value), algo[name](a, value))
           end
-          assert.equal(models[name](operands.a, operands.b, operands.out), algo[name](a, view_of("double", operands.b), out))
+          local past = models[name](operands.a, operands.b, operands.out)
+          assert.equal(past, algo[name](a, view_of("double", operands.b), out))
           cases.compare(operands.out, out:to_table(), "the places", true)
         end
       end

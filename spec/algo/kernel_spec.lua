@@ -81,7 +81,7 @@ end
 local levels = {
   { title = "one thread", policy = TRIALS, members = 1, sizes = { 0, 1, 2, 13 } },
   { title = "a team of 5", policy = kpl.team(TRIALS, 5), members = 5, sizes = { 0, 1, 4, 5, 6, 41 } },
-  { title = "a team of 34 with 2 lanes", policy = kpl.team(TRIALS, 34, { vector_length = 2 }), members = 34, sizes = { 70 } },
+  { title = "34 pairs of lanes", policy = kpl.team(TRIALS, 34, { vector_length = 2 }), members = 34, sizes = { 70 } },
 }
 
 for _, level in ipairs(levels) do

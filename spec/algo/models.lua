@@ -214,7 +214,9 @@ function models.transform_exclusive_scan(a, out, start, join, fn)
   return put(out, map(a, function(_, p) return inclusive[p - 1] or start end))
 end
 
-function models.inclusive_scan(a, out, join, start) return models.transform_inclusive_scan(a, out, join, itself, start) end
+function models.inclusive_scan(a, out, join, start)
+  return models.transform_inclusive_scan(a, out, join, itself, start)
+end
 
 function models.exclusive_scan(a, out, start, join)
   return models.transform_exclusive_scan(a, out, start or 0, join, itself)

@@ -107,6 +107,18 @@ describe("algorithms on numbers", function()
     assert.equal(kpl.parallel_reduce(5000, { x = v }, "acc += x(i);"), algo.reduce(v, 0, "x + y"))
   end)
 
+  it("nest inside a kernel, and take an offset view for a span", function()
+    local v, found = kpl.from_table("int32", { 4, 1, 4, 2, 4 }, { begins = { -2 } }), kpl.view("double", 4)
+    kpl.parallel_for(kpl.team(1), { x = v, found = found }, [[
+      const int64_t repeated = kpl_team_count_if(x, e, kpl_count(x, e) > 1);
+      const int64_t place = kpl_team_find(x, kpl_team_count(x, kpl_count(x, 2)));
+      const double halves = kpl_team_transform_reduce(x, 0, a, b, a + b, x, x / 2.0);
+      kpl_team_exclusive_scan(x, x);
+      KPL_SINGLE { found(0) = repeated, found(1) = place, found(2) = halves, found(3) = x(2); }
+    ]])
+    assert.view_equal({ 3, 1, 7.5, 11 }, found)
+  end)
+
   it("count in teams of the automatic size, and evaluate each argument once", function()
     local columns = 3001
     local rows = support.list(3, function(row) return support.random(row):integers(columns, 0, 3) end)

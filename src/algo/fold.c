@@ -182,7 +182,10 @@ static status find_extreme_number(job *job, bool greatest, bool last, int64_t *o
                                         "acc.val = wins ? key : acc.val, acc.loc = wins ? i : acc.loc;",
                                 .args = {ARG_VIEW("keys", keys), ARG_ORDER(job->type->kind), ARG_CONSTANT("last", last),
                                          ARG_INT("flip", (int64_t){-(int64_t)greatest})},
-                                .bare = true, .hi = job->n, .reducer = "minloc", .type = type_number(KPL_UNSIGNED, 8),
+                                .bare = true,
+                                .hi = job->n,
+                                .reducer = "minloc",
+                                .type = type_number(KPL_UNSIGNED, 8),
                                 .result = &best}));
   *offset = job->n == 0 ? KPL_NOT_FOUND : last ? job->n - 1 - best.at : best.at;
   return OK;
