@@ -1,5 +1,5 @@
-// The order of numbers, as unsigned integers. A key comes as its bits, and the kernel binds kpl_signed and
-// kpl_floating. provides: kpl_sort_key kpl_sort_digit kpl_sort_last_key
+// The order of numbers, as unsigned integers. A key comes as its bits; the kernel binds kpl_signed and kpl_floating.
+// provides: kpl_sort_key kpl_sort_digit kpl_sort_last_key
 
 // Bits whose unsigned order is the key's. Both zeros are equal, and so are all NaNs, which come last.
 #define KPL_DEFINE_SORT_KEY(name, T, infinity)                                               \

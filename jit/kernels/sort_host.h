@@ -21,8 +21,9 @@ if (step != FINISH) {
   for (; j < end; j++) {
     const auto key = kpl_at(from, j);
     const int64_t place = counts[0][kpl_sort_digit(key, 8 * digit)]++;
-    // The hardware cannot follow 256 streams.
-    __builtin_prefetch((char *)&kpl_at(to, place) + 64, 1);
+#if !KPL_ON_GPU                                             // which --also-compile may ask for
+    __builtin_prefetch((char *)&kpl_at(to, place) + 64, 1); // the hardware cannot follow 256 streams
+#endif
     kpl_at(to, place) = key;
     if (kpl_pairs) kpl_at(values_to, place) = kpl_at(values_from, j);
   }
