@@ -5,15 +5,25 @@
 
 // A search looks at windows that grow, so an early hit costs little and a late one few launches.
 enum { FIRST_HOST_WINDOW = 1 << 14, FIRST_GPU_WINDOW = 1 << 22, WINDOW_GROWTH = 16 };
+enum { COUNT_BLOCK = 1 << 30 };
 
+// A count of 32 bits fills twice as many vector lanes, so it goes a block at a time.
 status run_count(job *job) {
-  return job_launch(job, &(kernel){.body = AT_OFFSET "bool kpl_hit;\n$2\nacc += kpl_hit;",
-                                   .pieces = {job->algorithm->code},
-                                   .lo = job->begins[0],
-                                   .hi = job->begins[0] + job->n,
-                                   .reducer = "sum",
-                                   .type = TYPE_INT64,
-                                   .result = job->answers});
+  const int64_t end = job->begins[0] + job->n;
+  int32_t hits;
+  kernel kernel = {.body = AT_OFFSET "bool kpl_hit;\n$2\nacc += kpl_hit;",
+                   .pieces = {job->algorithm->code},
+                   .hi = job->begins[0],
+                   .reducer = "sum",
+                   .type = type_number(KPL_SIGNED, 4),
+                   .result = &hits};
+  job->answers[0] = 0;
+  do {
+    kernel.lo = kernel.hi, kernel.hi += min64(end - kernel.hi, COUNT_BLOCK);
+    TRY(job_launch(job, &kernel));
+    job->answers[0] += hits;
+  } while (kernel.hi < end);
+  return OK;
 }
 
 #define KEEP_FIRST                                                                                              \
