@@ -76,16 +76,17 @@ static int batch_of(const recipe *recipe, bool is_gpu) {
 
 layout layout_of(const recipe *recipe, bool is_gpu) {
   enum { LIGHT_WORDS = 160, WIDE_THREADS = 64 };
-  
+
   const form *form = &recipe->form;
-  const bool is_short = !recipe->survey.loops && recipe->survey.words < LIGHT_WORDS && !mentions(recipe, "kpl_rand_normal");
+  const bool is_short =
+      !recipe->survey.loops && recipe->survey.words < LIGHT_WORDS && !mentions(recipe, "kpl_rand_normal");
   const bool light = (is_short || mentions(recipe, "KPL_LIGHT")) && !form->checked;
   layout layout = {.team_size = team_size_of(form, is_gpu), .vector_lanes = vector_lanes_of(form, is_gpu)};
   layout.threads = form->team_size ? layout.team_size * layout.vector_lanes : recipe->wide ? WIDE_THREADS : KPL_LANES;
   layout.batch = light ? batch_of(recipe, is_gpu) : 1;
   layout.fibres = !is_gpu && layout.team_size > 1 && mentions(recipe, "kpl_team_*");
   layout.unrolls_sweeps = is_gpu && form->math == MATH_FAST && form->pattern != PATTERN_SCAN && !form->checked &&
- recipe->survey.sweeps && !recipe->survey.unrolls;
+                          recipe->survey.sweeps && !recipe->survey.unrolls;
   layout.concludes = recipe->wide || (!is_gpu && form->pattern == PATTERN_REDUCE);
   return layout;
 }
@@ -126,7 +127,7 @@ static void write_facts(const recipe *recipe, const layout *layout, bool is_gpu,
   for (int n = 0; n < COUNT_OF(facts); n++)
     text_printf(out, "#define KPL_%s %" PRId64 "\n", facts[n].name, facts[n].value);
   if (layout->unrolls_sweeps) text_put(out, "#define KPL_USUAL_BLOCKS 1\n");
-if (recipe->fields) text_printf(out, "#define KPL_FIELDS(X)%s\n", recipe->fields);
+  if (recipe->fields) text_printf(out, "#define KPL_FIELDS(X)%s\n", recipe->fields);
 }
 
 static void paste_skeleton(assembly *assembly, const recipe *recipe, const char *kind) {
@@ -138,6 +139,32 @@ static void paste_skeleton(assembly *assembly, const recipe *recipe, const char 
   paste(assembly, "%s_members.h", kind);
   if (recipe->form.pattern == PATTERN_REDUCE) paste(assembly, "%s_join.h", recipe->wide ? "wide" : kind);
   paste(assembly, "%s_team.h", kind);
+}
+
+// What a GPU's compiler needs before the declaration at `at`, if that gives a variable its first value.
+static const char *storage_for(const char *at) {
+  bool is_constant = false;
+  for (; *at && !strchr("=;({#", *at); at = token_end(at))
+    is_constant = is_word(at, token_end(at), "const") || (is_constant && *at != '*');
+  return *at != '=' ? "" : is_constant ? "constexpr " : "__device__ ";
+}
+
+// GPUs take a library's functions as they are, but not its tables.
+static void paste_library(const char *code, bool is_gpu, text *out) {
+  bool between = true, in_function = false; // the first: between declarations
+  char last = 0;
+  int depth = 0;
+  for (const char *at = code, *end; *at; at = end) {
+    end = token_end(at);
+    while (*at == '#' && *end && (*end != '\n' || end[-1] == '\\')) end = token_end(end);
+    if (is_gpu && between && is_letter(*at)) text_put(out, storage_for(at));
+    text_append(out, at, end - at);
+    if (*at == '{' && depth == 0) in_function = last == ')';
+    depth += (*at == '{') - (*at == '}');
+    if (is_blank(*at) || *at == '#' || *at == '/') continue;
+    last = *at;
+    between = depth == 0 && (*at == ';' || (*at == '}' && in_function));
+  }
 }
 
 void generate_source(const recipe *recipe, const compiler *compiler, text *out) {
@@ -166,11 +193,11 @@ void generate_source(const recipe *recipe, const compiler *compiler, text *out) 
   for (int n = 0; kernel_files[n].name; n++)
     if (is_wanted(n, &recipe->survey)) paste_number(&assembly, n);
 
-  for (int n = 0; n < recipe->library_count; n++) text_put(out, text_string(&recipe->libraries[n]->code));
+  for (int n = 0; n < recipe->library_count; n++) paste_library(text_string(&recipe->libraries[n]->code), is_gpu, out);
   text_put(out, GENERATED_LINE);
   text_put(out, "#ifdef KPL_MIN_BLOCKS\n#define KPL_BOUNDS KPL_THREADS, KPL_MIN_BLOCKS\n"
                 "#elif defined KPL_USUAL_BLOCKS\n#define KPL_BOUNDS KPL_THREADS, KPL_USUAL_BLOCKS\n"
- "#else\n#define KPL_BOUNDS KPL_THREADS\n#endif\n// entry: kpl_main\nKPL_ENTRY(kpl_main, kpl_run)\n");
+                "#else\n#define KPL_BOUNDS KPL_THREADS\n#endif\n// entry: kpl_main\nKPL_ENTRY(kpl_main, kpl_run)\n");
   if (layout.concludes) text_put(out, "// entry: kpl_finish\nKPL_ENTRY(kpl_finish, kpl_conclude)\n");
   write_reducer(recipe, is_gpu, out);
   write_body(recipe, is_gpu, out);

@@ -81,6 +81,7 @@ void survey_add(survey *survey, const char *code);
 // `word` may end with * to match a prefix.
 bool has_word(const text *list, const char *word, size_t length);
 void survey_free(survey *survey);
+bool is_word(const char *at, const char *end, const char *word);
 bool has_loop(const char *code);
 // Whether the token at `at` starts a short, innermost `for` that runs to the end of a view.
 bool starts_sweep(const char *at);

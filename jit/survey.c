@@ -14,7 +14,7 @@ static void add_word(text *list, const char *word, size_t length) {
   if (!has_word(list, word, length)) text_printf(list, "%s%.*s ", list->length ? "" : " ", (int)length, word);
 }
 
-static bool is_word(const char *at, const char *end, const char *word) {
+bool is_word(const char *at, const char *end, const char *word) {
   return (size_t)(end - at) == strlen(word) && starts_with(at, word);
 }
 
@@ -38,7 +38,8 @@ bool starts_sweep(const char *at) {
     end = token_end(at);
     words += is_letter(*at);
     if (is_word(at, end, "for") || is_word(at, end, "while") || is_word(at, end, "do")) return false;
-    to_end |= in_header && (is_word(at, end, "kpl_extent") || is_word(at, end, "kpl_end") || is_word(at, end, "kpl_len"));
+    to_end |=
+        in_header && (is_word(at, end, "kpl_extent") || is_word(at, end, "kpl_end") || is_word(at, end, "kpl_len"));
     depth += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
     if (depth == 0 && *at == ')') in_header = false;
     if (depth == 0 && (*at == ';' || *at == '}')) return to_end;
@@ -54,7 +55,7 @@ void survey_add(survey *survey, const char *code) {
     if (is_blank(*at)) continue;
     if (is_letter(*at)) {
       survey->words++;
-      
+
       survey->sweeps |= starts_sweep(at);
       survey->unrolls |= is_word(at, end, "unroll") || is_word(at, end, "KPL_UNROLL") || is_word(at, end, "_Pragma");
       survey->prints |= is_word(at, end, "printf");

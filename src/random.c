@@ -99,8 +99,7 @@ static float float_not_below(double x) { return (float)x < x ? nextafterf((float
 static status real_distribution(kpl_engine *engine, const kpl_type *type, double lo, double hi, distribution *result) {
   const bool is_single = type->size == sizeof(float);
   *result = (distribution){.type = type, .lo = {lo}, .hi = {hi}};
-  result->draw =
-      is_single ? "BETWEEN(kpl_rand_float(rng))" : "BETWEEN(kpl_rand_double(rng))";
+  result->draw = is_single ? "BETWEEN(kpl_rand_float(rng))" : "BETWEEN(kpl_rand_double(rng))";
   if (lo == 0 && hi == 1) result->draw = is_single ? "kpl_rand_float(rng)" : "kpl_rand_double(rng)";
   if (is_single) result->lo.single = float_not_below(lo), result->hi.single = float_not_below(hi);
   const double width = is_single ? result->hi.single - result->lo.single : hi - lo;
@@ -141,7 +140,7 @@ static status fill_groups(kpl_view *view, kpl_pool *pool, const distribution *di
   text body = {0};
   text_printf(&body,
               "enum { GROUP = %d, RAGGED = %d, PACKED = %d, LAST = %d };\n#define RUN %d\n"
- "const int64_t first = GROUP * RUN * i%d;\n#define DRAW %s\n#define AT(last) v(%s%slast)\n%s",
+              "const int64_t first = GROUP * RUN * i%d;\n#define DRAW %s\n#define AT(last) v(%s%slast)\n%s",
               group, ragged, packed, last, run, last, distribution->draw, own_indices(last).text, last ? ", " : "",
               kernel_file("fill_random.h"));
   const kpl_arg args[] = {{"v", KPL_ARG_VIEW, view, NULL},
@@ -161,10 +160,11 @@ static status fill(kpl_view *view, kpl_space *space, kpl_pool *pool, const distr
   const int last = view->facts.rank - 1, group = view->facts.type->size == 8 ? 2 : 4;
   kpl_policy policy = policy_over(view, space);
   const int64_t begin = policy.lo[last], end = policy.hi[last];
-  const bool runs = !space->facts.is_gpu && pool->generator == 0 && view->unit == last && end - begin >= 2 * RUN * group;
+  const bool runs =
+      !space->facts.is_gpu && pool->generator == 0 && view->unit == last && end - begin >= 2 * RUN * group;
   const int run = runs ? RUN : 1;
-  int64_t cuts[] = {divide_down(begin, group), -divide_down(-begin, group * run) * run, divide_down(end, group * run) * run,
-                    -divide_down(-end, group)};
+  int64_t cuts[] = {divide_down(begin, group), -divide_down(-begin, group * run) * run,
+                    divide_down(end, group * run) * run, -divide_down(-end, group)};
   if (end - begin < SHORT_ROW && (cuts[0] != cuts[1] || cuts[2] != cuts[3])) cuts[1] = cuts[2] = cuts[3];
   uint64_t *launches;
   void *base;

@@ -33,8 +33,7 @@ static library nvrtc_library = {
 static void describe(const char *architecture, math_mode math, text *options) {
   static const char *const math_options[] = {"--fmad=false", "--fmad=true", "--use_fast_math"};
   // NVRTC only warns of a macro with the wrong number of arguments (54, 55).
-  text_printf(options, "--gpu-architecture=%s --std=c++17 -default-device --diag-error=54,55 %s", architecture,
-              math_options[math]);
+  text_printf(options, "--gpu-architecture=%s -default-device --diag-error=54,55 %s", architecture, math_options[math]);
 }
 
 static status identify(const char *architecture, text *identity, error *error) {
@@ -42,8 +41,9 @@ static status identify(const char *architecture, text *identity, error *error) {
   return rtc_identify(&nvrtc_library, identity, error);
 }
 
-// From 12.4 on, NVRTC can skip the parts of its runtime header that we do not use, which halves a compilation.
-static bool has_minimal_mode(void) {
+// From 12.4 on, NVRTC can skip the parts of its runtime header that we do not use, which halves a compilation. It also
+// has C++20, and so C's designated initialisers.
+static bool is_recent(void) {
   int (*version)(int *, int *) = (int (*)(int *, int *))dlsym(nvrtc_library.handle, "nvrtcVersion");
   int major = 0, minor = 0;
   return version && version(&major, &minor) == 0 && major * 100 + minor >= 1204;
@@ -56,7 +56,7 @@ static status compile(const char *architecture, math_mode math, const char *sour
   TRY(library_open(&nvrtc_library, error));
   text options = {0};
   describe(architecture, math, &options);
-  if (has_minimal_mode()) text_put(&options, " --minimal");
+  text_put(&options, is_recent() ? " --std=c++20 --minimal" : " --std=c++17");
   const status result =
       options.failed ? OUT_OF_MEMORY(error) : rtc_compile(&nvrtc_library, options.data, source, binary, log, error);
   text_free(&options);

@@ -12,7 +12,7 @@ KPL_INLINE void kpl_run(KPL_CONTEXT) {
     KPL_UNROLL
     for (int n = 0; n < KPL_BATCH; n++) kpl_item(KPL_PASS, kpl_locate(plan, position + n * KPL_LANES), &acc, false);
   }
-  KPL_NO_UNROLL
+#pragma unroll 4
   for (; KPL_BATCH > 1 && position < (kpl_coordinate)last; position += KPL_LANES)
     kpl_item(KPL_PASS, kpl_locate(plan, position), &acc, false);
   kpl_deliver(plan, blockIdx.x, kpl_block_fold(acc, (int)kpl_least(last - first, KPL_LANES), kpl_joiner()));

@@ -86,8 +86,7 @@ template <bool whole> KPL_INLINE void kpl_scan_tile(KPL_CONTEXT, int64_t tile) {
 #pragma unroll(whole ? KPL_ITEMS : 1)
   for (int n = 0; n < KPL_ITEMS; n++) {
     kpl_acc term = prefix;
-    if (whole || first + n * KPL_LANES < plan->count)
-      kpl_item(KPL_PASS, kpl_along(index, n * KPL_LANES), &term, false);
+    if (whole || first + n * KPL_LANES < plan->count) kpl_item(KPL_PASS, kpl_along(index, n * KPL_LANES), &term, false);
     terms[threadIdx.x + n * KPL_LANES] = term;
   }
   __syncthreads();

@@ -61,7 +61,8 @@ typedef uint64_t kpl_vector __attribute__((vector_size(64)));
 typedef uint64_t kpl_vector __attribute__((vector_size(32)));
 #endif
 #ifdef __AVX2__
-#define KPL_MULTIPLY_LOW(product, x, m) __asm__("vpmuludq %2, %1, %0" : "=v"(product) : "v"(x), "v"((kpl_vector){0} + m))
+#define KPL_MULTIPLY_LOW(product, x, m) \
+  __asm__("vpmuludq %2, %1, %0" : "=v"(product) : "v"(x), "v"((kpl_vector){0} + m))
 #else
 #define KPL_MULTIPLY_LOW(product, x, m) product = (x & UINT32_MAX) * m
 #endif

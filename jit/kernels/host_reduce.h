@@ -54,7 +54,8 @@ static __attribute__((noinline)) void kpl_pair_up(kpl_lanes *restrict to, const 
   if (count % 2) kpl_store(to, count / 2, kpl_load(from, count - 1));
 }
 
-// A lane stays in a register through a batch of rounds, each 256 items on from the last. False if a row ends within one.
+// A lane stays in a register through a batch of rounds, each 256 items on from the last. False if a row ends within
+// one.
 KPL_INLINE bool kpl_fold_batch(KPL_CONTEXT, kpl_lanes *lanes, kpl_index *index) {
   kpl_index starts[KPL_BATCH + 1] = {*index};
   KPL_UNROLL

@@ -101,6 +101,12 @@ template <class T> KPL_INLINE auto kpl_abs(T x) {
 #define scalbn(x, other) KPL_MATH1_WITH(scalbn, x, other)
 #define frexp(x, other) KPL_MATH1_WITH(frexp, x, other)
 #define modf(x, other) KPL_MATH1_WITH(modf, x, other)
+#define isnormal(x)                   \
+  KPL_EXPRESSION_BEGIN                \
+  const auto kpl_magnitude = fabs(x); \
+  KPL_EXPRESSION_END(kpl_magnitude < INFINITY && kpl_magnitude >= (sizeof kpl_magnitude == 4 ? FLT_MIN : DBL_MIN))
+#define nan(payload) ((double)NAN)
+#define nanf(payload) NAN
 #define isnan(x) KPL_CLASSIFY(isnan, x)
 #define isinf(x) KPL_CLASSIFY(isinf, x)
 #define isfinite(x) KPL_CLASSIFY(isfinite, x)

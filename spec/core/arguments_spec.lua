@@ -133,6 +133,20 @@ describe("a library", function()
     assert.view_equal({ 10, 14, 30 }, out)
   end)
 
+  it("holds tables that use other constants or lack const, and designated initialisers", function()
+    local tables = kpl.library [[
+      #define TWICE(x) \
+        (2 * (x))
+      typedef struct { double a, b; } pair;
+      static const double unit = 0.5;
+      double sum_of(pair p) { return p.a + p.b; }
+      const double steps[] = {unit, TWICE(unit), 3};
+      int offsets[] = {10, 20, 30};
+    ]]
+    local body = "pair p = {.a = steps[i], .b = offsets[i]}; acc += sum_of(p) * isnormal(p.a);"
+    assert.equal(64.5, kpl.parallel_reduce(3, {}, body, { use = { tables } }))
+  end)
+
   it("is part of the kernel, so that another library makes another kernel", function()
     for value = 1, 2 do
       local use = { kpl.library("#define VALUE " .. value) }
