@@ -14,11 +14,13 @@ static void run_here(const launch *launch, int64_t begin, int64_t end) {
 
 // The cost of an item can change with a scalar, so even a light launch times its first few units before it commits.
 static status run_paced(kpl_space *space, const work *work) {
-  enum { PROBE_SHARE = 16, WAKING_NS = 400 };
+  enum { PROBE_SHARE = 16, WAKING_NS = 400, RETRY_EVERY = 16 };
   launch launch = work->launch;
   const int64_t units = launch.host.end;
   int64_t busy = 0;
-  if (units == 1 || is_light(space, work->pace, work->items)) {
+  // Waking threads inflates their times, so a launch that is nearly light gets another chance now and then.
+  const bool retries = ++work->pace->launches % RETRY_EVERY == 0;
+  if (units == 1 || is_light(space, work->pace, retries ? work->items / RETRY_EVERY : work->items)) {
     const int64_t start = monotonic_ns();
     run_here(&launch, 0, launch.host.begin = divide_up(units, PROBE_SHARE));
     busy = monotonic_ns() - start;

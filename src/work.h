@@ -9,6 +9,7 @@
 // How long a host kernel's items took last time. Zero means unknown.
 typedef struct pace {
   double item_ns;
+  unsigned launches;
 } pace;
 
 typedef enum work_kind { DO_LAUNCH, DO_COPY, DO_ZERO, DO_CHECK } work_kind;
