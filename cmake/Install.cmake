@@ -8,11 +8,13 @@ set(lib_dir "${CMAKE_INSTALL_LIBDIR}")
 set(lua_dir "${lib_dir}/lua")
 set(data_dir "${CMAKE_INSTALL_DATADIR}/kpl")
 
-# Lets a target in `folder` find libkpl, and the libraries that the tarball brings.
+# Lets a target in `folder` find libkpl, and the libraries that the tarball brings. The build tree has the same
+# paths, and $ORIGIN for its commands: CMake would pad a path that it has to rewrite with the working folder.
 function(kpl_find_libraries_from target folder)
   file(RELATIVE_PATH to_lib "/${folder}" "/${lib_dir}")
   string(REGEX REPLACE "/$" "" origin "$ORIGIN/${to_lib}")
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${origin};${origin}/kpl")
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN;${origin};${origin}/kpl"
+                        BUILD_WITH_INSTALL_RPATH ON)
 endfunction()
 
 function(kpl_install target folder)
