@@ -54,7 +54,13 @@ template <class T, class U> KPL_INLINE void kpl_algo_construct(T &to, U from) { 
 #define KPL_ONE_SCAN(x) 0
 #define KPL_ONE_FOLD(x, a, b, ...) (x)
 
+#ifdef KPL_MEMBER
 #define KPL_MANY_RANK KPL_MEMBER
+#else
+#define KPL_MANY_RANK                                                                \
+  KPL_EXPRESSION_BEGIN static_assert(false, "a team algorithm needs a team policy"); \
+  KPL_EXPRESSION_END(0)
+#endif
 #define KPL_MANY_SIZE KPL_TEAM_SIZE
 #define KPL_MANY_LEADS (KPL_VECTOR_LANE == 0)
 #define KPL_MANY_SYNC() kpl_team_barrier()
@@ -65,7 +71,9 @@ template <class T, class U> KPL_INLINE void kpl_algo_construct(T &to, U from) { 
 
 // ---- Arguments ----
 
-// NAME_n(L, ...) for n arguments, which is how some come to be optional.
+// NAME_n(L, ...) for n arguments, which is how some come to be optional. With a wrong n, a compiler should miss NAME_n,
+// and not L.
+enum { KPL_ONE, KPL_MANY };
 #define KPL_BY_COUNT(NAME, L, ...) KPL_PICK(NAME, __VA_ARGS__, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)(L, __VA_ARGS__)
 #define KPL_PICK(NAME, a, b, c, d, e, f, g, h, i, n, ...) NAME##_##n
 

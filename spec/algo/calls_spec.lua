@@ -72,6 +72,22 @@ describe("an algorithm", function()
     raises(function() algo.count_if(numbers(), "x > 0", { kpl_n = 1 }) end, "kpl_n")
   end)
 
+  it("says that a team's version needs a team", function()
+    raises(function() kpl.parallel_for(1, { v = numbers() }, "kpl_team_count(v, 1);") end, "needs a team policy")
+  end)
+
+  it("is left out of a kernel that does not name it", function()
+    local folder = support.files.temporary()
+    kpl.configure { dump_source = folder }
+    finally(kpl.finalize)
+    local function source_of(label, body)
+      kpl.parallel_for(label, 1, { v = numbers() }, body)
+      return support.files.read(folder .. "/" .. support.files.list(folder, label)[1])
+    end
+    assert.is_nil(source_of("plain", "v(0) = 1;"):find "define KPL_WITH")
+    assert.is_truthy(source_of("counting", "v(0) = kpl_count(v, 1);"):find "define KPL_WITH")
+  end)
+
   it("gives an expression over x the index i", function()
     local v = kpl.offset_view(numbers(), { -2 })
     assert.equal(0, algo.remove_if(v, "i >= 0"))

@@ -27,6 +27,16 @@ describe("gather and scatter", function()
     end
   end)
 
+  it("run where their views live, and refuse views that no one space reaches", function()
+    local indices = kpl.from_table("int32", { 1, 0 }, { space = "host" })
+    local from, to = kpl.from_table("double", { 5, 6 }, { space = "host" }), kpl.view("double", 2, { space = "host" })
+    algo.gather(indices, from, to)
+    assert.view_equal({ 6, 5 }, to)
+    if not kpl.space():is_gpu() then return end
+    support.raises(function() algo.gather(kpl.space(), indices, from, to) end, "cannot reach", "host")
+    support.raises(function() algo.gather(indices, from, kpl.view("double", 2)) end, "reach")
+  end)
+
   it("name the first index that is out of range, and write nothing", function()
     local from, to = kpl.from_table("from", "double", { 1, 2, 3 }), kpl.view("to", "double", 3)
     local indices = kpl.from_table("picks", "int32", { 0, 3, -1 })

@@ -62,7 +62,7 @@ static int bind_operands(const job *job, kpl_arg *args) {
   for (const char *letter = job->algorithm->facts.operands; *letter; letter++) {
     if (!strchr("vot", *letter)) continue;
     const void *value = job->call->values[values];
-    const kpl_type *type = *letter == 'v' ? element_of(job->views[0]) : job->type;
+    const kpl_type *type = *letter == 'v' ? element_of(job->call->views[0]) : job->type;
     args[count++] = (kpl_arg){value_names[values++], KPL_ARG_SCALAR, value ? value : zero_value, type};
   }
   return count;
