@@ -22,7 +22,12 @@ for _, name in ipairs(files.list("docs", "%.md$")) do pages[#pages + 1] = "docs/
 describe("the manual", function()
   for _, page in ipairs(pages) do
     local script = script_of(page)
-    if script then it("has Lua that runs, in " .. page, function() shell.output(shell.script(script)) end) end
+    if script then
+      it("has Lua that runs, in " .. page, function()
+        local env = { ASAN_OPTIONS = script:find "kpl.mpi" and "detect_leaks=0" or nil } -- Open MPI leaks
+        shell.output(shell.script(script, { env = env }))
+      end)
+    end
   end
 
   it("links only to files that exist", function()
