@@ -39,7 +39,7 @@ for half_decade = 6, 18 do
   print(("| %.0e | %s |"):format(n, table.concat(cells, " | ")))
 end
 
-local heavy = "double s = i; for (int n = 0; n < 200000; n++) s = sqrt(s + 2); acc += s;"
+local heavy = "double s = i; for (int n = 0; n < 200000 + i; n++) s = sqrt(s + 2); acc += s;"
 local function hundred_on(space)
   return timing.median(function()
     problem.check_value(kpl.parallel_reduce(kpl.range(0, 100, { space = space }), {}, heavy) > 199.999, true)

@@ -71,7 +71,7 @@ int team_size_of(const form *form, bool is_gpu) {
 static int batch_of(const recipe *recipe, bool is_gpu) {
   if (!is_gpu) return 4;
   if (recipe->form.pattern == PATTERN_FOR) return recipe->form.rank > 2 ? 6 : 4;
-  return recipe->survey.words < 40 && recipe->acc.size <= 8 ? 16 : 8;
+  return recipe->survey.words > 64 || recipe->acc.size > 8 ? 8 : recipe->acc.size > 4 ? 16 : 32;
 }
 
 layout layout_of(const recipe *recipe, bool is_gpu) {
@@ -180,7 +180,8 @@ void generate_source(const recipe *recipe, const compiler *compiler, text *out) 
   const char *const common[] = {"basics", compiler->name, kind, "plan", "maths", "views"};
   for (int n = 0; n < COUNT_OF(common); n++) paste(&assembly, "%s.h", common[n]);
   // With `restrict`, compilers keep stale values across barriers and atomics.
-  write_types(recipe, layout.team_size <= 1 && !mentions(recipe, "kpl_atomic_*"), out);
+  const bool has_barriers = is_gpu ? layout.team_size > 0 : layout.team_size > 1;
+  write_types(recipe, !has_barriers && !mentions(recipe, "kpl_atomic_*"), out);
   if (recipe->fold_count) paste(&assembly, "%s.h", "reducers");
   if (recipe->form.checked) {
     paste(&assembly, "%s.h", "checked");
