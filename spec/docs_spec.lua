@@ -1,5 +1,6 @@
 -- Runs the Lua blocks of each page, in order, as one script whose line numbers are the page's.
 
+local mpi = require "spec.mpi.launch"
 local support = require "spec.support"
 local files, shell = support.files, support.shell
 
@@ -24,8 +25,9 @@ describe("the manual", function()
     local script = script_of(page)
     if script then
       it("has Lua that runs, in " .. page, function()
-        local env = { ASAN_OPTIONS = script:find "kpl.mpi" and "detect_leaks=0" or nil } -- Open MPI leaks
-        shell.output(shell.script(script, { env = env }))
+        local uses_mpi = script:find "kpl.mpi"
+        if uses_mpi and mpi.missing then return pending(mpi.missing) end
+        shell.output(uses_mpi and mpi.script(nil, script) or shell.script(script))
       end)
     end
   end

@@ -1,21 +1,29 @@
+local mpi = require "spec.mpi.launch"
 local support = require "spec.support"
 local files, shell = support.files, support.shell
 
-local function run(name, words, folder)
-  return shell.kpl({ "--checked", files.root .. "/examples/" .. name, support.unpack(words) }, { cwd = folder })
-end
+local function checked(name, ...) return { "--checked", files.root .. "/examples/" .. name, ... } end
+
+-- What each example prints once it has checked itself, and arguments that make it small.
+local examples = {
+  ["cg.lua"] = { "root mean square error", 7 },
+  ["heat.lua"] = { "largest difference from the analytic decay", 12, 20 },
+  ["heat_mpi.lua"] = { "largest difference from the analytic decay", 11, 5, uses_mpi = true },
+  ["lennard_jones.lua"] = { "500 atoms", 5, support.size(50, 3) },
+  ["monte_carlo.lua"] = { "mean distance 1%.2", 20000 },
+  ["spmv.lua"] = { "every row agrees", 300 },
+  ["transpose.lua"] = { "every element is in its place", 70, 45 },
+  ["tune_tile.lua"] = { "best tile", 100 },
+}
 
 describe("the example", function()
-  for _, example in ipairs {
-    { "heat.lua", { 12, 20 }, "largest difference from the analytic decay" },
-    { "monte_carlo.lua", { 20000 }, "mean distance 1%.2" },
-    { "spmv.lua", { 300 }, "every row agrees" },
-    { "transpose.lua", { 70, 45 }, "every element is in its place" },
-    { "cg.lua", { 7 }, "root mean square error" },
-    { "lennard_jones.lua", { 5, support.size(50, 3) }, "500 atoms" },
-  } do
-    it(example[1] .. " passes its own check, in checked mode", function()
-      assert.matches(example[3], shell.output(run(example[1], example[2], files.temporary())))
+  for _, name in ipairs(files.list("examples", "%.lua$")) do
+    it(name .. " passes its own check, in checked mode", function()
+      local example = assert(examples[name], "this spec does not list it")
+      if example.uses_mpi and mpi.missing then return pending(mpi.missing) end
+      local words, folder = checked(name, support.unpack(example, 2)), files.temporary()
+      local result = example.uses_mpi and mpi.run(nil, words, folder) or shell.kpl(words, { cwd = folder })
+      assert.matches(example[1], shell.output(result))
     end)
   end
 
@@ -42,7 +50,7 @@ print(np.array_equal(u, np.load('out.npy')))]])
   it("heat.lua does not save over its input", function()
     local folder = files.temporary()
     files.write(folder .. "/heat.npy", "precious")
-    assert.matches("would replace the input", run("heat.lua", { "heat.npy" }, folder).stderr)
+    assert.matches("would replace the input", shell.kpl(checked("heat.lua", "heat.npy"), { cwd = folder }).stderr)
     assert.equal("precious", files.read(folder .. "/heat.npy"))
   end)
 end)

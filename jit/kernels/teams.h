@@ -4,8 +4,11 @@
   for (int64_t name = KPL_INDEX(lo) + (rank), kpl_end_##name = KPL_INDEX(hi); name < kpl_end_##name; name += (size))
 #define KPL_TEAM_FOR(name, lo, hi) KPL_STRIDED_FOR(name, lo, hi, KPL_MEMBER, KPL_TEAM_SIZE)
 #define KPL_VECTOR_FOR(name, lo, hi) KPL_STRIDED_FOR(name, lo, hi, KPL_VECTOR_LANE, KPL_VECTOR_LANES)
-#define KPL_SINGLE if (KPL_MEMBER == 0 && KPL_VECTOR_LANE == 0)
-#define KPL_MEMBER_SINGLE if (KPL_VECTOR_LANE == 0)
+// These end in `else`, so that they cannot take an `else` of the user's.
+// clang-format off
+#define KPL_SINGLE if (KPL_MEMBER != 0 || KPL_VECTOR_LANE != 0) {} else
+#define KPL_MEMBER_SINGLE if (KPL_VECTOR_LANE != 0) {} else
+// clang-format on
 
 #define KPL_CHECK_MEMBER(rank) kpl_assert((uint64_t)(rank) < KPL_TEAM_SIZE)
 

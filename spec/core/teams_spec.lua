@@ -98,7 +98,8 @@ describe("team loops, singles, scratch and a reduction work together", function(
       acc.sum += sum;
     }
     KPL_TEAM_FOR(never, 4, 4) { acc.sum = -1e9; }
-    KPL_SINGLE { acc.teams++, once(league_rank)++; }
+    if (rows > 0) KPL_SINGLE { acc.teams++, once(league_rank)++; }
+    else acc.sum = -1e9;
     acc.members += 1;
     acc.size = team_size;
   ]]
