@@ -71,7 +71,8 @@ add('<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family=
   left + #panels * (width + gap), bottom + 24)
 add '<rect width="100%%" height="100%%" fill="white"/>'
 add('<text x="%d" y="20">Peer time over kpl time, against <tspan fill="%s">the first peer in the table</tspan> and '
-  .. '<tspan fill="%s">Kokkos</tspan>. kpl is the faster to the right of 1.</text>', left, colours.other, colours.kokkos)
+  .. '<tspan fill="%s">Kokkos</tspan>. kpl is the faster to the right of 1.</text>',
+  left, colours.other, colours.kokkos)
 for n, name in ipairs(names) do add('<text x="8" y="%d">%s</text>', top + step * n - 5, name) end
 for n, panel in ipairs(panels) do
   draw(panel, left + (n - 1) * (width + gap))

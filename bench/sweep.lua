@@ -35,7 +35,9 @@ print "| n | scale | sum | scan |\n|--:|--:|--:|--:|"
 for half_decade = 6, 18 do
   local n, cells = (half_decade % 2 == 0 and 1 or 3) * 10 ^ math.floor(half_decade / 2), {}
   if n > largest then break end
-  for column, kernel in ipairs(kernels) do cells[column] = measure(kernel, n, 0) .. " / " .. measure(kernel, n + 5, 1) end
+  for column, kernel in ipairs(kernels) do
+    cells[column] = measure(kernel, n, 0) .. " / " .. measure(kernel, n + 5, 1)
+  end
   print(("| %.0e | %s |"):format(n, table.concat(cells, " | ")))
 end
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `n` is declared here
 #define EACH_BINDING(binding, n) for (int n = 0; n < recipe->binding_count && ((binding) = &recipe->bindings[n]); n++)
 
 static bool is_array(const binding *binding) {

@@ -84,7 +84,7 @@ static status find_traits(call *call) {
 // The first view of the policy's rank sets the order. If another's fastest dimension differs, that one comes second.
 static void choose_order(call *call) {
   const int rank = call->form.rank;
-  int order[MAX_RANK], theirs[MAX_RANK];
+  int order[MAX_RANK], theirs[MAX_RANK] = {0};
   for (int d = 0; d < rank; d++) order[d] = d;
   const bool is_free = call->form.pattern == PATTERN_FOR && !call->form.team_size && rank > 1;
   for (int n = 0; is_free && n < call->arg_count && !call->crossed; n++) {

@@ -27,7 +27,7 @@ static void unlink_object(object *object) {
 
 // A release may come between a failure and the reading of its message.
 static void destroy_object(object *object) {
-  kpl_engine *engine = object->engine;
+  kpl_engine *engine = object->engine; // NOLINT(clang-analyzer-unix.Malloc): a destroyed instance has left its list
   char message[sizeof engine->error.message];
   const size_t length = strlen(engine->error.message) + 1;
   memcpy(message, engine->error.message, length);

@@ -72,7 +72,7 @@ static bool reclaim(kpl_engine *engine, uint64_t bytes, bool urgent) {
 }
 
 // Adds the largest live views to the message.
-static status explain_shortage(kpl_engine *engine) {
+static void explain_shortage(kpl_engine *engine) {
   enum { SHOWN = 5 };
   const allocation *largest[SHOWN + 1] = {0};
   for (const allocation *allocation = engine->allocations; allocation; allocation = allocation->next) {
@@ -87,7 +87,6 @@ static status explain_shortage(kpl_engine *engine) {
   for (int n = 0; n < SHOWN && largest[n]; n++)
     error_write(error, "%s%s '%.200s' (%s)", error->message, n ? "," : "; the largest:", largest[n]->label,
                 phrase_of_bytes(largest[n]->bytes).text);
-  return NO_MEMORY;
 }
 
 static status obtain(allocation *allocation, kpl_space *space, bool counted) {
@@ -120,12 +119,14 @@ status allocation_create(kpl_engine *engine, const char *label, uint64_t bytes, 
     outcome = obtain(made, space, role != FOR_ENGINE);
   if (outcome != OK) {
     kpl_release(made);
-    if (outcome != NO_MEMORY) return space_explain(space, outcome);
+    space_explain(space, outcome);
+    if (outcome != NO_MEMORY) return outcome;
     const bool explained = !same_string(engine->error.message, "out of memory");
     error_write(&engine->error, "out of memory: cannot allocate %s of %s memory for '%.200s'%s%s",
                 phrase_of_bytes(bytes).text, memory_name(memory), label, explained ? ": " : "",
                 explained ? engine->error.message : "");
-    return explain_shortage(engine);
+    explain_shortage(engine);
+    return NO_MEMORY;
   }
   if (role == FOR_USER) announce(made, KPL_ALLOCATE);
   *result = made;

@@ -18,9 +18,9 @@ const backend *backend_named(const char *name, size_t length) {
 
 // What an MPI launcher says about this node: the first of these variables that is set, or else 0.
 static int launcher_number(const char *const *variables) {
-  for (; *variables; variables++)
-    if (getenv(*variables)) return (int)clamp64(strtol(getenv(*variables), NULL, 10), 0, 1 << 20);
-  return 0;
+  const char *value = NULL;
+  while (*variables && !value) value = getenv(*variables++);
+  return value ? (int)clamp64(strtol(value, NULL, 10), 0, 1 << 20) : 0;
 }
 
 static int rank_on_node(void) {

@@ -134,8 +134,9 @@ static status move_on_host(kpl_space *space, const kpl_view_facts *to, const kpl
   move.size = (int64_t)to->type->size;
   if (value) memcpy(move.value, value, move.size);
   const int64_t bytes = move.extents[0] = to->size * move.size;
-  work work = {
-      .launch = {is_dense ? move_pages : move_tiles, &move, offsetof(struct move, value) + (value ? move.size : 0)}};
+  work work = {.launch = {.function = is_dense ? move_pages : move_tiles,
+                          .params = &move,
+                          .params_size = offsetof(struct move, value) + (value ? move.size : 0)}};
   work.launch.host.end = is_dense ? divide_up(bytes, PAGE) : lay_tiles(&move, to, from);
   work.launch.host.threads = bytes < WORTH_THREADS ? 1 : (int)space->facts.concurrency;
   return work_submit(space, &work);

@@ -54,7 +54,7 @@ void shape_pack(kpl_view_facts *shape, const int *order) {
 }
 
 static void pack_as(kpl_view_facts *shape, kpl_layout layout) {
-  int order[MAX_RANK];
+  int order[MAX_RANK] = {0};
   for (int d = 0; d < shape->rank; d++) order[d] = layout == KPL_LAYOUT_LEFT ? shape->rank - 1 - d : d;
   shape->layout = layout;
   shape_pack(shape, order);
@@ -103,7 +103,7 @@ static bool measure_span(const kpl_view_facts *shape, int64_t *below, int64_t *a
 
 static void derive_facts(kpl_view *view) {
   kpl_view_facts *facts = &view->facts, packed = *facts;
-  int order[MAX_RANK];
+  int order[MAX_RANK] = {0};
   const kpl_layout preferred = facts->layout == KPL_LAYOUT_LEFT ? KPL_LAYOUT_LEFT : KPL_LAYOUT_RIGHT;
   const kpl_layout other = preferred == KPL_LAYOUT_LEFT ? KPL_LAYOUT_RIGHT : KPL_LAYOUT_LEFT;
   facts->layout = has_layout(facts, preferred) ? preferred : has_layout(facts, other) ? other : KPL_LAYOUT_STRIDE;

@@ -65,7 +65,8 @@ static bool is_program(const char *path, struct stat *facts) {
 
 static bool find_program(const char *name, char path[PATH_MAX], struct stat *facts) {
   if (strchr(name, '/')) return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX && is_program(path, facts);
-  const char *folders = getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin";
+  const char *folders = getenv("PATH");
+  if (!folders) folders = "/usr/bin:/bin";
   for (int length; *folders; folders += length + (folders[length] == ':')) {
     length = (int)strcspn(folders, ":");
     if (length && snprintf(path, PATH_MAX, "%.*s/%s", length, folders, name) < PATH_MAX && is_program(path, facts))
