@@ -5,8 +5,9 @@
 #include "base/error.h"
 #include "base/text.h"
 
-// These numbers are also the public kpl_math and kpl_memory.
-typedef enum math_mode { MATH_STRICT, MATH_CONTRACT, MATH_FAST } math_mode;
+// These numbers are also the public kpl_math and kpl_memory. MATH_FINITE, for the host alone, is MATH_FAST with no
+// infinities or NaNs, which lets it estimate reciprocals and roots.
+typedef enum math_mode { MATH_STRICT, MATH_CONTRACT, MATH_FAST, MATH_FINITE } math_mode;
 typedef enum memory_kind { MEMORY_DEVICE, MEMORY_HOST, MEMORY_PINNED, MEMORY_MANAGED } memory_kind;
 
 typedef struct compiler compiler;
@@ -36,6 +37,7 @@ typedef struct device {
   int processors;             // multiprocessors; for the host, the threads that it uses unless told otherwise
   int threads_each;           // resident threads of a multiprocessor
   int64_t shared_memory;      // the most bytes of on-chip memory that one launch may ask for, a block
+  int64_t cache_bytes;        // of the largest cache that a CPU's core has to itself
   int64_t max_blocks_by_size; // the most blocks of one launch, times their threads
 } device;
 

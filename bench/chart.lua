@@ -27,6 +27,7 @@ local function read_panels(path)
       panels[#panels][name] = row
       local key = peer == "Kokkos" and "kokkos" or "other"
       row[key] = row[key] or tonumber(ratio)
+      if peer == "std::sort" then row.kokkos = row.other end -- On a CPU, that is what Kokkos calls.
     end
   end
   return panels
@@ -51,7 +52,7 @@ local bottom = top + step * #names
 local function add(format, ...) svg[#svg + 1] = format:format(...) end
 
 local function draw(panel, x0)
-  local function x_of(ratio) return x0 + width * (math.log(ratio, 2) + 1) / 6 end
+  local function x_of(ratio) return x0 + width * (math.log(math.min(ratio, 32), 2) + 1) / 6 end
   add('<text x="%d" y="%d" font-weight="bold">%s</text>', x0, top - 12, panel.title)
   for power = -1, 5 do
     local x = x_of(2 ^ power)

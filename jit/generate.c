@@ -67,6 +67,14 @@ int team_size_of(const form *form, bool is_gpu) {
   return form->team_size >= 0 ? form->team_size : is_gpu ? AUTOMATIC_THREADS / form->vector_length : 1;
 }
 
+// Reducers and most built-ins rely on infinities and NaNs.
+math_mode math_of(const recipe *recipe, bool is_gpu) {
+  static const char *const relying[] = {"kpl_m*", "kpl_team_*", "kpl_vector_*", "kpl_atomic_*", "kpl_is_*"};
+  bool finite = !is_gpu && recipe->form.math == MATH_FAST && !recipe->fold_count && !recipe->survey.non_finite;
+  for (int n = 0; n < COUNT_OF(relying); n++) finite &= !mentions(recipe, relying[n]);
+  return finite ? MATH_FINITE : (math_mode)recipe->form.math;
+}
+
 // For a light body. A scan's batch is its lane's items, so there any number above 1 will do.
 static int batch_of(const recipe *recipe, bool is_gpu) {
   if (!is_gpu) return 4;

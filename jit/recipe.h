@@ -75,6 +75,7 @@ typedef struct survey {
   text members; // likewise the words that follow . or ->
   int64_t words;
   bool loops, sweeps, unrolls, prints, failed;
+  bool non_finite; // it names an infinity or a NaN, or a function that tests for one
 } survey;
 
 void survey_add(survey *survey, const char *code);
@@ -116,6 +117,7 @@ typedef struct layout {
 
 int team_size_of(const form *form, bool is_gpu);
 int vector_lanes_of(const form *form, bool is_gpu);
+math_mode math_of(const recipe *recipe, bool is_gpu);
 layout layout_of(const recipe *recipe, bool is_gpu);
 // The entry points are kpl_main and, if the layout concludes, kpl_finish.
 void generate_source(const recipe *recipe, const compiler *compiler, text *source);

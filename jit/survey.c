@@ -49,6 +49,8 @@ bool starts_sweep(const char *at) {
 
 void survey_add(survey *survey, const char *code) {
   survey->loops |= has_loop(code);
+  static const char *const non_finite[] = {"INFINITY", "HUGE_VAL", "NAN",      "nan",  "isnan",
+                                           "isinf",    "isfinite", "isnormal", "fmin", "fmax"};
   bool is_member = false;
   for (const char *at = code, *end; *at; at = end) {
     end = token_end(at);
@@ -58,6 +60,7 @@ void survey_add(survey *survey, const char *code) {
 
       survey->sweeps |= starts_sweep(at);
       survey->unrolls |= is_word(at, end, "unroll") || is_word(at, end, "KPL_UNROLL") || is_word(at, end, "_Pragma");
+      for (int n = 0; n < COUNT_OF(non_finite); n++) survey->non_finite |= starts_with(at, non_finite[n]);
       survey->prints |= is_word(at, end, "printf");
       if (is_member)
         add_word(&survey->members, at, end - at);

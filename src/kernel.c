@@ -250,8 +250,8 @@ static status compile_for(call *call, const plot *plot, target target, bool is_e
   status result = source.failed ? NO_MEMORY_IN(engine) : OK;
   if (result == OK && engine->settings.dump_source) result = dump(call, target.compiler, &source);
   if (result == OK)
-    result = cache_compile(engine->settings.cache_dir, &target, (math_mode)call->form.math, source.data, binary, cached,
-                           &log, &engine->error);
+    result = cache_compile(engine->settings.cache_dir, &target, math_of(&plot->recipe, target.compiler->is_gpu),
+                           source.data, binary, cached, &log, &engine->error);
   if (result == BAD_SOURCE) result = report_log(call, plot, &target, is_extra, text_string(&log));
   text_free(&source);
   text_free(&log);

@@ -79,17 +79,24 @@ static void fastest_three(const call *call, int64_t extents[3], int64_t hints[3]
   }
 }
 
-// Whole rows, and few enough of them that a stencil's planes stay in the cache from one to the next.
+// Whole rows, and few enough of them that a stencil's planes stay in the cache from one to the next. Each thread gets
+// the slab of planes that it first touched.
 void tile_for_host(const call *call, bool light, int64_t tile[3]) {
-  enum { PLANE_ITEMS = 8192, PLANES = 64, CROSSED_SIDE = 32, TILES_EACH = 16 };
+  enum { CACHE_BYTES_AN_ITEM = 64, CROSSED_SIDE = 32, TILES_EACH = 8, FEW_ROWS = 8 };
+  const int64_t threads = call->space->facts.concurrency,
+                plane = call->space->device->cache_bytes / CACHE_BYTES_AN_ITEM;
   int64_t extents[3], hints[3];
   fastest_three(call, extents, hints);
-  tile[0] = min64(extents[0], call->crossed ? CROSSED_SIDE : PLANE_ITEMS);
-  tile[1] = min64(extents[1], call->crossed ? CROSSED_SIDE : PLANE_ITEMS / tile[0]);
-  tile[2] = min64(extents[2], call->crossed ? 1 : PLANES);
-  const int64_t largest = light ? INT64_MAX : call->count / (TILES_EACH * call->space->facts.concurrency);
-  for (int n = 2; n >= 0; n--)
-    while (tile[n] > 1 && tile[0] * tile[1] * tile[2] > largest) tile[n] = divide_up(tile[n], 2);
+  tile[0] = min64(extents[0], call->crossed ? CROSSED_SIDE : plane);
+  tile[1] = min64(extents[1], call->crossed ? CROSSED_SIDE : plane / tile[0]);
+  tile[2] = call->crossed ? 1 : divide_up(extents[2], light ? 1 : threads);
+  while (!light && tile[0] * tile[1] * tile[2] > 1) {
+    int64_t tiles = call->count;
+    for (int n = 0; n < 3; n++) tiles = tiles / extents[n] * divide_up(extents[n], tile[n]);
+    if (tiles >= TILES_EACH * threads) break;
+    const int n = tile[1] > FEW_ROWS ? 1 : tile[2] > 1 ? 2 : tile[1] > 1;
+    tile[n] = divide_up(tile[n], 2);
+  }
   for (int n = 0; n < 3; n++)
     if (hints[n]) tile[n] = min64(hints[n], extents[n]);
 }

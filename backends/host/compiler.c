@@ -27,11 +27,12 @@ static const char common_flags[] =
     "-Werror=implicit-function-declaration -Werror=implicit-int -Werror=int-conversion -Werror=return-type "
     "-Werror=incompatible-pointer-types -Werror=discarded-qualifiers -Wno-unknown-warning-option -Wl,-z,defs";
 
-// Not -ffast-math: loading an object that was linked with it flushes denormals for the whole thread.
+// With such flags a compiler links a start file that flushes denormals for the whole thread, but for -nostartfiles.
 static const char *const math_flags[] = {
     [MATH_STRICT] = "-ffp-contract=off",
     [MATH_CONTRACT] = "-ffp-contract=fast",
     [MATH_FAST] = "-ffp-contract=fast -fassociative-math -freciprocal-math -fno-signed-zeros",
+    [MATH_FINITE] = "-ffp-contract=fast -funsafe-math-optimizations -ffinite-math-only",
 };
 
 enum { MAX_WORDS = 128, MAX_OUTPUT = 256 << 20 };

@@ -34,6 +34,10 @@ static status open_host(const backend *backend, int threads, int index, device *
   device *device = *result = calloc(1, sizeof *device);
   if (!device) return OUT_OF_MEMORY(error);
   *device = (struct device){.backend = backend, .processors = threads, .threads_each = 1, .shared_memory = 1 << 20};
+  device->cache_bytes = 512 << 10;
+#ifdef _SC_LEVEL2_CACHE_SIZE
+  device->cache_bytes = clamp64(sysconf(_SC_LEVEL2_CACHE_SIZE), device->cache_bytes, 2 << 20);
+#endif
   name_processor(device);
   return OK;
 }

@@ -105,6 +105,13 @@ template <class T> KPL_INLINE auto kpl_abs(T x) {
   KPL_EXPRESSION_BEGIN                \
   const auto kpl_magnitude = fabs(x); \
   KPL_EXPRESSION_END(kpl_magnitude < INFINITY && kpl_magnitude >= (sizeof kpl_magnitude == 4 ? FLT_MIN : DBL_MIN))
+#define sincos(x, sine, cosine)          \
+  KPL_EXPRESSION_BEGIN                   \
+  const auto kpl_angle = KPL_AS_REAL(x); \
+  *(sine) = sin(kpl_angle);              \
+  *(cosine) = cos(kpl_angle);            \
+  KPL_EXPRESSION_END((void)0)
+#define sincosf(x, sine, cosine) sincos((float)(x), sine, cosine)
 #define nan(payload) ((double)NAN)
 #define nanf(payload) NAN
 #define isnan(x) KPL_CLASSIFY(isnan, x)
