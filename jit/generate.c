@@ -75,9 +75,8 @@ math_mode math_of(const recipe *recipe, bool is_gpu) {
   return finite ? MATH_FINITE : (math_mode)recipe->form.math;
 }
 
-// For a light body. A scan's batch is its lane's items, so there any number above 1 will do.
-static int batch_of(const recipe *recipe, bool is_gpu) {
-  if (!is_gpu) return 4;
+// For a light body. A scan and a CPU only ask whether it is above 1.
+static int batch_of(const recipe *recipe) {
   if (recipe->form.pattern == PATTERN_FOR) return recipe->form.rank > 2 ? 6 : 4;
   return recipe->survey.words > 64 || recipe->acc.size > 8 ? 8 : recipe->acc.size > 4 ? 16 : 32;
 }
@@ -91,7 +90,7 @@ layout layout_of(const recipe *recipe, bool is_gpu) {
   const bool light = (is_short || mentions(recipe, "KPL_LIGHT")) && !form->checked;
   layout layout = {.team_size = team_size_of(form, is_gpu), .vector_lanes = vector_lanes_of(form, is_gpu)};
   layout.threads = form->team_size ? layout.team_size * layout.vector_lanes : recipe->wide ? WIDE_THREADS : KPL_LANES;
-  layout.batch = light ? batch_of(recipe, is_gpu) : 1;
+  layout.batch = light ? batch_of(recipe) : 1;
   layout.fibres = !is_gpu && layout.team_size > 1 && mentions(recipe, "kpl_team_*");
   layout.unrolls_sweeps = is_gpu && form->math == MATH_FAST && form->pattern != PATTERN_SCAN && !form->checked &&
                           recipe->survey.sweeps && !recipe->survey.unrolls;

@@ -38,6 +38,12 @@ typedef struct move {
 
 enum { CROSSED_SIDE = 64, PAGE = 4096 };
 
+// A tile's runs are too short for the processor to learn them.
+static inline void prefetch_ahead(const char *run, int64_t step, size_t bytes) {
+  enum { RUNS_AHEAD = 4, LINE = 64 };
+  for (size_t at = 0; at < bytes; at += LINE) __builtin_prefetch((const void *)((uintptr_t)run + RUNS_AHEAD * step + at));
+}
+
 static inline __attribute__((always_inline)) void move_rows(const move *move, char *to, const char *from, int64_t rows,
                                                             int64_t columns, size_t size) {
   const int64_t *into = &move->to_strides[move->rank - 2], *out = &move->from_strides[move->rank - 2];
@@ -45,12 +51,16 @@ static inline __attribute__((always_inline)) void move_rows(const move *move, ch
   if (move->crossed && size <= 8) {
     // Through a buffer, since rows a power of two apart would evict each other from the cache.
     char buffer[CROSSED_SIDE][(CROSSED_SIDE + 1) * 8];
-    for (int64_t column = 0; column < columns; column++)
+    for (int64_t column = 0; column < columns; column++) {
+      prefetch_ahead(from + column * from_column, from_column, rows * size);
       for (int64_t row = 0; row < rows; row++)
         memcpy(&buffer[row][column * size], from + row * from_row + column * from_column, size);
-    for (int64_t row = 0; row < rows; row++)
+    }
+    for (int64_t row = 0; row < rows; row++) {
+      prefetch_ahead(to + row * to_row, to_row, columns * size);
       for (int64_t column = 0; column < columns; column++)
         memcpy(to + row * to_row + column * to_column, &buffer[row][column * size], size);
+    }
     return;
   }
   for (int64_t row = 0; row < rows; row++, to += to_row, from += from_row)

@@ -19,14 +19,14 @@ KPL_INLINE void kpl_run(KPL_CONTEXT) {
 KPL_INLINE void kpl_run(KPL_CONTEXT) {
   const kpl_plan *plan = &kpl_p->plan;
   enum { Z = KPL_RANK == 2 ? 1 : 2 };
-  kpl_unsigned at[KPL_RANK];
-  kpl_split(plan, (kpl_unsigned)plan->first + blockIdx.x, at);
+  kpl_digit at[KPL_RANK];
+  kpl_split(plan, (kpl_digit)plan->first + blockIdx.x, at);
   at[0] = at[0] * blockDim.x + threadIdx.x - plan->skew;
   if (Z == 2) at[1] = at[1] * blockDim.y + threadIdx.y;
   at[Z] = (at[Z] * blockDim.z + threadIdx.z) * KPL_BATCH;
-  if (at[0] >= (kpl_unsigned)plan->extent[KPL_DIMENSION(0)] || at[1] >= (kpl_unsigned)plan->extent[KPL_DIMENSION(1)])
+  if (at[0] >= (kpl_digit)plan->extent[KPL_DIMENSION(0)] || at[1] >= (kpl_digit)plan->extent[KPL_DIMENSION(1)])
     return;
-  const kpl_unsigned end = (kpl_unsigned)plan->extent[KPL_DIMENSION(Z)];
+  const kpl_digit end = (kpl_digit)plan->extent[KPL_DIMENSION(Z)];
   if (at[Z] + KPL_BATCH <= end) {
     const kpl_index corner = kpl_index_from(plan, at);
     KPL_UNROLL

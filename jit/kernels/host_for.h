@@ -6,7 +6,7 @@ KPL_INLINE void kpl_run(KPL_CONTEXT KPL_SHARE) {
 #if KPL_RANK == 1
     kpl_item(KPL_PASS, kpl_locate(plan, unit), NULL, false);
 #else
-    kpl_unsigned corner[KPL_RANK + 1] = {0}, at[KPL_RANK + 1];
+    kpl_digit corner[KPL_RANK + 1] = {0}, at[KPL_RANK + 1];
     int64_t size[3] = {1, 1, 1};
     kpl_split(plan, unit, corner);
     KPL_UNROLL

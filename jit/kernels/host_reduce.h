@@ -54,25 +54,6 @@ static __attribute__((noinline)) void kpl_pair_up(kpl_lanes *restrict to, const 
   if (count % 2) kpl_store(to, count / 2, kpl_load(from, count - 1));
 }
 
-// A lane stays in a register through a batch of rounds, each 256 items on from the last. False if a row ends within
-// one.
-KPL_INLINE bool kpl_fold_batch(KPL_CONTEXT, kpl_lanes *lanes, kpl_index *index) {
-  kpl_index starts[KPL_BATCH + 1] = {*index};
-  KPL_UNROLL
-  for (int round = 0; round < KPL_BATCH; round++) {
-    if (kpl_run_length(&kpl_p->plan, starts[round], KPL_LANES) < KPL_LANES) return false;
-    starts[round + 1] = kpl_after_run(&kpl_p->plan, starts[round], KPL_LANES);
-  }
-  for (int64_t lane = 0; lane < KPL_LANES; lane++) {
-    kpl_acc acc = kpl_load(lanes, lane);
-    KPL_UNROLL
-    for (int round = 0; round < KPL_BATCH; round++) kpl_item(KPL_PASS, kpl_along(starts[round], lane), &acc, false);
-    kpl_store(lanes, lane, acc);
-  }
-  *index = starts[KPL_BATCH];
-  return true;
-}
-
 KPL_INLINE kpl_acc kpl_chunk(KPL_CONTEXT, int64_t unit) {
   const kpl_plan *plan = &kpl_p->plan;
   const int64_t count = kpl_least(plan->each, plan->count - unit * plan->each);
@@ -85,9 +66,11 @@ KPL_INLINE kpl_acc kpl_chunk(KPL_CONTEXT, int64_t unit) {
   kpl_index index = kpl_locate(plan, unit * plan->each);
   for (int64_t done = 0, run; done < count; done += run) {
     const int64_t first = KPL_RANK == 1 ? 0 : done % KPL_LANES;
-    run = KPL_BATCH * KPL_LANES;
-    if (KPL_BATCH > 1 && first == 0 && run <= count - done && kpl_fold_batch(KPL_PASS, &lanes, &index)) continue;
     run = kpl_run_length(plan, index, kpl_least(KPL_LANES - first, count - done));
+    // Keeping a lane in a register for several rounds would read memory out of order, and lose the prefetcher.
+#if KPL_BATCH > 1
+#pragma GCC unroll 4
+#endif
     for (int64_t n = 0; n < run; n++) {
       kpl_acc acc = kpl_load(&lanes, first + n);
       kpl_item(KPL_PASS, kpl_along(index, n), &acc, false);

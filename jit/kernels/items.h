@@ -27,32 +27,34 @@ KPL_INLINE int64_t kpl_least(int64_t a, int64_t b) { return a < b ? a : b; }
 
 // A GPU multiplies and divides 32-bit numbers several times as fast.
 #if KPL_NARROW
-typedef uint32_t kpl_unsigned;
+typedef uint32_t kpl_digit;
 typedef int32_t kpl_coordinate;
-#else
-typedef uint64_t kpl_unsigned;
+#elif KPL_ON_GPU
+typedef uint64_t kpl_digit;
 typedef int64_t kpl_coordinate;
+#else
+typedef int64_t kpl_digit, kpl_coordinate; // gcc vectorises no loop whose indices may wrap
 #endif
 
 // The dimension that varies nth fastest.
 #define KPL_DIMENSION(n) ((int)(KPL_ORDER >> 4 * (n)) & 7)
 
-KPL_INLINE void kpl_split(const kpl_plan *plan, kpl_unsigned number, kpl_unsigned *digits) {
+KPL_INLINE void kpl_split(const kpl_plan *plan, kpl_digit number, kpl_digit *digits) {
   KPL_UNROLL
   for (int n = 0; n < KPL_RANK - 1; n++) {
 #if KPL_NARROW
-    const kpl_unsigned rest = (number + __umulhi(number, plan->divisor[n].magic)) >> plan->divisor[n].shift;
+    const kpl_digit rest = (number + __umulhi(number, plan->divisor[n].magic)) >> plan->divisor[n].shift;
 #else
-    const kpl_unsigned rest = number / (kpl_unsigned)plan->radix[n];
+    const kpl_digit rest = number / (kpl_digit)plan->radix[n];
 #endif
-    digits[n] = number - rest * (kpl_unsigned)plan->radix[n];
+    digits[n] = number - rest * (kpl_digit)plan->radix[n];
     number = rest;
   }
   digits[KPL_RANK - 1] = number;
 }
 
 // `offsets` count from the policy's lower bounds, fastest dimension first.
-KPL_INLINE kpl_index kpl_index_from(const kpl_plan *plan, const kpl_unsigned *offsets) {
+KPL_INLINE kpl_index kpl_index_from(const kpl_plan *plan, const kpl_digit *offsets) {
   kpl_index index = {{0}};
   KPL_UNROLL
   for (int n = 0; n < KPL_RANK; n++)
@@ -61,8 +63,8 @@ KPL_INLINE kpl_index kpl_index_from(const kpl_plan *plan, const kpl_unsigned *of
 }
 
 KPL_INLINE kpl_index kpl_locate(const kpl_plan *plan, int64_t position) {
-  kpl_unsigned offsets[KPL_RANK];
-  kpl_split(plan, (kpl_unsigned)position, offsets);
+  kpl_digit offsets[KPL_RANK];
+  kpl_split(plan, (kpl_digit)position, offsets);
   return kpl_index_from(plan, offsets);
 }
 
