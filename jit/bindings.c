@@ -67,6 +67,12 @@ void write_types(const recipe *recipe, bool may_restrict, text *out) {
   }
   text_put(out, "} kpl_params;\n");
   write_pointer_lists(recipe, may_restrict, out);
+  text_put(out, "#define KPL_DENSE_VIEWS(X)");
+  EACH_BINDING(binding, n) {
+    const traits *traits = &binding->traits;
+    if (traits->kind == BIND_VIEW && traits->rank == 1 && traits->unit == 0) text_printf(out, " X(kpl_p%d)", n);
+  }
+  text_put(out, "\n");
 }
 
 // The names that the user's C must be made to spell kpl_arg_NAME: those that C++ reserves, and those of our macros
@@ -143,7 +149,7 @@ void write_reducer(const recipe *recipe, bool is_gpu, text *out) {
     if (!recipe->folds[n].operation) write_custom(recipe, n, out);
   for (int joins = 0; joins < 2; joins++) {
     text_put(out, joins ? "KPL_INLINE void kpl_join(kpl_acc *kpl_a, const kpl_acc *kpl_b) {\n"
-                        : "KPL_INLINE void kpl_init(kpl_acc *kpl_a) {\n");
+                        : "KPL_INLINE void kpl_start(kpl_acc *kpl_a, float kpl_zero) {\n");
     for (int n = 0; n < recipe->fold_count; n++) {
       const int64_t count = recipe->folds[n].count;
       if (count > 1) text_printf(out, "  for (int kpl_n = 0; kpl_n < %" PRId64 "; kpl_n++)", count);

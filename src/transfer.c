@@ -41,7 +41,8 @@ enum { CROSSED_SIDE = 64, PAGE = 4096 };
 // A tile's runs are too short for the processor to learn them.
 static inline void prefetch_ahead(const char *run, int64_t step, size_t bytes) {
   enum { RUNS_AHEAD = 4, LINE = 64 };
-  for (size_t at = 0; at < bytes; at += LINE) __builtin_prefetch((const void *)((uintptr_t)run + RUNS_AHEAD * step + at));
+  for (size_t at = 0; at < bytes; at += LINE)
+    __builtin_prefetch((const void *)((uintptr_t)run + RUNS_AHEAD * step + at));
 }
 
 static inline __attribute__((always_inline)) void move_rows(const move *move, char *to, const char *from, int64_t rows,

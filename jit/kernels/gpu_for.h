@@ -24,8 +24,7 @@ KPL_INLINE void kpl_run(KPL_CONTEXT) {
   at[0] = at[0] * blockDim.x + threadIdx.x - plan->skew;
   if (Z == 2) at[1] = at[1] * blockDim.y + threadIdx.y;
   at[Z] = (at[Z] * blockDim.z + threadIdx.z) * KPL_BATCH;
-  if (at[0] >= (kpl_digit)plan->extent[KPL_DIMENSION(0)] || at[1] >= (kpl_digit)plan->extent[KPL_DIMENSION(1)])
-    return;
+  if (at[0] >= (kpl_digit)plan->extent[KPL_DIMENSION(0)] || at[1] >= (kpl_digit)plan->extent[KPL_DIMENSION(1)]) return;
   const kpl_digit end = (kpl_digit)plan->extent[KPL_DIMENSION(Z)];
   if (at[Z] + KPL_BATCH <= end) {
     const kpl_index corner = kpl_index_from(plan, at);

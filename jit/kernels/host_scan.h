@@ -24,10 +24,21 @@ KPL_INLINE void kpl_give_prefix(const kpl_plan *plan, int64_t unit, const kpl_ac
   __atomic_store_n(&plan->counters->turn, last ? 0 : unit + 1, __ATOMIC_RELEASE);
 }
 
-// The item's own contribution: what the body makes of the identity.
+// Guesses that dense views are used at the item's index. Asking for all of them in the first pass keeps as much memory
+// in flight as a copy does, where the passes would take turns.
+KPL_INLINE void kpl_prefetch(KPL_CONTEXT, int64_t position, int count) {
+  enum { AHEAD = 1024, LINE = 64 };
+#define KPL_PREFETCH(view)                                     \
+  for (unsigned at = 0; at < count * sizeof *view; at += LINE) \
+    __builtin_prefetch((char *)(view + kpl_p->plan.lo[0] + position) + AHEAD + at, 0, 2);
+  KPL_DENSE_VIEWS(KPL_PREFETCH)
+}
+
+// The item's own contribution: what the body makes of the identity. Sums start from -0, since adding to that costs
+// nothing; the sign is lost again in the prefix, which starts from +0.
 KPL_INLINE kpl_acc kpl_term(KPL_CONTEXT, int64_t position) {
   kpl_acc term;
-  kpl_init(&term);
+  kpl_start(&term, -0.0f);
   kpl_item(KPL_PASS, kpl_locate(&kpl_p->plan, position), &term, false);
   return term;
 }
@@ -85,6 +96,7 @@ KPL_INLINE void kpl_run(KPL_CONTEXT KPL_SHARE) {
     const int64_t first = unit * plan->each, last = kpl_least(first + plan->each, plan->count);
     int used = 0;
     for (int64_t from = first; from < last; from += KPL_ITEMS) {
+      kpl_prefetch(KPL_PASS, from, KPL_ITEMS);
       kpl_acc total = kpl_term(KPL_PASS, from);
       const int64_t to = kpl_least(from + KPL_ITEMS, last);
       _Pragma("GCC unroll 4") for (int64_t position = from + 1; position < to; position++) {

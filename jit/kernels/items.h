@@ -9,7 +9,8 @@ typedef struct kpl_index {
 
 KPL_INLINE void kpl_body(KPL_CONTEXT, kpl_index, kpl_acc *, bool);
 #if KPL_REDUCES
-KPL_INLINE void kpl_init(kpl_acc *);
+KPL_INLINE void kpl_start(kpl_acc *, float zero);
+KPL_INLINE void kpl_init(kpl_acc *acc) { kpl_start(acc, 0); }
 KPL_INLINE void kpl_join(kpl_acc *, const kpl_acc *);
 #endif
 

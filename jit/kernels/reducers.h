@@ -1,6 +1,6 @@
 // The built-in reducers: for each, how to set `a` to the identity, given its type's extremes, and how to fold `b` in.
 
-#define KPL_INIT_sum(a, least, most) a = 0
+#define KPL_INIT_sum(a, least, most) a = kpl_zero
 #define KPL_JOIN_sum(a, b, least, most) a += b
 #define KPL_INIT_prod(a, least, most) a = 1
 #define KPL_JOIN_prod(a, b, least, most) a *= b
