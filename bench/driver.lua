@@ -43,8 +43,10 @@ local function main()
     io.stderr:write(("bench/run: found no peer for %s, so kpl runs alone\n"):format(settings.space))
   end
   for _, rows in ipairs(turns(settings)) do
-    for _, program in ipairs(rows[1].command and programs.find(settings, rows[1]) or contenders) do
-      programs.run(program, rows, settings, findings)
+    for _ = 1, settings.rounds do
+      for _, program in ipairs(rows[1].command and programs.find(settings, rows[1]) or contenders) do
+        programs.run(program, rows, settings, findings)
+      end
     end
   end
 

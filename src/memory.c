@@ -141,6 +141,19 @@ status allocation_lend(kpl_engine *engine, char *low, uint64_t bytes, kpl_space 
   return OK;
 }
 
+// Array libraries work on the vendor's default stream, and may still be writing what they lend.
+static status follow_default_stream(allocation *allocation, kpl_space *space) {
+  error *error = &allocation->object.engine->error;
+  queue *theirs;
+  TRY(space->backend->queue_create(space->device, &(void *){NULL}, &theirs, error));
+  const status ordered = space->backend->order(space->queue, theirs, error);
+  space->backend->queue_destroy(theirs);
+  TRY(ordered);
+  space->issued++;
+  allocation_lead(allocation, space);
+  return allocation_note(allocation, space);
+}
+
 status allocation_adopt(kpl_engine *engine, char *low, uint64_t bytes, const kpl_view_options *options,
                         allocation **result) {
   kpl_space *space = options->space;
@@ -157,7 +170,10 @@ status allocation_adopt(kpl_engine *engine, char *low, uint64_t bytes, const kpl
     kpl_retain(*result = known);
     return OK;
   }
-  return allocation_lend(engine, low, bytes, space, memory, result);
+  TRY(allocation_lend(engine, low, bytes, space, memory, result));
+  const status ordered = space->facts.is_gpu ? follow_default_stream(*result, space) : OK;
+  if (ordered != OK) kpl_release(*result);
+  return ordered;
 }
 
 void allocation_drop_handle(allocation *allocation) {

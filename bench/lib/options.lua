@@ -11,6 +11,7 @@ usage: bench/run [options]
   --space openmp|cuda  where to run; default: kpl's default space
   --threads N          host threads for every program; default: KPL_THREADS, OMP_NUM_THREADS, or all
   --only ROW,ROW       run only these rows
+  --rounds N           let the programs take N turns, and keep the best of each
   --quick              small sizes: checks the answers, but says little about speed
   --no-build           use the peers as they were last built
   --peers DIR          take the CUDA and Kokkos peers from DIR, and build only the OpenMP one
@@ -23,7 +24,9 @@ local exponents = {
   quick = { n = 22, keys = 18, cube = 7, bodies = 11 },
 }
 
-local takes_value = { space = true, threads = true, only = true, peers = true, quick = false, ["no-build"] = false }
+local takes_value = {
+  space = true, threads = true, only = true, rounds = true, peers = true, quick = false, ["no-build"] = false,
+}
 
 local function refuse(message, ...)
   io.stderr:write("bench/run: ", message:format(...), "\n")
@@ -87,6 +90,7 @@ function options.parse(words)
     rows = choose_rows(flags.only),
     sizes = sizes,
     sampling_seconds = flags.quick and 0.01 or 0.15,
+    rounds = tonumber((flags.rounds or "1"):match "^[1-9]%d*$" or refuse "the number of rounds must be 1 or more"),
     no_build = flags["no-build"],
     prebuilt = flags.peers,
     proc_bind = os.getenv "BENCH_PROC_BIND",

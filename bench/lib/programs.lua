@@ -68,11 +68,14 @@ end
 local function add_result(outcome, text)
   local name, seconds, check = text:match "^([^\t]*)\t([^\t]*)\t?(.*)$"
   local result = { name = name, seconds = tonumber(seconds), check = tonumber(check) }
+  local function faster(earlier) return earlier and earlier.seconds < result.seconds and earlier or result end
   if name == "kpl" then
-    outcome.kpl = result
-  else
-    table.insert(outcome.peers, result)
+    outcome.kpl = faster(outcome.kpl)
+    return
   end
+  local place = 1
+  while outcome.peers[place] and outcome.peers[place].name ~= name do place = place + 1 end
+  outcome.peers[place] = faster(outcome.peers[place])
 end
 
 --- Starts a program once, on `rows[first]` and those after it. Returns the first row that has not had its turn.

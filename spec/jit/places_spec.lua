@@ -32,7 +32,8 @@ describe("a compile error", function()
 
   it("marks the column, and lists several mistakes", function()
     local message = blame(launch "  x(i) = nonesuch; /*!*/\nx(i) = another;", "another")
-    assert.matches("\n    x(i) = nonesuch; /*!*/\n           ^\n", message, 1, true)
+    local caret = require("kpl").space():name() == "cuda" and "" or "           ^\n" -- NVRTC tells no column
+    assert.matches("\n    x(i) = nonesuch; /*!*/\n" .. caret, message, 1, true)
   end)
 
   it("points at a comment that is never closed, and refuses a NUL", function()

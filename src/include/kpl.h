@@ -184,6 +184,7 @@ typedef struct kpl_pick {
 KPL_API kpl_status kpl_view_create(kpl_engine *engine, const kpl_type *type, int rank, const int64_t *extents,
                                    const kpl_view_options *options, kpl_view **view);
 // A view over memory that stays its owner's. `data` is the first element. `options` say where the memory is.
+// On a GPU, work on the view follows what the vendor's default stream holds now.
 KPL_API kpl_status kpl_view_wrap(kpl_engine *engine, void *data, const kpl_type *type, int rank, const int64_t *extents,
                                  const kpl_view_options *options, kpl_view **view);
 KPL_API const kpl_view_facts *kpl_view_describe(const kpl_view *view);
