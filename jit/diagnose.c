@@ -178,6 +178,46 @@ static spot find_word(const provenance *provenance, const char *word, size_t len
   return (spot){0};
 }
 
+// ---- Mistakes that compilers blame on our macros ----
+
+// `*at` moves from a call's '(' to its ')'.
+static int count_arguments(const char **at) {
+  int commas = 0, depth = 1;
+  bool is_empty = true;
+  for (++*at; **at; *at = token_end(*at)) {
+    depth += (strchr("([{", **at) != NULL) - (strchr(")]}", **at) != NULL);
+    if (!depth) break;
+    commas += depth == 1 && **at == ',';
+    is_empty &= is_inert(*at);
+  }
+  return is_empty ? 0 : commas + 1;
+}
+
+// Asks about each name on the spot's line, and each call that spans it.
+static bool explain_misuse(const provenance *provenance, spot spot, const char *words, text *message) {
+  const char *line = line_of(&spot), *line_end = line + strcspn(line, "\n");
+  text advice = {0};
+  bool found = false, is_member = false;
+  for (const char *at = text_string(&spot.piece->original); at < line_end && !found; at = token_end(at)) {
+    if (is_letter(*at) && !is_member) {
+      const char *end = token_end(at);
+      mention mention = {at, (int)(end - at), .in_body = spot.piece == provenance->snippets[0]};
+      mention.next = *(end += strspn(end, " \t"));
+      if (mention.next == '(') mention.argument_count = count_arguments(&end);
+      text_truncate(&advice, 0);
+      found = end >= line && provenance->advise(provenance->advice_data, &mention, words, &advice) && !advice.failed;
+    }
+    if (found) {
+      struct spot name = spot_at(spot.piece, at);
+      name.is_file = spot.is_file;
+      explain(provenance, name, advice.data, message);
+    }
+    if (!is_inert(at)) is_member = *at == '.' || (*at == '>' && at > spot.piece->original.data && at[-1] == '-');
+  }
+  text_free(&advice);
+  return found;
+}
+
 // ---- Reading a log ----
 
 static const char *after(const char *string, const char *mark) {
@@ -212,6 +252,7 @@ static phrase plain_words(const char *words) {
   for (int n = 0; n < COUNT_OF(disguises); n++)
     while ((at = strstr(start, disguises[n]))) cut(at, at + strlen(disguises[n]));
   while ((at = strstr(start, "kpl_body(")) && after(at, ")::")) cut(at, after(at, ")::")); // around a local type
+  while ((at = strstr(start, "kpl_type_"))) cut((char *)memcpy(at, "struct", 6) + 6, token_end(at)); // a reducer's
   if ((at = strstr(start, " [-W")) || (at = strstr(start, " [-fpermissive"))) *at = '\0';
   if ((at = strstr(start, "; did you mean")) && strstr(at, "kpl_")) *at = '\0';
   if ((at = strchr(start, '"')) && !at[1]) *at = '\0';
@@ -280,7 +321,11 @@ static void close_error(reader *reader) {
     if (reader->shown[n].piece == spot.piece && reader->shown[n].line == spot.line) return;
   if (reader->count) text_put(reader->message, "\n");
   reader->shown[reader->count++] = spot;
-  explain(reader->provenance, spot, reader->words.text, reader->message);
+  // What follows a misuse is mostly about the insides of the macro.
+  if (reader->provenance->advise && explain_misuse(reader->provenance, spot, reader->words.text, reader->message))
+    reader->count = MAX_ERRORS;
+  else
+    explain(reader->provenance, spot, reader->words.text, reader->message);
 }
 
 static void open_error(reader *reader, spot spot, const char *words) {

@@ -39,11 +39,25 @@ const char *token_end(const char *at);
 // The number of the line that `at` is in.
 int line_at(const char *start, const char *at);
 
+// A name in the user's C, on a line that does not compile.
+typedef struct mention {
+  const char *word;
+  int length;
+  char next;          // the first character after it that is not blank
+  int argument_count; // if that is a '('
+  bool in_body;
+} mention;
+
+// Returns whether it has written to `advice`, which starts empty, something better than the compiler's words.
+typedef bool adviser(const void *data, const mention *mention, const char *words, text *advice);
+
 // The user's parts of one kernel, and the call that launched it.
 typedef struct provenance {
   const snippet *const *snippets; // the body first, if it is the user's
   int count;
   const place *launch;
+  adviser *advise; // or NULL
+  const void *advice_data;
 } provenance;
 
 // Appends "script.lua:12: <words>", and on the next line the C that stands there, for a `file` and `line` as the

@@ -216,10 +216,10 @@ static int mirror(lua_State *L, int flags) {
   if (!lua_isnoneornil(L, 2)) check_place(L, 2, "the memory", &space, &memory);
   kpl_view **made = push_view(L);
   check_status(L, kpl_view_mirror(engine_of(L), view, space, memory, flags, made));
+  // A handle of its own even then, so that freeing a mirror does the same on every space.
   if (*made == view) {
-    *made = NULL;
-    release_object(L, view);
-    lua_pushvalue(L, 1);
+    push_view_tag(L, 1);
+    set_view_tag(L, -2);
   }
   return 1;
 }

@@ -1,6 +1,7 @@
 // The module: its entry points, its settings, and the Lua files that are built into it.
 #include "objects.h"
 
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -109,9 +110,23 @@ static void push_setting(lua_State *L, const char *key) {
   lua_pop(L, 1);
 }
 
+// Gives a setting the value that it had: from the last kpl.configure, or else the command line, or else its variable.
+static void restore_setting(lua_State *L, int accepted, const char *key) {
+  char variable[32] = "KPL_";
+  for (size_t n = 0; key[n]; n++) variable[strlen("KPL_") + n] = (char)(key[n] == '_' ? '_' : key[n] - 'a' + 'A');
+  const char *value = getenv(variable);
+  for (const char *const *pair = binding_of(L)->settings; pair && *pair; pair += 2)
+    if (same_string(pair[0], key)) value = pair[1];
+  if (lua_getfield(L, accepted, key) != LUA_TNIL) value = lua_tostring(L, -1);
+  kpl_configure(engine_of(L), key, value);
+  lua_pop(L, 1);
+}
+
 static int configure(lua_State *L) {
-  static const char *const keys[] = {"space",       "threads",   "memory_limit", "also_compile", "tools", "cc",
-                                     "dump_source", "cache_dir", "profile",      "checked",      NULL};
+  // Those that are hardest to undo come last.
+  static const char *const keys[] = {"space",        "threads", "checked",     "memory_limit",
+                                     "also_compile", "cc",      "dump_source", "cache_dir",
+                                     "profile",      "tools",   NULL};
   take_arguments(L, 1);
   if (!check_options(L, 1, keys)) raise_expected(L, 1, "the options", "a table");
   luaL_checkstack(L, COUNT_OF(keys) + LUA_MINSTACK, NULL);
@@ -122,7 +137,19 @@ static int configure(lua_State *L) {
     push_setting(L, *key);
     given[count++] = *key;
   }
-  for (int n = 0; n < count; n++) check_status(L, kpl_configure(engine_of(L), given[n], lua_tostring(L, 2 + n)));
+  push_engine_table(L);
+  const int accepted = lua_gettop(L);
+  for (int n = 0; n < count; n++) {
+    if (kpl_configure(engine_of(L), given[n], lua_tostring(L, 2 + n)) == KPL_OK) continue;
+    const char *reason = lua_pushfstring(L, "%s", kpl_error(engine_of(L)));
+    while (n-- > 0) restore_setting(L, accepted, given[n]);
+    raise_error(L, "%s", reason);
+  }
+  for (int n = 0; n < count; n++) {
+    lua_pushstring(L, lua_isnil(L, 2 + n) ? "" : lua_tostring(L, 2 + n));
+    lua_setfield(L, accepted, given[n]);
+  }
+  check_status(L, KPL_OK);
   return 0;
 }
 

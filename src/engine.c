@@ -111,6 +111,11 @@ const char *engine_label(kpl_engine *engine, const char *label, phrase *room) {
   return room->text;
 }
 
+bool engine_is_default_label(kpl_engine *engine, const char *label) {
+  phrase room;
+  return same_string(label, engine_label(engine, NULL, &room));
+}
+
 status engine_forbid_recording(kpl_engine *engine, const char *action) {
   return engine->recording ? REFUSE(engine, "cannot %s while recording a graph", action) : OK;
 }

@@ -71,6 +71,8 @@ struct kpl_engine {
 place engine_locate(kpl_engine *engine);
 // `label`; or, if that is NULL or empty, the script's file:line, written into `room`.
 const char *engine_label(kpl_engine *engine, const char *label, phrase *room);
+// Whether a label says only where the script is, which an error says anyway.
+bool engine_is_default_label(kpl_engine *engine, const char *label);
 // Destroys what listeners released. Call it when the outermost delivery of an event is over.
 void engine_settle(kpl_engine *engine);
 // Fails while a graph is being recorded. `action` completes "cannot ...".

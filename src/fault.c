@@ -17,7 +17,6 @@ static void describe_index(const kpl_fault *fault, text *words) {
 
 static void describe_fault(const witness *witness, const kpl_fault *fault, text *words) {
   const form *form = &witness->kernel->form;
-  text_printf(words, "kernel '%s': ", witness->names[0]);
   switch (fault->kind) {
   case KPL_BAD_ASSERT: text_put(words, "kpl_assert failed"); break;
   case KPL_BAD_BARRIER:
@@ -54,8 +53,9 @@ status fault_check(kpl_space *space, const witness *witness) {
   TRY(work_run(space, &(work){.kind = DO_ZERO, .to = witness->counters, .bytes = sizeof *witness->counters}));
 
   const place place = engine_locate(engine);
-  const provenance provenance = {witness->kernel->snippets, witness->kernel->snippet_count, &place};
+  const provenance provenance = {witness->kernel->snippets, witness->kernel->snippet_count, .launch = &place};
   text words = {0}, message = {0};
+  if (!engine_is_default_label(engine, witness->names[0])) text_printf(&words, "kernel '%s': ", witness->names[0]);
   describe_fault(witness, &fault, &words);
   if (!explain_line(&provenance, fault.file, fault.line, text_string(&words), &message))
     text_put(&message, text_string(&words));

@@ -2,6 +2,7 @@
 #include "src/kernel.h"
 #include "base/files.h"
 #include "jit/cache.h"
+#include "src/advice.h"
 #include "src/algo/structs.h"
 #include "src/events.h"
 #include "src/plan.h"
@@ -231,11 +232,14 @@ static status dump(call *call, const compiler *compiler, const text *source) {
 static status report_log(call *call, const plot *plot, const target *target, bool is_extra, const char *log) {
   const place place = engine_locate(call->engine);
   const provenance provenance = {(const snippet *const *)plot->snippets.data, ITEMS_OF(plot->snippets, snippet *),
-                                 &place};
+                                 &place, advise, &plot->recipe};
   text message = {0};
-  text_printf(&message, "kernel '%.200s' does not compile", call_label(call));
-  if (is_extra) text_printf(&message, " for %s:%s", target->compiler->name, target->machine);
-  text_put(&message, ":\n");
+  const bool is_named = !engine_is_default_label(call->engine, call_label(call));
+  if (is_named) text_printf(&message, "kernel '%.200s' does not compile", call_label(call));
+  if (is_extra)
+    text_printf(&message, "%s for %s:%s", is_named ? "" : "the kernel does not compile", target->compiler->name,
+                target->machine);
+  if (message.length) text_put(&message, ":\n");
   explain_log(&provenance, log, &message);
   error *error = &call->engine->error;
   const status result = message.failed ? OUT_OF_MEMORY(error) : FAIL(error, BAD_SOURCE, "%s", message.data);

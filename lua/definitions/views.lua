@@ -62,7 +62,7 @@ function kpl.deep_copy(space, to, from) end
 ---@return kpl.View
 function kpl.create_mirror(view) end
 
---- The view itself if it is on the host, and otherwise a new mirror. It copies nothing.
+--- Another handle to the view if it is on the host, and otherwise a new mirror. It copies nothing.
 ---
 ---     local on_host = kpl.create_mirror_view(u)
 ---@param view kpl.View

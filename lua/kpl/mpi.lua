@@ -16,6 +16,13 @@ if size > 1 then private.on_failure = wire.abort end
 ---@param name string of the function that refuses
 local function refuse(name, format, ...) private.raise(name .. ": " .. format:format(...)) end
 
+local function no_more(name, ...)
+  for at = select("#", ...), 1, -1 do
+    local extra = select(at, ...)
+    if extra ~= nil then refuse(name, "too many arguments: the last is %s", private.describe(extra)) end
+  end
+end
+
 ---@return integer? # the value as an integer, if it is a whole number from lo to hi
 local function whole(value, lo, hi)
   if type(value) == "number" and value % 1 == 0 and value >= lo and value <= hi then return math.floor(value) end
@@ -42,7 +49,8 @@ end
 ---@param view kpl.View
 ---@param root integer? 0 by default
 ---@return kpl.View? # nil, except on the root
-function mpi.gather(view, root)
+function mpi.gather(view, root, ...)
+  no_more("kpl.mpi.gather", ...)
   wire.check(view)
   root = whole(root == nil and 0 or root, 0, size - 1)
     or refuse("kpl.mpi.gather", "the root is %s, but the ranks are 0 to %d", tostring(root), size - 1)
@@ -121,11 +129,16 @@ local Grid = {}
 local grid_class = { __index = Grid, __name = "kpl.grid" }
 private.classes.grid = Grid
 
-local function plan_of(grid, name) return plans[grid] or refuse(name, "call it on a grid, with a colon") end
+--- The plan of a grid, for a method that has `...` left over.
+local function plan_of(grid, name, ...)
+  local plan = plans[grid] or refuse(name, "call it on a grid, with a colon")
+  no_more(name, ...)
+  return plan
+end
 
 --- The plan of a grid, if `view` has the bounds that its views have.
-local function plan_for(grid, view, name)
-  local plan = plan_of(grid, name)
+local function plan_for(grid, view, name, ...)
+  local plan = plan_of(grid, name, ...)
   wire.check(view)
   local lo, hi, fits = {}, {}, view:rank() == #plan.shape
   for d = 1, #plan.shape do
@@ -142,8 +155,8 @@ end
 ---@param element string|kpl.Struct
 ---@return kpl.View
 ---@overload fun(self: kpl.Grid, element: string|kpl.Struct): kpl.View
-function Grid:view(label, element)
-  local plan = plan_of(self, "grid:view")
+function Grid:view(label, element, ...)
+  local plan = plan_of(self, "grid:view", ...)
   if element == nil then label, element = nil, label end
   local shape, begins = {}, {}
   for d = 1, #plan.shape do shape[d], begins[d] = plan.hi[d] - plan.lo[d] + 2 * plan.halo, plan.lo[d] - plan.halo end
@@ -153,15 +166,15 @@ end
 --- The cells that this rank owns.
 ---@param opts table? as for kpl.mdrange
 ---@return kpl.Policy
-function Grid:range(opts)
-  local plan = plan_of(self, "grid:range")
+function Grid:range(opts, ...)
+  local plan = plan_of(self, "grid:range", ...)
   return (kpl.mdrange(plan.lo, plan.hi, opts))
 end
 
 --- Fills the halo from the neighbours. A layer spans the halos of the other dimensions, which carries the corners.
 ---@param view kpl.View
-function Grid:exchange(view)
-  local plan = plan_for(self, view, "grid:exchange")
+function Grid:exchange(view, ...)
+  local plan = plan_for(self, view, "grid:exchange", ...)
   local halo, picks = plan.halo, {}
   if halo == 0 then return end
   for d = 1, #plan.shape do picks[d] = kpl.ALL end
@@ -189,8 +202,8 @@ end
 --- The whole field, with no halo.
 ---@param view kpl.View
 ---@return kpl.View? # nil, except on rank 0
-function Grid:gather(view)
-  local plan = plan_for(self, view, "grid:gather")
+function Grid:gather(view, ...)
+  local plan = plan_for(self, view, "grid:gather", ...)
   wire.share(("gather of a grid of %s %s"):format(tostring(view:type()), spell(plan.shape)), 0)
   local owned = view:sub(unpack(block_of(plan, rank)))
   local all = collect(owned, 0, plan.shape, function(peer) return block_of(plan, peer) end)
@@ -239,7 +252,8 @@ end
 ---@param shape integer|integer[]
 ---@param opts {halo: integer?, periodic: boolean[]?}?
 ---@return kpl.Grid
-function mpi.grid(shape, opts)
+function mpi.grid(shape, opts, ...)
+  no_more("kpl.mpi.grid", ...)
   shape = read_shape(shape)
   local halo, periodic = read_options(opts, shape)
   local least = math.max(halo, 1)

@@ -51,6 +51,14 @@ describe("a space", function()
     raises(function() kpl.configure { thread = 2 } end, "thread")
     assert.equal(5, kpl.space "openmp":concurrency())
   end)
+
+  it("keeps every setting when one of several is refused", function()
+    finally(kpl.finalize)
+    local name = kpl.space():name()
+    kpl.configure { threads = 5 }
+    raises(function() kpl.configure { space = "serial", threads = 3, memory_limit = "plenty" } end, "plenty")
+    assert.same({ name, 5 }, { kpl.space():name(), kpl.space "openmp":concurrency() })
+  end)
 end)
 
 describe("an instance", function()

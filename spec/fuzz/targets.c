@@ -108,7 +108,7 @@ static bool run_log(kpl_engine *engine, const char *input, size_t length) {
   for (const char *at = input + strlen(body); *at; at++)
     if (*at != '\f') text_put(&log, *at == '@' ? snippet.name : (char[]){*at, '\0'});
 
-  explain_log(&(provenance){(const struct snippet *[]){&snippet}, 1, &launch}, text_string(&log), &message);
+  explain_log(&(provenance){(const struct snippet *[]){&snippet}, 1, .launch = &launch}, text_string(&log), &message);
   CHECK(starts_with(text_string(&message), "h:") && message.length < 8192);
   const bool placed = strchr(message.data, '\n') != NULL;
   snippet_free(&snippet);

@@ -36,6 +36,21 @@ describe("a compile error", function()
     ]==], "nonesuch")
   end)
 
+  it("spells the arguments of an algorithm that was given too few", function()
+    raises(function() kpl.parallel_reduce(1, { v = kpl.view("double", 1) }, "acc += kpl_reduce(v,\n0, 1);") end,
+      "line 1 of the body", "write kpl_reduce(a [, start [, x, y, x + y]])")
+  end)
+
+  it("says that a barrier needs a team policy", function()
+    raises(function() kpl.parallel_for(1, {}, "kpl_team_barrier();") end, "needs a team policy")
+  end)
+
+  it("names the script once, and the kernel only if it has a label", function()
+    local path, run = scripts.save(launch "x(i) = nonesuch;")
+    assert.equal(1, select(2, raises(run, path .. ":4: "):gsub("%.lua:", "")))
+    raises(function() kpl.parallel_reduce("total", 4, {}, "acc += nonesuch;") end, "kernel 'total' does not compile")
+  end)
+
   it("leaves the engine usable", function()
     raises(function() kpl.parallel_reduce(4, {}, "acc += nonesuch;") end, "nonesuch")
     assert.equal(6, kpl.parallel_reduce(4, {}, "acc += i;"))

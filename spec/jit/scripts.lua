@@ -29,7 +29,8 @@ scripts.mistakes = {
   ["an undeclared name"] = { "double a = 1;\nx(i) = a + nonesuch; /*!*/\nx(i) += 1;", "nonesuch" },
   ["a mistake inside an accessor"] = { "x(i) = 1;\nx(i + nonesuch) = 2; /*!*/", "nonesuch" },
   ["a floating-point index"] = { "double half = 0.5 * i;\nx(half) = 2; /*!*/\nx(i) = 1;", "kpl.int64" },
-  ["too many indices"] = { "x(i) = 1;\nx(i, i) = 2; /*!*/" },
+  ["too many indices"] = { "x(i) = 1;\nx(i, i) = 2; /*!*/", "'x' is a view of rank 1: write x(i)" },
+  ["square brackets on a view"] = { "x(i) = 1;\nx[i] = 2; /*!*/", "write x(i)" },
   ["a wrong argument of a built-in"] = { "struct pair { int a, b; } p = {1, 2};\nx(i) = sqrt(p); /*!*/" },
   ["a function that is declared and never defined"] = { "double absent(double); x(i) = absent(x(i)); /*!*/", "absent" },
 }
