@@ -17,7 +17,7 @@ typedef struct step {
 typedef struct held {
   struct held *next;
   void *object;  // an allocation or a pool
-  kpl_view *key; // of a pool
+  kpl_view *key; // of a pool; NULL if no launch with it was recorded
   int generator;
   uint64_t launches; // with the pool, in one replay
 } held;
@@ -101,8 +101,8 @@ status graph_use_pool(kpl_graph *graph, kpl_pool *pool, uint64_t **launches, voi
   kpl_engine *engine = graph->object.engine;
   held *entry = hold(&graph->pools, pool);
   if (!entry) return NO_MEMORY_IN(engine);
-  if (!entry->key) TRY(view_temporary(engine, graph->space, type_number(KPL_UNSIGNED, 8), 0, NULL, &entry->key));
   entry->generator = pool->generator;
+  if (!entry->key) TRY(view_temporary(engine, graph->space, type_number(KPL_UNSIGNED, 8), 0, NULL, &entry->key));
   *launches = &entry->launches;
   *key = entry->key->facts.data;
   return OK;
@@ -128,7 +128,8 @@ static status walk(const kpl_graph *graph) {
 
 // Each replay leaves the keys ready for the next.
 static status record_key_steps(kpl_engine *engine, const kpl_graph *graph) {
-  for (const held *pool = graph->pools; pool && pool->key; pool = pool->next) {
+  for (const held *pool = graph->pools; pool; pool = pool->next) {
+    if (!pool->key) continue;
     const uint64_t step = pool->launches * KEY_STEP;
     const kpl_arg args[] = {{"key", KPL_ARG_VIEW, pool->key, NULL},
                             {"step", KPL_ARG_SCALAR, &step, pool->key->facts.type}};
@@ -168,7 +169,8 @@ kpl_status kpl_graph_end(kpl_engine *engine, kpl_graph **result) {
 
 static status replay(kpl_engine *engine, const kpl_graph *graph, int64_t times) {
   kpl_space *space = graph->space;
-  for (const held *entry = graph->pools; entry && entry->key; entry = entry->next) {
+  for (const held *entry = graph->pools; entry; entry = entry->next) {
+    if (!entry->key) continue;
     kpl_pool *pool = entry->object;
     const uint64_t key = pool_key(pool);
     TRY(view_fill(engine, space, entry->key, &key));
@@ -176,11 +178,13 @@ static status replay(kpl_engine *engine, const kpl_graph *graph, int64_t times) 
   }
   space->issued++;
   for (const held *entry = graph->allocations; entry; entry = entry->next) TRY(allocation_use(entry->object, space));
+  const uint64_t finished = space->finished;
   status result = OK;
   engine->running = space->facts.is_gpu ? NULL : graph->label.text;
   for (int64_t n = 0; n < times && result == OK; n++)
     result = graph->native ? space_explain(space, space->backend->replay(space->queue, graph->native, &engine->error))
                            : walk(graph);
+  space->finished = finished; // a check's wait does not cover the steps after it
   engine->running = NULL;
   return result;
 }

@@ -27,6 +27,8 @@ typedef struct parcel {
   int64_t scratch_offsets[KPL_MAX_ARGS], scratch_bytes[2];
   kpl_view *whole; // takes the result straight from the kernel
   mailbox *mailbox;
+  uint64_t *counts[KPL_MAX_ARGS]; // of pools' launches, to take back if the kernel does not start
+  int drawn;
 } parcel;
 
 size_t argument_bytes(const kpl_arg *arg, const traits *traits) {
@@ -88,7 +90,9 @@ static status pack(const call *call, parcel *parcel, launch *launch) {
       words[0] = parcel->scratch_offsets[n];
       pack_shape(words + 1, scratch->rank, NULL, scratch->extents, NULL);
     } else if (arg->kind == KPL_ARG_POOL) {
-      TRY(pool_draw((kpl_pool *)arg->value, call->space, (uint64_t *)&words[0], (void **)&words[1]));
+      TRY(pool_draw((kpl_pool *)arg->value, call->space, &parcel->counts[parcel->drawn], (uint64_t *)&words[0],
+                    (void **)&words[1]));
+      parcel->drawn++;
     }
     words += argument_bytes(arg, &call->traits[n]) / 8;
   }
@@ -160,6 +164,7 @@ static status submit(call *call, kernel *kernel, parcel *parcel) {
     TRY(space_workspace(space, WORK_COUNTERS, sizeof *plan->counters, (char **)&plan->counters));
   if (call->form.pattern != PATTERN_FOR) TRY(aim_result(call, kernel, parcel));
   TRY(plan_and_submit(&flight));
+  parcel->drawn = 0;
   if (may_fault) TRY(submit_check(call, kernel, plan));
   return call->form.pattern == PATTERN_FOR ? OK : deliver_result(call, parcel);
 }
@@ -184,15 +189,14 @@ static status launch_now(kpl_engine *engine, pattern pattern, const kpl_launch *
   kernel *kernel;
   parcel.whole = NULL;
   parcel.mailbox = NULL;
+  parcel.drawn = 0;
   const bool returns = pattern != PATTERN_FOR && launch->result;
   TRY(call_prepare(&call, engine, pattern, launch, policy));
   TRY(place_scratch(&call, &parcel));
-  if (UNLIKELY(engine->recording)) {
-    if (returns) TRY(engine_forbid_recording(engine, "return a result (send it `into` a view)"));
-    TRY(graph_bind(engine->recording, call.space));
-  }
+  if (returns) TRY(engine_forbid_recording(engine, "return a result (send it `into` a view)"));
   if (pattern != PATTERN_FOR) TRY(into_check(engine, launch, call.reducer->type, call.space, &parcel.whole));
   TRY(call_kernel(&call, &kernel));
+  if (UNLIKELY(engine->recording)) TRY(graph_bind(engine->recording, call.space));
 
   kpl_event event;
   const bool heard = listening(engine, KPL_KERNELS) && !is_quiet && !engine->recording;
@@ -206,6 +210,7 @@ static status launch_now(kpl_engine *engine, pattern pattern, const kpl_launch *
   }
   leave_trail(&call, kernel);
   const status result = submit(&call, kernel, &parcel);
+  while (parcel.drawn) --*parcel.counts[--parcel.drawn];
   engine->running = NULL;
   const uint64_t epoch = call.space->issued;
   if (heard) event_end(engine, &event);

@@ -211,12 +211,14 @@ status space_workspace(kpl_space *space, workspace_role role, size_t bytes, char
   kpl_engine *engine = space->object.engine;
   workspace *workspace = &space->workspaces[role];
   if (UNLIKELY(bytes > workspace->bytes || !workspace->allocation)) {
+    const uint64_t finished = space->finished;
     kpl_release(workspace->allocation);
     *workspace = (struct workspace){0};
     const size_t rounded = bytes < 1 << 20 ? (size_t)power_of_two_above(max64((int64_t)bytes, 1024)) : bytes;
     const kpl_memory gpu_memory = role >= WORK_FAULT ? KPL_MEMORY_PINNED : KPL_MEMORY_DEVICE;
     const kpl_memory memory = space->facts.is_gpu ? gpu_memory : KPL_MEMORY_HOST;
     TRY(allocation_create(engine, "a launch's workspace", rounded, space, memory, FOR_ENGINE, &workspace->allocation));
+    space->finished = finished; // a wait to free memory does not cover the launch, which already has its epoch
     workspace->data = workspace->allocation->data;
     if (role == WORK_COUNTERS && memory == KPL_MEMORY_DEVICE)
       TRY(space->backend->set(space->queue, workspace->data, 0, rounded, &engine->error));

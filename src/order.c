@@ -66,6 +66,7 @@ status allocation_fence(allocation *allocation, const char *label) {
     const use use = allocation->uses[n];
     if (is_running(use)) TRY(label ? space_fence(use.space, label, NULL) : space_wait(use.space, NULL));
   }
+  if (label) return allocation_wait(allocation); // for what listeners queued meanwhile
   allocation->pending = 0;
   return OK;
 }

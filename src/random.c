@@ -43,11 +43,10 @@ static status find_count(kpl_pool *pool, kpl_space *space, uint64_t **launches, 
   return graph_use_pool(recording, pool, launches, base);
 }
 
-status pool_draw(kpl_pool *pool, kpl_space *space, uint64_t *key, void **base) {
-  uint64_t *launches;
-  TRY(find_count(pool, space, &launches, base));
-  *key = *base ? *launches * KEY_STEP : pool_key(pool);
-  ++*launches;
+status pool_draw(kpl_pool *pool, kpl_space *space, uint64_t **count, uint64_t *key, void **base) {
+  TRY(find_count(pool, space, count, base));
+  *key = *base ? **count * KEY_STEP : pool_key(pool);
+  ++**count;
   return OK;
 }
 

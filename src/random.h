@@ -14,7 +14,7 @@ struct kpl_pool {
 
 // The key of the next launch.
 uint64_t pool_key(const kpl_pool *pool);
-// Counts a launch. Its key is `*key`, plus the word at `*base` if a graph is being recorded.
-status pool_draw(kpl_pool *pool, kpl_space *space, uint64_t *key, void **base);
+// Counts a launch at `*count`. Its key is `*key`, plus the word at `*base` if a graph is being recorded.
+status pool_draw(kpl_pool *pool, kpl_space *space, uint64_t **count, uint64_t *key, void **base);
 
 #endif

@@ -58,6 +58,17 @@ describe("a memory limit", function()
     assert.equal(5050, kpl.parallel_reduce(100, { v = v }, "acc += v(i);"))
   end)
 
+  it("spoils no other pool of a graph when it refuses the key of one", function()
+    local v = kpl.view("double", 4 * MIB / 8 - 1):sub { 0, 4 }
+    kpl.graph(function()
+      kpl.fill_random(v, kpl.random_pool(1))
+      raises(function() kpl.fill_random(v, kpl.random_pool(2)) end, "limit")
+    end):launch()
+    local replayed = v:to_table()
+    kpl.fill_random(v, kpl.random_pool(1))
+    assert.view_equal(replayed, v)
+  end)
+
   it("is set by --memory-limit, and must be a size", function()
     raises(function() kpl.configure { memory_limit = "plenty" } end, "plenty")
     local result = support.shell.kpl { "--space", "serial", "--memory-limit", "1K", "-e", [[
@@ -67,6 +78,28 @@ describe("a memory limit", function()
     ]] }
     assert.same({ 1, "1024" }, { result.status, result.stdout })
     assert.matches("more", result.stderr)
+  end)
+end)
+
+describe("a launch on a full GPU", function()
+  it("draws nothing if it is refused, and is still waited for if the collector makes room", function()
+    if not (support.small and kpl.space():is_gpu()) then return pending "only a simulated GPU is easily filled" end
+    assert.equal("false true 2", support.shell.output(support.shell.script([[
+      local kpl = require "kpl"
+      local pool, count = kpl.random_pool(1), kpl.view("int", 1, { space = "pinned" })
+      local function run(bytes)
+        local args = { count = count, rng = pool, room = kpl.scratch("int8", bytes, 1) }
+        kpl.parallel_for(kpl.team(1, 1), args, "count(0)++;")
+      end
+      run(1)
+      local state, held = pool:state(), { kpl.view("int8", 12e6) }
+      io.write(tostring((pcall(run, 8e6))), " ", tostring(pool:state() == state), " ")
+      collectgarbage "stop"
+      held[2] = kpl.view("int8", 1, { space = "pinned" })
+      held = nil
+      run(8e6)
+      io.write(count[0])
+    ]], { env = { KPL_SIM_MEMORY = 16000000 } })))
   end)
 end)
 

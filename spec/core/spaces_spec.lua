@@ -89,6 +89,15 @@ describe("an instance", function()
     assert.view_equal(5, v)
   end)
 
+  it("finishes what a listener queues during the wait for a value", function()
+    if not kpl.space():is_gpu() then return pending "a CPU queues nothing" end
+    local v = kpl.view("double", 10, { space = "pinned" })
+    local listener = kpl.tools.listen(function() kpl.deep_copy(kpl.space(), v, 7) end, { "fences" })
+    local during = v[0]
+    listener:close()
+    assert.same({ 7, 7 }, { during, v[0] })
+  end)
+
   it("passes its work to another through a fence", function()
     local a, b, v = kpl.space():new_instance(), kpl.space():new_instance(), kpl.view("double", 1000)
     add(a, v, 1)
