@@ -75,8 +75,8 @@ void write_types(const recipe *recipe, bool may_restrict, text *out) {
   text_put(out, "\n");
 }
 
-// The names that the user's C must be made to spell kpl_arg_NAME: those that C++ reserves, and those of our macros
-// where it also has members of that name.
+// The names that the user's C must be made to spell kpl_arg_NAME: those that C++ or the preprocessor reserves, and
+// those of our macros where it also has members of that name.
 typedef struct scope {
   const survey *survey;
   text renamed, *out;
@@ -84,7 +84,8 @@ typedef struct scope {
 } scope;
 
 static phrase introduce(scope *scope, c_name name, bool is_macro) {
-  const bool renamed = name.reserved || (is_macro && has_word(&scope->survey->members, name.text, strlen(name.text)));
+  const bool renamed = name.reserved || same_string(name.text, "defined") ||
+                       (is_macro && has_word(&scope->survey->members, name.text, strlen(name.text)));
   phrase spelling;
   snprintf(spelling.text, sizeof spelling.text, "%s%s", renamed ? "kpl_arg_" : "", name.text);
   if (renamed) text_printf(&scope->renamed, " %s ", name.text);
@@ -188,15 +189,23 @@ static void write_accessor(const recipe *recipe, int n, const char *name, bool i
   text_put(out, "]\n");
 }
 
+// For use among the arguments, one of which may hide a struct's name, but not its tag.
+static phrase spell(const c_type *type) {
+  const bool is_named_struct = *type->definition && !starts_with(type->c_name, "kpl_");
+  phrase spelling;
+  snprintf(spelling.text, sizeof spelling.text, "%s%s", is_named_struct ? "struct " : "", type->c_name);
+  return spelling;
+}
+
 static void write_array(const binding *binding, int n, const char *name, text *out) {
   const traits *traits = &binding->traits;
   const c_type *type = &binding->type;
   const int rank = kept_rank(binding);
   if (traits->kind == BIND_SCRATCH)
-    text_printf(out, "%s *const kpl_p%d = (%s *)(kpl_i.kpl_scratch[%d] + kpl_p->kpl_offset%d);\n", type->c_name, n,
-                type->c_name, traits->level, n);
+    text_printf(out, "%s *const kpl_p%d = (%s *)(kpl_i.kpl_scratch[%d] + kpl_p->kpl_offset%d);\n", spell(type).text, n,
+                spell(type).text, traits->level, n);
   if (traits->kind == BIND_VIEW && traits->aligned)
-    text_printf(out, "kpl_p%d = (%s *)__builtin_assume_aligned(kpl_p%d, 16);\n", n, type->c_name, n);
+    text_printf(out, "kpl_p%d = (%s *)__builtin_assume_aligned(kpl_p%d, 16);\n", n, spell(type).text, n);
   text_printf(out, "const kpl_ref%d_%s kpl_view%d = {kpl_p%d", rank, type->name, n, n);
   for (int fact = 0; fact < 3; fact++)
     for (int d = 0; d < rank; d++) {
@@ -227,7 +236,8 @@ static void write_constant(scope *scope, const binding *binding, int n, bool is_
   }
   text_printf(out, "const struct { unsigned char kpl_bytes[%zu]; } kpl_bytes%d = {{", type->size, n);
   for (size_t at = 0; at < type->size; at++) text_printf(out, "%d,", ((const unsigned char *)binding->constant)[at]);
-  text_printf(out, "}};\nconst %s %s = KPL_BIT_CAST(%s, kpl_bytes%d);\n", type->c_name, name.text, type->c_name, n);
+  text_printf(out, "}};\nconst %s %s = KPL_BIT_CAST(%s, kpl_bytes%d);\n", spell(type).text, name.text, spell(type).text,
+              n);
 }
 
 static void write_pool(const traits *traits, int n, const char *name, text *out) {
@@ -255,7 +265,7 @@ void write_body(const recipe *recipe, bool is_gpu, text *out) {
     }
     const phrase name = introduce(&scope, binding->name, false);
     if (binding->traits.kind == BIND_SCALAR)
-      text_printf(out, "const %s %s = kpl_p->kpl_arg%d;\n", binding->type.c_name, name.text, n);
+      text_printf(out, "const %s %s = kpl_p->kpl_arg%d;\n", spell(&binding->type).text, name.text, n);
     if (binding->traits.kind == BIND_POOL) write_pool(&binding->traits, n, name.text, out);
     if (!is_array(binding)) continue;
     write_array(binding, n, name.text, out);

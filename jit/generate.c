@@ -1,6 +1,5 @@
 // Assembles a kernel's source: a dialect, the built-ins that it uses, a skeleton, and last the user's C, whose macros
 // so cannot disturb ours.
-
 #include "jit/recipe.h"
 
 #include <inttypes.h>
@@ -60,9 +59,7 @@ static bool mentions(const recipe *recipe, const char *word) {
   return has_word(&recipe->survey.ours, word, strlen(word));
 }
 
-int vector_lanes_of(const form *form, bool is_gpu) { return is_gpu && form->team_size ? form->vector_length : 1; }
-
-int team_size_of(const form *form, bool is_gpu) {
+static int team_size_of(const form *form, bool is_gpu) {
   enum { AUTOMATIC_THREADS = 128 };
   return form->team_size >= 0 ? form->team_size : is_gpu ? AUTOMATIC_THREADS / form->vector_length : 1;
 }
@@ -83,12 +80,12 @@ static int batch_of(const recipe *recipe) {
 
 layout layout_of(const recipe *recipe, bool is_gpu) {
   enum { LIGHT_WORDS = 160, WIDE_THREADS = 64 };
-
   const form *form = &recipe->form;
   const bool is_short =
       !recipe->survey.loops && recipe->survey.words < LIGHT_WORDS && !mentions(recipe, "kpl_rand_normal");
   const bool light = (is_short || mentions(recipe, "KPL_LIGHT")) && !form->checked;
-  layout layout = {.team_size = team_size_of(form, is_gpu), .vector_lanes = vector_lanes_of(form, is_gpu)};
+  layout layout = {.team_size = team_size_of(form, is_gpu),
+                   .vector_lanes = is_gpu && form->team_size ? form->vector_length : 1};
   layout.threads = form->team_size ? layout.team_size * layout.vector_lanes : recipe->wide ? WIDE_THREADS : KPL_LANES;
   layout.batch = light ? batch_of(recipe) : 1;
   layout.fibres = !is_gpu && layout.team_size > 1 && mentions(recipe, "kpl_team_*");

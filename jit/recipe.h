@@ -115,8 +115,6 @@ typedef struct layout {
   bool unrolls_sweeps; // so that a GPU has many loads to schedule, and the registers for them
 } layout;
 
-int team_size_of(const form *form, bool is_gpu);
-int vector_lanes_of(const form *form, bool is_gpu);
 math_mode math_of(const recipe *recipe, bool is_gpu);
 layout layout_of(const recipe *recipe, bool is_gpu);
 // The entry points are kpl_main and, if the layout concludes, kpl_finish.

@@ -57,7 +57,6 @@ void survey_add(survey *survey, const char *code) {
     if (is_blank(*at)) continue;
     if (is_letter(*at)) {
       survey->words++;
-
       survey->sweeps |= starts_sweep(at);
       survey->unrolls |= is_word(at, end, "unroll") || is_word(at, end, "KPL_UNROLL") || is_word(at, end, "_Pragma");
       for (int n = 0; n < COUNT_OF(non_finite); n++) survey->non_finite |= starts_with(at, non_finite[n]);

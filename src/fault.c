@@ -19,6 +19,10 @@ static void describe_fault(const witness *witness, const kpl_fault *fault, text 
   const form *form = &witness->kernel->form;
   switch (fault->kind) {
   case KPL_BAD_ASSERT: text_put(words, "kpl_assert failed"); break;
+  case KPL_BAD_DIMENSION:
+    text_printf(words, "dimension %" PRId64 " is not one of the view's, which are [0, %" PRId64 ")", fault->index[0],
+                fault->index[1]);
+    break;
   case KPL_BAD_BARRIER:
     text_printf(words, "only some members of team %" PRId64 " reach this barrier or collective", fault->iteration[0]);
     return;

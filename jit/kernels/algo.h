@@ -24,18 +24,12 @@ template <class T, class U> KPL_INLINE void kpl_algo_construct(T &to, U from) { 
 #define KPL_SAME(x, y) kpl_algo_same(x, y)
 #define KPL_CONSTRUCT(to, from) kpl_algo_construct(to, from)
 #else
-// Every branch of a _Generic must compile, whichever is chosen.
+// Every branch of a _Generic must compile, whichever is chosen. Structs go by their tags, which no argument hides.
 #define KPL_DECLARE_STRUCT(T)
 #define KPL_ONLY(T, x) _Generic(x, T : x, default : (T){0})
-#define KPL_ZERO_ROW(T, x, y) \
-  T:                          \
-  0,
-#define KPL_SAME_ROW(T, x, y) \
-  T:                          \
-  kpl_same_##T((const T *)&(x), (const T *)&(y)),
-#define KPL_CONSTRUCT_ROW(T, to, from) \
-  T:                                   \
-  kpl_construct_##T((T *)&(to), KPL_ONLY(T, from)),
+#define KPL_ZERO_ROW(T, x, y) struct T : 0,
+#define KPL_SAME_ROW(T, x, y) struct T : kpl_same_##T((const struct T *)&(x), (const struct T *)&(y)),
+#define KPL_CONSTRUCT_ROW(T, to, from) struct T : kpl_construct_##T((struct T *)&(to), KPL_ONLY(struct T, from)),
 #define KPL_NUMBER(x) _Generic(x, KPL_STRUCTS(KPL_ZERO_ROW, x, x) default : x)
 #define KPL_IS_NAN(x) (KPL_ONLY(float, x) != KPL_ONLY(float, x) || KPL_ONLY(double, x) != KPL_ONLY(double, x))
 #define KPL_SAME(x, y) _Generic(1 ? (x) : (y), KPL_STRUCTS(KPL_SAME_ROW, x, y) default : KPL_NUMBER(x) == KPL_NUMBER(y))

@@ -23,10 +23,11 @@ __device__ kpl_fault *kpl_report;
 __device__ kpl_counters *kpl_tally;
 __device__ int64_t kpl_sink[2048];
 #define KPL_SINK kpl_sink
-#define KPL_BEGIN_CHECKS(p) kpl_begin_checks(&(p)->plan)
+#define KPL_BEGIN_CHECKS(p) kpl_begin_checks(p)
 #define KPL_ABANDON()
 
-KPL_INLINE void kpl_begin_checks(const kpl_plan *plan) {
+KPL_INLINE void kpl_begin_checks(const kpl_params *params) {
+  const kpl_plan *plan = &params->plan;
   if (kpl_report != plan->fault) kpl_report = plan->fault;
   if (kpl_tally != plan->counters) kpl_tally = plan->counters;
 }
@@ -105,6 +106,21 @@ KPL_INLINE bool kpl_span_fits(int view, int64_t lo, int64_t hi, int64_t begin, i
   return (begin <= lo && lo <= hi && hi <= begin + extent) ||
          kpl_refuse(KPL_BAD_SUBSPAN, view, 1, ends, 2, &begin, &extent, -1, file, line);
 }
+
+KPL_INLINE int64_t kpl_fact(const int64_t *facts, int64_t rank, int64_t d, const char *file, int line) {
+  const int64_t both[] = {d, rank};
+  return (0 <= d && d < rank) || kpl_refuse(KPL_BAD_DIMENSION, 0, 0, both, 2, 0, 0, -1, file, line) ? facts[d] : 0;
+}
+
+#if KPL_ON_GPU
+// A template, since a lambda could not stand inside sizeof.
+template <int rank> KPL_INLINE int64_t kpl_fact(const int64_t (&facts)[rank], int64_t d, const char *file, int line) {
+  return kpl_fact(facts, rank, d, file, line);
+}
+#define KPL_FACT(facts, d) kpl_fact(facts, d, __FILE__, __LINE__)
+#else
+#define KPL_FACT(facts, d) kpl_fact(facts, sizeof facts / sizeof(int64_t), d, __FILE__, __LINE__)
+#endif
 
 #define KPL_INSIDE(r, index, skipped, file, line) \
   kpl_inside(r.kpl_id, KPL_RANK_OF(r), index, r.kpl_begin, r.kpl_extent, skipped, file, line)

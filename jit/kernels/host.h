@@ -75,14 +75,14 @@ int kpl_pause(void) __asm__("sched_yield");
 // holds the loop, and a copy of the parameters is safe from the body's stores.
 #define KPL_SHARE , int64_t begin, int64_t end, int worker
 #define KPL_EACH_UNIT(unit) for (int64_t unit = begin; unit < end; unit++)
-#define KPL_ENTRY(name, run)                                                                                    \
-  static __attribute__((noinline)) void name##_loop(const kpl_params *kpl_given KPL_POINTERS, int64_t kpl_from, \
-                                                    int64_t kpl_to, int kpl_worker) {                           \
-    const kpl_params kpl_copy = *kpl_given, *const kpl_p = &kpl_copy;                                           \
-    run(KPL_PASS, kpl_from, kpl_to, kpl_worker);                                                                \
-  }                                                                                                             \
-  __attribute__((visibility("default"))) void name(const kpl_params *kpl_p, void *const *kpl_pointers,          \
-                                                   int64_t kpl_from, int64_t kpl_to, int kpl_worker) {          \
-    KPL_BEGIN_CHECKS(kpl_p);                                                                                    \
-    name##_loop(kpl_p KPL_UNPACK, kpl_from, kpl_to, kpl_worker);                                                \
+#define KPL_ENTRY(name, run)                                                                                        \
+  static __attribute__((__noinline__)) void name##_loop(const kpl_params *kpl_given KPL_POINTERS, int64_t kpl_from, \
+                                                        int64_t kpl_to, int kpl_worker) {                           \
+    const kpl_params kpl_copy = *kpl_given, *const kpl_p = &kpl_copy;                                               \
+    run(KPL_PASS, kpl_from, kpl_to, kpl_worker);                                                                    \
+  }                                                                                                                 \
+  __attribute__((__visibility__("default"))) void name(const kpl_params *kpl_p, void *const *kpl_pointers,          \
+                                                       int64_t kpl_from, int64_t kpl_to, int kpl_worker) {          \
+    KPL_BEGIN_CHECKS(kpl_p);                                                                                        \
+    name##_loop(kpl_p KPL_UNPACK, kpl_from, kpl_to, kpl_worker);                                                    \
   }

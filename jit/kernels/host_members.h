@@ -15,7 +15,7 @@
 #else
 enum { KPL_SITES = 256 };
 static __thread struct kpl_crew {
-  int rank;
+  int kpl_rank; // bodies name it, and a user's macro may be called `rank`
   void (*wait)(int site);
   void *values[KPL_TEAM_SIZE];
   struct kpl_site {
@@ -23,15 +23,15 @@ static __thread struct kpl_crew {
     int line;
   } sites[KPL_SITES];
 } kpl_crew;
-#define KPL_MEMBER kpl_crew.rank
+#define KPL_MEMBER kpl_crew.kpl_rank
 
 static __attribute__((noinline, unused)) void **kpl_meet(void *value, int site, const char *file, int line) {
   struct kpl_crew *crew = &kpl_crew;
-  const int rank = crew->rank;
+  const int rank = crew->kpl_rank;
   crew->values[rank] = value;
   crew->sites[site % KPL_SITES] = (struct kpl_site){file, line};
   crew->wait(site);
-  crew->rank = rank;
+  crew->kpl_rank = rank;
 #if KPL_CHECKED
   kpl_checks.iteration[1] = rank;
 #endif

@@ -12,7 +12,7 @@ static void kpl_member(void *pointer, int rank) {
   const kpl_team *team = pointer;
   void *const *kpl_pointers = (void *const *)team->context + 1;
   kpl_index index = team->index;
-  index.kpl_is[1] = kpl_crew.rank = rank;
+  index.kpl_is[1] = kpl_crew.kpl_rank = rank;
   kpl_item(team->context[0] KPL_UNPACK, index, team->accs + rank, false);
 }
 
@@ -39,7 +39,7 @@ KPL_INLINE bool kpl_run_team(KPL_CONTEXT, kpl_index index, kpl_acc *accs) {
   for (int rank = 0; rank < KPL_TEAM_SIZE; rank++) {
     index.kpl_is[1] = rank;
 #if KPL_TEAM_SIZE > 1
-    kpl_crew.rank = rank;
+    kpl_crew.kpl_rank = rank;
 #endif
     kpl_item(KPL_PASS, index, accs + rank, false);
   }

@@ -11,7 +11,15 @@ typedef struct kpl_divisor {
   uint32_t magic, shift;
 } kpl_divisor;
 
-enum { KPL_NO_FAULT, KPL_BAD_INDEX, KPL_BAD_SUBSPAN, KPL_BAD_ASSERT, KPL_BAD_BARRIER, KPL_BAD_FIBRES };
+enum {
+  KPL_NO_FAULT,
+  KPL_BAD_INDEX,
+  KPL_BAD_SUBSPAN,
+  KPL_BAD_DIMENSION,
+  KPL_BAD_ASSERT,
+  KPL_BAD_BARRIER,
+  KPL_BAD_FIBRES
+};
 
 typedef struct kpl_fault {
   int32_t kind, line;

@@ -13,15 +13,15 @@
 
 #define kpl_ref(v) (v)
 #define kpl_typeof(v) KPL_TYPEOF(*(v).kpl_data)
-#define kpl_extent(v, d) (+(v).kpl_extent[KPL_INDEX(d)])
-#define kpl_begin(v, d) (+(v).kpl_begin[KPL_INDEX(d)])
-#define kpl_len(span) kpl_extent(span, 0)
+#define kpl_extent(v, d) KPL_FACT((v).kpl_extent, KPL_INDEX(d))
+#define kpl_begin(v, d) KPL_FACT((v).kpl_begin, KPL_INDEX(d))
+#define kpl_len(span) (+(span).kpl_extent[0])
 
 #define kpl_end(v, d)                 \
   KPL_EXPRESSION_BEGIN                \
   const auto kpl_r = (v);             \
   const int64_t kpl_d = KPL_INDEX(d); \
-  KPL_EXPRESSION_END(kpl_r.kpl_begin[kpl_d] + kpl_r.kpl_extent[kpl_d])
+  KPL_EXPRESSION_END(kpl_begin(kpl_r, kpl_d) + kpl_extent(kpl_r, kpl_d))
 
 #define kpl_size(v)                                                                                \
   KPL_EXPRESSION_BEGIN                                                                             \
@@ -31,6 +31,7 @@
   KPL_EXPRESSION_END(kpl_product)
 
 #if !KPL_CHECKED
+#define KPL_FACT(facts, d) (+facts[d])
 #define kpl_assert(condition) ((void)(0 && (condition)))
 #define KPL_BEGIN_CHECKS(p)
 #define KPL_GIVES_UP(p) false

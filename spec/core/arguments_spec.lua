@@ -61,6 +61,20 @@ describe("an argument's name", function()
     assert.equal(127, args.y0[0])
   end)
 
+  it("may be a struct's or the preprocessor's, and no macro of the user's disturbs ours", function()
+    local cell = kpl.struct("cell", "double mass;")
+    local args = { cell = kpl.from_table(cell, { { mass = 1 }, { mass = 2 } }), defined = true }
+    args.heavy, args.rank = kpl.cast(cell, { mass = 2 }), kpl.const(kpl.int64(10))
+    args.light, args.room = kpl.const(kpl.cast(cell, { mass = 0.5 })), kpl.scratch(cell, 2)
+    local use = { kpl.library "#define plan 100\n#define visibility 1000" }
+    assert.equal(2 * 1112.5, kpl.parallel_reduce(kpl.team(1, 2), args, [[
+      KPL_TEAM_FOR(j, 0, 2) {
+        room(j) = light;
+        acc += kpl_count(kpl_slice(cell, KPL_ALL), heavy) + room(j).mass + defined + rank + plan + visibility;
+      }
+    ]], { use = use, checked = true }))
+  end)
+
   it("may not be an index, acc, final, ours, or anything but a C name", function()
     for _, name in ipairs { "i", "acc", "final", "kpl_mine", "KPL_MINE", "for", "two words", "1st" } do
       raises(function() kpl.parallel_scan(1, { [name] = 1 }, "") end, name)

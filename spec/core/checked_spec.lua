@@ -48,6 +48,7 @@ describe("checked mode", function()
         tile(way == 5 ? 77 : team_rank) = 1;
         kpl_team_barrier();
         kpl_assert(way != 6 || league_rank < 2);
+        acc += kpl_end(m, way == 7 ? 2 : 1) - kpl_extent(m, 1);
       ]], { checked = true, use = use })
     end
     raises(function() run(1) end, "ways", "matrix", "33", line_of "way == 1 ?")
@@ -56,6 +57,7 @@ describe("checked mode", function()
     raises(function() run(4) end, "ways", "matrix", "66", line_of "double peek")
     raises(function() run(5) end, "ways", "tile", "77", line_of "way == 5 ?")
     raises(function() run(6) end, "ways", "league_rank < 2", line_of "kpl_assert(way")
+    raises(function() run(7) end, "ways", "dimension 2", "[0, 2)", line_of "way == 7 ?")
     assert.equal(3 * 2 * 3, run(0))
   end)
 
