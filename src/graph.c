@@ -41,16 +41,23 @@ static void release_all(held *list) {
   }
 }
 
+step **graph_mark(const kpl_graph *graph) { return graph->end; }
+
+void graph_rewind(kpl_graph *graph, step **mark) {
+  for (step *step = *mark, *next; step; step = next) {
+    next = step->next;
+    free(step);
+  }
+  *(graph->end = mark) = NULL;
+}
+
 static void graph_destroy(void *pointer) {
   kpl_graph *graph = pointer;
   if (graph->native) {
     space_wait(graph->space, NULL);
     graph->space->backend->graph_destroy(graph->space->device, graph->native);
   }
-  for (step *step = graph->steps, *next; step; step = next) {
-    next = step->next;
-    free(step);
-  }
+  graph_rewind(graph, &graph->steps);
   release_all(graph->allocations);
   release_all(graph->pools);
   kpl_release(graph->space);

@@ -27,7 +27,7 @@ typedef struct parcel {
   int64_t scratch_offsets[KPL_MAX_ARGS], scratch_bytes[2];
   kpl_view *whole; // takes the result straight from the kernel
   mailbox *mailbox;
-  uint64_t *counts[KPL_MAX_ARGS]; // of pools' launches, to take back if the kernel does not start
+  uint64_t *counts[KPL_MAX_ARGS]; // of pools' launches
   int drawn;
 } parcel;
 
@@ -164,9 +164,20 @@ static status submit(call *call, kernel *kernel, parcel *parcel) {
     TRY(space_workspace(space, WORK_COUNTERS, sizeof *plan->counters, (char **)&plan->counters));
   if (call->form.pattern != PATTERN_FOR) TRY(aim_result(call, kernel, parcel));
   TRY(plan_and_submit(&flight));
-  parcel->drawn = 0;
   if (may_fault) TRY(submit_check(call, kernel, plan));
   return call->form.pattern == PATTERN_FOR ? OK : deliver_result(call, parcel);
+}
+
+// A launch that fails, unless in its kernel, leaves its pools and a recording graph as they were.
+static status submit_or_undo(call *call, kernel *kernel, parcel *parcel) {
+  kpl_graph *recording = call->engine->recording;
+  struct step **mark = recording ? graph_mark(recording) : NULL;
+  parcel->drawn = 0;
+  const status result = submit(call, kernel, parcel);
+  if (result == OK || result == KERNEL_FAILED) return result;
+  while (parcel->drawn) --*parcel->counts[--parcel->drawn];
+  if (recording) graph_rewind(recording, mark);
+  return result;
 }
 
 // Leaves word for whoever has to explain a crash. A default label costs a walk of the script's stack, so a kernel
@@ -189,7 +200,6 @@ static status launch_now(kpl_engine *engine, pattern pattern, const kpl_launch *
   kernel *kernel;
   parcel.whole = NULL;
   parcel.mailbox = NULL;
-  parcel.drawn = 0;
   const bool returns = pattern != PATTERN_FOR && launch->result;
   TRY(call_prepare(&call, engine, pattern, launch, policy));
   TRY(place_scratch(&call, &parcel));
@@ -209,8 +219,7 @@ static status launch_now(kpl_engine *engine, pattern pattern, const kpl_launch *
     event_begin(engine, &event);
   }
   leave_trail(&call, kernel);
-  const status result = submit(&call, kernel, &parcel);
-  while (parcel.drawn) --*parcel.counts[--parcel.drawn];
+  const status result = submit_or_undo(&call, kernel, &parcel);
   engine->running = NULL;
   const uint64_t epoch = call.space->issued;
   if (heard) event_end(engine, &event);

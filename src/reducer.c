@@ -82,9 +82,11 @@ kpl_status kpl_reducer_get(kpl_engine *engine, const char *name, const kpl_type 
       return REFUSE(engine, "the reducer %s needs %s type, not %s", name,
                     row->kinds == NUMBERS ? "a number" : "an integer", type->name);
     const bool locates = row->fields[1] && same_string(row->fields[1], "loc");
+    // A join turns any other integer into 1, so it matters whether there is one.
+    const bool coerces = row->kinds & BOOLS && type->kind != KPL_BOOL;
     kpl_reducer model = {.kind = REDUCER_BUILT_IN,
                          .type = type,
-                         .exact = type->kind != KPL_FLOATING && !locates,
+                         .exact = type->kind != KPL_FLOATING && !locates && !coerces,
                          .operation = row->name,
                          .number = type};
     if (row->fields[0])

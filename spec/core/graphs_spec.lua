@@ -113,6 +113,27 @@ describe("a graph", function()
     assert.view_equal(3, v)
   end)
 
+  it("keeps no part of a launch whose result it cannot deliver", function()
+    if not kpl.space():is_gpu() then return pending "a CPU reaches every view" end
+    local runs, apart = kpl.view("int", {}), kpl.view("double", 4, { space = "host" }):sub { 0, 4, 2 }
+    kpl.graph(function()
+      raises(function()
+        kpl.parallel_reduce(1, { runs = runs }, "runs()++;", kpl.array(kpl.sum "double", 2), { into = apart })
+      end, "one instance")
+    end):launch()
+    assert.equal(0, runs:get())
+  end)
+
+  it("holds none of the work of a listener that runs while it is recorded", function()
+    local count, passing = kpl.view("double", 1), kpl.view("double", 1)
+    collectgarbage()
+    local listener = kpl.tools.listen(function() affine(count, count, 1, 1) end, { "allocs" })
+    local graph = kpl.graph(function() passing:free() end)
+    listener:close()
+    graph:launch(5)
+    assert.equal(1, count[0])
+  end)
+
   it("refuses, while recording, whatever would allocate, wait or hand Lua a value", function()
     local u, v, pool = kpl.view("double", 10), kpl.view("double", 10), kpl.random_pool(1)
     local earlier = kpl.graph(function() affine(v, u, 1, 1) end)

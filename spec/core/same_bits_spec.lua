@@ -143,3 +143,9 @@ for _, threads in ipairs(kpl.space():name() == "openmp" and { 1, 2, 7 } or { fal
     end
   end)
 end
+
+describe("a logical reducer over integers", function()
+  it("gives the same answer once a CPU finds that one thread will do", function()
+    for _ = 1, 20 do assert.equal(1, kpl.parallel_reduce(2, {}, "acc |= 2 << i;", kpl.lor "int")) end
+  end)
+end)

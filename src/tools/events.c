@@ -104,6 +104,9 @@ void kpl_listener_close(kpl_engine *engine, kpl_listener *listener) {
 static void deliver(kpl_engine *engine, const kpl_listener *only, const kpl_event *event, uint64_t pair) {
   const list *listeners = &engine->tools->listeners;
   const size_t count = listeners->count;
+  // What a listener does is no part of a graph that is being recorded.
+  kpl_graph *const recording = engine->recording;
+  engine->recording = NULL;
   engine->listening_depth++;
   engine->listened = 0;
   for (int pass = 0; pass < 2; pass++)
@@ -115,6 +118,7 @@ static void deliver(kpl_engine *engine, const kpl_listener *only, const kpl_even
         listener->callback(listener->data, event);
     }
   engine->listening_depth--;
+  engine->recording = recording;
   refresh(engine);
 }
 

@@ -120,7 +120,7 @@ template <class T> auto shuffle(unsigned long long mask, T given, unsigned sourc
 #define __SIM_BOUNDS(id, ...) __SIM_NUMBERED_BOUNDS(id, __VA_ARGS__)
 #define __SIM_NUMBERED_BOUNDS(id, ...)                                                          \
   __sim_unused_##id();                                                                          \
-  extern "C" __attribute__((__visibility__("hidden"))) const char __start_sim_kernel_##id[];        \
+  extern "C" __attribute__((__visibility__("hidden"))) const char __start_sim_kernel_##id[];    \
   static const int __sim_bound_##id = ::__sim::add_bound(__start_sim_kernel_##id, __VA_ARGS__); \
   extern "C" __attribute__((section("sim_kernel_" #id))) void
 
