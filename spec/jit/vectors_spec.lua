@@ -11,7 +11,7 @@ describe("gcc vectorises the loop of", function()
     { "a maximum", 'kpl.parallel_reduce(9, { x = line() }, "acc = kpl_max(acc, x(i));", kpl.max "double")' },
     { "a sum over an mdrange", 'kpl.parallel_reduce(inner, { u = cube() }, "acc += u(i, j, k);")' },
     { "a stencil", ("kpl.parallel_for(inner, { u = cube(), w = cube() }, %q)"):format(stencil) },
-    { "a stencil in layout left", ("kpl.parallel_for(inner, { u = cube 'left', w = cube 'left' }, %q)"):format(stencil) },
+    { "a layout-left stencil", ("kpl.parallel_for(inner, { u = cube 'left', w = cube 'left' }, %q)"):format(stencil) },
     { "a team", 'kpl.parallel_for(kpl.team(1), { x = line() }, "KPL_TEAM_FOR(j, 0, kpl_size(x)) { x(j) *= 3; }")' },
   } do
     it(case[1], function()
