@@ -56,7 +56,7 @@ static status submit_to_host(flight *flight, int64_t grain) {
   const int64_t units = flight->plan->units, threads = flight->call->space->facts.concurrency;
   work *work = &flight->work;
   if (policy->dynamic && !grain)
-    grain = max64(policy->chunk ? policy->chunk / (flight->plan->count / units + 1) : units / (64 * threads), 1);
+    grain = max64(policy->chunk ? policy->chunk / max64(flight->plan->count / units, 1) : units / (64 * threads), 1);
   work->launch.host.end = units;
   work->launch.host.grain = min64(grain, units);
   work->launch.host.threads = (int)threads;
