@@ -7,6 +7,10 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 void shapes_merge(kpl_view_facts *to, kpl_view_facts *from) {
   const kpl_view_facts old_to = *to, old_from = *from;
   int order[MAX_RANK], rank = 0;
@@ -31,16 +35,31 @@ typedef struct move {
   char *to;
   const char *from; // NULL for a fill
   int rank;
+  bool streams; // it is too large for the caches
   bool crossed; // `from` runs along the last dimension but one
   int64_t size, extents[MAX_RANK + 1], to_strides[MAX_RANK + 1], from_strides[MAX_RANK + 1], tile[2];
   _Alignas(8) char value[MAX_STRUCT_BYTES];
 } move;
 
-enum { CROSSED_SIDE = 64, PAGE = 4096 };
+enum { CROSSED_SIDE = 64, PAGE = 4096, LINE = 64 };
+
+#ifdef __SSE2__
+// Writes whole lines past the cache, which spares reading them first. False if the run is not whole lines.
+static inline bool stream_run(char *to, const char *from, size_t bytes) {
+  if (((uintptr_t)to | bytes) % LINE) return false;
+  for (size_t at = 0; at < bytes; at += 16)
+    _mm_stream_si128((void *)(to + at), _mm_loadu_si128((const void *)(from + at)));
+  return true;
+}
+#define FINISH_STREAMS() _mm_sfence()
+#else
+#define stream_run(to, from, bytes) false
+#define FINISH_STREAMS()
+#endif
 
 // A tile's runs are too short for the processor to learn them.
 static inline void prefetch_ahead(const char *run, int64_t step, size_t bytes) {
-  enum { RUNS_AHEAD = 4, LINE = 64 };
+  enum { RUNS_AHEAD = 4 };
   for (size_t at = 0; at < bytes; at += LINE)
     __builtin_prefetch((const void *)((uintptr_t)run + RUNS_AHEAD * step + at));
 }
@@ -51,13 +70,15 @@ static inline __attribute__((always_inline)) void move_rows(const move *move, ch
   const int64_t to_row = into[0], to_column = into[1], from_row = out[0], from_column = out[1];
   if (move->crossed && size <= 8) {
     // Through a buffer, since rows a power of two apart would evict each other from the cache.
-    char buffer[CROSSED_SIDE][(CROSSED_SIDE + 1) * 8];
+    char buffer[CROSSED_SIDE][(CROSSED_SIDE + 2) * 8];
     for (int64_t column = 0; column < columns; column++) {
       prefetch_ahead(from + column * from_column, from_column, rows * size);
       for (int64_t row = 0; row < rows; row++)
         memcpy(&buffer[row][column * size], from + row * from_row + column * from_column, size);
     }
     for (int64_t row = 0; row < rows; row++) {
+      if (move->streams && to_column == (int64_t)size && stream_run(to + row * to_row, buffer[row], columns * size))
+        continue;
       prefetch_ahead(to + row * to_row, to_row, columns * size);
       for (int64_t column = 0; column < columns; column++)
         memcpy(to + row * to_row + column * to_column, &buffer[row][column * size], size);
@@ -96,6 +117,7 @@ static void move_tiles(const void *params, void *const *pointers, int64_t begin,
     default: move_rows(move, to, from, sides[0], sides[1], move->size);
     }
   }
+  FINISH_STREAMS();
 }
 
 // A dense copy or zero fill, by pages. One long call lets the C library bypass the cache.
@@ -138,13 +160,14 @@ static int64_t lay_tiles(move *move, const kpl_view_facts *to, const kpl_view_fa
 
 static status move_on_host(kpl_space *space, const kpl_view_facts *to, const kpl_view_facts *from, const void *value,
                            bool is_dense) {
-  enum { WORTH_THREADS = 256 << 10 };
+  enum { WORTH_THREADS = 256 << 10, LARGER_THAN_CACHES = 64 << 20 };
   move move;
   move.to = to->data;
   move.from = value ? NULL : from->data;
   move.size = (int64_t)to->type->size;
   if (value) memcpy(move.value, value, move.size);
   const int64_t bytes = move.extents[0] = to->size * move.size;
+  move.streams = bytes > LARGER_THAN_CACHES;
   work work = {.launch = {.function = is_dense ? move_pages : move_tiles,
                           .params = &move,
                           .params_size = offsetof(struct move, value) + (value ? move.size : 0)}};
