@@ -33,12 +33,13 @@ local function read_panels(path)
   return panels
 end
 
-local function kokkos_mean(panel)
+--- Over the first `count` groups.
+local function kokkos_mean(panel, count)
   local sum = 0
-  for _, group in ipairs(groups) do
-    for _, name in ipairs(group) do sum = sum + math.log(panel[name].kokkos) / #group end
+  for n = 1, count do
+    for _, name in ipairs(groups[n]) do sum = sum + math.log(panel[name].kokkos) / #groups[n] end
   end
-  return math.exp(sum / #groups)
+  return math.exp(sum / count)
 end
 
 local left, width, gap, top, step = 110, 230, 25, 62, 20
@@ -77,7 +78,8 @@ add('<text x="%d" y="20">Peer time over kpl time, against <tspan fill="%s">the f
 for n, name in ipairs(names) do add('<text x="8" y="%d">%s</text>', top + step * n - 5, name) end
 for n, panel in ipairs(panels) do
   draw(panel, left + (n - 1) * (width + gap))
-  print(("%s: %.2f times Kokkos"):format(panel.title, kokkos_mean(panel)))
+  print(("%s: %.1f times Kokkos, and %.1f without the sort"):format(
+    panel.title, kokkos_mean(panel, #groups), kokkos_mean(panel, #groups - 1)))
 end
 add "</svg>\n"
 local file = assert(io.open(arg[2], "w"))

@@ -24,8 +24,10 @@
 static const char common_flags[] =
     "-std=gnu11 -O3 " NATIVE " -shared -fPIC -pipe -nostartfiles -fvisibility=hidden -fgnu89-inline -fno-builtin "
     "-fno-math-errno -fno-trapping-math -fno-strict-aliasing -fno-stack-protector -fsigned-char "
+    "--param=unroll-jam-max-unroll=1 "
     "-Werror=implicit-function-declaration -Werror=implicit-int -Werror=int-conversion -Werror=return-type "
-    "-Werror=incompatible-pointer-types -Werror=discarded-qualifiers -Wno-unknown-warning-option -Wl,-z,defs";
+    "-Werror=incompatible-pointer-types -Werror=discarded-qualifiers -Wno-unknown-warning-option "
+    "-Wno-unused-command-line-argument -Wl,-z,defs";
 
 // With such flags a compiler links a start file that flushes denormals for the whole thread, but for -nostartfiles.
 static const char *const math_flags[] = {

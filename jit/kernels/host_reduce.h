@@ -54,6 +54,12 @@ static __attribute__((noinline)) void kpl_pair_up(kpl_lanes *restrict to, const 
   if (count % 2) kpl_store(to, count / 2, kpl_load(from, count - 1));
 }
 
+KPL_INLINE void kpl_fold_item(KPL_CONTEXT, kpl_lanes *lanes, int64_t lane, kpl_index index) {
+  kpl_acc acc = kpl_load(lanes, lane);
+  kpl_item(KPL_PASS, index, &acc, false);
+  kpl_store(lanes, lane, acc);
+}
+
 KPL_INLINE kpl_acc kpl_chunk(KPL_CONTEXT, int64_t unit) {
   const kpl_plan *plan = &kpl_p->plan;
   const int64_t count = kpl_least(plan->each, plan->count - unit * plan->each);
@@ -66,15 +72,16 @@ KPL_INLINE kpl_acc kpl_chunk(KPL_CONTEXT, int64_t unit) {
   kpl_index index = kpl_locate(plan, unit * plan->each);
   for (int64_t done = 0, run; done < count; done += run) {
     const int64_t first = KPL_RANK == 1 ? 0 : done % KPL_LANES;
-    run = kpl_run_length(plan, index, kpl_least(KPL_LANES - first, count - done));
-    // Keeping a lane in a register for several rounds would read memory out of order, and lose the prefetcher.
-#if KPL_BATCH > 1
-#pragma GCC unroll 4
-#endif
-    for (int64_t n = 0; n < run; n++) {
-      kpl_acc acc = kpl_load(&lanes, first + n);
-      kpl_item(KPL_PASS, kpl_along(index, n), &acc, false);
-      kpl_store(&lanes, first + n, acc);
+    run = kpl_run_length(plan, index, count - done);
+    if (KPL_BATCH > 1 && first == 0 && run >= KPL_LANES) {
+      // Whole rounds are unrolled, so that as many lanes as fit can stay in registers.
+      run -= run % KPL_LANES;
+      for (int64_t round = 0; round < run; round += KPL_LANES)
+#pragma GCC unroll 32
+        for (int64_t n = 0; n < KPL_LANES; n++) kpl_fold_item(KPL_PASS, &lanes, n, kpl_along(index, round + n));
+    } else {
+      run = kpl_least(run, KPL_LANES - first);
+      for (int64_t n = 0; n < run; n++) kpl_fold_item(KPL_PASS, &lanes, first + n, kpl_along(index, n));
     }
     index = kpl_after_run(plan, index, run);
   }
