@@ -29,8 +29,8 @@ local function make_record(data, pending, name, begins, extents, strides)
   }
   for d, begin in ipairs(begins) do
     -- Beyond these sizes, indices are not exact in 32 bits or offsets in a double.
-    if math.abs(tonumber(begin)) + tonumber(extents[d]) >= 2 ^ 31 then return false end
-    if (math.abs(tonumber(begin)) + 1) * math.abs(tonumber(strides[d])) >= 2 ^ 48 then return false end
+    local reach, stride = math.abs(assert(tonumber(begin))), math.abs(assert(tonumber(strides[d])))
+    if reach + tonumber(extents[d]) >= 2 ^ 31 or (reach + 1) * stride >= 2 ^ 48 then return false end
     record[d] = { lo = begin, hi = begin + extents[d], stride = strides[d] }
     data = data - begin * strides[d]
   end
@@ -75,6 +75,7 @@ return function(metatable, describe)
   local slow_index, slow_newindex = metatable.__index, metatable.__newindex
   local slow_get, slow_set = methods.get, methods.set
 
+  ---@return any record or false if the slow way must be taken
   local function ready(view, rank)
     local record = records[view]
     if record == nil and type(view) == "userdata" then

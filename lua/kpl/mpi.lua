@@ -14,7 +14,8 @@ local rank, size = mpi.rank(), mpi.size()
 if size > 1 then private.on_failure = wire.abort end
 
 ---@param name string of the function that refuses
-local function refuse(name, format, ...) private.raise(name .. ": " .. format:format(...)) end
+---@return any # nothing, since it raises; but it may stand for any value
+local function refuse(name, format, ...) return (private.raise(name .. ": " .. format:format(...))) end
 
 local function no_more(name, ...)
   for at = select("#", ...), 1, -1 do
@@ -56,7 +57,9 @@ function mpi.gather(view, root, ...)
     or refuse("kpl.mpi.gather", "the root is %s, but the ranks are 0 to %d", tostring(root), size - 1)
   local block = view:rank() == 0 and view:reshape(1) or view
   local shape = block:shape()
-  local words = ("gather of %s %s to rank %d"):format(tostring(view:type()), spell { "n", unpack(shape, 2) }, root)
+  ---@type any[]
+  local any_length = { "n", unpack(shape, 2) }
+  local words = ("gather of %s %s to rank %d"):format(tostring(view:type()), spell(any_length), root)
   local starts = { [0] = 0 }
   for peer, rows in ipairs(wire.share(words, shape[1])) do starts[peer] = starts[peer - 1] + rows end
   shape[1] = starts[size]
@@ -157,7 +160,7 @@ end
 ---@overload fun(self: kpl.Grid, element: string|kpl.Struct): kpl.View
 function Grid:view(label, element, ...)
   local plan = plan_of(self, "grid:view", ...)
-  if element == nil then label, element = nil, label end
+  if element == nil then label, element = nil, label --[[@as string]] end
   local shape, begins = {}, {}
   for d = 1, #plan.shape do shape[d], begins[d] = plan.hi[d] - plan.lo[d] + 2 * plan.halo, plan.lo[d] - plan.halo end
   return (kpl.view(label, element, shape, { begins = begins }))
@@ -211,7 +214,7 @@ function Grid:gather(view, ...)
   return all
 end
 
-local function refuse_grid(...) refuse("kpl.mpi.grid", ...) end
+local function refuse_grid(...) return (refuse("kpl.mpi.grid", ...)) end
 
 local function read_shape(given)
   if type(given) == "number" then given = { given } end
