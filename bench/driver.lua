@@ -2,33 +2,20 @@
 -- answers and prints the table.
 
 local build = require "lib.build"
+local findings = require "lib.findings"
 local options = require "lib.options"
 local programs = require "lib.programs"
 local report = require "lib.report"
 
---- The groups of rows that one process runs. A CPU's speed drifts, so there the programs take turns on every row. A GPU
---- is steady but slow to open, so there each program starts once.
-local function turns(settings)
+--- The rows, in runs that share a command.
+local function groups_of(rows)
   local groups = {}
-  for _, row in ipairs(settings.rows) do
-    local last = groups[#groups]
-    local shares = settings.space == "cuda" and last and last[1].command == row.command
-    if shares then last[#last + 1] = row else groups[#groups + 1] = { row } end
+  for _, row in ipairs(rows) do
+    local last, command = groups[#groups], row.command or "kpl"
+    if not last or last.command ~= command then groups[#groups + 1] = { command = command } end
+    table.insert(groups[#groups], row)
   end
   return groups
-end
-
---- Every program on one space must get the same answer. `outcome.kpl` stands for them all.
-local function compare_answers(row, outcome)
-  if not outcome.kpl then return end
-  local ours = outcome.kpl.check
-  for _, peer in ipairs(outcome.peers) do
-    local agree = not peer.check or math.abs(peer.check - ours) <= (row.tolerance or 0) * math.abs(ours)
-    if not agree then
-      local message = ("kpl's check value is %.17g, but %s has %.17g"):format(ours, peer.name, peer.check)
-      table.insert(outcome.failures, message)
-    end
-  end
 end
 
 local function main()
@@ -37,25 +24,20 @@ local function main()
   settings.build = assert(os.getenv "KPL_BUILD", "start the benchmark with bench/run")
   if not settings.no_build and not build.peers(settings) then return 1 end
 
-  local findings = programs.new_findings(settings.rows)
-  local contenders = programs.find(settings)
-  if #contenders == 1 then
-    io.stderr:write(("bench/run: found no peer for %s, so kpl runs alone\n"):format(settings.space))
-  end
-  for _, rows in ipairs(turns(settings)) do
-    for _ = 1, settings.rounds do
-      for _, program in ipairs(rows[1].command and programs.find(settings, rows[1]) or contenders) do
-        programs.run(program, rows, settings, findings)
-      end
+  local found = findings.new(settings.rows)
+  for _, rows in ipairs(groups_of(settings.rows)) do
+    local contenders = programs.find(settings, rows.command)
+    if rows.command == "kpl" and #contenders == 1 then
+      io.stderr:write(("bench/run: found no peer for %s, so kpl runs alone\n"):format(settings.space))
     end
+    for _ = 1, settings.rounds do programs.run(contenders, rows, settings, found) end
   end
 
   local status = 0
   for _, row in ipairs(settings.rows) do
-    compare_answers(row, findings.outcomes[row.name])
-    if #findings.outcomes[row.name].failures > 0 then status = 1 end
+    if not findings.compare_answers(found, row) then status = 1 end
   end
-  io.write(report.render(settings, findings))
+  io.write(report.render(settings, found))
   return status
 end
 

@@ -17,6 +17,7 @@ local jit = rawget(_G, "jit")
 say("about", ("kpl %s on %s"):format(kpl.version, jit and jit.version or _VERSION))
 for index = 6, #arg do
   say("begin", arg[index])
+  timing.await_turn()
   local ran, seconds, check, peer = pcall(rows.named[arg[index]].run, size)
   if ran then
     say("result", "kpl", ("%.9g"):format(seconds), ("%.17g"):format(check))

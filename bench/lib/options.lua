@@ -11,7 +11,7 @@ usage: bench/run [options]
   --space openmp|cuda  where to run; default: kpl's default space
   --threads N          host threads for every program; default: KPL_THREADS, OMP_NUM_THREADS, or all
   --only ROW,ROW       run only these rows
-  --rounds N           let the programs take N turns, and keep the best of each
+  --rounds N           start every program N times, and take the geometric mean
   --quick              small sizes: checks the answers, but says little about speed
   --no-build           use the peers as they were last built
   --peers DIR          take the CUDA and Kokkos peers from DIR, and build only the OpenMP one
@@ -90,6 +90,8 @@ function options.parse(words)
     rows = choose_rows(flags.only),
     sizes = sizes,
     sampling_seconds = flags.quick and 0.01 or 0.15,
+    -- OpenMP's threads spin for some milliseconds before they sleep.
+    rest_seconds = space == "openmp" and not flags.quick and 0.015 or 0,
     rounds = tonumber((flags.rounds or "1"):match "^[1-9]%d*$" or refuse "the number of rounds must be 1 or more"),
     no_build = flags["no-build"],
     prebuilt = flags.peers,

@@ -1,24 +1,26 @@
--- Finds and runs the programs that are compared, and collects what they print.
+-- Finds the programs that are compared, gives them turns, and collects what they print.
 --
 -- Each one, kpl's measure.lua included, takes `N KEYS CUBE BODIES SECONDS ROW...` and prints tab-separated lines:
 --
 --   about   TEXT                  versions and hardware, for the table's heading
---   begin   ROW                   the lines up to the next `begin` are about this row
+--   begin   ROW                   the lines up to the next `begin` are about this row. A `wait` follows at once
+--   wait                          its turn is over. It rests until it reads a line, or its input ends
 --   result  NAME SECONDS [CHECK]  one way of doing the row; a program may have none, or several
 --   error   MESSAGE               the row failed
---   done                          every row has had its turn
+--   done                          there are no more rows
 
+local findings = require "lib.findings"
 local shell = require "lib.shell"
 
 local programs = {}
 
---- kpl, then the peers that exist for the space. A `row` with a command of its own is its own peer.
-function programs.find(settings, row)
+--- kpl, then the peers that exist for the space. With a `command` other than `kpl`, that is its own peer.
+function programs.find(settings, command)
   local built = settings.build .. "/bench"
   local elsewhere = settings.prebuilt or built
-  local command = settings.build .. "/" .. (row and row.command or "kpl")
-  local found = { { name = "kpl", command = { command, "--space", settings.space, settings.bench .. "/measure.lua" } } }
-  if row and row.command then return found end
+  local ours = settings.build .. "/" .. command
+  local found = { { name = "kpl", command = { ours, "--space", settings.space, settings.bench .. "/measure.lua" } } }
+  if command ~= "kpl" then return found end
   for _, path in ipairs {
     settings.space == "cuda" and elsewhere .. "/peer-cuda" or built .. "/peer-openmp",
     elsewhere .. "/peer-kokkos-" .. settings.space,
@@ -30,13 +32,6 @@ function programs.find(settings, row)
     found[#found + 1] = { name = "CuPy", command = { "python3", settings.bench .. "/peers/cupy/main.py" } }
   end
   return found
-end
-
---- An empty record of a run. `outcomes[name]` has kpl's result, the peers' results and the failures of one row.
-function programs.new_findings(rows)
-  local findings = { about = {}, outcomes = {} }
-  for _, row in ipairs(rows) do findings.outcomes[row.name] = { peers = {}, failures = {} } end
-  return findings
 end
 
 local function command_line(program, rows, first, settings)
@@ -58,54 +53,37 @@ local function command_line(program, rows, first, settings)
   return words
 end
 
-local function add_about(findings, text)
-  for _, known in ipairs(findings.about) do
-    if known == text then return end
-  end
-  table.insert(findings.about, text)
-end
-
-local function add_result(outcome, text)
-  local name, seconds, check = text:match "^([^\t]*)\t([^\t]*)\t?(.*)$"
-  local result = { name = name, seconds = tonumber(seconds), check = tonumber(check) }
-  local function faster(earlier) return earlier and earlier.seconds < result.seconds and earlier or result end
-  if name == "kpl" then
-    outcome.kpl = faster(outcome.kpl)
-    return
-  end
-  local place = 1
-  while outcome.peers[place] and outcome.peers[place].name ~= name do place = place + 1 end
-  outcome.peers[place] = faster(outcome.peers[place])
-end
-
---- Starts a program once, on `rows[first]` and those after it. Returns the first row that has not had its turn.
-local function run_from(program, rows, first, settings, findings)
-  local output, status = shell.run(command_line(program, rows, first, settings))
-  local function fail(index, message)
-    table.insert(findings.outcomes[rows[index].name].failures, program.name .. ": " .. message)
-  end
+--- Runs a program on `rows[first]` and those after it, and yields the row that it is on whenever it waits. Returns the
+--- first row that it did not begin.
+local function run_from(program, rows, first, settings, found)
+  local process = shell.start(command_line(program, rows, first, settings))
+  local function fail(index, message) findings.add_failure(found, rows[index], program.name .. ": " .. message) end
 
   local current, said, done = first - 1, {}, false
-  for line in output:gmatch "[^\n]+" do
+  for line in process.read do
     local kind, text = line:match "^(%l+)\t(.*)$"
     if kind == "about" then
-      add_about(findings, text)
+      findings.add_about(found, text)
     elseif kind == "begin" then
       if said.error then fail(current, said.error) end
       current, said = current + 1, {}
+    elseif line == "wait" then
+      coroutine.yield(current)
+      process.write ""
     elseif kind == "result" then
-      add_result(findings.outcomes[rows[current].name], text)
+      local name, seconds, check = text:match "^([^\t]*)\t([^\t]*)\t?(.*)$"
+      findings.add_result(found, rows[current], name, tonumber(seconds), tonumber(check))
     elseif kind == "error" then
       said.error = text
     elseif line == "done" then
       done = true
-    else
+    elseif line ~= "" then
       said[#said + 1] = line
     end
   end
 
-  local crashed = not done or status ~= 0
-  local message = said.error or crashed and ("ended with status %d. %s"):format(status, table.concat(said, " "))
+  local crashed = not done or process.status ~= 0
+  local message = said.error or crashed and ("ended with status %d. %s"):format(process.status, table.concat(said, " "))
   -- A program that fails before its first row would do so again, so that counts against all its rows.
   local last = current < first and #rows or current
   if message then
@@ -114,10 +92,29 @@ local function run_from(program, rows, first, settings, findings)
   return last + 1
 end
 
---- Runs a program on some rows. If it dies, the row that it was on fails, and it starts again at the next.
-function programs.run(program, rows, settings, findings)
-  local first = 1
-  while first <= #rows do first = run_from(program, rows, first, settings, findings) end
+--- Runs the programs side by side, one at a time, so that each row's samples meet the same load from a machine's other
+--- users. If a program dies, the row that it was on fails, and it starts again at the next.
+function programs.run(contenders, rows, settings, found)
+  local runs = {}
+  for index, program in ipairs(contenders) do
+    local take_turn = coroutine.wrap(function()
+      local first = 1
+      while first <= #rows do first = run_from(program, rows, first, settings, found) end
+      return first
+    end)
+    runs[index] = { take_turn = take_turn, row = take_turn() }
+  end
+  for row = 1, #rows do
+    repeat
+      local busy = false
+      for _, run in ipairs(runs) do
+        if run.row == row then
+          shell.sleep(settings.rest_seconds)
+          run.row, busy = run.take_turn(), true
+        end
+      end
+    until not busy
+  end
 end
 
 return programs

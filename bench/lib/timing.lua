@@ -4,8 +4,17 @@ local kpl = require "kpl"
 
 local timing = {}
 
---- Seconds to keep sampling for, once a row has its minimum number of samples.
+local most_turns, fewest_turns, enough_seconds = 9, 3, 2
+
+--- Seconds to sample a row for, in all its turns together.
 timing.sampling_seconds = 0
+
+--- Lets the other programs run, and returns when the driver says so.
+function timing.await_turn()
+  io.write "wait\n"
+  io.flush()
+  local _ = io.read()
+end
 
 local function time_once(work, restore)
   local space = kpl.space()
@@ -17,17 +26,56 @@ local function time_once(work, restore)
   return kpl.time() - start
 end
 
---- The median wall-clock time of `work`, after a warm-up.
----@param work function
----@param restore? function Runs untimed before each sample
----@param share? number The part of the sampling time to use
----@return number seconds
-function timing.median(work, restore, share)
-  time_once(work, restore)
-  local samples, stop = {}, kpl.time() + timing.sampling_seconds * (share or 1)
-  while #samples < 9 or kpl.time() < stop do samples[#samples + 1] = time_once(work, restore) end
+--- Adds one turn's samples, and returns the seconds that it took. The first sample finds the caches cold, so it counts
+--- only if it fills the turn.
+local function take_turn(samples, work, restore)
+  local start = kpl.time()
+  local stop = start + timing.sampling_seconds / most_turns
+  local first = time_once(work, restore)
+  if kpl.time() >= stop then
+    samples[#samples + 1] = first
+  else
+    repeat samples[#samples + 1] = time_once(work, restore) until kpl.time() >= stop
+  end
+  return kpl.time() - start
+end
+
+local function middle(samples)
   table.sort(samples)
   return samples[math.floor(#samples / 2) + 1]
+end
+
+--- The median wall-clock time of `work`, after a warm-up, in turns with the other programs.
+---@param work function
+---@param restore? function Runs untimed before each sample
+---@return number seconds
+function timing.median(work, restore)
+  time_once(work, restore)
+  local samples, spent = {}, 0
+  for turn = 1, most_turns do
+    timing.await_turn()
+    spent = spent + take_turn(samples, work, restore)
+    if turn >= fewest_turns and spent > enough_seconds then break end
+  end
+  return middle(samples)
+end
+
+--- The median times of `work` and `rival`, which take turns in this program.
+---@param work function
+---@param rival function
+---@param start? fun(): function Runs before each turn of `work`, and returns what runs after it
+---@return number seconds, number rival_seconds
+function timing.medians(work, rival, start)
+  local ours, theirs = {}, {}
+  time_once(work)
+  time_once(rival)
+  for _ = 1, most_turns do
+    take_turn(theirs, rival)
+    local stop = start and start()
+    take_turn(ours, work)
+    if stop then stop() end
+  end
+  return middle(ours), middle(theirs)
 end
 
 return timing

@@ -19,7 +19,7 @@ local LOOPS = [[
 local function element_access()
   local view = assert(load(LOOPS))(kpl.view("x", "double", n, { space = "host" }), n)
   local raw = assert(load(LOOPS))(require("ffi").new("double[?]", n), n)
-  local seconds, peer = timing.median(view, nil, 0.5), timing.median(raw, nil, 0.5)
+  local seconds, peer = timing.medians(view, raw)
   local sum = view()
   assert(sum == n * (n - 1) / 4 and sum == raw(), "the sum is wrong")
   return seconds, sum, { name = "raw FFI array", seconds = peer }

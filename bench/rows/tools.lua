@@ -4,19 +4,8 @@ local kpl = require "kpl"
 local problem = require "lib.problem"
 local timing = require "lib.timing"
 
---- The middle times of `work` with the tool that `start` turns on, and without it. `start` returns its undoing.
-local function in_turns(work, start)
-  local rounds, with, without = 7, {}, {}
-  for round = 1, rounds do
-    without[round] = timing.median(work, nil, 1 / rounds)
-    local stop = start()
-    with[round] = timing.median(work, nil, 1 / rounds)
-    stop()
-  end
-  table.sort(with)
-  table.sort(without)
-  return with[(rounds + 1) / 2], without[(rounds + 1) / 2]
-end
+--- The times of `work` with the tool that `start` turns on, and without it. `start` returns its undoing.
+local function in_turns(work, start) return timing.medians(work, work, start) end
 
 --- Tiny launches while tools are in use but nobody listens to kernels, against no tools at all.
 local function no_listener()

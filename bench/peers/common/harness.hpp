@@ -25,7 +25,7 @@ using Rows = std::vector<Row>;
 // Defined by each peer: returns once all the work that it has queued is done.
 void finish();
 
-// Seconds to keep sampling for, once a row has its minimum number of samples.
+// Seconds to sample a row for, in all its turns together.
 inline double sampling_seconds;
 
 inline void require(bool holds, const char *message) {
@@ -54,14 +54,27 @@ template <class Work> double time_once(Work work) {
   return now() - start;
 }
 
-// The median wall-clock time of work, after a warm-up. restore runs untimed before each sample.
+// Lets the other programs run, and returns when the driver says so.
+inline void await_turn() {
+  std::printf("wait\n");
+  std::fflush(stdout);
+  std::getchar();
+}
+
+// The median wall-clock time of work, after a warm-up, in turns with the other programs. restore runs untimed before
+// each sample. A turn's first sample finds the caches cold, so it counts only if it fills the turn.
 template <class Work, class Restore> double median_time(Work work, Restore restore) {
-  restore();
-  time_once(work);
+  constexpr int most_turns = 9, fewest_turns = 3, enough_seconds = 2;
+  const auto sample = [&] { return restore(), time_once(work); };
+  sample();
   std::vector<double> samples;
-  for (const double stop = now() + sampling_seconds; samples.size() < 9 || now() < stop;) {
-    restore();
-    samples.push_back(time_once(work));
+  double spent = 0;
+  for (int turn = 0; turn < most_turns && (turn < fewest_turns || spent <= enough_seconds); turn++) {
+    await_turn();
+    const double start = now(), stop = start + sampling_seconds / most_turns, first = sample();
+    samples.push_back(now() >= stop ? first : sample());
+    while (now() < stop) samples.push_back(sample());
+    spent += now() - start;
   }
   std::sort(samples.begin(), samples.end());
   return samples[samples.size() / 2];
@@ -107,7 +120,7 @@ inline int serve(int argc, char **argv, const std::vector<Rows> &groups) {
   sampling_seconds = std::atof(argv[5]);
   for (int arg = 6; arg < argc; arg++) {
     std::printf("begin\t%s\n", argv[arg]);
-    std::fflush(stdout);
+    await_turn();
     for (const Rows &rows : groups)
       for (const Row &row : rows)
         if (std::strcmp(row.name, argv[arg]) == 0) row.run(sizes);

@@ -48,7 +48,8 @@ def cg(cube, sampling_seconds):
 
 
 for row in sys.argv[6:]:
-    print(f"begin\t{row}", flush=True)
+    print(f"begin\t{row}\nwait", flush=True)
+    sys.stdin.readline()
     if row == "cg":
         cg(int(sys.argv[3]), float(sys.argv[5]))
 print("done")
