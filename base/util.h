@@ -25,6 +25,13 @@ static inline int64_t round_up(int64_t n, int64_t d) { return divide_up(n, d) * 
 static inline int64_t power_of_two_below(int64_t n) { return n <= 1 ? 1 : INT64_C(1) << (63 - __builtin_clzll(n)); }
 static inline int64_t power_of_two_above(int64_t n) { return n <= 1 ? 1 : 2 * power_of_two_below(n - 1); }
 
+// For a struct on the path of every launch. Told the size, gcc uses `rep stos`, which takes longer to start than the C
+// library takes to finish.
+static inline void clear(void *object, size_t size) {
+  __asm__("" : "+r"(size));
+  memset(object, 0, size);
+}
+
 static inline bool same_string(const char *a, const char *b) { return strcmp(a, b) == 0; }
 static inline bool starts_with(const char *s, const char *prefix) { return strncmp(s, prefix, strlen(prefix)) == 0; }
 

@@ -54,7 +54,8 @@ kpl_status start_engine(lua_State *L);
 // Destroys the engine, if there is one, and so ages every handle.
 void stop_engine(lua_State *L);
 // Starts the engine if need be. Call it in every function that uses the engine: it tells the hooks who is calling.
-kpl_engine *engine_of(lua_State *L);
+kpl_engine *engine_in(lua_State *L, binding *binding);
+static inline kpl_engine *engine_of(lua_State *L) { return engine_in(L, binding_of(L)); }
 // Pushes a table that lives as long as the present engine, and through its last event. Use string keys.
 void push_engine_table(lua_State *L);
 

@@ -11,11 +11,11 @@ static const kpl_source *create_source(lua_State *L, int at, const kpl_source *c
   return source;
 }
 
-const kpl_source *check_source(lua_State *L, int at, const char *what) {
+// `at` is not negative. Leaves two values on the stack.
+static const kpl_source *find_source(lua_State *L, binding *binding, int at, const char *what) {
   if (lua_type(L, at) != LUA_TSTRING) raise_expected(L, at, what, "a string of C");
-  at = lua_absindex(L, at);
-  engine_of(L);
-  push_slot(L, SLOT_SOURCES);
+  engine_in(L, binding);
+  lua_rawgeti(L, LUA_REGISTRYINDEX, binding->slots[SLOT_SOURCES]);
   lua_pushvalue(L, at);
   lua_rawget(L, -2);
   const kpl_source *source = lua_touserdata(L, -1);
@@ -25,6 +25,11 @@ const kpl_source *check_source(lua_State *L, int at, const char *what) {
     lua_pushlightuserdata(L, (void *)source);
     lua_rawset(L, -4);
   }
+  return source;
+}
+
+const kpl_source *check_source(lua_State *L, int at, const char *what) {
+  const kpl_source *source = find_source(L, binding_of(L), lua_absindex(L, at), what);
   lua_pop(L, 2);
   return source;
 }
@@ -79,13 +84,14 @@ static bool read_object(lua_State *L, kpl_arg *arg) {
   return arg->value != NULL;
 }
 
-void check_arguments(lua_State *L, int at, arguments *arguments) {
+// `at` is not negative.
+static void read_arguments(lua_State *L, binding *binding, int at, arguments *arguments) {
   arguments->count = 0;
-  if (lua_isnoneornil(L, at)) return;
-  if (!lua_istable(L, at)) raise_expected(L, at, "the arguments", "a table of names and values");
-  at = lua_absindex(L, at);
-  engine_of(L);
-  const binding *binding = binding_of(L);
+  if (!lua_istable(L, at)) {
+    if (!lua_isnoneornil(L, at)) raise_expected(L, at, "the arguments", "a table of names and values");
+    return;
+  }
+  engine_in(L, binding);
   for (lua_pushnil(L); lua_next(L, at); lua_pushvalue(L, -2)) {
     const int n = arguments->count++;
     if (n == KPL_MAX_ARGS) raise_error(L, "a kernel takes at most %d arguments", KPL_MAX_ARGS);
@@ -107,6 +113,10 @@ void check_arguments(lua_State *L, int at, arguments *arguments) {
                                         : "a view, number, boolean, typed scalar, random pool or scratch");
     }
   }
+}
+
+void check_arguments(lua_State *L, int at, arguments *arguments) {
+  read_arguments(L, binding_of(L), lua_absindex(L, at), arguments);
 }
 
 // ---- Launches ----
@@ -173,7 +183,10 @@ static void read_options(lua_State *L, int at, kpl_launch *launch, launch_option
 
 static int run_pattern(lua_State *L) {
   const pattern *pattern = function_data(L);
-  kpl_launch launch = {.size = sizeof launch};
+  binding *binding = binding_of(L);
+  kpl_launch launch;
+  clear(&launch, sizeof launch);
+  launch.size = sizeof launch;
   const int first = take_label(L, lua_type(L, 1) == LUA_TSTRING, &launch.label);
   int last = first + 3;
   if (pattern->folds && !lua_istable(L, last)) {
@@ -185,18 +198,19 @@ static int run_pattern(lua_State *L) {
   kpl_policy range;
   launch.policy = check_policy(L, first, &range);
   arguments arguments;
-  check_arguments(L, first + 1, &arguments);
+  read_arguments(L, binding, first + 1, &arguments);
   launch.args = arguments.items;
   launch.arg_count = arguments.count;
-  launch.body = check_source(L, first + 2, "the body");
+  launch.body = find_source(L, binding, first + 2, "the body");
   launch_options options;
   options.returns = pattern->returns;
   if (check_options(L, last, pattern->options)) read_options(L, last, &launch, &options);
 
-  const kpl_type *type = launch.reducer ? kpl_reducer_type(launch.reducer) : binding_of(L)->double_type;
+  const kpl_type *type = launch.reducer ? kpl_reducer_type(launch.reducer) : binding->double_type;
   small_value small;
   if (options.returns) launch.result = value_room(L, type, &small);
-  check_status(L, pattern->run(engine_of(L), &launch));
+  const kpl_status status = pattern->run(engine_in(L, binding), &launch);
+  if (UNLIKELY(status != KPL_OK || binding->unsettled)) check_status(L, status);
   if (options.returns) push_value(L, type, launch.result);
   return options.returns;
 }

@@ -254,8 +254,7 @@ void stop_engine(lua_State *L) {
   }
 }
 
-kpl_engine *engine_of(lua_State *L) {
-  binding *binding = binding_of(L);
+kpl_engine *engine_in(lua_State *L, binding *binding) {
   if (UNLIKELY(binding->closing)) raise_error(L, "kpl is shutting down");
   if (UNLIKELY(!binding->engine) && start_engine(L) != KPL_OK) raise_error(L, "%s", lua_tostring(L, -1));
   if (UNLIKELY(binding->loans)) collect_loans(L);

@@ -154,9 +154,16 @@ static status submit(call *call, kernel *kernel, parcel *parcel) {
   static const kpl_fibres fibres = {host_fibres_run, host_fibre_wait};
   kpl_space *space = call->space;
   kpl_plan *plan = &parcel->plan;
-  flight flight = {call, kernel, plan, {.launch = {kernel->main, parcel->words, .pointers = parcel->pointers}}};
+  flight flight;
+  clear(&flight, sizeof flight);
+  flight.call = call, flight.kernel = kernel, flight.plan = plan;
+  flight.work.launch.function = kernel->main;
+  flight.work.launch.params = parcel->words;
+  flight.work.launch.pointers = parcel->pointers;
   const bool may_fault = call->form.checked || kernel->layout.fibres;
-  *plan = (kpl_plan){.scratch_bytes = {parcel->scratch_bytes[0], parcel->scratch_bytes[1]}, .fibres = &fibres};
+  clear(plan, sizeof *plan);
+  memcpy(plan->scratch_bytes, parcel->scratch_bytes, sizeof plan->scratch_bytes);
+  plan->fibres = &fibres;
   space->issued++;
   TRY(pack(call, parcel, &flight.work.launch));
   if (may_fault) TRY(space_workspace(space, WORK_FAULT, sizeof *plan->fault, (char **)&plan->fault));
