@@ -17,20 +17,23 @@ end
 
 function findings.add_failure(found, row, message) table.insert(found.outcomes[row.name].failures, message) end
 
-local function peer_named(outcome, name)
+--- Peers are listed in the order of their programs, whichever ends first.
+local function peer_named(outcome, name, place)
   -- What follows a comma is a choice of the peer's tuning, which may differ between rounds.
   for _, peer in ipairs(outcome.peers) do
     if peer.name:match "^[^,]*" == name:match "^[^,]*" then return peer end
   end
-  table.insert(outcome.peers, { name = name })
-  return outcome.peers[#outcome.peers]
+  local at = #outcome.peers + 1
+  while at > 1 and outcome.peers[at - 1].place > place do at = at - 1 end
+  table.insert(outcome.peers, at, { name = name, place = place })
+  return outcome.peers[at]
 end
 
 --- A result's `seconds` are the geometric mean of its rounds, so that a round that is slow for all moves no ratio.
-function findings.add_result(found, row, name, seconds, check)
+function findings.add_result(found, row, place, name, seconds, check)
   local outcome = found.outcomes[row.name]
   if name == "kpl" then outcome.kpl = outcome.kpl or {} end
-  local result = name == "kpl" and outcome.kpl or peer_named(outcome, name)
+  local result = name == "kpl" and outcome.kpl or peer_named(outcome, name, place)
   result.rounds = (result.rounds or 0) + 1
   result.logs = (result.logs or 0) + math.log(seconds)
   result.seconds, result.check = math.exp(result.logs / result.rounds), check

@@ -95,7 +95,8 @@ function options.parse(words)
     rounds = tonumber((flags.rounds or "1"):match "^[1-9]%d*$" or refuse "the number of rounds must be 1 or more"),
     no_build = flags["no-build"],
     prebuilt = flags.peers,
-    proc_bind = os.getenv "BENCH_PROC_BIND",
+    -- The GPU's peers have no OpenMP, so binding would tie down kpl alone.
+    proc_bind = space == "cuda" and "false" or os.getenv "BENCH_PROC_BIND",
     places = os.getenv "BENCH_PLACES",
   }
 end

@@ -72,7 +72,7 @@ local function run_from(program, rows, first, settings, found)
       process.write ""
     elseif kind == "result" then
       local name, seconds, check = text:match "^([^\t]*)\t([^\t]*)\t?(.*)$"
-      findings.add_result(found, rows[current], name, tonumber(seconds), tonumber(check))
+      findings.add_result(found, rows[current], program.place, name, tonumber(seconds), tonumber(check))
     elseif kind == "error" then
       said.error = text
     elseif line == "done" then
@@ -97,6 +97,7 @@ end
 function programs.run(contenders, rows, settings, found)
   local runs = {}
   for index, program in ipairs(contenders) do
+    program.place = index
     local take_turn = coroutine.wrap(function()
       local first = 1
       while first <= #rows do first = run_from(program, rows, first, settings, found) end
