@@ -38,6 +38,7 @@ typedef struct device {
   int threads_each;           // resident threads of a multiprocessor
   int64_t shared_memory;      // the most bytes of on-chip memory that one launch may ask for, a block
   int64_t cache_bytes;        // of the largest cache that a CPU's core has to itself
+  int64_t shared_cache_bytes; // of the cache that a CPU's cores share, or 0
   int64_t max_blocks_by_size; // the most blocks of one launch, times their threads
 } device;
 

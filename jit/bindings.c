@@ -42,6 +42,25 @@ static void write_pointer_lists(const recipe *recipe, bool may_restrict, text *o
   }
 }
 
+// Lists the views that a CPU streams, and those that it fetches early. For a scan, those are all the other dense ones,
+// since its body may reach them through macros.
+static void write_traffic(const recipe *recipe, text *out) {
+  const binding *binding;
+  text_put(out, "#define KPL_STREAMED(X)");
+  EACH_BINDING(binding, n) {
+    if (usage_of(recipe, binding).is_streamed) text_printf(out, " X(%d, %s)", n, binding->type.c_name);
+  }
+  text_put(out, "\n#define KPL_FETCHED(X)");
+  EACH_BINDING(binding, n) {
+    const traits *traits = &binding->traits;
+    const usage usage = usage_of(recipe, binding);
+    const bool is_dense = traits->kind == BIND_VIEW && traits->rank == 1 && traits->unit == 0;
+    if (!usage.is_streamed && (usage.is_near || (is_dense && recipe->form.pattern == PATTERN_SCAN)))
+      text_printf(out, " X(%d, %" PRId64 " * kpl_p->kpl_arg%d[%d][0])", n, usage.lead, n, usage.dimension);
+  }
+  text_put(out, "\n");
+}
+
 void write_types(const recipe *recipe, bool may_restrict, text *out) {
   const binding *binding;
   EACH_BINDING(binding, n) {
@@ -67,25 +86,34 @@ void write_types(const recipe *recipe, bool may_restrict, text *out) {
   }
   text_put(out, "} kpl_params;\n");
   write_pointer_lists(recipe, may_restrict, out);
-  text_put(out, "#define KPL_DENSE_VIEWS(X)");
+  write_traffic(recipe, out);
+}
+
+void write_sweep(const recipe *recipe, text *out) {
+  const sweep sweep = sweep_of(recipe, true);
+  const binding *binding;
+  text_put(out, "#define KPL_SWEPT(X)");
   EACH_BINDING(binding, n) {
-    const traits *traits = &binding->traits;
-    if (traits->kind == BIND_VIEW && traits->rank == 1 && traits->unit == 0) text_printf(out, " X(kpl_p%d)", n);
+    if (sweep.is_staged[n]) text_printf(out, " X(%d, %s)", n, binding->type.c_name);
   }
-  text_put(out, "\n");
+  const bool is_view = recipe->bindings[sweep.bound].traits.kind == BIND_VIEW;
+  text_printf(out, "\n#define KPL_SWEEP_BOUND kpl_p->kpl_arg%d%s\n", sweep.bound, is_view ? "[0][1]" : "");
+  // Exact quotients and roots take too much code to unroll.
+  text_printf(out, "#define KPL_SWEEP_UNROLL %s\n", recipe->form.math == MATH_FAST ? "_Pragma(\"unroll 16\")" : "");
 }
 
 // The names that the user's C must be made to spell kpl_arg_NAME: those that C++ or the preprocessor reserves, and
 // those of our macros where it also has members of that name.
 typedef struct scope {
-  const survey *survey;
+  const recipe *recipe;
   text renamed, *out;
   bool unrolls_sweeps;
+  sweep sweep;
 } scope;
 
 static phrase introduce(scope *scope, c_name name, bool is_macro) {
   const bool renamed = name.reserved || same_string(name.text, "defined") ||
-                       (is_macro && has_word(&scope->survey->members, name.text, strlen(name.text)));
+                       (is_macro && has_word(&scope->recipe->survey.members, name.text, strlen(name.text)));
   phrase spelling;
   snprintf(spelling.text, sizeof spelling.text, "%s%s", renamed ? "kpl_arg_" : "", name.text);
   if (renamed) text_printf(&scope->renamed, " %s ", name.text);
@@ -98,6 +126,23 @@ static void define(scope *scope, const char *name, const char *meaning) {
   text_printf(scope->out, "#define %s %s\n", spelling.text, meaning);
 }
 
+// If the staged loop's header or one of its elements starts at `at`, writes what replaces that, and returns its end.
+static const char *replace_swept(scope *scope, const char *at) {
+  const sweep *sweep = &scope->sweep;
+  const recipe *recipe = scope->recipe;
+  if (at == sweep->start) {
+    text_printf(scope->out, "KPL_SWEEP(%s, %s)", sweep->type, sweep->counter.text);
+    return sweep->step;
+  }
+  const binding *binding;
+  EACH_BINDING(binding, n) {
+    if (!sweep->is_staged[n] || !take_swept(sweep, binding, &at)) continue;
+    text_printf(scope->out, "KPL_STAGED(%d, %s(%s))", n, binding->name.text, sweep->counter.text);
+    return at;
+  }
+  return NULL;
+}
+
 // Ends the function too.
 static void paste_in_scope(scope *scope, const snippet *snippet) {
   text *out = scope->out;
@@ -105,6 +150,10 @@ static void paste_in_scope(scope *scope, const snippet *snippet) {
   text_put(out, "{\n");
   bool is_plain = true;
   for (const char *at = code, *end; *at; at = end) {
+    if (scope->sweep.start && is_plain && (end = replace_swept(scope, at))) {
+      for (int line = line_at(at, end); line > 1; line--) text_put(out, "\n");
+      continue;
+    }
     end = token_end(at);
     if (scope->unrolls_sweeps && starts_sweep(at)) text_put(out, "_Pragma(\"unroll 16\") ");
     if (is_plain && is_letter(*at) && has_word(&scope->renamed, at, end - at)) text_put(out, "kpl_arg_");
@@ -119,7 +168,7 @@ static void paste_in_scope(scope *scope, const snippet *snippet) {
 static void write_custom(const recipe *recipe, int n, text *out) {
   const fold *fold = &recipe->folds[n];
   const char *type = fold->type.c_name;
-  scope scope = {.survey = &recipe->survey, .out = out};
+  scope scope = {.recipe = recipe, .out = out};
   text_printf(out, "KPL_INLINE void kpl_init%d(%s *kpl_a) {\nmemset(kpl_a, 0, sizeof *kpl_a);\n", n, type);
   define(&scope, "acc", "(*kpl_a)");
   paste_in_scope(&scope, fold->init);
@@ -181,12 +230,19 @@ static void write_accessor(const recipe *recipe, int n, const char *name, bool i
     return;
   }
   const char *cast = traits->narrow && is_gpu ? "(int32_t)" : "";
-  text_printf(out, ") kpl_p%d[0", n);
+  const bool is_streamed = usage_of(recipe, &recipe->bindings[n]).is_streamed;
+  text_put(out, ") ");
+  if (is_streamed) {
+    text_printf(out, "KPL_HOLD(%d, 1", n);
+    for (int d = 0; d < traits->rank; d++) text_printf(out, " && KPL_INDEX(kpl_%d) == kpl_i.kpl_is[%d]", d, d);
+    text_put(out, ", ");
+  }
+  text_printf(out, "kpl_p%d[0", n);
   for (int d = 0; d < traits->rank; d++) {
     text_printf(out, " + %sKPL_INDEX(kpl_%d)", cast, d);
     if (d != traits->unit) text_printf(out, " * %skpl_view%d.kpl_stride[%d]", cast, n, d);
   }
-  text_put(out, "]\n");
+  text_put(out, is_streamed ? "])\n" : "]\n");
 }
 
 // For use among the arguments, one of which may hide a struct's name, but not its tag.
@@ -249,7 +305,8 @@ static void write_pool(const traits *traits, int n, const char *name, text *out)
 
 void write_body(const recipe *recipe, bool is_gpu, text *out) {
   const form *form = &recipe->form;
-  scope scope = {.survey = &recipe->survey, .out = out, .unrolls_sweeps = layout_of(recipe, is_gpu).unrolls_sweeps};
+  scope scope = {.recipe = recipe, .out = out, .unrolls_sweeps = layout_of(recipe, is_gpu).unrolls_sweeps};
+  scope.sweep = sweep_of(recipe, is_gpu);
   text_put(out, "KPL_INLINE void kpl_body(KPL_CONTEXT, kpl_index kpl_i, kpl_acc *kpl_own, bool kpl_final) {\n");
   for (int d = 0; d < form->rank; d++) {
     const phrase name = introduce(&scope, recipe->indices[d], false);

@@ -89,6 +89,7 @@ layout layout_of(const recipe *recipe, bool is_gpu) {
   layout.threads = form->team_size ? layout.team_size * layout.vector_lanes : recipe->wide ? WIDE_THREADS : KPL_LANES;
   layout.batch = light ? batch_of(recipe) : 1;
   layout.fibres = !is_gpu && layout.team_size > 1 && mentions(recipe, "kpl_team_*");
+  layout.stages_sweep = sweep_of(recipe, is_gpu).start != NULL;
   layout.unrolls_sweeps = is_gpu && form->math == MATH_FAST && form->pattern != PATTERN_SCAN && !form->checked &&
                           recipe->survey.sweeps && !recipe->survey.unrolls;
   layout.concludes = recipe->wide || (!is_gpu && form->pattern == PATTERN_REDUCE);
@@ -99,10 +100,11 @@ static void write_facts(const recipe *recipe, const layout *layout, bool is_gpu,
   const form *form = &recipe->form;
   int generators = 0;
   int64_t parts = 0;
-  bool has_scratch = false;
+  bool has_scratch = false, streams = false;
   for (const binding *binding = recipe->bindings; binding < recipe->bindings + recipe->binding_count; binding++) {
     if (binding->traits.kind == BIND_POOL) generators |= 1 << binding->traits.generator;
     has_scratch |= binding->traits.kind == BIND_SCRATCH;
+    streams |= usage_of(recipe, binding).is_streamed;
   }
   for (int n = 0; n < recipe->fold_count; n++) parts += recipe->folds[n].count;
   const struct {
@@ -112,6 +114,8 @@ static void write_facts(const recipe *recipe, const layout *layout, bool is_gpu,
       {"RANK", form->rank},
       {"ORDER", form->order},
       {"NARROW", form->narrow && is_gpu},
+      {"SWEEPS", layout->stages_sweep},
+      {"STREAMS", streams},
       {"CHECKED", form->checked},
       {"REDUCES", form->pattern != PATTERN_FOR},
       {"SCANS", form->pattern == PATTERN_SCAN},
@@ -130,7 +134,7 @@ static void write_facts(const recipe *recipe, const layout *layout, bool is_gpu,
   };
   for (int n = 0; n < COUNT_OF(facts); n++)
     text_printf(out, "#define KPL_%s %" PRId64 "\n", facts[n].name, facts[n].value);
-  if (layout->unrolls_sweeps) text_put(out, "#define KPL_USUAL_BLOCKS 1\n");
+  if (layout->unrolls_sweeps && !layout->stages_sweep) text_put(out, "#define KPL_USUAL_BLOCKS 1\n");
   if (recipe->fields) text_printf(out, "#define KPL_FIELDS(X)%s\n", recipe->fields);
 }
 
@@ -192,6 +196,10 @@ void generate_source(const recipe *recipe, const compiler *compiler, text *out) 
     paste(&assembly, "%s.h", "spans");
   }
   paste(&assembly, "%s.h", "items");
+  if (layout.stages_sweep) {
+    write_sweep(recipe, out);
+    paste(&assembly, "%s.h", "gpu_sweep");
+  }
   paste_skeleton(&assembly, recipe, kind);
   for (int n = 0; n < recipe->binding_count; n++)
     if (recipe->bindings[n].traits.kind == BIND_POOL) paste(&assembly, "%s.h", "random");

@@ -17,6 +17,7 @@ typedef struct form {
   uint8_t narrow; // its indices and positions fit 32 bits
   uint8_t vector_length;
   int16_t team_size; // 0 if there are no teams, and -1 for automatic
+  uint32_t large;    // a CPU runs through more memory than its caches hold, in long rows
   uint32_t order;    // the dimensions, four bits each, with the fastest in the lowest
 } form;
 
@@ -83,6 +84,12 @@ void survey_add(survey *survey, const char *code);
 bool has_word(const text *list, const char *word, size_t length);
 void survey_free(survey *survey);
 bool is_word(const char *at, const char *end, const char *word);
+// Comments count as blanks.
+const char *skip_blanks(const char *at);
+// Moves past the next token, if it is `word`.
+bool take(const char **at, const char *word);
+// Moves past "kpl_extent(name" or one of its kin, which touch no element.
+bool take_fact(const char **at, const char *name);
 bool has_loop(const char *code);
 // Whether the token at `at` starts a short, innermost `for` that runs to the end of a view.
 bool starts_sweep(const char *at);
@@ -106,12 +113,36 @@ typedef struct recipe {
   int scan_items; // in each lane of a tile
 } recipe;
 
+// How the body of a large launch uses a view whose elements lie along its rows.
+typedef struct usage {
+  bool is_near;     // at the item's own index, or a fixed way from it
+  bool is_streamed; // it only assigns there, and nothing else in the launch can see the element
+  int dimension;    // the slowest of a tile
+  int64_t lead;     // the furthest that it reaches ahead in that dimension
+} usage;
+
+usage usage_of(const recipe *recipe, const binding *binding);
+
+// A loop of the body whose elements a GPU's block loads together. The pointers are into the body's code.
+typedef struct sweep {
+  const char *start, *step, *end; // of its header, of the statement that it repeats, and past that; NULL if none
+  const char *type;               // of the counter
+  phrase counter;
+  int bound; // the binding whose first extent, or value, ends it
+  bool is_staged[MAX_POINTERS];
+} sweep;
+
+sweep sweep_of(const recipe *recipe, bool is_gpu);
+// Moves past "view(counter)", if that starts at `*at` and is in the loop.
+bool take_swept(const sweep *sweep, const binding *view, const char **at);
+
 // What a recipe comes to on one kind of target.
 typedef struct layout {
   int team_size, vector_lanes;
   int threads; // of a GPU's block
   int batch;   // the items that a GPU's thread runs together
   bool fibres, concludes;
+  bool stages_sweep;   // through shared memory
   bool unrolls_sweeps; // so that a GPU has many loads to schedule, and the registers for them
 } layout;
 
@@ -124,6 +155,7 @@ const char *kernel_file(const char *name);
 
 // The generator's own parts: what comes before the skeleton, and the functions that hold the user's C.
 void write_types(const recipe *recipe, bool may_restrict, text *out);
+void write_sweep(const recipe *recipe, text *out);
 void write_reducer(const recipe *recipe, bool is_gpu, text *out);
 void write_body(const recipe *recipe, bool is_gpu, text *out);
 

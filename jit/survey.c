@@ -18,6 +18,27 @@ bool is_word(const char *at, const char *end, const char *word) {
   return (size_t)(end - at) == strlen(word) && starts_with(at, word);
 }
 
+const char *skip_blanks(const char *at) {
+  while (is_blank(*at) || starts_with(at, "/*") || starts_with(at, "//")) at = token_end(at);
+  return at;
+}
+
+bool take(const char **at, const char *word) {
+  const char *start = skip_blanks(*at), *end = token_end(start);
+  if (!is_word(start, end, word)) return false;
+  *at = end;
+  return true;
+}
+
+bool take_fact(const char **at, const char *name) {
+  static const char *const facts[] = {"kpl_extent", "kpl_begin", "kpl_end", "kpl_size", "kpl_typeof"};
+  for (int n = 0; n < COUNT_OF(facts); n++) {
+    const char *end = *at;
+    if (take(&end, facts[n]) && take(&end, "(") && take(&end, name) && *skip_blanks(end) != '(') return *at = end, true;
+  }
+  return false;
+}
+
 // One that is marked for unrolling does not count.
 bool has_loop(const char *code) {
   bool unrolled = false;

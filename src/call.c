@@ -3,6 +3,7 @@
 #include "src/call.h"
 #include "src/plan.h"
 #include "src/random.h"
+#include "src/reducer.h"
 #include "src/source.h"
 #include "src/type.h"
 #include "src/view.h"
@@ -101,6 +102,30 @@ static void choose_order(call *call) {
   for (int n = 0; n < rank; n++) call->form.order = call->form.order << 4 | order[n];
 }
 
+// Whether it pays to fetch early and to write past the caches. Both assume that the next items' elements come next.
+static bool is_large(const call *call) {
+  enum { FEWEST_ITEMS = 1 << 16, SHORTEST_ROW = 64, LONG_ROW = 4096 };
+  const kpl_policy *policy = call->policy;
+  const kpl_source *body = call->launch->body;
+  const form *form = &call->form;
+  const int fastest = (int)form->order & 7;
+  const int64_t row = policy->hi[fastest] - policy->lo[fastest];
+  if (call->count < FEWEST_ITEMS || call->space->facts.is_gpu || form->checked || form->team_size || call->crossed ||
+      body->loops || body->composed || policy->dynamic || policy->tile[fastest] || row < SHORTEST_ROW)
+    return false;
+  if (form->pattern == PATTERN_REDUCE || (call->reducer && is_wide(form->pattern, call->reducer->type->size)))
+    return false;
+  int64_t bytes = 0;
+  for (int n = 0; n < call->arg_count; n++) {
+    if (call->args[n]->kind != KPL_ARG_VIEW || call->traits[n].rank != form->rank || call->traits[n].unit != fastest)
+      continue;
+    const kpl_view_facts *facts = &((const kpl_view *)call->args[n]->value)->facts;
+    if (form->rank > 1 && row < LONG_ROW && abs64(facts->strides[form->order >> 4 & 7]) > row + row / 4) return false;
+    bytes += min64(facts->size, call->count) * (int64_t)facts->type->size;
+  }
+  return bytes > space_cache_bytes(call->space);
+}
+
 static status find_form(call *call, pattern pattern) {
   kpl_engine *engine = call->engine;
   const kpl_launch *launch = call->launch;
@@ -126,49 +151,41 @@ static status find_form(call *call, pattern pattern) {
   return OK;
 }
 
-typedef struct signature {
-  size_t length;
-  char bytes[64 + 256 * sizeof(void *) + (KPL_MAX_ARGS + MAX_RANK) * (MAX_NAME_LENGTH + 2 + 32)];
-} signature;
-
-static void sign(signature *signature, const void *bytes, size_t count) {
-  memcpy(signature->bytes + signature->length, bytes, count);
-  signature->length += count;
-}
+static char *sign(char *end, const void *bytes, size_t count) { return (char *)memcpy(end, bytes, count) + count; }
 
 // A name that is too long is cut where it still differs from every valid one.
-static void sign_name(signature *signature, const char *name) {
-  sign(signature, name, strnlen(name, MAX_NAME_LENGTH + 1));
-  sign(signature, "", 1);
+static char *sign_name(char *end, const char *name) {
+  for (int n = 0; n <= MAX_NAME_LENGTH && name[n]; n++) *end++ = name[n];
+  *end = '\0';
+  return end + 1;
 }
 
 static digest key_of(const call *call) {
   const kpl_launch *launch = call->launch;
-  signature signature;
-  signature.length = 0;
+  char signature[64 + 256 * sizeof(void *) + (KPL_MAX_ARGS + MAX_RANK) * (MAX_NAME_LENGTH + 2 + 32)];
   const void *const identities[] = {call->space->device, launch->body, call->reducer};
   const int32_t counts[] = {(int32_t)call->engine->settings.generation, launch->use_count};
-  sign(&signature, identities, sizeof identities);
-  sign(&signature, counts, sizeof counts);
-  sign(&signature, &call->form, sizeof call->form);
-  if (launch->use_count) sign(&signature, launch->use, launch->use_count * sizeof *launch->use);
+  char *end = sign(signature, identities, sizeof identities);
+  end = sign(end, counts, sizeof counts);
+  end = sign(end, &call->form, sizeof call->form);
+  if (launch->use_count) end = sign(end, launch->use, launch->use_count * sizeof *launch->use);
   for (int d = 0; d < call->form.rank; d++) {
     const char *name = call_index_name(call, d);
-    sign_name(&signature, name ? name : "");
+    end = sign_name(end, name ? name : "");
   }
   for (int n = 0; n < call->arg_count; n++) {
     const kpl_arg *arg = call->args[n];
     const kpl_type *type = arg->kind == KPL_ARG_VIEW   ? ((const kpl_view *)arg->value)->facts.type
                            : arg->kind == KPL_ARG_POOL ? NULL
                                                        : arg->type;
-    sign_name(&signature, arg->name);
-    sign(&signature, &call->traits[n], sizeof call->traits[n]);
-    sign(&signature, &type, sizeof type);
+    end = sign_name(end, arg->name);
+    end = sign(end, &call->traits[n], sizeof call->traits[n]);
+    end = sign(end, &type, sizeof type);
     if (arg->kind != KPL_ARG_CONSTANT) continue;
     const digest value = digest_of(arg->value, type->size);
-    sign(&signature, &value, sizeof value);
+    end = sign(end, &value, sizeof value);
   }
-  return digest_of(signature.bytes, signature.length);
+  return digest_of(signature, end - signature);
 }
 
 status call_prepare(call *call, kpl_engine *engine, pattern pattern, const kpl_launch *launch,
@@ -190,6 +207,7 @@ status call_prepare(call *call, kpl_engine *engine, pattern pattern, const kpl_l
   TRY(sort_arguments(call));
   TRY(find_traits(call));
   choose_order(call);
+  call->form.large = is_large(call);
   return OK;
 }
 

@@ -197,6 +197,7 @@ static status run_scan(flight *flight) {
   const int64_t tile = KPL_LANES * flight->kernel->scan_items, bytes = acc_bytes(flight);
   cut_by_size(plan, on_gpu(flight) ? tile : KPL_SCAN_TILES * tile);
   if (!on_gpu(flight)) {
+    plan->step = plan->each * flight->call->space->facts.concurrency;
     TRY(reserve(flight, WORK_PARTIALS, bytes, &plan->partials));
     return submit_to_host(flight, 1);
   }

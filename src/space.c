@@ -44,6 +44,13 @@ void spaces_refresh(kpl_engine *engine) {
       space->facts.concurrency = engine->settings.threads ? engine->settings.threads : default_threads(space->device);
 }
 
+// The C library reports one socket's cache. On some processors that is the sum of parts, of which a core reaches one.
+int64_t space_cache_bytes(const kpl_space *space) {
+  enum { PART = 32 << 20, LEAST_EACH = 4 << 20 };
+  const int64_t threads = space->facts.concurrency;
+  return clamp64(space->device->shared_cache_bytes, max64(PART, LEAST_EACH * threads), PART * threads);
+}
+
 static void space_destroy(void *pointer) {
   kpl_space *space = pointer;
   kpl_engine *engine = space->object.engine;

@@ -48,6 +48,8 @@ enum { BACKEND_COUNT = 4 };
 extern const backend *const all_backends[BACKEND_COUNT];
 const backend *backend_named(const char *name, size_t length);
 void spaces_refresh(kpl_engine *engine);
+// For a CPU, the most data that may stay in the caches from one launch to the next.
+int64_t space_cache_bytes(const kpl_space *space);
 
 // Waits for an instance, and raises no event. With a `flag`, it may return once a kernel has stored the ticket there.
 status space_wait(kpl_space *space, const volatile uint32_t *flag);

@@ -120,12 +120,25 @@ static void move_tiles(const void *params, void *const *pointers, int64_t begin,
   FINISH_STREAMS();
 }
 
-// A dense copy or zero fill, by pages. One long call lets the C library bypass the cache.
+// The C library streams too, but at half the speed for some distances between the two arrays.
+static void stream_bytes(char *to, const char *from, int64_t bytes) {
+  enum { AHEAD = 2048 };
+  int64_t at = min64((int64_t)(-(uintptr_t)to % LINE), bytes);
+  memcpy(to, from, at);
+  for (; at + LINE <= bytes && stream_run(to + at, from + at, LINE); at += LINE)
+    __builtin_prefetch((const void *)((uintptr_t)from + at + AHEAD), 0, 2);
+  memcpy(to + at, from + at, bytes - at);
+  FINISH_STREAMS();
+}
+
+// A dense copy or zero fill, by pages.
 static void move_pages(const void *params, void *const *pointers, int64_t begin, int64_t end, int worker) {
   (void)pointers, (void)worker;
   const move *move = params;
   const int64_t first = begin * PAGE, bytes = min64(end * PAGE, move->extents[0]) - first;
-  if (move->from)
+  if (move->from && move->streams)
+    stream_bytes(move->to + first, move->from + first, bytes);
+  else if (move->from)
     memcpy(move->to + first, move->from + first, bytes);
   else
     memset(move->to + first, 0, bytes);
@@ -160,14 +173,14 @@ static int64_t lay_tiles(move *move, const kpl_view_facts *to, const kpl_view_fa
 
 static status move_on_host(kpl_space *space, const kpl_view_facts *to, const kpl_view_facts *from, const void *value,
                            bool is_dense) {
-  enum { WORTH_THREADS = 256 << 10, LARGER_THAN_CACHES = 64 << 20 };
+  enum { WORTH_THREADS = 256 << 10 };
   move move;
   move.to = to->data;
   move.from = value ? NULL : from->data;
   move.size = (int64_t)to->type->size;
   if (value) memcpy(move.value, value, move.size);
   const int64_t bytes = move.extents[0] = to->size * move.size;
-  move.streams = bytes > LARGER_THAN_CACHES;
+  move.streams = 2 * bytes > space_cache_bytes(space);
   work work = {.launch = {.function = is_dense ? move_pages : move_tiles,
                           .params = &move,
                           .params_size = offsetof(struct move, value) + (value ? move.size : 0)}};

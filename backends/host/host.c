@@ -37,6 +37,7 @@ static status open_host(const backend *backend, int threads, int index, device *
   device->cache_bytes = 512 << 10;
 #ifdef _SC_LEVEL2_CACHE_SIZE
   device->cache_bytes = clamp64(sysconf(_SC_LEVEL2_CACHE_SIZE), device->cache_bytes, 2 << 20);
+  device->shared_cache_bytes = max64(sysconf(_SC_LEVEL3_CACHE_SIZE), 0);
 #endif
   name_processor(device);
   return OK;

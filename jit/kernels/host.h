@@ -67,6 +67,21 @@ typedef uint64_t kpl_vector __attribute__((vector_size(32)));
 #define KPL_MULTIPLY_LOW(product, x, m) product = (x & UINT32_MAX) * m
 #endif
 
+// Writes 64 aligned bytes past the caches. Other threads may not see them until the streams are finished.
+#ifdef __AVX__
+KPL_INLINE void kpl_stream_line(char *to, const char *from) {
+  for (unsigned at = 0; at < 64; at += sizeof(kpl_vector)) {
+    kpl_vector value;
+    memcpy(&value, from + at, sizeof value);
+    __asm__("vmovntps %1, %0" : "=m"(*(kpl_vector *)(to + at)) : "v"(value));
+  }
+}
+#define kpl_finish_streams() __asm__ volatile("sfence" ::: "memory")
+#else
+#define kpl_stream_line(to, from) memcpy(to, from, 64)
+#define kpl_finish_streams()
+#endif
+
 #define kpl_popcount(x) __builtin_popcount(x)
 #define kpl_memory_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 int kpl_pause(void) __asm__("sched_yield");
@@ -85,4 +100,5 @@ int kpl_pause(void) __asm__("sched_yield");
                                                        int64_t kpl_from, int64_t kpl_to, int kpl_worker) {          \
     KPL_BEGIN_CHECKS(kpl_p);                                                                                        \
     name##_loop(kpl_p KPL_UNPACK, kpl_from, kpl_to, kpl_worker);                                                    \
+    if (KPL_STREAMS) kpl_finish_streams();                                                                          \
   }

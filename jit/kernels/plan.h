@@ -40,7 +40,8 @@ typedef struct kpl_plan {
   int64_t count;       // items, or teams
   int64_t units, each; // what threads or blocks share out, and the items in one
   int64_t first;       // the unit of block 0
-  int64_t slots, step; // partial results, and the distance between those that a fold joins
+  int64_t slots;       // partial results
+  int64_t step;        // from one of those that a fold joins to the next; or between a thread's units of a CPU's scan
   int64_t lo[8], extent[8];
   int64_t radix[8]; // of the digits that a unit or a position splits into, fastest first
   kpl_divisor divisor[8];

@@ -9,13 +9,14 @@
 --   support.sanitized                 whether the build has AddressSanitizer, as KPL_SPEC_SANITIZED=1 says
 --   support.list(n, fn)               { fn(0), ..., fn(n - 1) }
 --   support.unpack                    on either interpreter
---   support.random, .bits, .files, .shell   the modules of those names in this folder
+--   support.random, .bits, .files, .generated, .shell   the modules of those names in this folder
 
 require "kpl.busted"
 
 local support = {
   bits = require "spec.support.bits",
   files = require "spec.support.files",
+  generated = require "spec.support.generated",
   random = require "spec.support.random",
   sanitized = os.getenv "KPL_SPEC_SANITIZED" == "1",
   shell = require "spec.support.shell",

@@ -21,7 +21,7 @@ static int64_t spread_at(const tree *tree, int level) {
   return !tree->emit && tree->counts[level] > FAN << SPREAD_BITS ? SPREAD_BITS : 0;
 }
 
-static status sweep(job *job, const tree *tree, int level, bool down) {
+static status sweep_level(job *job, const tree *tree, int level, bool down) {
   const bool leaves = level == 0, seeded = leaves && tree->seed;
   const int64_t spread = spread_at(tree, level);
   return job_launch(job,
@@ -53,12 +53,12 @@ static status sweep_up(job *job, tree *tree, void *total) {
   } while (tree->counts[++level] > 1);
   tree->top = level;
   TRY(job_temporary(job, tree->type, tree->starts[level + 1], &tree->nodes));
-  for (level = 0; level < tree->top; level++) TRY(sweep(job, tree, level, false));
+  for (level = 0; level < tree->top; level++) TRY(sweep_level(job, tree, level, false));
   return total && job->n ? kpl_view_get(job->engine, tree->nodes, &tree->starts[level], 1, total) : OK;
 }
 
 static status sweep_down(job *job, const tree *tree) {
-  for (int level = tree->top - 1; level >= 0; level--) TRY(sweep(job, tree, level, true));
+  for (int level = tree->top - 1; level >= 0; level--) TRY(sweep_level(job, tree, level, true));
   return OK;
 }
 
