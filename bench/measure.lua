@@ -10,6 +10,11 @@ local function say(...)
   io.flush()
 end
 
+timing.await_turn = function()
+  say "wait"
+  local _ = io.read()
+end
+
 local size = { n = tonumber(arg[1]), keys = tonumber(arg[2]), cube = tonumber(arg[3]), bodies = tonumber(arg[4]) }
 timing.sampling_seconds = tonumber(arg[5])
 

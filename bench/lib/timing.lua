@@ -9,12 +9,9 @@ local most_turns, fewest_turns, enough_seconds = 9, 3, 2
 --- Seconds to sample a row for, in all its turns together.
 timing.sampling_seconds = 0
 
---- Lets the other programs run, and returns when the driver says so.
-function timing.await_turn()
-  io.write "wait\n"
-  io.flush()
-  local _ = io.read()
-end
+--- Runs before each turn. A program that shares the machine with others replaces it.
+---@type function
+timing.await_turn = function() end
 
 local function time_once(work, restore)
   local space = kpl.space()
