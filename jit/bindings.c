@@ -98,8 +98,7 @@ void write_sweep(const recipe *recipe, text *out) {
   }
   const bool is_view = recipe->bindings[sweep.bound].traits.kind == BIND_VIEW;
   text_printf(out, "\n#define KPL_SWEEP_BOUND kpl_p->kpl_arg%d%s\n", sweep.bound, is_view ? "[0][1]" : "");
-  // Exact quotients and roots take too much code to unroll.
-  text_printf(out, "#define KPL_SWEEP_UNROLL %s\n", recipe->form.math == MATH_FAST ? "_Pragma(\"unroll 16\")" : "");
+  text_printf(out, "#define KPL_SWEEP_IS_FAST %d\n", recipe->form.math == MATH_FAST);
 }
 
 // The names that the user's C must be made to spell kpl_arg_NAME: those that C++ or the preprocessor reserves, and
@@ -137,7 +136,8 @@ static const char *replace_swept(scope *scope, const char *at) {
   const binding *binding;
   EACH_BINDING(binding, n) {
     if (!sweep->is_staged[n] || !take_swept(sweep, binding, &at)) continue;
-    text_printf(scope->out, "KPL_STAGED(%d, %s(%s))", n, binding->name.text, sweep->counter.text);
+    const char *name = binding->name.text, *prefix = has_word(&scope->renamed, name, strlen(name)) ? "kpl_arg_" : "";
+    text_printf(scope->out, "KPL_STAGED(%d, %s%s, %s)", n, prefix, name, sweep->counter.text);
     return at;
   }
   return NULL;
@@ -158,6 +158,7 @@ static void paste_in_scope(scope *scope, const snippet *snippet) {
     if (scope->unrolls_sweeps && starts_sweep(at)) text_put(out, "_Pragma(\"unroll 16\") ");
     if (is_plain && is_letter(*at) && has_word(&scope->renamed, at, end - at)) text_put(out, "kpl_arg_");
     text_append(out, at, end - at);
+    if (end == scope->sweep.end) text_put(out, " KPL_END_SWEEP ");
     if (!is_blank(*at)) is_plain = *at != '.' && *at != '#' && !(*at == '>' && at[-1] == '-');
   }
   text_put(out, GENERATED_LINE "}\n}\n#undef acc\n#undef other\n");

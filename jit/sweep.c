@@ -92,7 +92,8 @@ static const char *end_of_step(const char *at) {
   enum { LONGEST = 120 }; // words
   const bool is_block = *(at = skip_blanks(at)) == '{';
   for (int depth = 0, words = 0; *at && words < LONGEST; at = next_token(at)) {
-    if (is_token(at, "for") || is_token(at, "while") || is_token(at, "break") || (!is_block && is_token(at, "if")))
+    if (is_token(at, "for") || is_token(at, "while") || is_token(at, "break") ||
+        (!is_block && (is_token(at, "if") || *at == '{')))
       break;
     words += is_letter(*at);
     depth += (*at == '{') - (*at == '}');
@@ -117,8 +118,7 @@ static bool choose_views(const recipe *recipe, const char *code, sweep *sweep) {
     const binding *view = &recipe->bindings[n];
     const traits *traits = &view->traits;
     if (traits->kind != BIND_VIEW || traits->rank != 1 || !traits->exclusive || *view->type.definition ||
-        view->name.reserved || bytes + view->type.size > MOST_BYTES ||
-        !only_reads(code, code + strlen(code), view->name.text, true))
+        bytes + view->type.size > MOST_BYTES || !only_reads(code, code + strlen(code), view->name.text, true))
       continue;
     for (const char *at = sweep->step; at < sweep->end && !sweep->is_staged[n]; at = token_end(at))
       sweep->is_staged[n] = take_swept(sweep, view, &at);
@@ -145,13 +145,15 @@ sweep sweep_of(const recipe *recipe, bool is_gpu) {
   for (int n = 0; n < recipe->library_count; n++)
     if (has_macros(text_string(&recipe->libraries[n]->code))) return none;
 
-  // Every item must come to the loop, so it is a statement of the body itself, and nothing jumps.
+  // Every item must come to the loop, so it is a statement of the body itself, and nothing jumps. An enum could hide
+  // its bound.
   const char *code = strchr(text_string(&recipe->body->code), '\n'); // past the #line
   sweep found = none, tried;
   int depth = 0;
   char last = ';';
   for (const char *at = skip_blanks(code); *at; last = *at, at = next_token(at)) {
-    if (*at == '#' || *at == '\\' || is_token(at, "return") || is_token(at, "goto")) return none;
+    if (*at == '#' || *at == '\\' || is_token(at, "return") || is_token(at, "goto") || is_token(at, "enum"))
+      return none;
     if (!found.start && depth == 0 && (last == ';' || last == '}') && read_sweep(recipe, code, at, &tried))
       found = tried;
     depth += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');

@@ -22,8 +22,9 @@ static bool may_hide(const char *code, const char *name) {
   bool in_directive = false;
   for (const char *at = code, *end; *at; at = end) {
     end = token_end(at);
-    const bool splits_token = *at == '\\' && at > code && !is_blank(at[-1]) && !is_blank(*end);
-    if (splits_token || starts_with(at, "##") || starts_with(at, UNSEEN_HEADER)) return true;
+    // Compilers join lines even where blanks follow the backslash, and even within a word.
+    const bool joins_oddly = *at == '\\' && (at[1] != '\n' || (at > code && !is_blank(at[-1]) && !is_blank(*end)));
+    if (joins_oddly || starts_with(at, "##") || starts_with(at, UNSEEN_HEADER)) return true;
     if (in_directive && is_word(at, end, name)) return true;
     in_directive = *at == '#' || (in_directive && *at != '\n');
   }

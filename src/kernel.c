@@ -250,7 +250,9 @@ static status report_log(call *call, const plot *plot, const target *target, boo
 static status compile_for(call *call, const plot *plot, target target, bool is_extra, text *binary, bool *cached) {
   kpl_engine *engine = call->engine;
   text source = {0}, log = {0};
-  generate_source(&plot->recipe, target.compiler, &source);
+  recipe recipe = plot->recipe;
+  if (target.compiler->is_gpu) recipe.form.large = false;
+  generate_source(&recipe, target.compiler, &source);
   status result = source.failed ? NO_MEMORY_IN(engine) : OK;
   if (result == OK && engine->settings.dump_source) result = dump(call, target.compiler, &source);
   if (result == OK)

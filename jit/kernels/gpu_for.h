@@ -5,12 +5,10 @@ KPL_INLINE void kpl_run(KPL_CONTEXT) {
   const kpl_plan *plan = &kpl_p->plan;
   const int64_t first = (plan->first + blockIdx.x) * (KPL_THREADS * KPL_BATCH) + threadIdx.x;
 #if KPL_SWEEPS
-  if (first - threadIdx.x + KPL_THREADS <= plan->count && kpl_sweep_end(KPL_SWEEP_BOUND) >= KPL_THREADS) {
-    kpl_index index = kpl_locate(plan, first);
-    index.kpl_together = true;
-    return kpl_item(KPL_PASS, index, nullptr, false);
-  }
-#endif
+  kpl_index index = kpl_locate(plan, first);
+  index.kpl_together = first - threadIdx.x + KPL_THREADS <= plan->count;
+  if (first < plan->count) kpl_item(KPL_PASS, index, nullptr, false);
+#else
   if (first + (KPL_BATCH - 1) * KPL_THREADS < plan->count) {
     KPL_UNROLL
     for (int n = 0; n < KPL_BATCH; n++) kpl_item(KPL_PASS, kpl_locate(plan, first + n * KPL_THREADS), nullptr, false);
@@ -19,6 +17,7 @@ KPL_INLINE void kpl_run(KPL_CONTEXT) {
     for (int64_t position = first; position < plan->count; position += KPL_THREADS)
       kpl_item(KPL_PASS, kpl_locate(plan, position), nullptr, false);
   }
+#endif
 }
 
 #else

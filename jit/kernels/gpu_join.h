@@ -16,10 +16,19 @@ KPL_INLINE void kpl_publish(const kpl_plan *plan, const kpl_acc &result) {
   *plan->flag = plan->ticket;
 }
 
+// The rest of the GPU waits for this, so every batch's loads fly together, even those of a short last one.
 KPL_INLINE kpl_acc kpl_fold_lane(const kpl_acc *partials, int lane, int count) {
+  enum { BATCH = KPL_ACC_BYTES <= 8 ? 16 : 1 };
   kpl_acc acc = partials[lane];
-#pragma unroll(KPL_ACC_BYTES <= 8 ? 16 : 1)
-  for (int n = lane + KPL_LANES; n < count; n += KPL_LANES) kpl_join(&acc, &partials[n]);
+  KPL_NO_UNROLL
+  for (int first = lane + KPL_LANES; first < count; first += BATCH * KPL_LANES) {
+    kpl_acc batch[BATCH];
+    KPL_UNROLL
+    for (int n = 0; n < BATCH; n++) batch[n] = partials[first + n * KPL_LANES < count ? first + n * KPL_LANES : lane];
+    KPL_UNROLL
+    for (int n = 0; n < BATCH; n++)
+      if (first + n * KPL_LANES < count) kpl_join(&acc, &batch[n]);
+  }
   return acc;
 }
 

@@ -4,33 +4,55 @@
 #define KPL_STAGE_FIELD(view, T) T kpl_items##view[KPL_THREADS];
 __shared__ struct __attribute__((aligned(16))) { KPL_SWEPT(KPL_STAGE_FIELD) } kpl_staged;
 
+// Exact quotients and roots take too much code to unroll.
+#define KPL_SWEEP_PRAGMA(words) _Pragma(#words)
+#if KPL_SWEEP_IS_FAST
+#define KPL_SWEEP_UNROLL(times) KPL_SWEEP_PRAGMA(unroll times)
+#else
+#define KPL_SWEEP_UNROLL(times)
+#endif
+
 // The first whole number that is not below `bound`.
 template <class T> KPL_INLINE int64_t kpl_sweep_end(T bound) {
   if constexpr (kpl_is_real<T>) return bound > 0 ? (int64_t)ceil(bound < 0x1p62 ? bound : 0x1p62) : 0;
   return (int64_t)bound;
 }
 
-// Returns the number of steps from `base` that are ready. A view may be shorter than the loop, if the body knows it.
-KPL_INLINE int kpl_stage(KPL_CONTEXT, int64_t base, bool together) {
-  if (together) {
-    const int64_t j = base + threadIdx.x;
+// A view may be shorter than the loop, if the body knows it.
+KPL_INLINE void kpl_stage(KPL_CONTEXT, int64_t j) {
 #define KPL_LOAD_STAGE(view, T)                                                        \
   if (const auto shape = kpl_p->kpl_arg##view[0]; (uint64_t)(j - shape[2]) < shape[1]) \
     kpl_staged.kpl_items##view[threadIdx.x] = kpl_p##view[j * shape[0]];
-    __syncthreads();
-    KPL_SWEPT(KPL_LOAD_STAGE)
-    __syncthreads();
-  }
-  return (int)kpl_least(kpl_sweep_end(KPL_SWEEP_BOUND) - base, KPL_THREADS);
+  __syncthreads();
+  KPL_SWEPT(KPL_LOAD_STAGE)
+  __syncthreads();
 }
 
-// These stand for the loop's header, and for a view's element at its counter.
+// Calls step(j, slot) for each j in order. The slot is where the elements are staged, or -1.
+template <class T, class Step> KPL_INLINE void kpl_sweep(KPL_CONTEXT, bool together, Step step) {
+  const int64_t end = kpl_sweep_end(KPL_SWEEP_BOUND);
+  KPL_NO_UNROLL
+  for (int64_t base = 0; base < end; base += KPL_THREADS) {
+    const int steps = (int)kpl_least(end - base, KPL_THREADS);
+    if (together && steps == KPL_THREADS) {
+      kpl_stage(KPL_PASS, base + threadIdx.x);
+      KPL_SWEEP_UNROLL(32)
+      for (int slot = 0; slot < KPL_THREADS; slot++) step((T)(base + slot), slot);
+    } else {
+      KPL_SWEEP_UNROLL(16)
+      for (int n = 0; n < steps; n++) step((T)(base + n), -1);
+    }
+  }
+}
+
+// These stand for the loop's header, for its end, and for a view's element at its counter. `continue` still works. An
+// algorithm may give the counter's name to an item of its own; elsewhere the comparison costs nothing.
 // clang-format off
-#define KPL_SWEEP(T, j)                                                                                          \
-  for (int64_t kpl_base = 0; kpl_base < kpl_sweep_end(KPL_SWEEP_BOUND); kpl_base += KPL_THREADS)                 \
-    KPL_SWEEP_UNROLL                                                                                             \
-    for (int kpl_step = 0, kpl_steps = kpl_stage(KPL_PASS, kpl_base, kpl_i.kpl_together); kpl_step < kpl_steps; \
-         kpl_step++)                                                                                             \
-      if (const T j = (T)(kpl_base + kpl_step); true)
+#define KPL_SWEEP(T, j)                                                                                           \
+  kpl_sweep<T>(KPL_PASS, kpl_i.kpl_together, [&](const T kpl_counter, int kpl_slot) __attribute__((always_inline)) { \
+    T j = kpl_counter;                                                                                            \
+    do
+#define KPL_END_SWEEP while (false); });
 // clang-format on
-#define KPL_STAGED(view, element) (kpl_i.kpl_together ? kpl_staged.kpl_items##view[kpl_step] : element)
+#define KPL_STAGED(number, view, j) \
+  (kpl_slot >= 0 && j == kpl_counter ? kpl_staged.kpl_items##number[kpl_slot] : view(j))

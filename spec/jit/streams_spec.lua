@@ -85,7 +85,7 @@ describe("a large launch on a CPU", function()
   end
 
   it("lets a body read what it has stored, through a macro or a second name", function()
-    local use = { kpl.library "#define STORED y(i)" }
+    local use = { kpl.library "#define STORED \\ \n y(i)" }
     compare("macro", false, ballast(N), function(label, weight)
       local y, z = noise("int", N), noise("short", N)
       kpl.parallel_for(label, N, { y = y, z = z, weight = weight }, "z(i) = STORED; y(i) = 4;", { use = use })
@@ -96,6 +96,17 @@ describe("a large launch on a CPU", function()
       kpl.parallel_for(label, N, { y = y, same = y, z = z, weight = weight }, "y(i) = 4; z(i) = same(i);")
       return y, z
     end)
+  end)
+
+  it("compiles for a GPU as well", function()
+    local probe = support.shell.kpl { "--also-compile", "hip:gfx90a", "-e", 'require("kpl").parallel_for(1, {}, "")' }
+    if probe.status ~= 0 then return pending "hiprtc is not installed" end
+    kpl.configure { also_compile = "hip:gfx90a" }
+    finally(function() kpl.configure { also_compile = "" } end)
+    local y = kpl.view("int", N)
+    kpl.parallel_for("also", N, { y = y, weight = ballast(N) }, "y(i) = 6;")
+    assert.view_equal(6, y)
+    assert.equal(1, fact("also", "STREAMS"))
   end)
 
   it("copies between any two addresses", function()

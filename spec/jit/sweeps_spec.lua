@@ -74,12 +74,21 @@ describe("a loop over a whole view", function()
     assert_staged("fast", true)
   end)
 
+  it("lets an algorithm reuse the counter's name, and a view have a reserved one", function()
+    local y = run("names", BLOCK, { defined = items(300), ids = kpl.from_table("int", { 7, 0, 9 }) }, [[
+      for (int j = 0; j < kpl_size(defined); j++) y(i) += defined(j) * kpl_count_if(kpl_ref(ids), j, defined(j) > 0);
+    ]])
+    assert.view_equal(sums(BLOCK, 300, function(_, j) return 2 * item(j) end), y)
+    assert_staged("names", true)
+  end)
+
   local loop = "for (int j = 0; j < kpl_size(x); j++) "
   for label, case in pairs {
     returning = { "if (i % 2) return; " .. loop .. "y(i) += x(j);", function(i) return i % 2 == 0 end },
     guarded = { "if (i % 2) " .. loop .. "y(i) += x(j);", function(i) return i % 2 == 1 end },
     breaking = { loop .. "{ if (j == i) break; y(i) += x(j); }", function(i, j) return j < i end },
     skipping = { loop .. "{ j += 2; y(i) += x(j); }", function(_, j) return j % 3 == 2 end },
+    switching = { loop .. "switch (j % 2) { case 0: y(i) += x(j); }", function(_, j) return j % 2 == 0 end },
     hiding = { "LEAVE; " .. loop .. "y(i) += x(j);", function(i) return i < 9 end, "#define LEAVE if (i > 8) return" },
   } do
     it("is left alone when it is " .. label, function()
