@@ -1,14 +1,15 @@
 // parallel_for on a GPU. A thread runs a batch of items; a whole batch is unrolled, so that its loads fly together.
 
-#if KPL_RANK == 1
+#if KPL_SWEEPS
+KPL_INLINE void kpl_run(KPL_CONTEXT) {
+  const int64_t position = kpl_sweeper(&kpl_p->plan);
+  if (position >= 0) kpl_item(KPL_PASS, kpl_locate(&kpl_p->plan, position), nullptr, false);
+}
+
+#elif KPL_RANK == 1
 KPL_INLINE void kpl_run(KPL_CONTEXT) {
   const kpl_plan *plan = &kpl_p->plan;
   const int64_t first = (plan->first + blockIdx.x) * (KPL_THREADS * KPL_BATCH) + threadIdx.x;
-#if KPL_SWEEPS
-  kpl_index index = kpl_locate(plan, first);
-  index.kpl_together = first - threadIdx.x + KPL_THREADS <= plan->count;
-  if (first < plan->count) kpl_item(KPL_PASS, index, nullptr, false);
-#else
   if (first + (KPL_BATCH - 1) * KPL_THREADS < plan->count) {
     KPL_UNROLL
     for (int n = 0; n < KPL_BATCH; n++) kpl_item(KPL_PASS, kpl_locate(plan, first + n * KPL_THREADS), nullptr, false);
@@ -17,7 +18,6 @@ KPL_INLINE void kpl_run(KPL_CONTEXT) {
     for (int64_t position = first; position < plan->count; position += KPL_THREADS)
       kpl_item(KPL_PASS, kpl_locate(plan, position), nullptr, false);
   }
-#endif
 }
 
 #else

@@ -1,5 +1,5 @@
-// A body's loop in which every item reads the same elements. A block whose threads are all there takes the elements
-// through shared memory, a block's width at a time. jit/sweep.c finds the loop.
+// A body's loop in which every item reads the same elements. A block takes them through shared memory, a tile of its
+// own width at a time. jit/sweep.c finds the loop.
 
 #define KPL_STAGE_FIELD(view, T) T kpl_items##view[KPL_THREADS];
 __shared__ struct __attribute__((aligned(16))) { KPL_SWEPT(KPL_STAGE_FIELD) } kpl_staged;
@@ -18,38 +18,50 @@ template <class T> KPL_INLINE int64_t kpl_sweep_end(T bound) {
   return (int64_t)bound;
 }
 
+// The threads that load a tile. A barrier does not wait for threads that have ended, so a block needs no more than
+// these.
+enum { KPL_LOADERS = KPL_THREADS / 2 };
+
+// This thread's position, or -1 for none. A last block that is too short to load takes items from the one before.
+KPL_INLINE int64_t kpl_sweeper(const kpl_plan *plan) {
+  const int64_t first = (plan->first + blockIdx.x) * KPL_THREADS, left = plan->count - first;
+  const bool takes = left < KPL_LOADERS && first > 0, gives = left > KPL_THREADS && left < KPL_THREADS + KPL_LOADERS;
+  const int64_t position = first + threadIdx.x - (takes ? KPL_LOADERS : 0);
+  return position >= plan->count || (gives && threadIdx.x >= KPL_LOADERS) ? -1 : position;
+}
+
 // A view may be shorter than the loop, if the body knows it.
-KPL_INLINE void kpl_stage(KPL_CONTEXT, int64_t j) {
-#define KPL_LOAD_STAGE(view, T)                                                        \
-  if (const auto shape = kpl_p->kpl_arg##view[0]; (uint64_t)(j - shape[2]) < shape[1]) \
-    kpl_staged.kpl_items##view[threadIdx.x] = kpl_p##view[j * shape[0]];
-  __syncthreads();
+KPL_INLINE void kpl_stage(KPL_CONTEXT, int64_t base, int slot) {
+#define KPL_LOAD_STAGE(view, T)                                                                  \
+  if (const auto shape = kpl_p->kpl_arg##view[0]; (uint64_t)(base + slot - shape[2]) < shape[1]) \
+    kpl_staged.kpl_items##view[slot] = kpl_p##view[(base + slot) * shape[0]];
   KPL_SWEPT(KPL_LOAD_STAGE)
-  __syncthreads();
 }
 
 // Calls step(j, slot) for each j in order. The slot is where the elements are staged, or -1.
-template <class T, class Step> KPL_INLINE void kpl_sweep(KPL_CONTEXT, bool together, Step step) {
+template <class T, class Step> KPL_INLINE void kpl_sweep(KPL_CONTEXT, Step step) {
   const int64_t end = kpl_sweep_end(KPL_SWEEP_BOUND);
+  const int64_t staged = (kpl_p->plan.count >= KPL_LOADERS && end > 0 ? end : 0) & -KPL_THREADS;
   KPL_NO_UNROLL
-  for (int64_t base = 0; base < end; base += KPL_THREADS) {
-    const int steps = (int)kpl_least(end - base, KPL_THREADS);
-    if (together && steps == KPL_THREADS) {
-      kpl_stage(KPL_PASS, base + threadIdx.x);
-      KPL_SWEEP_UNROLL(32)
-      for (int slot = 0; slot < KPL_THREADS; slot++) step((T)(base + slot), slot);
-    } else {
-      KPL_SWEEP_UNROLL(16)
-      for (int n = 0; n < steps; n++) step((T)(base + n), -1);
+  for (int64_t base = 0; base < staged; base += KPL_THREADS) {
+    __syncthreads();
+    if (threadIdx.x < KPL_LOADERS) {
+      kpl_stage(KPL_PASS, base, threadIdx.x);
+      kpl_stage(KPL_PASS, base, threadIdx.x + KPL_LOADERS);
     }
+    __syncthreads();
+    KPL_SWEEP_UNROLL(32)
+    for (int slot = 0; slot < KPL_THREADS; slot++) step((T)(base + slot), slot);
   }
+  KPL_SWEEP_UNROLL(16)
+  for (T n = 0; n < end - staged; n++) step((T)staged + n, -1);
 }
 
 // These stand for the loop's header, for its end, and for a view's element at its counter. `continue` still works. An
 // algorithm may give the counter's name to an item of its own; elsewhere the comparison costs nothing.
 // clang-format off
 #define KPL_SWEEP(T, j)                                                                                           \
-  kpl_sweep<T>(KPL_PASS, kpl_i.kpl_together, [&](const T kpl_counter, int kpl_slot) __attribute__((always_inline)) { \
+  kpl_sweep<T>(KPL_PASS, [&](const T kpl_counter, int kpl_slot) __attribute__((always_inline)) { \
     T j = kpl_counter;                                                                                            \
     do
 #define KPL_END_SWEEP while (false); });

@@ -34,7 +34,10 @@ describe("a loop over a whole view", function()
   end
 
   it("sees each element once and in order, in whole and partial blocks", function()
-    for _, sizes in ipairs { { 1, 1 }, { BLOCK, BLOCK - 1 }, { BLOCK, BLOCK }, { 2 * BLOCK + 3, 2 * BLOCK + 77 } } do
+    for _, sizes in ipairs {
+      { 1, 1 }, { 127, 300 }, { 128, 256 }, { 129, 512 },
+      { 256, 255 }, { 257, 257 }, { 383, 300 }, { 384, 300 }, { 515, 589 },
+    } do
       local count, steps = sizes[1], sizes[2]
       local y = run("order", count, { x = items(steps), w = items(2 * steps, "double"):sub { 0, 2 * steps, 2 } }, [[
         int64_t hash = i;
@@ -43,7 +46,7 @@ describe("a loop over a whole view", function()
           hash = (hash * 31 + x(j) * (int)w(
             j) + x(0)) % 1000003;
         }
-        y(i) = hash;
+        y(i) += hash;
       ]])
       assert.view_equal(list(count, function(i)
         local hash = i
