@@ -22,12 +22,18 @@ template <class T> KPL_INLINE int64_t kpl_sweep_end(T bound) {
 // these.
 enum { KPL_LOADERS = KPL_THREADS / 2 };
 
-// This thread's position, or -1 for none. A last block that is too short to load takes items from the one before.
-KPL_INLINE int64_t kpl_sweeper(const kpl_plan *plan) {
+// Runs the thread's item, unless the launch or the loop is too short to stage. A last block that is too short to load
+// takes items from the one before.
+KPL_INLINE bool kpl_run_staged(KPL_CONTEXT) {
+  const kpl_plan *plan = &kpl_p->plan;
+  if (plan->count < KPL_LOADERS || kpl_sweep_end(KPL_SWEEP_BOUND) < KPL_THREADS) return false;
   const int64_t first = (plan->first + blockIdx.x) * KPL_THREADS, left = plan->count - first;
-  const bool takes = left < KPL_LOADERS && first > 0, gives = left > KPL_THREADS && left < KPL_THREADS + KPL_LOADERS;
+  const bool takes = left<KPL_LOADERS, gives = left> KPL_THREADS && left < KPL_THREADS + KPL_LOADERS;
   const int64_t position = first + threadIdx.x - (takes ? KPL_LOADERS : 0);
-  return position >= plan->count || (gives && threadIdx.x >= KPL_LOADERS) ? -1 : position;
+  kpl_index index = kpl_locate(plan, position);
+  index.kpl_stages = true;
+  if (position < plan->count && (!gives || threadIdx.x < KPL_LOADERS)) kpl_item(KPL_PASS, index, nullptr, false);
+  return true;
 }
 
 // A view may be shorter than the loop, if the body knows it.
@@ -39,9 +45,9 @@ KPL_INLINE void kpl_stage(KPL_CONTEXT, int64_t base, int slot) {
 }
 
 // Calls step(j, slot) for each j in order. The slot is where the elements are staged, or -1.
-template <class T, class Step> KPL_INLINE void kpl_sweep(KPL_CONTEXT, Step step) {
+template <class T, class Step> KPL_INLINE void kpl_sweep(KPL_CONTEXT, bool stages, Step step) {
   const int64_t end = kpl_sweep_end(KPL_SWEEP_BOUND);
-  const int64_t staged = (kpl_p->plan.count >= KPL_LOADERS && end > 0 ? end : 0) & -KPL_THREADS;
+  const int64_t staged = stages ? end & -KPL_THREADS : 0;
   KPL_NO_UNROLL
   for (int64_t base = 0; base < staged; base += KPL_THREADS) {
     __syncthreads();
@@ -60,10 +66,11 @@ template <class T, class Step> KPL_INLINE void kpl_sweep(KPL_CONTEXT, Step step)
 // These stand for the loop's header, for its end, and for a view's element at its counter. `continue` still works. An
 // algorithm may give the counter's name to an item of its own; elsewhere the comparison costs nothing.
 // clang-format off
-#define KPL_SWEEP(T, j)                                                                                           \
-  kpl_sweep<T>(KPL_PASS, [&](const T kpl_counter, int kpl_slot) __attribute__((always_inline)) { \
-    T j = kpl_counter;                                                                                            \
-    do
+#define KPL_SWEEP(T, j)                                                                  \
+  kpl_sweep<T>(KPL_PASS, kpl_i.kpl_stages,                                               \
+               [&](const T kpl_counter, int kpl_slot) __attribute__((always_inline)) {   \
+                 T j = kpl_counter;                                                      \
+                 do
 #define KPL_END_SWEEP while (false); });
 // clang-format on
 #define KPL_STAGED(number, view, j) \
