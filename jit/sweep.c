@@ -38,15 +38,14 @@ static bool starts_assignment(const char *at) {
 
 // Whether the code in [at, end) only reads the variable, or the elements of the view, of that name.
 static bool only_reads(const char *at, const char *end, const char *name, bool is_view) {
-  for (const char *before = ";"; (at = skip_blanks(at)) < end;) {
+  for (bool may_change = false; (at = skip_blanks(at)) < end;) {
     if (is_view && take_fact(&at, name)) continue;
     if (is_token(at, name)) {
       const char *after = next_token(at);
       if (is_view && *after != '(') return false;
-      if (starts_assignment(is_view ? past_brackets(after) : after)) return false;
-      if (strchr("&+-", *before) && (*before == '&') != (before[-1] == *before)) return false; // &, ++ or --
+      if (may_change || starts_assignment(is_view ? past_brackets(after) : after)) return false;
     }
-    if (*at != '(') before = at;
+    if (*at != '(') may_change = strchr("&+-", *at) && (*at == '&') != (at[-1] == *at); // after &, ++ or --
     at = token_end(at);
   }
   return true;
@@ -84,7 +83,9 @@ static bool take_header(const recipe *recipe, const char **at, sweep *sweep) {
   for (int n = 0; n < recipe->binding_count; n++)
     if (same_string(counter, recipe->bindings[n].name.text)) return false;
   const bool is_postfix = take(at, counter);
-  return take(at, "+") && take(at, "+") && (is_postfix || take(at, counter)) && take(at, ")");
+  if (!starts_with(*at = skip_blanks(*at), "++")) return false;
+  *at += strlen("++");
+  return (is_postfix || take(at, counter)) && take(at, ")");
 }
 
 // The end of the statement at `at`, if that is a block or an expression, is short, and holds no loop or `break`.

@@ -5,6 +5,18 @@ local list = support.list
 
 local BLOCK = 256
 
+-- This comes first, while sources still go where the environment says: CI looks there for every skeleton.
+describe("a loop over several views", function()
+  it("reads elements of every size", function()
+    local args = { y = kpl.view("double", BLOCK) }
+    for name, type in pairs { a = "int8_t", b = "int16_t", c = "float", d = "double" } do
+      args[name] = kpl.from_table(type, list(300, function(j) return j % 3 end))
+    end
+    kpl.parallel_for(BLOCK, args, "for (long j = 0; j < kpl_size(a); j++) y(i) += a(j) * b(j) * c(j) * d(j);")
+    assert.view_equal(100 * (1 + 16), args.y)
+  end)
+end)
+
 describe("a loop over a whole view", function()
   local fact = support.generated()
   local on_gpu = kpl.space():name():find "^cuda" or kpl.space():name():find "^hip"
@@ -91,6 +103,7 @@ describe("a loop over a whole view", function()
     guarded = { "if (i % 2) " .. loop .. "y(i) += x(j);", function(i) return i % 2 == 1 end },
     breaking = { loop .. "{ if (j == i) break; y(i) += x(j); }", function(i, j) return j < i end },
     skipping = { loop .. "{ j += 2; y(i) += x(j); }", function(_, j) return j % 3 == 2 end },
+    stepping = { loop .. "{ ++j; y(i) += x(j); }", function(_, j) return j % 2 == 1 end },
     switching = { loop .. "switch (j % 2) { case 0: y(i) += x(j); }", function(_, j) return j % 2 == 0 end },
     hiding = { "LEAVE; " .. loop .. "y(i) += x(j);", function(i) return i < 9 end, "#define LEAVE if (i > 8) return" },
   } do
