@@ -30,11 +30,11 @@ find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-file(GLOB kernel_files CONFIGURE_DEPENDS jit/kernels/*)
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS jit/kernels/*.h)
 kpl_embed("${PROJECT_BINARY_DIR}/kernel_files.c" kernel_files "${PROJECT_SOURCE_DIR}/jit/kernels" ${kernel_files})
 
 # The engine as objects, so that tests of its inner parts can link to them.
-file(GLOB engine_sources CONFIGURE_DEPENDS base/*.c backends/*/*.c jit/*.c src/*.c src/algo/*.c src/tools/*.c)
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS base/*.c backends/*.c jit/*.c src/*.c)
 add_library(kpl_objects OBJECT ${engine_sources} "${PROJECT_BINARY_DIR}/kernel_files.c")
 target_include_directories(kpl_objects PUBLIC . src/include PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_compile_definitions(kpl_objects PRIVATE KPL_VERSION_STRING="${PROJECT_VERSION}")

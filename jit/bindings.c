@@ -1,5 +1,5 @@
 // Writes the parts of a kernel that depend on its arguments and its reducer: types, accessors, and the functions that
-// hold the user's C. src/launch.c packs the parameters that are declared here.
+// hold the user's C. src/launch/launch.c packs the parameters that are declared here.
 #include "jit/recipe.h"
 
 #include <inttypes.h>

@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "base/table.h"
 #include "base/util.h"
-#include "jit/snippet.h"
+#include "jit/front/snippet.h"
 
 #include <dirent.h>
 #include <errno.h>

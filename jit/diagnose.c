@@ -1,7 +1,7 @@
 // Turns the logs of gcc, clang, NVRTC and hiprtc into errors at the lines of the user's script.
 #include "base/files.h"
 #include "base/util.h"
-#include "jit/snippet.h"
+#include "jit/front/snippet.h"
 
 #include <stddef.h>
 #include <stdio.h>

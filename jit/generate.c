@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "jit/kernels/plan.h" // which needs <stdint.h> first
+#include "jit/kernels/skeletons/plan.h" // which needs <stdint.h> first
 
 extern const struct { const char *name, *text; } kernel_files[];
 
@@ -139,14 +139,15 @@ static void write_facts(const recipe *recipe, const layout *layout, bool is_gpu,
 }
 
 static void paste_skeleton(assembly *assembly, const recipe *recipe, const char *kind) {
-  static const char *const skeletons[] = {"%s_for.h", "%s_reduce.h", "%s_scan.h"};
+  static const char *const skeletons[] = {"skeletons/%s/for.h", "skeletons/%s/reduce.h", "skeletons/%s/scan.h"};
   if (!recipe->form.team_size) {
-    paste(assembly, recipe->wide ? "wide.h" : skeletons[recipe->form.pattern], kind);
+    paste(assembly, recipe->wide ? "skeletons/wide.h" : skeletons[recipe->form.pattern], kind);
     return;
   }
-  paste(assembly, "%s_members.h", kind);
-  if (recipe->form.pattern == PATTERN_REDUCE) paste(assembly, "%s_join.h", recipe->wide ? "wide" : kind);
-  paste(assembly, "%s_team.h", kind);
+  paste(assembly, "skeletons/%s/members.h", kind);
+  if (recipe->form.pattern == PATTERN_REDUCE)
+    paste(assembly, recipe->wide ? "skeletons/wide_join.h" : "skeletons/%s/join.h", kind);
+  paste(assembly, "skeletons/%s/team.h", kind);
 }
 
 // What a GPU's compiler needs before the declaration at `at`, if that gives a variable its first value.
@@ -185,24 +186,26 @@ void generate_source(const recipe *recipe, const compiler *compiler, text *out) 
   // Our own namespace lets libraries use names that the vendors have taken, such as max and float3.
   if (is_gpu)
     text_put(out, "extern __shared__ __attribute__((aligned(16))) char kpl_shared[];\nnamespace kpl_device {\n");
-  const char *const common[] = {"basics", compiler->name, kind, "plan", "maths", "views"};
+  const char *const common[] = {"skeletons/plan", "builtins/maths", "builtins/views"};
+  const char *const dialects[] = {"basics", compiler->name, kind};
+  for (int n = 0; n < COUNT_OF(dialects); n++) paste(&assembly, "dialect/%s.h", dialects[n]);
   for (int n = 0; n < COUNT_OF(common); n++) paste(&assembly, "%s.h", common[n]);
   // With `restrict`, compilers keep stale values across barriers and atomics.
   const bool has_barriers = is_gpu ? layout.team_size > 0 : layout.team_size > 1;
   write_types(recipe, !has_barriers && !mentions(recipe, "kpl_atomic_*"), out);
-  if (recipe->fold_count) paste(&assembly, "%s.h", "reducers");
+  if (recipe->fold_count) paste(&assembly, "%s.h", "builtins/reducers");
   if (recipe->form.checked) {
-    paste(&assembly, "%s.h", "checked");
-    paste(&assembly, "%s.h", "spans");
+    paste(&assembly, "%s.h", "builtins/checked");
+    paste(&assembly, "%s.h", "builtins/spans");
   }
-  paste(&assembly, "%s.h", "items");
+  paste(&assembly, "%s.h", "skeletons/items");
   if (layout.stages_sweep) {
     write_sweep(recipe, out);
-    paste(&assembly, "%s.h", "gpu_sweep");
+    paste(&assembly, "%s.h", "skeletons/gpu/staging");
   }
   paste_skeleton(&assembly, recipe, kind);
   for (int n = 0; n < recipe->binding_count; n++)
-    if (recipe->bindings[n].traits.kind == BIND_POOL) paste(&assembly, "%s.h", "random");
+    if (recipe->bindings[n].traits.kind == BIND_POOL) paste(&assembly, "%s.h", "builtins/random");
   for (int n = 0; kernel_files[n].name; n++)
     if (is_wanted(n, &recipe->survey)) paste_number(&assembly, n);
 

@@ -4,7 +4,7 @@
 
 #include "backends/backend.h"
 #include "base/util.h"
-#include "jit/snippet.h"
+#include "jit/front/snippet.h"
 
 typedef enum pattern { PATTERN_FOR, PATTERN_REDUCE, PATTERN_SCAN } pattern;
 // These numbers are also the public kpl_arg_kind.

@@ -1,10 +1,10 @@
 // An engine's life, the counting of its objects, and what every call shares: labels, options and errors.
+#include "src/data/type.h"
 #include "src/events.h"
-#include "src/kernel.h"
-#include "src/reducer.h"
+#include "src/launch/kernel.h"
+#include "src/launch/reducer.h"
 #include "src/source.h"
 #include "src/space.h"
-#include "src/type.h"
 
 #include <stdio.h>
 #include <stdlib.h>

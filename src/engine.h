@@ -5,7 +5,7 @@
 #include "backends/backend.h"
 #include "base/table.h"
 #include "base/util.h"
-#include "jit/snippet.h"
+#include "jit/front/snippet.h"
 #include "kpl.h"
 
 // Every counted object begins with this. The engine's list lets it free whatever is left when it is destroyed.

@@ -1,6 +1,6 @@
 // Which words may name something in a kernel, given that kernels are compiled both as C and as C++.
+#include "src/data/type.h"
 #include "src/engine.h"
-#include "src/type.h"
 
 static const char c_keywords[] = "asm auto break case const continue default do else enum extern false for goto if "
                                  "inline register restrict return sizeof static struct switch true typedef typeof "

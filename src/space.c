@@ -1,6 +1,6 @@
 // Opening devices, choosing the default one, making instances, and waiting for them.
+#include "src/data/view.h"
 #include "src/events.h"
-#include "src/view.h"
 
 #include <sched.h>
 #include <stdio.h>

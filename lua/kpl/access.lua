@@ -69,7 +69,7 @@ local function fits(record, x)
 end
 
 --- Replaces the view class's element access, and returns the records.
----@param describe function see describe_access in lua/cdata.c
+---@param describe function see describe_access in lua/binding/cdata.c
 return function(metatable, describe)
   local methods = private.classes.view
   local slow_index, slow_newindex = metatable.__index, metatable.__newindex

@@ -1,4 +1,4 @@
--- kpl.mpi: the calls of lua/mpi.c, with gathers and grids built on them. Loading it starts MPI.
+-- kpl.mpi: the calls of lua/binding/mpi.c, with gathers and grids built on them. Loading it starts MPI.
 
 local private = ...
 local kpl = require "kpl"

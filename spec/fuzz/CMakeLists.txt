@@ -1,6 +1,6 @@
 # The fuzzer, linked to the engine with the parsers compiled again so that they report their coverage.
 
-set(parsers jit/diagnose.c jit/snippet.c src/npy.c src/npy_header.c src/random.c src/struct.c src/type.c)
+set(parsers jit/diagnose.c jit/front/snippet.c src/io/npy.c src/io/npy_header.c src/data/random.c src/data/struct.c src/data/type.c)
 list(JOIN parsers "|" pattern)
 list(TRANSFORM parsers PREPEND "${PROJECT_SOURCE_DIR}/")
 set_source_files_properties(${parsers} PROPERTIES COMPILE_OPTIONS -fsanitize-coverage=trace-pc)

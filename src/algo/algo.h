@@ -3,8 +3,8 @@
 #define KPL_ALGO_H
 
 #include "jit/recipe.h"
-#include "src/type.h"
-#include "src/view.h"
+#include "src/data/type.h"
+#include "src/data/view.h"
 
 enum { MAX_VIEWS = 4, MAX_HELD = 16, MAX_KERNEL_ARGS = 24 };
 
@@ -93,7 +93,7 @@ status job_launch(job *job, const kernel *kernel);
 #define ARG_CONSTANT(name, value) ((kpl_arg){name, KPL_ARG_CONSTANT, &(int32_t){value}, type_number(KPL_SIGNED, 4)})
 #define ARG_SCRATCH(name, type, level, count) \
   ((kpl_arg){name, KPL_ARG_SCRATCH, &(kpl_scratch){level, 1, {count}}, type})
-// What jit/kernels/sort.h needs, for keys that have been retyped as unsigned.
+// What jit/kernels/builtins/sort.h needs, for keys that have been retyped as unsigned.
 #define ARG_ORDER(kind) \
   ARG_CONSTANT("kpl_signed", (kind) == KPL_SIGNED), ARG_CONSTANT("kpl_floating", (kind) == KPL_FLOATING)
 

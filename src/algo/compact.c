@@ -16,7 +16,7 @@ static status compact(job *job, kpl_view *output, bool negated, int64_t room, in
   TRY(job_temporary(job, type_number(KPL_UNSIGNED, 8), tiles + 1, &states));
   TRY(job_clear(job, states));
   TRY(job_launch(
-      job, &(kernel){.body = kernel_file(on_gpu ? "algo_compact_gpu.h" : "algo_compact_host.h"),
+      job, &(kernel){.body = kernel_file(on_gpu ? "bodies/compact_gpu.h" : "bodies/compact_host.h"),
                      .pieces = {job->algorithm->code},
                      .resident = GPU_RESIDENT,
                      .args = {ARG_VIEW("kpl_a", job->views[0]),

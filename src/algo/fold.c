@@ -1,6 +1,6 @@
 // Reductions and scans. Sums of numbers go to the engine's own. A reducer's join must have an identity and sees no
-// bound names, so any other operation goes through a tree (jit/kernels/algo_tree.h), whose shape depends only on the
-// number of elements.
+// bound names, so any other operation goes through a tree (jit/kernels/bodies/fold_tree.h), whose shape depends only on
+// the number of elements.
 #include "src/algo/algo.h"
 #include "src/source.h"
 
@@ -25,7 +25,7 @@ static status sweep_level(job *job, const tree *tree, int level, bool down) {
   const bool leaves = level == 0, seeded = leaves && tree->seed;
   const int64_t spread = spread_at(tree, level);
   return job_launch(job,
-                    &(kernel){.body = kernel_file("algo_tree.h"),
+                    &(kernel){.body = kernel_file("bodies/fold_tree.h"),
                               .pieces = {tree->item, tree->join, tree->emit ? tree->emit : ""},
                               .args = {ARG_VIEW("kpl_nodes", tree->nodes),
                                        ARG_CONSTANT("kpl_fan", FAN),

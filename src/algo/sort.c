@@ -24,7 +24,7 @@ typedef struct sides {
       ARG_VIEW("kpl_values_from", (s)->values[(s)->current]), ARG_VIEW("kpl_values_to", (s)->values[!(s)->current]), \
       ARG_CONSTANT("kpl_pairs", (s)->pairs)
 
-// What one launch of jit/kernels/sort_host.h does.
+// What one launch of jit/kernels/bodies/radix_host.h does.
 typedef enum host_step { COUNT, SPLIT, FINISH } host_step;
 
 typedef struct host_sort {
@@ -44,7 +44,7 @@ typedef struct bucket {
 static status run_step(const host_sort *sort, int64_t step, bucket keys, int64_t digit, int64_t parts) {
   const sides *sides = sort->sides;
   return job_launch(sort->job,
-                    &(kernel){.body = kernel_file("sort_host.h"),
+                    &(kernel){.body = kernel_file("bodies/radix_host.h"),
                               .args = {ARG_VIEW("keys0", sides->keys[0]), ARG_VIEW("keys1", sides->keys[1]),
                                        ARG_VIEW("values0", sides->values[0]), ARG_VIEW("values1", sides->values[1]),
                                        ARG_CONSTANT("kpl_pairs", sides->pairs), ARG_ORDER(sort->kind),
@@ -121,7 +121,7 @@ static status radix_on_gpu(job *job, sides *sides, kpl_kind kind) {
   TRY(job_temporary(job, word, (portion + 1) * RADIX, &states));
   TRY(job_clear(job, starts));
   TRY(job_launch(
-      job, &(kernel){.body = kernel_file("sort_census.h"),
+      job, &(kernel){.body = kernel_file("bodies/radix_count_gpu.h"),
                      .args = {ARG_VIEW("keys", sides->keys[0]), ARG_ORDER(kind), ARG_VIEW("starts", starts),
                               ARG_CONSTANT("items", CENSUS_ITEMS), ARG_SCRATCH("counts", word, 0, passes * RADIX)},
                      .bare = true,
@@ -133,7 +133,7 @@ static status radix_on_gpu(job *job, sides *sides, kpl_kind kind) {
       const int64_t turn = first / portion % 2, shift = 8 * pass;
       TRY(job_clear(job, states));
       TRY(job_launch(
-          job, &(kernel){.body = kernel_file("sort_sweep.h"),
+          job, &(kernel){.body = kernel_file("bodies/radix_pass_gpu.h"),
                          .resident = SWEEP_RESIDENT,
                          .args = {ARG_SIDES(sides), ARG_ORDER(kind), ARG_VIEW("starts", starts),
                                   ARG_VIEW("states", states), ARG_INT("pass", pass), ARG_INT("turn", turn),
@@ -159,7 +159,7 @@ static status merge(job *job, sides *sides, bool *disorder) {
   for (int64_t width = FIRST_RUN; pass == 1 || width / 2 < job->n; width *= 2, pass++, sides->current ^= 1) {
     const int64_t step = min64(width, job->space->facts.is_gpu ? GPU_MERGE_STEP : HOST_MERGE_STEP);
     TRY(job_launch(job,
-                   &(kernel){.body = kernel_file("sort_merge.h"),
+                   &(kernel){.body = kernel_file("bodies/merge_pass.h"),
                              .pieces = {"kpl_less = ($0);\nkpl_less = KPL_NAN_LAST(x, y, kpl_less);"},
                              .args = {ARG_SIDES(sides), ARG_VIEW("kpl_failure", failure), ARG_INT("kpl_pass", pass),
                                       ARG_INT("kpl_width", width), ARG_INT("kpl_step", step)},

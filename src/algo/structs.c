@@ -1,8 +1,9 @@
-// Writes the functions behind KPL_SAME and KPL_CONSTRUCT (jit/kernels/algo.h) for the structs that a kernel binds.
+// Writes the functions behind KPL_SAME and KPL_CONSTRUCT (jit/kernels/builtins/algo.h) for the structs that a kernel
+// binds.
 #include "src/algo/structs.h"
+#include "src/data/type.h"
+#include "src/data/view.h"
 #include "src/source.h"
-#include "src/type.h"
-#include "src/view.h"
 
 static const kpl_type *struct_of(const kpl_arg *arg) {
   if (arg->kind == KPL_ARG_POOL) return NULL;

@@ -1,6 +1,6 @@
 // Listeners, and the delivery of events to them. While one runs, `engine->listened` is 0, so nothing more is raised.
+#include "src/data/view.h"
 #include "src/tools/tools.h"
-#include "src/view.h"
 
 #include <stdlib.h>
 

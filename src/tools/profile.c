@@ -7,7 +7,7 @@
 // The ends of regions wait in the same ring. Each moves to when the GPU work queued before it was done, which is the
 // time that a fence there would have shown.
 #include "src/tools/profile.h"
-#include "src/view.h"
+#include "src/data/view.h"
 
 #include <stdio.h>
 #include <stdlib.h>

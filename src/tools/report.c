@@ -1,6 +1,6 @@
 // The profile's table. Numbers are written from integers, since %f follows the locale.
+#include "src/data/view.h"
 #include "src/tools/profile.h"
-#include "src/view.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,0 +1,302 @@
+// The calls of kpl.mpi that move views and values. lua/kpl/mpi.lua builds the rest on them.
+#include "base/files.h"
+#include "lua/mpi/transport.h"
+#include "objects.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { KEPT_STAGE_BYTES = 32 << 20, REDUCE_BLOCK_BYTES = 4 << 20 };
+
+// Like MPI itself, these belong to the process.
+static const transport *wire;
+static int rank, size;
+
+static void check_wire(lua_State *L, bool good, const trouble *trouble) {
+  if (!good) raise_error(L, "%s", trouble->text);
+}
+
+static int start(lua_State *L) {
+  Dl_info engine;
+  char path[PATH_MAX];
+  const char *slash = dladdr((void *)kpl_version, &engine) ? strrchr(engine.dli_fname, '/') : NULL;
+  snprintf(path, sizeof path, "%.*s" TRANSPORT_FILE, slash ? (int)(slash + 1 - engine.dli_fname) : 0,
+           slash ? engine.dli_fname : "");
+  void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL); // global, for the plug-ins of MPI
+  const transport *found = library ? dlsym(library, TRANSPORT_SYMBOL) : NULL;
+  if (!found) raise_error(L, "cannot load MPI (%s); install one, and build kpl again", dlerror());
+  if (!same_string(found->version, kpl_version())) raise_error(L, "%s belongs to kpl %s", path, found->version);
+  trouble trouble;
+  check_wire(L, found->open(&rank, &size, &trouble), &trouble);
+  wire = found;
+  return 0;
+}
+
+static kpl_engine *begin_call(lua_State *L, int argument_count) {
+  check_no_more(L, argument_count);
+  lua_settop(L, argument_count);
+  luaL_checkstack(L, 20, NULL);
+  trouble trouble;
+  check_wire(L, wire->open(&rank, &size, &trouble), &trouble);
+  if (kpl_graph_recording(engine_of(L))) raise_error(L, "cannot use MPI while a graph is being recorded");
+  return engine_of(L);
+}
+
+static int check_rank(lua_State *L, int at, const char *what) {
+  const int64_t peer = check_integer(L, at, what);
+  if (peer < 0 || peer >= size)
+    raise_error(L, "%s is %lld, but the ranks are 0 to %d", what, (long long)peer, size - 1);
+  return (int)peer;
+}
+
+static int check_tag(lua_State *L, int at) {
+  const int64_t tag = lua_isnil(L, at) ? 0 : check_integer(L, at, "the tag");
+  if (tag < 0 || tag > MAX_USER_TAG)
+    raise_error(L, "the tag is %lld, but tags are 0 to %d", (long long)tag, MAX_USER_TAG);
+  return (int)tag;
+}
+
+// ---- Views as packed bytes ----
+
+typedef enum direction { OUTWARD = 1, INWARD = 2, BOTH_WAYS = 3 } direction;
+
+typedef struct parcel {
+  kpl_view *view, *packed; // one view, if MPI can use it as it is
+  message message;
+} parcel;
+
+static bool is_reached(const kpl_view_facts *facts) {
+  const char *stage = getenv("KPL_MPI_STAGE");
+  return !(stage && same_string(stage, "1")) && wire->reaches(kpl_space_describe(facts->space)->name);
+}
+
+// Pushes an uninitialised row-major view of the type and extents of `like`. Small ones reuse their memory, since
+// pinning it takes far longer than sending a halo.
+static kpl_view *push_stage(lua_State *L, const kpl_view_facts *like, kpl_memory memory, direction direction) {
+  kpl_engine *engine = engine_of(L);
+  const kpl_view_options options = {
+      .size = sizeof options, .label = "kpl.mpi buffer", .space = like->space, .memory = memory, .uninitialized = true};
+  const int64_t bytes = like->size * (int64_t)like->type->size;
+  push_engine_table(L);
+  const char *key = lua_pushfstring(L, "mpi %d %d %p", (int)direction, (int)memory, (void *)like->space);
+  lua_getfield(L, -2, key);
+  kpl_view *room = to_view(L, -1);
+  if (!room || kpl_view_describe(room)->size < bytes) {
+    const kpl_type *byte = type_named(L, "uint8");
+    check_status(L, kpl_view_create(engine, byte, 1, &bytes, &options, push_view(L)));
+    lua_replace(L, -2);
+    room = to_view(L, -1);
+    lua_pushvalue(L, -1);
+    if (bytes <= KEPT_STAGE_BYTES) lua_setfield(L, -4, key);
+  }
+  check_status(L, kpl_view_wrap(engine, kpl_view_describe(room)->data, like->type, like->rank, like->extents, &options,
+                                push_view(L)));
+  return to_view(L, -1);
+}
+
+// Leaves what it makes on the stack.
+static parcel pack(lua_State *L, int at, direction direction, bool for_host) {
+  kpl_engine *engine = engine_of(L);
+  parcel parcel = {.view = check_view(L, at, "the view")};
+  const kpl_view_facts *facts = kpl_view_describe(parcel.view);
+  const bool on_device = facts->memory == KPL_MEMORY_DEVICE, direct = on_device && !for_host && is_reached(facts);
+  parcel.packed = parcel.view;
+  if (facts->size && (facts->layout != KPL_LAYOUT_RIGHT || !facts->contiguous || (on_device && !direct))) {
+    const kpl_memory memory = direct                             ? KPL_MEMORY_DEVICE
+                              : facts->memory == KPL_MEMORY_HOST ? KPL_MEMORY_HOST
+                                                                 : KPL_MEMORY_PINNED;
+    parcel.packed = push_stage(L, facts, memory, direction);
+    if (direction & OUTWARD) check_status(L, kpl_deep_copy(engine, NULL, parcel.packed, parcel.view));
+  }
+  check_status(L, kpl_view_wait(engine, parcel.packed));
+  parcel.message = (message){
+      .data = kpl_view_describe(parcel.packed)->data, .bytes = facts->size * facts->type->size, .on_device = direct};
+  snprintf(parcel.message.words, WORDS_SIZE, "%lld %s (%zu bytes)", (long long)facts->size, facts->type->name,
+           parcel.message.bytes);
+  return parcel;
+}
+
+static void unpack(lua_State *L, const parcel *parcel) {
+  if (parcel->packed != parcel->view) check_status(L, kpl_deep_copy(engine_of(L), NULL, parcel->view, parcel->packed));
+}
+
+// ---- From rank to rank ----
+
+// Each side is a view and then its peer, at the given index; or 0 for none.
+static int transfer(lua_State *L, int sent, int received, int tag) {
+  parcel out = {0}, in = {0};
+  const int to = sent ? check_rank(L, sent + 1, "the receiver") : 0;
+  const int from = received ? check_rank(L, received + 1, "the sender") : 0;
+  if (sent) out = pack(L, sent, OUTWARD, false);
+  if (received) in = pack(L, received, INWARD, false);
+  out.message.peer = to, in.message.peer = from;
+  out.message.tag = in.message.tag = tag;
+  void *early = NULL;
+  trouble trouble;
+  if (!wire->swap(sent ? &out.message : NULL, received ? &in.message : NULL, &early, &trouble))
+    raise_error(L, "view \"%s\": %s", kpl_view_describe(received ? in.view : out.view)->label, trouble.text);
+  const kpl_status status = early ? kpl_view_write(engine_of(L), in.packed, early) : KPL_OK;
+  free(early);
+  check_status(L, status);
+  unpack(L, &in);
+  return 0;
+}
+
+static int send_view(lua_State *L) {
+  begin_call(L, 3);
+  return transfer(L, 1, 0, check_tag(L, 3));
+}
+
+static int receive_view(lua_State *L) {
+  begin_call(L, 3);
+  return transfer(L, 0, 1, check_tag(L, 3));
+}
+
+// swap(view, to, view, from), under our own tag. A side whose peer is nil is left out.
+static int swap_views(lua_State *L) {
+  begin_call(L, 4);
+  return transfer(L, lua_isnil(L, 2) ? 0 : 1, lua_isnil(L, 4) ? 0 : 3, INNER_TAG);
+}
+
+// ---- Collectives ----
+
+static void *meet(lua_State *L, const char *words, const void *share, size_t bytes) {
+  void *shares;
+  trouble trouble;
+  check_wire(L, wire->meet(words, share, bytes, &shares, &trouble), &trouble);
+  return shares;
+}
+
+static int barrier(lua_State *L) {
+  begin_call(L, 0);
+  meet(L, "barrier", NULL, 0);
+  return 0;
+}
+
+// share(words, n) gives the list of every rank's n.
+static int share(lua_State *L) {
+  begin_call(L, 2);
+  const int64_t mine = check_integer(L, 2, "the number");
+  push_integers(L, meet(L, check_string(L, 1, "the words"), &mine, sizeof mine), size);
+  return 1;
+}
+
+static int broadcast(lua_State *L) {
+  begin_call(L, 2);
+  const int root = lua_isnil(L, 2) ? 0 : check_rank(L, 2, "the root");
+  const parcel parcel = pack(L, 1, rank == root ? OUTWARD : INWARD, false);
+  meet(L, lua_pushfstring(L, "broadcast of %s from rank %d", parcel.message.words, root), NULL, 0);
+  wire->broadcast(parcel.message.data, parcel.message.bytes, root);
+  if (rank != root) unpack(L, &parcel);
+  return 0;
+}
+
+// Folds the parts of all ranks, `stride` bytes apart, into the first, from left to right.
+static void fold(lua_State *L, const kpl_reducer *reducer, char *parts, size_t stride, int64_t count) {
+  for (int other = 1; other < size && count; other++)
+    check_status(L, kpl_reducer_join(engine_of(L), reducer, parts, parts + other * stride, count));
+}
+
+// Each rank folds one slice of a block for all, so its work and traffic do not grow with the number of ranks.
+static void reduce_in_place(lua_State *L, const kpl_reducer *reducer, char *data, int64_t count) {
+  const int64_t item = (int64_t)kpl_reducer_type(reducer)->size;
+  if (item > INT32_MAX) raise_error(L, "the reducer's result is over the limit of 2 GiB");
+  char words[WORDS_SIZE];
+  snprintf(words, sizeof words, "allreduce of %lld (%lld bytes) by %s", (long long)count, (long long)count * item,
+           kpl_reducer_name(reducer));
+  if (count * item <= SHARE_SIZE) {
+    char *parts = meet(L, words, data, count * item);
+    fold(L, reducer, parts, count * item, count);
+    if (count) memcpy(data, parts, count * item);
+    return;
+  }
+  const int64_t slice = clamp64(REDUCE_BLOCK_BYTES / (size * item), 1, divide_up(count, size)), block = slice * size;
+  char *whole = memset(lua_newbuffer(L, 2 * block * item), 0, block * item), *parts = whole + block * item;
+  meet(L, words, NULL, 0);
+  for (int64_t first = 0; first < count; first += block) {
+    const int64_t length = min64(block, count - first);
+    memcpy(whole, data + first * item, length * item);
+    wire->all_to_all(whole, parts, (int)(slice * item));
+    fold(L, reducer, parts, slice * item, clamp64(length - rank * slice, 0, slice));
+    wire->all_gather(parts, whole, (int)(slice * item));
+    memcpy(data + first * item, whole, length * item);
+  }
+}
+
+static const kpl_reducer *reducer_or_sum(lua_State *L, int at, const kpl_type *type) {
+  const kpl_reducer *reducer = lua_isnil(L, at) ? NULL : check_reducer(L, at, "the reducer");
+  if (!reducer) check_status(L, kpl_reducer_get(engine_of(L), "sum", type, &reducer));
+  return reducer;
+}
+
+static int allreduce_view(lua_State *L, const kpl_view_facts *facts) {
+  const kpl_reducer *reducer = reducer_or_sum(L, 2, facts->type);
+  const kpl_type *type = kpl_reducer_type(reducer);
+  const bool is_one_array = type->element == facts->type && type->count == facts->size;
+  if (type != facts->type && !is_one_array)
+    raise_error(L, "view \"%s\" holds %lld %s, but the reducer %s is for %s", facts->label, (long long)facts->size,
+                facts->type->name, kpl_reducer_name(reducer), type->name);
+  const parcel parcel = pack(L, 1, BOTH_WAYS, true);
+  reduce_in_place(L, reducer, parcel.message.data, is_one_array ? 1 : facts->size);
+  unpack(L, &parcel);
+  return 0;
+}
+
+static int allreduce(lua_State *L) {
+  begin_call(L, 2);
+  if (to_view(L, 1)) return allreduce_view(L, kpl_view_describe(to_view(L, 1)));
+  const scalar_handle *typed = to_handle(L, 1, &scalar_class) ? check_handle(L, 1, &scalar_class, "the value") : NULL;
+  const kpl_reducer *reducer = reducer_or_sum(L, 2, typed ? typed->type : NULL);
+  const kpl_type *type = kpl_reducer_type(reducer);
+  void *value = memset(lua_newbuffer(L, type->size), 0, type->size);
+  check_value(L, 1, type, value, "the value");
+  reduce_in_place(L, reducer, value, 1);
+  push_value(L, type, value);
+  return 1;
+}
+
+// ---- The rest ----
+
+static int get_rank(lua_State *L) {
+  check_no_more(L, 0);
+  lua_pushinteger(L, rank);
+  return 1;
+}
+
+static int get_size(lua_State *L) {
+  check_no_more(L, 0);
+  lua_pushinteger(L, size);
+  return 1;
+}
+
+// check(value) refuses what is not a view, and any call that MPI cannot take now.
+static int check(lua_State *L) {
+  begin_call(L, 1);
+  check_view(L, 1, "the view");
+  return 0;
+}
+
+static int abort_job(lua_State *L) {
+  wire->abort(luaL_tolstring(L, 1, NULL));
+  return 0;
+}
+
+void open_mpi(lua_State *L) {
+  static const luaL_Reg public[] = {
+      {"rank", get_rank},       {"size", get_size},  {"barrier", barrier},   {"allreduce", allreduce},
+      {"broadcast", broadcast}, {"send", send_view}, {"recv", receive_view}, {NULL, NULL}};
+  static const luaL_Reg inner[] = {
+      {"start", start}, {"check", check}, {"swap", swap_views}, {"share", share}, {"abort", abort_job}};
+  push_private(L);
+  lua_newtable(L);
+  for (int n = 0; n < COUNT_OF(inner); n++) {
+    push_function(L, "kpl.mpi", inner[n].func, NULL);
+    lua_setfield(L, -2, inner[n].name);
+  }
+  lua_newtable(L);
+  set_functions(L, "kpl.mpi.", public);
+  lua_setfield(L, -2, "public");
+  lua_setfield(L, -2, "mpi");
+  lua_pop(L, 1);
+}

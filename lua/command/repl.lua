@@ -1,0 +1,163 @@
+-- The REPL: reads whole statements or expressions, runs them, and prints their values.
+
+local private = ...
+local load = loadstring or load
+
+-- ---- Values ----
+
+local MOST_ENTRIES, DEEPEST, LINE_WIDTH = 100, 4, 78
+
+local function sorted_keys(value, length)
+  local keys = {}
+  for key in next, value do
+    if type(key) ~= "number" or key % 1 ~= 0 or key < 1 or key > length then keys[#keys + 1] = key end
+  end
+  table.sort(keys, function(a, b)
+    if type(a) == "number" and type(b) == "number" then return a < b end
+    return type(a) .. tostring(a) < type(b) .. tostring(b)
+  end)
+  return keys
+end
+
+--- A table is shown as Lua would write it, on one line if that fits.
+local function show(value, depth)
+  if type(value) == "string" and depth > 0 then return (("%q"):format(value):gsub("\\\n", "\\n")) end
+  local metatable = debug.getmetatable(value)
+  if type(value) ~= "table" or metatable and metatable.__tostring then return tostring(value) end
+  if depth == DEEPEST then return "{...}" end
+
+  local entries, length = {}, 0
+  while rawget(value, length + 1) ~= nil do length = length + 1 end
+  local keys = sorted_keys(value, length)
+  local most = math.floor(MOST_ENTRIES / 2 ^ depth)
+  for n = 1, math.min(length + #keys, most) do
+    local key = n <= length and n or keys[n - length]
+    local is_name = type(key) == "string" and key:find "^[%a_][%w_]*$"
+    local name = n <= length and "" or is_name and key .. " = " or "[" .. show(key, DEEPEST) .. "] = "
+    entries[n] = name .. (rawequal(value[key], value) and "{...}" or show(value[key], depth + 1))
+  end
+  if length + #keys > most then entries[#entries + 1] = ("... (%d more)"):format(length + #keys - most) end
+
+  local line = table.concat(entries, ", ")
+  local is_plain_list = #keys == 0 and not line:find "[{\n]"
+  if is_plain_list or #line <= LINE_WIDTH - 2 * depth and not line:find "\n" then return "{" .. line .. "}" end
+  return "{\n  " .. table.concat(entries, ",\n"):gsub("\n", "\n  ") .. ",\n}"
+end
+
+local function print_values(...)
+  if select("#", ...) == 0 then return end
+  local texts = { ... }
+  for n = 1, select("#", ...) do texts[n] = show(texts[n], 0) end
+  io.stdout:write(table.concat(texts, "\t"), "\n")
+end
+
+-- ---- Completion ----
+
+local KEYWORDS = [[and break do else elseif end false for function goto if in local nil not or repeat return then true
+  until while]]
+
+--- The string keys of a value and of the tables that it inherits from. It runs none of the user's code.
+local function members(value)
+  local found = {}
+  for _ = 1, 10 do
+    for key, member in next, type(value) == "table" and value or {} do
+      if type(key) == "string" and found[key] == nil then found[key] = member end
+    end
+    local metatable = debug.getmetatable(value)
+    if not metatable then break end
+    value = private.classes[tostring(rawget(metatable, "__name")):match "^kpl%.(.*)"] or rawget(metatable, "__index")
+  end
+  return found
+end
+
+local function in_columns(names)
+  local width = 0
+  for _, name in ipairs(names) do width = math.max(width, #name + 2) end
+  local per_line, cells = math.max(1, math.floor((private.terminal_width() or 80) / width)), {}
+  for n, name in ipairs(names) do
+    cells[n] = name .. (n == #names and "" or n % per_line == 0 and "\n" or (" "):rep(width - #name))
+  end
+  return table.concat(cells)
+end
+
+---@param line string what stands before the cursor
+---@return string? insertion
+---@return string? candidates when there are several, and nothing to insert
+local function complete(line)
+  if not line:find "%S" then return "  " end
+  local path, start = line:match "[%w_.:]*$":gsub("^.*%.%.", ""):match "^(.-)([%w_]*)$"
+  local scope = members(_G)
+  for name in path:gmatch "[%w_]+" do scope = members(scope[name]) end
+  if path == "" then
+    for keyword in KEYWORDS:gmatch "%a+" do scope[keyword] = true end
+  end
+
+  local names = {}
+  for name, member in pairs(scope) do
+    local fits = name:find "^[%a_][%w_]*$" and (path:sub(-1) ~= ":" or type(member) == "function")
+    if fits and name:sub(1, #start) == start then names[#names + 1] = name end
+  end
+  if #names == 0 or path:find "^[.:]" then return nil end
+  table.sort(names)
+  local common = names[1]
+  while names[#names]:sub(1, #common) ~= common do common = common:sub(1, -2) end
+  return common:sub(#start + 1), #names > 1 and common == start and in_columns(names) or nil
+end
+
+-- ---- The loop ----
+
+local function is_unfinished(problem) return problem:find "<eof>'?$" ~= nil end
+
+---@return function? chunk
+---@return string? problem nil if more lines may mend it
+local function compile(source)
+  local chunk, as_expression = load("return " .. source, "=stdin")
+  -- As arguments of the printer, since a tail call would lose the line on LuaJIT.
+  if chunk then return load("(...)(" .. source .. "\n)", "=stdin") or chunk end
+  local statement, problem = load(source, "=stdin")
+  if statement or is_unfinished(problem) or is_unfinished(as_expression) then return statement end
+  return nil, problem
+end
+
+local function warn(message)
+  io.stdout:flush()
+  io.stderr:write(message, "\n")
+end
+
+---@param request table see run.lua
+---@param explain function gives an error its traceback
+return function(request, explain)
+  if rawget(_G, "help") == nil then rawset(_G, "help", request.load_file "lua/command/help.lua") end
+  io.stdout:write(("kpl %s on %s. Try help() or help(kpl.view). Ctrl-D leaves.\n"):format(private.kpl.version,
+    jit and "LuaJIT" or _VERSION))
+
+  local function run(source, chunk)
+    -- Compiled loops never look for Ctrl-C.
+    if jit then jit.off(chunk, true) end
+    local succeeded, message = request.call_interruptibly(function() print_values(chunk(print_values)) end, explain)
+    -- Frames tell nothing new about an error in the line itself.
+    if not succeeded then return warn(message:match "^(.*)\nstack traceback:[^\n]*\n?[^\n]*\n?[^\n]*$" or message) end
+    if source:find "^%s*local%s" and not source:find "[;\n]" then
+      warn "(a local lasts only for its own line here; leave out 'local' to keep it)"
+    end
+  end
+
+  local source
+  while true do
+    local line = request.read_line(source and ">> " or "> ", complete)
+    if not line then
+      io.stdout:write "\n"
+      if line == nil and source then warn(select(2, load(source, "=stdin"))) end
+      if line == nil then return end
+      source = nil
+    else
+      source = source and source .. "\n" .. line or line
+      local chunk, problem = compile(source)
+      if chunk or problem then
+        if source:find "%S" then request.remember(source) end
+        if chunk then run(source, chunk) else warn(problem) end
+        source = nil
+      end
+    end
+  end
+end

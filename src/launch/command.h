@@ -1,0 +1,41 @@
+// Single steps of work. Each is either run now or, while a graph is being recorded, kept for later.
+#ifndef KPL_WORK_H
+#define KPL_WORK_H
+
+#include "src/space.h"
+
+#include "jit/kernels/skeletons/plan.h" // which needs <stdint.h> first
+
+// How long a host kernel's items took last time. Zero means unknown.
+typedef struct pace {
+  double item_ns;
+  unsigned launches;
+} pace;
+
+typedef enum work_kind { DO_LAUNCH, DO_COPY, DO_ZERO, DO_CHECK } work_kind;
+
+typedef struct work {
+  work_kind kind;
+  launch launch; // of a check, only the parameters, which are a `witness`
+  pace *pace;    // if set, a host launch of so few `items` that a fork would not repay itself runs on this thread
+  int64_t items;
+  void *to;
+  const void *from;
+  size_t bytes;
+} work;
+
+// What the report of a fault needs to know about the launch.
+typedef struct witness {
+  const struct kernel *kernel;
+  kpl_fault *fault;
+  kpl_counters *counters;
+  char names[1 + KPL_MAX_ARGS][128]; // the kernel's label, and then a description of each argument
+} witness;
+
+status work_submit(kpl_space *space, const work *work);
+status work_run(kpl_space *space, const work *work);
+bool is_light(const kpl_space *space, const pace *pace, int64_t items);
+// Waits for the kernel, and turns its fault, if it had one, into an error.
+status fault_check(kpl_space *space, const witness *witness);
+
+#endif

@@ -1,0 +1,215 @@
+// Graphs: lists of recorded work. A GPU's driver replays the list as a native graph; otherwise we walk it.
+#include "src/launch/graph.h"
+#include "src/data/random.h"
+#include "src/data/type.h"
+#include "src/events.h"
+#include "src/launch/launch.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct step {
+  struct step *next;
+  work work;
+  int64_t copies[]; // of the work's pointers, and then of its parameters
+} step;
+
+typedef struct held {
+  struct held *next;
+  void *object;  // an allocation or a pool
+  kpl_view *key; // of a pool; NULL if no launch with it was recorded
+  int generator;
+  uint64_t launches; // with the pool, in one replay
+} held;
+
+struct kpl_graph {
+  object object;
+  kpl_space *space;
+  step *steps, **end;
+  held *allocations, *pools;
+  bool checks;
+  void *native;
+  phrase label;
+};
+
+static void release_all(held *list) {
+  for (held *next; list; list = next) {
+    next = list->next;
+    kpl_release(list->object);
+    kpl_release(list->key);
+    free(list);
+  }
+}
+
+step **graph_mark(const kpl_graph *graph) { return graph->end; }
+
+void graph_rewind(kpl_graph *graph, step **mark) {
+  for (step *step = *mark, *next; step; step = next) {
+    next = step->next;
+    free(step);
+  }
+  *(graph->end = mark) = NULL;
+}
+
+static void graph_destroy(void *pointer) {
+  kpl_graph *graph = pointer;
+  if (graph->native) {
+    space_wait(graph->space, NULL);
+    graph->space->backend->graph_destroy(graph->space->device, graph->native);
+  }
+  graph_rewind(graph, &graph->steps);
+  release_all(graph->allocations);
+  release_all(graph->pools);
+  kpl_release(graph->space);
+}
+
+kpl_space *graph_space(const kpl_graph *graph) { return graph ? graph->space : NULL; }
+
+status graph_bind(kpl_graph *graph, kpl_space *space) {
+  if (!graph->space) kpl_retain(graph->space = space);
+  if (graph->space == space) return OK;
+  return REFUSE(graph->object.engine,
+                "a graph runs on one instance: while recording for %s (instance %u), work came for %s (instance %u)",
+                graph->space->name, graph->space->facts.instance_id, space->name, space->facts.instance_id);
+}
+
+status graph_add(kpl_graph *graph, kpl_space *space, const work *work) {
+  TRY(graph_bind(graph, space));
+  const launch *launch = &work->launch;
+  const size_t pointer_bytes = launch->pointer_count * sizeof(void *);
+  step *step = malloc(sizeof *step + pointer_bytes + launch->params_size);
+  if (!step) return NO_MEMORY_IN(graph->object.engine);
+  step->next = NULL;
+  step->work = *work;
+  if (pointer_bytes) step->work.launch.pointers = memcpy(step->copies, launch->pointers, pointer_bytes);
+  if (launch->params)
+    step->work.launch.params = memcpy(step->copies + launch->pointer_count, launch->params, launch->params_size);
+  graph->checks |= work->kind == DO_CHECK;
+  *graph->end = step;
+  graph->end = &step->next;
+  return OK;
+}
+
+static held *hold(held **list, void *object) {
+  for (held *entry = *list; entry; entry = entry->next)
+    if (entry->object == object) return entry;
+  held *entry = malloc(sizeof *entry);
+  if (!entry) return NULL;
+  *entry = (held){.next = *list, .object = object};
+  kpl_retain(object);
+  return *list = entry;
+}
+
+status graph_keep(kpl_graph *graph, allocation *allocation) {
+  return hold(&graph->allocations, allocation) ? OK : NO_MEMORY_IN(graph->object.engine);
+}
+
+status graph_use_pool(kpl_graph *graph, kpl_pool *pool, uint64_t **launches, void **key) {
+  kpl_engine *engine = graph->object.engine;
+  held *entry = hold(&graph->pools, pool);
+  if (!entry) return NO_MEMORY_IN(engine);
+  entry->generator = pool->generator;
+  if (!entry->key) TRY(view_temporary(engine, graph->space, type_number(KPL_UNSIGNED, 8), 0, NULL, &entry->key));
+  *launches = &entry->launches;
+  *key = entry->key->facts.data;
+  return OK;
+}
+
+kpl_status kpl_graph_begin(kpl_engine *engine) {
+  TRY(engine_forbid_recording(engine, "start another graph"));
+  kpl_graph *graph = object_create(engine, sizeof *graph, graph_destroy);
+  if (!graph) return NO_MEMORY_IN(engine);
+  graph->end = &graph->steps;
+  phrase room;
+  stpncpy(stpcpy(graph->label.text, "graph "), engine_label(engine, NULL, &room), sizeof room.text - 8);
+  engine->recording = graph;
+  return OK;
+}
+
+bool kpl_graph_recording(const kpl_engine *engine) { return engine->recording; }
+
+static status walk(const kpl_graph *graph) {
+  for (const step *step = graph->steps; step; step = step->next) TRY(work_run(graph->space, &step->work));
+  return OK;
+}
+
+// Each replay leaves the keys ready for the next.
+static status record_key_steps(kpl_engine *engine, const kpl_graph *graph) {
+  for (const held *pool = graph->pools; pool; pool = pool->next) {
+    if (!pool->key) continue;
+    const uint64_t step = pool->launches * KEY_STEP;
+    const kpl_arg args[] = {{"key", KPL_ARG_VIEW, pool->key, NULL},
+                            {"step", KPL_ARG_SCALAR, &step, pool->key->facts.type}};
+    const kpl_policy policy = {.size = sizeof policy, .hi = {1}, .space = graph->space};
+    kpl_launch launch = {.label = "kpl: advance a pool", .policy = &policy, .args = args, .arg_count = 2};
+    TRY(launch_own(engine, &launch, "key() += step;"));
+  }
+  return OK;
+}
+
+// Some streams cannot be captured, and checks must wait. The list can still be walked.
+static void capture(kpl_engine *engine, kpl_graph *graph) {
+  const kpl_space *space = graph->space;
+  if (!graph->steps || graph->checks || !space->backend->record) return;
+  if (space->backend->record(space->queue, &engine->error) != OK) return;
+  const status walked = walk(graph);
+  void *native = NULL;
+  if (space->backend->record_end(space->queue, &native, &engine->error) != OK) return;
+  if (walked == OK)
+    graph->native = native;
+  else
+    space->backend->graph_destroy(space->device, native);
+}
+
+kpl_status kpl_graph_end(kpl_engine *engine, kpl_graph **result) {
+  kpl_graph *graph = engine->recording;
+  if (!graph) return REFUSE(engine, "no graph is being recorded");
+  const status outcome = result ? record_key_steps(engine, graph) : OK;
+  engine->recording = NULL;
+  if (!result || outcome != OK) {
+    kpl_release(graph);
+    return outcome;
+  }
+  capture(engine, *result = graph);
+  return OK;
+}
+
+static status replay(kpl_engine *engine, const kpl_graph *graph, int64_t times) {
+  kpl_space *space = graph->space;
+  for (const held *entry = graph->pools; entry; entry = entry->next) {
+    if (!entry->key) continue;
+    kpl_pool *pool = entry->object;
+    const uint64_t key = pool_key(pool);
+    TRY(view_fill(engine, space, entry->key, &key));
+    pool->launches += entry->launches * times;
+  }
+  space->issued++;
+  for (const held *entry = graph->allocations; entry; entry = entry->next) TRY(allocation_use(entry->object, space));
+  const uint64_t finished = space->finished;
+  status result = OK;
+  engine->running = space->facts.is_gpu ? NULL : graph->label.text;
+  for (int64_t n = 0; n < times && result == OK; n++)
+    result = graph->native ? space_explain(space, space->backend->replay(space->queue, graph->native, &engine->error))
+                           : walk(graph);
+  space->finished = finished; // a check's wait does not cover the steps after it
+  engine->running = NULL;
+  return result;
+}
+
+kpl_status kpl_graph_launch(kpl_engine *engine, kpl_graph *graph, int64_t times) {
+  TRY(engine_forbid_recording(engine, "launch a graph"));
+  if (times < 0) return REFUSE(engine, "a graph cannot be launched a negative number of times (%" PRId64 ")", times);
+  for (const held *entry = graph->pools; entry; entry = entry->next)
+    if (entry->generator != ((const kpl_pool *)entry->object)->generator)
+      return REFUSE(engine, "a pool has been restored to another generator since this graph was recorded");
+  if (!graph->steps || times == 0) return OK;
+  kpl_event event = {.kind = KPL_BEGIN_PARALLEL_FOR,
+                     .name = graph->label.text,
+                     .device_id = graph->space->facts.device_id,
+                     .space = graph->space,
+                     .items = times};
+  event_begin(engine, &event);
+  const status result = replay(engine, graph, times);
+  event_end(engine, &event);
+  return result;
+}

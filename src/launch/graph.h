@@ -1,0 +1,20 @@
+// What the rest of the engine tells a graph that is being recorded.
+#ifndef KPL_GRAPH_H
+#define KPL_GRAPH_H
+
+#include "src/data/view.h"
+#include "src/launch/command.h"
+
+// The instance that the graph runs on; NULL before its first work, or if there is no graph.
+kpl_space *graph_space(const kpl_graph *graph);
+// Fails if the graph already has another instance.
+status graph_bind(kpl_graph *graph, kpl_space *space);
+status graph_add(kpl_graph *graph, kpl_space *space, const work *work);
+// Where the next work will go; and the dropping of all that was added from there on.
+struct step **graph_mark(const kpl_graph *graph);
+void graph_rewind(kpl_graph *graph, struct step **mark);
+status graph_keep(kpl_graph *graph, allocation *allocation);
+// Counts one more launch with the pool. A replay finds the key of its first such launch at `*key`.
+status graph_use_pool(kpl_graph *graph, kpl_pool *pool, uint64_t **launches, void **key);
+
+#endif
