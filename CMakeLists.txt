@@ -14,6 +14,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
+# Assertions are part of every build. None is on the path of a kernel's items.
+foreach(type RELEASE RELWITHDEBINFO MINSIZEREL)
+  string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_${type} "${CMAKE_C_FLAGS_${type}}")
+endforeach()
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-fno-plt -Wall -Wextra $<$<BOOL:${KPL_WERROR}>:-Werror>)
 if(KPL_SANITIZE)

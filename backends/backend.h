@@ -52,7 +52,8 @@ typedef void host_function(const void *params, void *const *pointers, int64_t be
 
 enum { MAX_POINTERS = 128 };
 
-typedef struct launch {
+// One start of one kernel function. A launch of the user's may take several.
+typedef struct dispatch {
   void *function;
   const void *params; // passed by value to a GPU
   size_t params_size;
@@ -69,7 +70,7 @@ typedef struct launch {
       int64_t *busy_ns; // if set, receives the time that the slowest thread spent on units
     } host;
   };
-} launch;
+} dispatch;
 
 // On the host, work is done when its call returns, and the members from `wait` on are NULL.
 typedef struct backend {
@@ -91,12 +92,12 @@ typedef struct backend {
   status (*load)(device *device, const text *binary, void **module, error *error);
   void *(*find)(device *device, void *module, const char *name);
   void (*unload)(device *device, void *module);
-  status (*launch)(queue *queue, const launch *launch, error *error);
+  status (*launch)(queue *queue, const dispatch *dispatch, error *error);
 
   // Waits for the queue to drain; or, sooner, for a kernel to store `value` in the pinned word `flag`, if one is given.
   status (*wait)(queue *queue, const volatile uint32_t *flag, uint32_t value, error *error);
   // Makes the next work of `later` wait for the work now in `earlier`. The host does not wait.
-  status (*order)(queue *later, queue *earlier, error *error);
+  status (*follow)(queue *later, queue *earlier, error *error);
   status (*copy)(queue *queue, void *to, const void *from, size_t bytes, error *error);
   status (*set)(queue *queue, void *to, uint8_t byte, size_t bytes, error *error);
 

@@ -7,6 +7,7 @@
 #include "base/util.h"
 #include "jit/front/snippet.h"
 #include "kpl.h"
+#include "src/settings.h"
 
 // Every counted object begins with this. The engine's list lets it free whatever is left when it is destroyed.
 typedef struct object {
@@ -19,20 +20,7 @@ typedef struct object {
 // A zeroed object of `size` bytes with one reference, or NULL. `destroy` frees what it holds, but not the object.
 void *object_create(kpl_engine *engine, size_t size, void (*destroy)(void *));
 
-enum { MAX_DEVICES = 32, MAX_TARGETS = 8, RECENT_KERNELS = 4 };
-
-typedef struct settings {
-  char *space, *dump_source, *cache_dir, *cc; // NULL for the default
-  int threads;                                // 0 for the default
-  bool checked;
-  uint64_t memory_limit; // 0 for none
-  int also_count;
-  struct {
-    const compiler *compiler;
-    char machine[32];
-  } also[MAX_TARGETS];
-  uint32_t generation; // changes when a setting makes loaded kernels stale
-} settings;
+enum { MAX_DEVICES = 32, RECENT_KERNELS = 4 };
 
 struct kpl_engine {
   uint32_t listened; // the categories of event that somebody wants now
@@ -80,8 +68,6 @@ status engine_forbid_recording(kpl_engine *engine, const char *action);
 // Copies a caller's struct of options, of whatever release, into ours. `given` may be NULL.
 status options_read(kpl_engine *engine, const void *given, void *ours, size_t size);
 
-status settings_from_environment(kpl_engine *engine);
-void settings_free(settings *settings);
 static inline const char *host_compiler_command(const kpl_engine *engine) {
   return engine->settings.cc ? engine->settings.cc : "cc";
 }

@@ -1,4 +1,5 @@
 // Which words may name something in a kernel, given that kernels are compiled both as C and as C++.
+#include "src/names.h"
 #include "src/data/type.h"
 #include "src/engine.h"
 

@@ -1,4 +1,5 @@
 // Opening devices, choosing the default one, making instances, and waiting for them.
+#include "src/data/hazards.h"
 #include "src/data/view.h"
 #include "src/events.h"
 

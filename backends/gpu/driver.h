@@ -142,9 +142,9 @@ void gpu_release(queue *queue, memory_kind kind, void *memory, size_t bytes);
 status gpu_load(device *device, const text *binary, void **module, error *error);
 void *gpu_find(device *device, void *module, const char *name);
 void gpu_unload(device *device, void *module);
-status gpu_launch(queue *queue, const launch *launch, error *error);
+status gpu_launch(queue *queue, const dispatch *dispatch, error *error);
 status gpu_wait(queue *queue, const volatile uint32_t *flag, uint32_t value, error *error);
-status gpu_order(queue *later, queue *earlier, error *error);
+status gpu_follow(queue *later, queue *earlier, error *error);
 status gpu_copy(queue *queue, void *to, const void *from, size_t bytes, error *error);
 status gpu_set(queue *queue, void *to, uint8_t byte, size_t bytes, error *error);
 status gpu_stamp(queue *queue, void **stamp, error *error);
@@ -158,7 +158,7 @@ void gpu_graph_destroy(device *device, void *graph);
 #define GPU_MEMBERS                                                                                                   \
   .close = gpu_close, .queue_create = gpu_queue_create, .queue_destroy = gpu_queue_destroy, .allocate = gpu_allocate, \
   .release = gpu_release, .load = gpu_load, .find = gpu_find, .unload = gpu_unload, .launch = gpu_launch,             \
-  .wait = gpu_wait, .order = gpu_order, .copy = gpu_copy, .set = gpu_set, .stamp = gpu_stamp,                         \
+  .wait = gpu_wait, .follow = gpu_follow, .copy = gpu_copy, .set = gpu_set, .stamp = gpu_stamp,                       \
   .stamp_interval = gpu_stamp_interval, .stamp_destroy = gpu_stamp_destroy, .record = gpu_record,                     \
   .record_end = gpu_record_end, .replay = gpu_replay, .graph_destroy = gpu_graph_destroy
 

@@ -158,19 +158,19 @@ void *gpu_find(device *device, void *module, const char *name) {
 
 void gpu_unload(device *device, void *module) { ON_DEVICE(device, driver->module_unload(module)); }
 
-static int start(const gpu *gpu, void *stream, const launch *launch) {
+static int start(const gpu *gpu, void *stream, const dispatch *dispatch) {
   void *arguments[1 + MAX_POINTERS];
-  arguments[0] = (void *)launch->params;
-  for (int n = 0; n < launch->pointer_count; n++) arguments[1 + n] = (void *)&launch->pointers[n];
-  const uint32_t *block = launch->gpu.block, shared = launch->gpu.shared_bytes;
-  const int code = shared > DEFAULT_SHARED_MEMORY ? gpu->vendor->allow_shared(launch->function, (int)shared) : 0;
+  arguments[0] = (void *)dispatch->params;
+  for (int n = 0; n < dispatch->pointer_count; n++) arguments[1 + n] = (void *)&dispatch->pointers[n];
+  const uint32_t *block = dispatch->gpu.block, shared = dispatch->gpu.shared_bytes;
+  const int code = shared > DEFAULT_SHARED_MEMORY ? gpu->vendor->allow_shared(dispatch->function, (int)shared) : 0;
   return code ? code
-              : gpu->vendor->driver->launch(launch->function, launch->gpu.blocks, 1, 1, block[0], block[1], block[2],
-                                            shared, stream, arguments, NULL);
+              : gpu->vendor->driver->launch(dispatch->function, dispatch->gpu.blocks, 1, 1, block[0], block[1],
+                                            block[2], shared, stream, arguments, NULL);
 }
 
-status gpu_launch(queue *queue, const launch *launch, error *error) {
-  return CHECKED(queue->device, "launch a kernel", start(entered, queue->stream, launch));
+status gpu_launch(queue *queue, const dispatch *dispatch, error *error) {
+  return CHECKED(queue->device, "launch a kernel", start(entered, queue->stream, dispatch));
 }
 
 // Watching a word of pinned memory sees a short kernel end microseconds before the driver does.
@@ -194,7 +194,7 @@ status gpu_wait(queue *queue, const volatile uint32_t *flag, uint32_t value, err
   return CHECKED(queue->device, "finish its work", await(driver, queue->stream, flag, value));
 }
 
-status gpu_order(queue *later, queue *earlier, error *error) {
+status gpu_follow(queue *later, queue *earlier, error *error) {
   void *marker = ((gpu_queue *)earlier)->marker;
   TRY(CHECKED(earlier->device, "order two streams", driver->event_record(marker, earlier->stream)));
   return CHECKED(later->device, "order two streams", driver->stream_follow(later->stream, marker, 0));

@@ -107,34 +107,34 @@ static void unload(device *device, void *module) {
   dlclose(module);
 }
 
-static void run_share(const launch *launch, int worker, int workers, _Atomic int64_t *claimed) {
-  host_function *function = (host_function *)launch->function;
-  const int64_t begin = launch->host.begin, count = launch->host.end - begin, grain = launch->host.grain;
+static void run_share(const dispatch *dispatch, int worker, int workers, _Atomic int64_t *claimed) {
+  host_function *function = (host_function *)dispatch->function;
+  const int64_t begin = dispatch->host.begin, count = dispatch->host.end - begin, grain = dispatch->host.grain;
   if (grain && workers > 1) {
     for (int64_t first; (first = atomic_fetch_add_explicit(claimed, grain, memory_order_relaxed)) < count;)
-      function(launch->params, launch->pointers, begin + first, begin + min64(first + grain, count), worker);
+      function(dispatch->params, dispatch->pointers, begin + first, begin + min64(first + grain, count), worker);
     return;
   }
   const int64_t each = count / workers, extra = count % workers, first = begin + worker * each + min64(worker, extra);
   const int64_t share = each + (worker < extra);
-  if (share) function(launch->params, launch->pointers, first, first + share, worker);
+  if (share) function(dispatch->params, dispatch->pointers, first, first + share, worker);
 }
 
-static status run(queue *queue, const launch *launch, error *error) {
+static status run(queue *queue, const dispatch *dispatch, error *error) {
   (void)queue, (void)error;
   _Atomic int64_t claimed = 0;
   int64_t busy = 0;
-  if (launch->host.threads <= 1 || forked) {
-    run_share(launch, 0, 1, &claimed);
+  if (dispatch->host.threads <= 1 || forked) {
+    run_share(dispatch, 0, 1, &claimed);
     return OK;
   }
-#pragma omp parallel num_threads(launch->host.threads) reduction(max : busy)
+#pragma omp parallel num_threads(dispatch->host.threads) reduction(max : busy)
   {
     const int64_t start = monotonic_ns();
-    run_share(launch, omp_get_thread_num(), omp_get_num_threads(), &claimed);
+    run_share(dispatch, omp_get_thread_num(), omp_get_num_threads(), &claimed);
     busy = monotonic_ns() - start;
   }
-  if (launch->host.busy_ns) *launch->host.busy_ns = busy;
+  if (dispatch->host.busy_ns) *dispatch->host.busy_ns = busy;
   return OK;
 }
 

@@ -64,7 +64,7 @@ typedef struct reading {
 static status splice(const reading *reading);
 
 // Finishes a piece whose `original` has been filled.
-static status christen(snippet *piece, const char *title, error *error) {
+static status assign_label(snippet *piece, const char *title, error *error) {
   if (piece->original.failed) return OUT_OF_MEMORY(error);
   if (strlen(text_string(&piece->original)) < piece->original.length)
     return FAIL(error, BAD_SOURCE, "%s holds a NUL byte; C must be plain text, such as UTF-8", title);
@@ -99,7 +99,7 @@ static status include(const reading *includer, const char *name, int length) {
     return piece->original.failed ? OUT_OF_MEMORY(includer->error) : OK;
   }
   snprintf(piece->origin.file, sizeof piece->origin.file, "%.*s", (int)sizeof piece->origin.file - 1, path);
-  TRY(christen(piece, path, includer->error));
+  TRY(assign_label(piece, path, includer->error));
   // A file that leads back to itself can only rely on its guard to be skipped.
   for (const reading *outer = includer; outer->includer; outer = outer->includer)
     if (same_string(outer->piece->name, piece->name)) return OK;
@@ -180,7 +180,7 @@ status snippet_make(const char *bytes, size_t length, const place *origin, snipp
   *snippet = (struct snippet){.origin = *origin};
   if (length > MAX_SOURCE_BYTES) return too_long(error);
   text_append(&snippet->original, bytes, length);
-  status result = christen(snippet, "the C text", error);
+  status result = assign_label(snippet, "the C text", error);
   if (result == OK) result = splice(&(reading){snippet, snippet, origin->line ? origin->file : "", NULL, 0, error});
   if (result != OK) snippet_free(snippet);
   return result;

@@ -1,5 +1,8 @@
 // kpl_algorithm: checks a call against its row of the table, before anything is written, and runs the row's driver.
 #include "src/algo/algo.h"
+#include "src/data/copy.h"
+#include "src/data/hazards.h"
+#include "src/names.h"
 #include "src/source.h"
 
 #include <inttypes.h>

@@ -1,5 +1,6 @@
 // The algorithms that keep some elements, in order: all are launches of one kernel, which reads its input once.
 #include "src/algo/algo.h"
+#include "src/data/copy.h"
 
 // A tile's kept elements wait in scratch memory until it knows where they go.
 enum { HOST_TILE_BYTES = 128 << 10, GPU_THREADS = 256, GPU_BYTES_EACH = 128, GPU_BATCHES = 2, GPU_RESIDENT = 6 };

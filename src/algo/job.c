@@ -1,5 +1,6 @@
 // The services that drivers use: views that last for one call, checks that depend on the algorithm, and launches.
 #include "src/algo/algo.h"
+#include "src/data/copy.h"
 #include "src/source.h"
 
 #include <inttypes.h>

@@ -1,5 +1,6 @@
 // The algorithms that write each element by itself.
 #include "src/algo/algo.h"
+#include "src/data/copy.h"
 
 #include <inttypes.h>
 

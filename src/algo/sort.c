@@ -1,6 +1,7 @@
 // Stable sorts: by radix, a byte at a time, for numbers in their own order; and by merging for any other comparison.
 // Each pass moves the elements between the user's views and one spare copy.
 #include "src/algo/algo.h"
+#include "src/data/copy.h"
 
 enum { RADIX = 256 };
 

@@ -1,4 +1,6 @@
 // Moving a view's elements to and from the caller: one at a time, or all together.
+#include "src/data/copy.h"
+#include "src/data/hazards.h"
 #include "src/data/view.h"
 
 static const char wait_label[] = "kpl: wait for a view";

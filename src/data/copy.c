@@ -1,4 +1,6 @@
 // deep_copy: picks a space, and stages through temporaries what no one space can reach or what overlaps.
+#include "src/data/copy.h"
+#include "src/data/hazards.h"
 #include "src/data/transfer.h"
 #include "src/events.h"
 #include "src/launch/graph.h"

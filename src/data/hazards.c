@@ -1,4 +1,5 @@
 // Which queued work uses which memory, so that the host waits, and instances follow each other, only when they must.
+#include "src/data/hazards.h"
 #include "src/data/view.h"
 #include "src/launch/graph.h"
 
@@ -14,7 +15,7 @@ bool space_reaches(const kpl_space *space, const allocation *allocation) {
 static status follow(kpl_space *space, use earlier) {
   if (earlier.space == space || !is_running(earlier)) return OK;
   if (earlier.space->backend != space->backend) return space_wait(earlier.space, NULL);
-  return space->backend->order(space->queue, earlier.space->queue, &space->object.engine->error);
+  return space->backend->follow(space->queue, earlier.space->queue, &space->object.engine->error);
 }
 
 status allocation_note(allocation *allocation, kpl_space *space) {

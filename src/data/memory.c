@@ -1,4 +1,5 @@
 // Allocations: getting and returning memory, the limit, asking the collector for help, and telling tools.
+#include "src/data/hazards.h"
 #include "src/data/view.h"
 #include "src/events.h"
 
@@ -146,7 +147,7 @@ static status follow_default_stream(allocation *allocation, kpl_space *space) {
   error *error = &allocation->object.engine->error;
   queue *theirs;
   TRY(space->backend->queue_create(space->device, &(void *){NULL}, &theirs, error));
-  const status ordered = space->backend->order(space->queue, theirs, error);
+  const status ordered = space->backend->follow(space->queue, theirs, error);
   space->backend->queue_destroy(theirs);
   TRY(ordered);
   space->issued++;

@@ -1,6 +1,7 @@
 // Reads a struct's fields as C declares them: "double pos[3], mass; int32_t id;".
 #include "src/data/type.h"
 #include "src/engine.h"
+#include "src/names.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 // Strided copies and fills. A CPU's are compiled with the engine, so that views need no compiler; a GPU's are kernels.
 #include "src/data/transfer.h"
+#include "src/data/hazards.h"
 #include "src/data/type.h"
 #include "src/launch/command.h"
 #include "src/launch/launch.h"
@@ -181,12 +182,12 @@ static status move_on_host(kpl_space *space, const kpl_view_facts *to, const kpl
   if (value) memcpy(move.value, value, move.size);
   const int64_t bytes = move.extents[0] = to->size * move.size;
   move.streams = 2 * bytes > space_cache_bytes(space);
-  work work = {.launch = {.function = is_dense ? move_pages : move_tiles,
-                          .params = &move,
-                          .params_size = offsetof(struct move, value) + (value ? move.size : 0)}};
-  work.launch.host.end = is_dense ? divide_up(bytes, PAGE) : lay_tiles(&move, to, from);
-  work.launch.host.threads = bytes < WORTH_THREADS ? 1 : (int)space->facts.concurrency;
-  return work_submit(space, &work);
+  command command = {.dispatch = {.function = is_dense ? move_pages : move_tiles,
+                                  .params = &move,
+                                  .params_size = offsetof(struct move, value) + (value ? move.size : 0)}};
+  command.dispatch.host.end = is_dense ? divide_up(bytes, PAGE) : lay_tiles(&move, to, from);
+  command.dispatch.host.threads = bytes < WORTH_THREADS ? 1 : (int)space->facts.concurrency;
+  return command_submit(space, &command);
 }
 
 static status move_on_gpu(kpl_space *space, allocation *const allocations[2], kpl_view_facts shapes[2],
@@ -229,8 +230,8 @@ status transfer(kpl_space *space, kpl_view *to, kpl_view *from, const void *valu
   TRY(allocation_use(to->allocation, space));
   TRY(allocation_use(from->allocation, space));
   if (!space->facts.is_gpu) return move_on_host(space, &shapes[0], &shapes[1], value, is_dense);
-  return work_submit(space, &(work){.kind = value ? DO_ZERO : DO_COPY,
-                                    .to = to->facts.data,
-                                    .from = from->facts.data,
-                                    .bytes = to->facts.size * size});
+  return command_submit(space, &(command){.kind = value ? DO_ZERO : DO_COPY,
+                                          .to = to->facts.data,
+                                          .from = from->facts.data,
+                                          .bytes = to->facts.size * size});
 }

@@ -1,5 +1,6 @@
 // Types: the fixed numbers, and the arrays and structs that an engine makes from them, each with its layout and its C.
 #include "src/data/type.h"
+#include "src/names.h"
 #include "src/source.h"
 
 #include <inttypes.h>

@@ -6,7 +6,7 @@
 #include "base/table.h"
 #include "kpl.h"
 
-enum { MAX_STRUCT_BYTES = 16 << 10, MAX_NAME_LENGTH = 63, MAX_FIELDS = 1024, MAX_TYPE_DEPTH = 32 };
+enum { MAX_STRUCT_BYTES = 16 << 10, MAX_FIELDS = 1024, MAX_TYPE_DEPTH = 32 };
 
 typedef struct type {
   kpl_type facts;
@@ -44,11 +44,5 @@ const kpl_type *struct_named(const kpl_engine *engine, const char *name);
 const kpl_type *struct_like(const kpl_engine *engine, const kpl_type *record);
 // Frees an entry of the engine's table of types.
 void type_free(void *type);
-
-// Refuses what cannot name a `role` ("argument", "field", ...) in C: bad characters, C's keywords, the names of number
-// types, and names that start with kpl_ or KPL_.
-status check_name(kpl_engine *engine, const char *role, const char *name);
-// A word that C++ reserves and C does not, such as `new`.
-bool is_cxx_keyword(const char *name);
 
 #endif

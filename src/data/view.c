@@ -1,5 +1,7 @@
 // Making views: shapes and their checks, new memory, mirrors, and views over other people's memory.
 #include "src/data/view.h"
+#include "src/data/copy.h"
+#include "src/data/hazards.h"
 #include "src/data/type.h"
 #include "src/events.h"
 

@@ -1,6 +1,7 @@
 // Reads and writes the dictionary of a .npy file: {'descr': '<f8', 'fortran_order': False, 'shape': (2, 3), }
 #include "src/data/type.h"
 #include "src/io/npy.h"
+#include "src/names.h"
 
 #include <inttypes.h>
 #include <stdio.h>

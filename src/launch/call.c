@@ -1,11 +1,13 @@
 // The first half of a launch: checks it, notes what its kernel must be specialised on, and looks that kernel up. When
 // warm, this builds no source and allocates nothing.
 #include "src/launch/call.h"
+#include "src/data/hazards.h"
 #include "src/data/random.h"
 #include "src/data/type.h"
 #include "src/data/view.h"
 #include "src/launch/plan.h"
 #include "src/launch/reducer.h"
+#include "src/names.h"
 #include "src/source.h"
 
 #include <inttypes.h>

@@ -8,58 +8,59 @@ bool is_light(const kpl_space *space, const pace *pace, int64_t items) {
   return space->facts.concurrency == 1 || (pace->item_ns > 0 && pace->item_ns * (double)items < fork_ns(space));
 }
 
-static void run_here(const launch *launch, int64_t begin, int64_t end) {
-  if (begin < end) ((host_function *)launch->function)(launch->params, launch->pointers, begin, end, 0);
+static void run_here(const dispatch *dispatch, int64_t begin, int64_t end) {
+  if (begin < end) ((host_function *)dispatch->function)(dispatch->params, dispatch->pointers, begin, end, 0);
 }
 
 // The cost of an item can change with a scalar, so even a light launch times its first few units before it commits.
-static status run_paced(kpl_space *space, const work *work) {
+static status run_paced(kpl_space *space, const command *command) {
   enum { PROBE_SHARE = 16, WAKING_NS = 400, RETRY_EVERY = 16 };
-  launch launch = work->launch;
-  const int64_t units = launch.host.end;
+  dispatch dispatch = command->dispatch;
+  const int64_t units = dispatch.host.end;
   int64_t busy = 0;
   // Waking threads inflates their times, so a launch that is nearly light gets another chance now and then.
-  const bool retries = ++work->pace->launches % RETRY_EVERY == 0;
-  if (units == 1 || is_light(space, work->pace, retries ? work->items / RETRY_EVERY : work->items)) {
+  const bool retries = ++command->pace->launches % RETRY_EVERY == 0;
+  if (units == 1 || is_light(space, command->pace, retries ? command->items / RETRY_EVERY : command->items)) {
     const int64_t start = monotonic_ns();
-    run_here(&launch, 0, launch.host.begin = divide_up(units, PROBE_SHARE));
+    run_here(&dispatch, 0, dispatch.host.begin = divide_up(units, PROBE_SHARE));
     busy = monotonic_ns() - start;
     if (units == 1 || (double)busy < fork_ns(space) / 4) {
-      run_here(&launch, launch.host.begin, units);
+      run_here(&dispatch, dispatch.host.begin, units);
       if (units > 1) busy = monotonic_ns() - start;
-      work->pace->item_ns = (double)max64(busy, 1) / (double)max64(work->items, 1);
+      command->pace->item_ns = (double)max64(busy, 1) / (double)max64(command->items, 1);
       return OK;
     }
   }
-  launch.host.busy_ns = &busy;
-  TRY(space->backend->launch(space->queue, &launch, &space->object.engine->error));
-  const int64_t total = max64(busy - WAKING_NS, 1) * min64(launch.host.threads, units);
-  work->pace->item_ns = (double)total / (double)max64(work->items, 1);
+  dispatch.host.busy_ns = &busy;
+  TRY(space->backend->launch(space->queue, &dispatch, &space->object.engine->error));
+  const int64_t total = max64(busy - WAKING_NS, 1) * min64(dispatch.host.threads, units);
+  command->pace->item_ns = (double)total / (double)max64(command->items, 1);
   return OK;
 }
 
-status work_run(kpl_space *space, const work *work) {
+status command_run(kpl_space *space, const command *command) {
   const backend *backend = space->backend;
   error *error = &space->object.engine->error;
   const bool is_gpu = space->facts.is_gpu;
-  switch (work->kind) {
+  switch (command->kind) {
   case DO_LAUNCH:
-    if (!is_gpu && work->pace && work->launch.host.threads > 1) return run_paced(space, work);
-    return space_explain(space, backend->launch(space->queue, &work->launch, error));
+    if (!is_gpu && command->pace && command->dispatch.host.threads > 1) return run_paced(space, command);
+    return space_explain(space, backend->launch(space->queue, &command->dispatch, error));
   case DO_COPY:
-    if (is_gpu) return space_explain(space, backend->copy(space->queue, work->to, work->from, work->bytes, error));
-    memcpy(work->to, work->from, work->bytes);
+    if (is_gpu)
+      return space_explain(space, backend->copy(space->queue, command->to, command->from, command->bytes, error));
+    memcpy(command->to, command->from, command->bytes);
     return OK;
   case DO_ZERO:
-    if (is_gpu) return space_explain(space, backend->set(space->queue, work->to, 0, work->bytes, error));
-    memset(work->to, 0, work->bytes);
+    if (is_gpu) return space_explain(space, backend->set(space->queue, command->to, 0, command->bytes, error));
+    memset(command->to, 0, command->bytes);
     return OK;
-  case DO_CHECK: return fault_check(space, work->launch.params);
+  case DO_CHECK: return fault_check(space, command->dispatch.params);
   }
   return OK;
 }
 
-status work_submit(kpl_space *space, const work *work) {
+status command_submit(kpl_space *space, const command *command) {
   kpl_graph *recording = space->object.engine->recording;
-  return UNLIKELY(recording) ? graph_add(recording, space, work) : work_run(space, work);
+  return UNLIKELY(recording) ? graph_add(recording, space, command) : command_run(space, command);
 }

@@ -12,17 +12,17 @@ typedef struct pace {
   unsigned launches;
 } pace;
 
-typedef enum work_kind { DO_LAUNCH, DO_COPY, DO_ZERO, DO_CHECK } work_kind;
+typedef enum command_kind { DO_LAUNCH, DO_COPY, DO_ZERO, DO_CHECK } command_kind;
 
-typedef struct work {
-  work_kind kind;
-  launch launch; // of a check, only the parameters, which are a `witness`
-  pace *pace;    // if set, a host launch of so few `items` that a fork would not repay itself runs on this thread
+typedef struct command {
+  command_kind kind;
+  dispatch dispatch; // of a check, only the parameters, which are a `witness`
+  pace *pace;        // if set, a host launch of so few `items` that a fork would not repay itself runs on this thread
   int64_t items;
   void *to;
   const void *from;
   size_t bytes;
-} work;
+} command;
 
 // What the report of a fault needs to know about the launch.
 typedef struct witness {
@@ -32,8 +32,8 @@ typedef struct witness {
   char names[1 + KPL_MAX_ARGS][128]; // the kernel's label, and then a description of each argument
 } witness;
 
-status work_submit(kpl_space *space, const work *work);
-status work_run(kpl_space *space, const work *work);
+status command_submit(kpl_space *space, const command *command);
+status command_run(kpl_space *space, const command *command);
 bool is_light(const kpl_space *space, const pace *pace, int64_t items);
 // Waits for the kernel, and turns its fault, if it had one, into an error.
 status fault_check(kpl_space *space, const witness *witness);

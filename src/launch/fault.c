@@ -54,7 +54,7 @@ status fault_check(kpl_space *space, const witness *witness) {
   if (witness->fault->kind == KPL_NO_FAULT) return OK;
   const kpl_fault fault = *witness->fault;
   memset(witness->fault, 0, sizeof fault);
-  TRY(work_run(space, &(work){.kind = DO_ZERO, .to = witness->counters, .bytes = sizeof *witness->counters}));
+  TRY(command_run(space, &(command){.kind = DO_ZERO, .to = witness->counters, .bytes = sizeof *witness->counters}));
 
   const place place = engine_locate(engine);
   const provenance provenance = {witness->kernel->snippets, witness->kernel->snippet_count, .launch = &place};

@@ -1,5 +1,7 @@
 // Graphs: lists of recorded work. A GPU's driver replays the list as a native graph; otherwise we walk it.
 #include "src/launch/graph.h"
+#include "src/data/copy.h"
+#include "src/data/hazards.h"
 #include "src/data/random.h"
 #include "src/data/type.h"
 #include "src/events.h"
@@ -10,7 +12,7 @@
 
 typedef struct step {
   struct step *next;
-  work work;
+  command command;
   int64_t copies[]; // of the work's pointers, and then of its parameters
 } step;
 
@@ -73,18 +75,19 @@ status graph_bind(kpl_graph *graph, kpl_space *space) {
                 graph->space->name, graph->space->facts.instance_id, space->name, space->facts.instance_id);
 }
 
-status graph_add(kpl_graph *graph, kpl_space *space, const work *work) {
+status graph_add(kpl_graph *graph, kpl_space *space, const command *command) {
   TRY(graph_bind(graph, space));
-  const launch *launch = &work->launch;
-  const size_t pointer_bytes = launch->pointer_count * sizeof(void *);
-  step *step = malloc(sizeof *step + pointer_bytes + launch->params_size);
+  const dispatch *dispatch = &command->dispatch;
+  const size_t pointer_bytes = dispatch->pointer_count * sizeof(void *);
+  step *step = malloc(sizeof *step + pointer_bytes + dispatch->params_size);
   if (!step) return NO_MEMORY_IN(graph->object.engine);
   step->next = NULL;
-  step->work = *work;
-  if (pointer_bytes) step->work.launch.pointers = memcpy(step->copies, launch->pointers, pointer_bytes);
-  if (launch->params)
-    step->work.launch.params = memcpy(step->copies + launch->pointer_count, launch->params, launch->params_size);
-  graph->checks |= work->kind == DO_CHECK;
+  step->command = *command;
+  if (pointer_bytes) step->command.dispatch.pointers = memcpy(step->copies, dispatch->pointers, pointer_bytes);
+  if (dispatch->params)
+    step->command.dispatch.params =
+        memcpy(step->copies + dispatch->pointer_count, dispatch->params, dispatch->params_size);
+  graph->checks |= command->kind == DO_CHECK;
   *graph->end = step;
   graph->end = &step->next;
   return OK;
@@ -129,7 +132,7 @@ kpl_status kpl_graph_begin(kpl_engine *engine) {
 bool kpl_graph_recording(const kpl_engine *engine) { return engine->recording; }
 
 static status walk(const kpl_graph *graph) {
-  for (const step *step = graph->steps; step; step = step->next) TRY(work_run(graph->space, &step->work));
+  for (const step *step = graph->steps; step; step = step->next) TRY(command_run(graph->space, &step->command));
   return OK;
 }
 

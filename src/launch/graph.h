@@ -9,7 +9,7 @@
 kpl_space *graph_space(const kpl_graph *graph);
 // Fails if the graph already has another instance.
 status graph_bind(kpl_graph *graph, kpl_space *space);
-status graph_add(kpl_graph *graph, kpl_space *space, const work *work);
+status graph_add(kpl_graph *graph, kpl_space *space, const command *command);
 // Where the next work will go; and the dropping of all that was added from there on.
 struct step **graph_mark(const kpl_graph *graph);
 void graph_rewind(kpl_graph *graph, struct step **mark);

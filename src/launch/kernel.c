@@ -8,6 +8,7 @@
 #include "src/launch/hints.h"
 #include "src/launch/plan.h"
 #include "src/launch/reducer.h"
+#include "src/names.h"
 #include "src/source.h"
 
 #include <errno.h>

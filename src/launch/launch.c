@@ -1,6 +1,7 @@
 // The second half of a launch: packs the parameters as jit/bindings.c declares them, raises the events, and brings the
 // result back.
 #include "src/launch/launch.h"
+#include "src/data/hazards.h"
 #include "src/data/random.h"
 #include "src/events.h"
 #include "src/launch/call.h"
@@ -74,14 +75,14 @@ static void pack_shape(int64_t *words, int rank, const int64_t *strides, const i
   }
 }
 
-static status pack(const call *call, parcel *parcel, launch *launch) {
+static status pack(const call *call, parcel *parcel, dispatch *dispatch) {
   int64_t *words = parcel->words + sizeof parcel->plan / 8;
   for (int n = 0; n < call->arg_count; n++) {
     const kpl_arg *arg = call->args[n];
     if (arg->kind == KPL_ARG_VIEW) {
       const kpl_view *view = arg->value;
       TRY(allocation_use(view->allocation, call->space));
-      parcel->pointers[launch->pointer_count++] = view->origin;
+      parcel->pointers[dispatch->pointer_count++] = view->origin;
       pack_shape(words, view->facts.rank, view->facts.strides, view->facts.extents, view->facts.begins);
     } else if (arg->kind == KPL_ARG_SCALAR) {
       memcpy(words, arg->value, arg->type->size);
@@ -96,7 +97,7 @@ static status pack(const call *call, parcel *parcel, launch *launch) {
     }
     words += argument_bytes(arg, &call->traits[n]) / 8;
   }
-  launch->params_size = (size_t)(words - parcel->words) * 8;
+  dispatch->params_size = (size_t)(words - parcel->words) * 8;
   return OK;
 }
 
@@ -129,8 +130,8 @@ static status deliver_result(const call *call, const parcel *parcel) {
   if (parcel->whole || !launch->into_count) return OK;
   kpl_space *space = call->space;
   void *to = parcel->mailbox ? parcel->mailbox->result : launch->result;
-  const work copy = {.kind = DO_COPY, .to = to, .from = parcel->plan.result, .bytes = call->reducer->type->size};
-  if (to) TRY(work_submit(space, &copy));
+  const command copy = {.kind = DO_COPY, .to = to, .from = parcel->plan.result, .bytes = call->reducer->type->size};
+  if (to) TRY(command_submit(space, &copy));
   return into_deliver(call->engine, launch, call->reducer->type, space, space->workspaces[WORK_TOTAL].allocation);
 }
 
@@ -147,7 +148,8 @@ static status submit_check(call *call, const kernel *kernel, const kpl_plan *pla
              is_view ? kpl_view_describe(arg->value)->label : arg->name);
   }
   const size_t size = offsetof(struct witness, names) + (1 + call->arg_count) * sizeof *witness.names;
-  return work_submit(call->space, &(work){.kind = DO_CHECK, .launch = {.params = &witness, .params_size = size}});
+  return command_submit(call->space,
+                        &(command){.kind = DO_CHECK, .dispatch = {.params = &witness, .params_size = size}});
 }
 
 static status submit(call *call, kernel *kernel, parcel *parcel) {
@@ -157,15 +159,15 @@ static status submit(call *call, kernel *kernel, parcel *parcel) {
   flight flight;
   clear(&flight, sizeof flight);
   flight.call = call, flight.kernel = kernel, flight.plan = plan;
-  flight.work.launch.function = kernel->main;
-  flight.work.launch.params = parcel->words;
-  flight.work.launch.pointers = parcel->pointers;
+  flight.command.dispatch.function = kernel->main;
+  flight.command.dispatch.params = parcel->words;
+  flight.command.dispatch.pointers = parcel->pointers;
   const bool may_fault = call->form.checked || kernel->layout.fibres;
   clear(plan, sizeof *plan);
   memcpy(plan->scratch_bytes, parcel->scratch_bytes, sizeof plan->scratch_bytes);
   plan->fibres = &fibres;
   space->issued++;
-  TRY(pack(call, parcel, &flight.work.launch));
+  TRY(pack(call, parcel, &flight.command.dispatch));
   if (may_fault) TRY(space_workspace(space, WORK_FAULT, sizeof *plan->fault, (char **)&plan->fault));
   if (may_fault || call->form.pattern != PATTERN_FOR)
     TRY(space_workspace(space, WORK_COUNTERS, sizeof *plan->counters, (char **)&plan->counters));

@@ -54,23 +54,23 @@ static status reserve(flight *flight, workspace_role role, int64_t bytes, void *
 static status submit_to_host(flight *flight, int64_t grain) {
   const kpl_policy *policy = flight->call->policy;
   const int64_t units = flight->plan->units, threads = flight->call->space->facts.concurrency;
-  work *work = &flight->work;
+  command *command = &flight->command;
   if (policy->dynamic && !grain)
     grain = max64(policy->chunk ? policy->chunk / max64(flight->plan->count / units, 1) : units / (64 * threads), 1);
-  work->launch.host.end = units;
-  work->launch.host.grain = min64(grain, units);
-  work->launch.host.threads = (int)threads;
-  work->items = flight->plan->count;
+  command->dispatch.host.end = units;
+  command->dispatch.host.grain = min64(grain, units);
+  command->dispatch.host.threads = (int)threads;
+  command->items = flight->plan->count;
   // To hand out single items is to say that they are heavy.
-  work->pace = policy->dynamic && policy->chunk == 1 && units > 1 ? NULL : &flight->kernel->pace;
-  return work_submit(flight->call->space, work);
+  command->pace = policy->dynamic && policy->chunk == 1 && units > 1 ? NULL : &flight->kernel->pace;
+  return command_submit(flight->call->space, command);
 }
 
 static status submit_blocks(flight *flight, int64_t blocks, int64_t threads) {
-  launch *launch = &flight->work.launch;
-  launch->gpu.blocks = (uint32_t)blocks;
-  if (threads) launch->gpu.block[0] = (uint32_t)threads, launch->gpu.block[1] = launch->gpu.block[2] = 1;
-  return work_submit(flight->call->space, &flight->work);
+  dispatch *dispatch = &flight->command.dispatch;
+  dispatch->gpu.blocks = (uint32_t)blocks;
+  if (threads) dispatch->gpu.block[0] = (uint32_t)threads, dispatch->gpu.block[1] = dispatch->gpu.block[2] = 1;
+  return command_submit(flight->call->space, &flight->command);
 }
 
 static int64_t most_blocks(const flight *flight) {
@@ -93,29 +93,29 @@ static status submit_threads(flight *flight) {
 }
 
 static status submit_finish(flight *flight, int64_t units, bool in_parallel) {
-  work *work = &flight->work;
-  work->launch.function = flight->kernel->finish;
-  work->pace = NULL;
+  command *command = &flight->command;
+  command->dispatch.function = flight->kernel->finish;
+  command->pace = NULL;
   status result;
   if (on_gpu(flight)) {
     flight->plan->units = units;
-    work->launch.gpu.shared_bytes = 0;
+    command->dispatch.gpu.shared_bytes = 0;
     result = submit_threads(flight);
   } else {
-    work->launch.host.end = units;
-    work->launch.host.grain = 0;
-    work->launch.host.threads = in_parallel ? (int)flight->call->space->facts.concurrency : 1;
-    result = work_submit(flight->call->space, work);
+    command->dispatch.host.end = units;
+    command->dispatch.host.grain = 0;
+    command->dispatch.host.threads = in_parallel ? (int)flight->call->space->facts.concurrency : 1;
+    result = command_submit(flight->call->space, command);
   }
-  work->launch.function = flight->kernel->main;
+  command->dispatch.function = flight->kernel->main;
   return result;
 }
 
 static status submit_result(flight *flight, int64_t slot) {
   const int64_t bytes = acc_bytes(flight);
   const char *from = (const char *)flight->plan->partials + slot * bytes;
-  return work_submit(flight->call->space,
-                     &(work){.kind = DO_COPY, .to = flight->plan->result, .from = from, .bytes = bytes});
+  return command_submit(flight->call->space,
+                        &(command){.kind = DO_COPY, .to = flight->plan->result, .from = from, .bytes = bytes});
 }
 
 // Joins the partial results. For narrow ones, a GPU's kernel has done it already.
@@ -136,7 +136,7 @@ static status run_tiles(flight *flight) {
   int64_t *tile = plan->tile;
   if (on_gpu(flight)) {
     tile_for_gpu(call, batch, tile, &plan->skew);
-    for (int n = 0; n < 3; n++) flight->work.launch.gpu.block[n] = (uint32_t)tile[n];
+    for (int n = 0; n < 3; n++) flight->command.dispatch.gpu.block[n] = (uint32_t)tile[n];
     tile[rank == 2 ? 1 : 2] = tile[2] * batch;
   } else {
     tile_for_host(call, is_light(call->space, &flight->kernel->pace, plan->count), tile);
@@ -206,9 +206,9 @@ static status run_scan(flight *flight) {
   if (plan->units > 1) {
     const int64_t news_bytes = (2 + plan->units * divide_up(bytes, 4)) * 8;
     TRY(reserve(flight, WORK_PARTIALS, news_bytes, &plan->partials));
-    TRY(work_submit(flight->call->space, &(work){.kind = DO_ZERO, .to = plan->partials, .bytes = news_bytes}));
+    TRY(command_submit(flight->call->space, &(command){.kind = DO_ZERO, .to = plan->partials, .bytes = news_bytes}));
   }
-  flight->work.launch.gpu.shared_bytes = (uint32_t)((tile + KPL_LANES) * bytes);
+  flight->command.dispatch.gpu.shared_bytes = (uint32_t)((tile + KPL_LANES) * bytes);
   return submit_blocks(flight, plan->units, KPL_LANES);
 }
 
@@ -239,7 +239,7 @@ static status run_teams(flight *flight) {
   if (!on_gpu(flight)) {
     TRY(submit_to_host(flight, 0));
   } else {
-    flight->work.launch.gpu.shared_bytes = (uint32_t)plan->scratch_bytes[0];
+    flight->command.dispatch.gpu.shared_bytes = (uint32_t)plan->scratch_bytes[0];
     TRY(reduces ? submit_blocks(flight, holders, layout->threads) : submit_grid(flight, holders, layout->threads));
   }
   return reduces ? join_partials(flight) : OK;

@@ -9,7 +9,7 @@ typedef struct flight {
   const call *call;
   kernel *kernel;
   kpl_plan *plan;
-  work work;
+  command command;
 } flight;
 
 // Checks all but the names, which need checking only once.

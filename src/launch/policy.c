@@ -2,6 +2,7 @@
 #include "src/data/type.h"
 #include "src/data/view.h"
 #include "src/launch/plan.h"
+#include "src/names.h"
 
 #include <inttypes.h>
 

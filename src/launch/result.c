@@ -1,4 +1,6 @@
 // Sends the parts of a reducer's result to the views that a launch names.
+#include "src/data/copy.h"
+#include "src/data/hazards.h"
 #include "src/data/type.h"
 #include "src/launch/launch.h"
 
