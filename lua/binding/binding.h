@@ -7,6 +7,7 @@
 #ifndef KPL_LUA_BINDING_H
 #define KPL_LUA_BINDING_H
 
+#include "base/numbers.h"
 #include "base/util.h"
 #include "compat.h"
 #include "kpl.h"
@@ -165,8 +166,8 @@ typedef struct small_value {
   _Alignas(16) char bytes[256];
 } small_value;
 void *value_room(lua_State *L, const kpl_type *type, small_value *small);
-// An element of any type but a struct.
-double value_as_double(const kpl_type *type, const void *value);
+// NULL for a struct or an array.
+static inline const number_format *format_of(const kpl_type *type) { return number_format_of(type->kind, type->size); }
 
 // ---- The engine's objects (spaces.c, views.c, reducers.c, random.c, launch.c) ----
 

@@ -12,19 +12,13 @@ void cancel_loans(binding *binding) { (void)binding; }
 
 #include <dlpack/dlpack.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 // kDLBool, which headers before DLPack 0.8 lack.
 enum { BOOL_CODE = 6 };
 
-static const struct {
-  uint8_t code;
-  const char *prefix; // of the type's name
-} codes[] = {[KPL_BOOL] = {BOOL_CODE, "bool"},
-             [KPL_SIGNED] = {kDLInt, "int"},
-             [KPL_UNSIGNED] = {kDLUInt, "uint"},
-             [KPL_FLOATING] = {kDLFloat, "float"}};
+static const uint8_t codes[] = {
+    [KPL_BOOL] = BOOL_CODE, [KPL_SIGNED] = kDLInt, [KPL_UNSIGNED] = kDLUInt, [KPL_FLOATING] = kDLFloat};
 
 // The first row that fits is the one.
 static const struct {
@@ -110,7 +104,7 @@ int view_to_dlpack(lua_State *L) {
   if (!made) raise_error(L, "out of memory");
   memcpy(made->shape, facts->extents, sizeof made->shape);
   memcpy(made->strides, facts->strides, sizeof made->strides);
-  const DLDataType type = {codes[facts->type->kind].code, (uint8_t)(8 * facts->type->size), 1};
+  const DLDataType type = {codes[facts->type->kind], (uint8_t)(8 * facts->type->size), 1};
   made->tensor = (DLManagedTensor){
       {facts->data, device_of(facts), facts->rank, type, made->shape, made->strides, 0}, made, give_back};
   kpl_retain(made->view = view);
@@ -123,13 +117,9 @@ int view_to_dlpack(lua_State *L) {
 // ---- Borrowing ----
 
 static const kpl_type *type_of(lua_State *L, DLDataType given) {
-  for (int kind = 0; kind < COUNT_OF(codes) && given.lanes == 1; kind++) {
-    if (codes[kind].code != given.code) continue;
-    char name[16];
-    snprintf(name, sizeof name, kind == KPL_SIGNED || kind == KPL_UNSIGNED ? "%s%d" : "%s",
-             kind == KPL_FLOATING && given.bits == 64 ? "double" : codes[kind].prefix, given.bits);
-    const kpl_type *type;
-    if (kpl_type_get(engine_of(L), name, &type) == KPL_OK && 8 * type->size == given.bits) return type;
+  for (int kind = 0; kind < COUNT_OF(codes) && given.lanes == 1 && given.bits % 8 == 0; kind++) {
+    const number_format *format = number_format_of(kind, given.bits / 8);
+    if (codes[kind] == given.code && format) return type_named(L, format->name);
   }
   raise_error(L, "kpl has no type for DLPack's code %d with %d bits and %d lanes", given.code, given.bits, given.lanes);
 }

@@ -45,10 +45,10 @@ static double check_limit(lua_State *L, const char *key, const char *what) {
 }
 
 // Overwrites the elements with one byte each. A limit that is NaN comes from the finite elements.
-static void quantize(const kpl_type *type, char *bytes, int64_t count, double low, double high) {
+static void quantize(const number_format *format, char *bytes, int64_t count, double low, double high) {
   double least = INFINITY, most = -INFINITY;
   for (int64_t n = 0; n < count; n++) {
-    const double x = value_as_double(type, bytes + n * type->size);
+    const double x = format->to_double(bytes + n * format->size);
     if (!isfinite(x)) continue;
     least = fmin(least, x);
     most = fmax(most, x);
@@ -56,7 +56,7 @@ static void quantize(const kpl_type *type, char *bytes, int64_t count, double lo
   if (isnan(low)) low = fmin(least, high);
   if (isnan(high)) high = fmax(most, low);
   for (int64_t n = 0; n < count; n++) {
-    const double x = value_as_double(type, bytes + n * type->size);
+    const double x = format->to_double(bytes + n * format->size);
     // Halves, so that the differences cannot overflow.
     const double t = x <= low ? 0 : x >= high ? 1 : (x / 2 - low / 2) / (high / 2 - low / 2);
     ((uint8_t *)bytes)[n] = isnan(x) ? LEVELS : (uint8_t)lround(fmin(t, 1) * (LEVELS - 1));
@@ -93,7 +93,7 @@ int save_png(lua_State *L) {
   if (!encode) raise_error(L, "this needs libpng: %s", dlerror());
 
   char *pixels = push_elements(L, view);
-  quantize(facts.type, pixels, facts.size, low, high);
+  quantize(format_of(facts.type), pixels, facts.size, low, high);
   uint8_t palette[LEVELS + 1][4] = {{0}};
   for (int level = 0; level < LEVELS; level++) heat_colour(level / (LEVELS - 1.0), palette[level]);
   png_image image = {.version = PNG_IMAGE_VERSION,

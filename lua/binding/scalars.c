@@ -72,8 +72,8 @@ const handle_class type_class = {"type", (const luaL_Reg[]){{"__tostring", show_
 const handle_class scalar_class = {"scalar", (const luaL_Reg[]){{"__tostring", show_scalar}, {NULL, NULL}}};
 
 void open_scalars(lua_State *L) {
-  static const char *const names[] = {"double", "float", "bool",   "int8",   "int16", "int32",
-                                      "int64",  "uint8", "uint16", "uint32", "uint64"};
+#define NAME(name, ...) #name,
+  static const char *const names[] = {NUMBER_TYPES(NAME)};
   static const luaL_Reg functions[] = {{"struct", make_struct}, {"cast", cast}, {"const", make_constant}, {NULL, NULL}};
   define_class(L, &type_class);
   define_class(L, &scalar_class);

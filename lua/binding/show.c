@@ -43,8 +43,9 @@ void push_value_text(lua_State *L, const kpl_type *type, const void *value) {
   if (type->kind == KPL_BOOL) {
     snprintf(text, sizeof text, "%s", *(const char *)value ? "true" : "false");
   } else if (type->kind == KPL_FLOATING) {
-    const double number = value_as_double(type, value);
-    snprintf(text, sizeof text, "%.*g", type->size == sizeof(float) ? 7 : 8, isnan(number) ? NAN : number);
+    const number_format *format = format_of(type);
+    const double number = format->to_double(value);
+    snprintf(text, sizeof text, "%.*g", format->digits, isnan(number) ? NAN : number);
   } else {
     push_whole_text(L, value_as_whole(type, value));
     return;

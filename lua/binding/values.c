@@ -40,21 +40,6 @@ whole value_as_whole(const kpl_type *type, const void *value) {
   return (whole){negative ? bits | -sign : bits, negative};
 }
 
-double value_as_double(const kpl_type *type, const void *value) {
-  if (type->kind != KPL_FLOATING) {
-    const whole integer = value_as_whole(type, value);
-    return integer.negative ? (double)(int64_t)integer.bits : (double)integer.bits;
-  }
-  if (type->size == sizeof(float)) {
-    float number;
-    memcpy(&number, value, sizeof number);
-    return number;
-  }
-  double number;
-  memcpy(&number, value, sizeof number);
-  return number;
-}
-
 static void push_whole(lua_State *L, whole value, bool is_signed) {
   if (ON_LUAJIT && (value.negative ? -value.bits : value.bits) > UINT64_C(1) << 53)
     push_cdata_whole(L, value, is_signed);
@@ -91,7 +76,7 @@ static void push_compound(lua_State *L, const kpl_type *type, const char *bytes)
 void push_value(lua_State *L, const kpl_type *type, const void *value) {
   switch (type->kind) {
   case KPL_BOOL: lua_pushboolean(L, *(const char *)value != 0); break;
-  case KPL_FLOATING: lua_pushnumber(L, value_as_double(type, value)); break;
+  case KPL_FLOATING: lua_pushnumber(L, format_of(type)->to_double(value)); break;
   case KPL_SIGNED:
   case KPL_UNSIGNED: push_whole(L, value_as_whole(type, value), type->kind == KPL_SIGNED); break;
   default: push_compound(L, type, value);
@@ -122,13 +107,9 @@ static void store_integer(lua_State *L, int at, const kpl_type *type, void *valu
 
 static void store_floating(lua_State *L, int at, const kpl_type *type, void *value, const char *what) {
   const double number = check_number(L, at, what);
-  if (type->size == sizeof number) {
-    memcpy(value, &number, sizeof number);
-    return;
-  }
-  const float narrow = (float)number;
-  if (isinf(narrow) && !isinf(number)) refuse_value(L, at, type, what);
-  memcpy(value, &narrow, sizeof narrow);
+  const number_format *format = format_of(type);
+  format->from_double(number, value);
+  if (isinf(format->to_double(value)) && !isinf(number)) refuse_value(L, at, type, what);
 }
 
 static void store_array(lua_State *L, int at, const kpl_type *type, char *bytes, const char *what) {

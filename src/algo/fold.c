@@ -83,23 +83,6 @@ static status check_total(job *job, int operation, const kpl_type *terms) {
 #define JOIN "const auto x = kpl_sum; const auto y = kpl_item; kpl_sum = ($0);"
 #define SUM_ITEM AT_OFFSET "KPL_TYPEOF(kpl_u) kpl_item;\n{\n$2\n}\n"
 
-// Wraps as the kernels do.
-static void add_to(void *total, const void *term, const kpl_type *type) {
-  union number {
-    uint64_t integer; // little-endian, so a narrower one is its first bytes
-    float single;
-    double real;
-  } a = {0}, b = {0};
-  memcpy(&a, total, type->size), memcpy(&b, term, type->size);
-  if (type->kind != KPL_FLOATING)
-    a.integer += b.integer;
-  else if (type->size == sizeof(float))
-    a.single += b.single;
-  else
-    a.real += b.real;
-  memcpy(total, &a, type->size);
-}
-
 status run_reduce(job *job) {
   const void *seed = job->call->values[0];
   TRY(check_total(job, 0, job->call->expressions[1] ? NULL : element_of(job->views[0])));
@@ -114,7 +97,7 @@ status run_reduce(job *job) {
                                   .reducer = "sum",
                                   .type = job->type,
                                   .result = total}));
-    if (seed) add_to(total, seed, job->type);
+    if (seed) format_of(job->type)->add(total, seed);
   } else {
     TRY(sweep_up(job, &(tree){.type = job->type, .item = job->algorithm->code, .join = JOIN, .seed = seed}, total));
   }

@@ -85,24 +85,23 @@ kpl_status kpl_pool_restore(kpl_engine *engine, kpl_pool *pool, const char *stat
 
 // How fill_random makes one value from `rng`, `lo` and `hi`.
 typedef struct distribution {
-  const char *draw;
-  const kpl_type *type;
-  union {
-    double real;
-    float single;
-    uint64_t integer;
-  } lo, hi;
+  char draw[64];
+  const kpl_type *type; // of the bounds
+  uint64_t lo, hi;      // their bytes
 } distribution;
 
-static float float_not_below(double x) { return (float)x < x ? nextafterf((float)x, INFINITY) : (float)x; }
-
+// Both bounds are rounded up to the type, which leaves the same values of the type in [lo, hi).
 static status real_distribution(kpl_engine *engine, const kpl_type *type, double lo, double hi, distribution *result) {
-  const bool is_single = type->size == sizeof(float);
-  *result = (distribution){.type = type, .lo = {lo}, .hi = {hi}};
-  result->draw = is_single ? "BETWEEN(kpl_rand_float(rng))" : "BETWEEN(kpl_rand_double(rng))";
-  if (lo == 0 && hi == 1) result->draw = is_single ? "kpl_rand_float(rng)" : "kpl_rand_double(rng)";
-  if (is_single) result->lo.single = float_not_below(lo), result->hi.single = float_not_below(hi);
-  const double width = is_single ? result->hi.single - result->lo.single : hi - lo;
+  const number_format *format = format_of(type);
+  *result = (distribution){.type = type};
+  snprintf(result->draw, sizeof result->draw, lo == 0 && hi == 1 ? "kpl_rand_%s(rng)" : "BETWEEN(kpl_rand_%s(rng))",
+           type->name);
+  number_round_up(format, lo, &result->lo);
+  number_round_up(format, hi, &result->hi);
+  // The kernel takes the width in the type itself, where it may overflow.
+  uint64_t narrowed;
+  format->from_double(format->to_double(&result->hi) - format->to_double(&result->lo), &narrowed);
+  const double width = format->to_double(&narrowed);
   if (width > 0 && isfinite(width)) return OK;
   return REFUSE(engine, "cannot fill with random numbers: the range [lo, hi) is %s",
                 width <= 0 ? "empty" : "not finite");
@@ -111,8 +110,8 @@ static status real_distribution(kpl_engine *engine, const kpl_type *type, double
 static status integer_distribution(kpl_engine *engine, const kpl_type *type, const uint64_t *lo, const uint64_t *hi,
                                    distribution *result) {
   *result = (distribution){.type = type_number(KPL_UNSIGNED, 8)};
-  result->draw = type->size == 8 ? "kpl_rand_uint64(rng)" : "kpl_rand_uint32(rng)";
-  if (type->kind == KPL_BOOL) result->draw = "kpl_rand_uint32(rng) >> 31";
+  snprintf(result->draw, sizeof result->draw, "kpl_rand_uint%d(rng)%s", type->size == 8 ? 64 : 32,
+           type->kind == KPL_BOOL ? " >> 31" : "");
   if (!lo) return OK;
   // Shifted, so that the type's least value is 0.
   const int bits = type->kind == KPL_BOOL ? 1 : 8 * (int)type->size;
@@ -122,7 +121,7 @@ static status integer_distribution(kpl_engine *engine, const kpl_type *type, con
     return REFUSE(engine, "cannot fill with random numbers: the range [lo, hi) is empty");
   if (bits < 64 && ((*lo + shift) >> bits || (*hi - 1 + shift) >> bits))
     return REFUSE(engine, "cannot fill with random numbers: the range [lo, hi) does not fit %s", type->name);
-  *result = (distribution){"lo + kpl_rand_span(rng, hi - lo)", result->type, {.integer = *lo}, {.integer = *hi}};
+  *result = (distribution){"lo + kpl_rand_span(rng, hi - lo)", result->type, *lo, *hi};
   return OK;
 }
 

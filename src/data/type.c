@@ -9,31 +9,23 @@
 
 #define NUMBER_KEY(kind, size) \
   { (kind) + 1, size }
-#define NUMBER(word, c, what, bytes)                                                                          \
-  {                                                                                                           \
-    {.name = (word), .kind = (what), .size = (bytes), .alignment = (bytes)},                                  \
-        .key = NUMBER_KEY(what, bytes), .c_name = (c), .definition = "", .spelling = NUMBER_KEY(what, bytes), \
-        .anatomy = NUMBER_KEY(what, bytes)                                                                    \
-  }
+#define NUMBER(word, T, what, wrapping, digits, ...)                                \
+  {{{.name = #word, .kind = KPL_##what, .size = sizeof(T), .alignment = sizeof(T)}, \
+    .key = NUMBER_KEY(KPL_##what, sizeof(T)),                                       \
+    .c_name = #T,                                                                   \
+    .definition = "",                                                               \
+    .spelling = NUMBER_KEY(KPL_##what, sizeof(T)),                                  \
+    .anatomy = NUMBER_KEY(KPL_##what, sizeof(T))},                                  \
+   {__VA_ARGS__}},
 
 static const struct {
   type type;
-  const char *aliases[8];
-} numbers[] = {
-    {NUMBER("double", "double", KPL_FLOATING, 8), {NULL}},
-    {NUMBER("float", "float", KPL_FLOATING, 4), {NULL}},
-    {NUMBER("int64", "int64_t", KPL_SIGNED, 8),
-     {"long", "long int", "long long", "long long int", "ptrdiff_t", "intptr_t"}},
-    {NUMBER("int32", "int32_t", KPL_SIGNED, 4), {"int", "signed", "signed int"}},
-    {NUMBER("int16", "int16_t", KPL_SIGNED, 2), {"short", "short int"}},
-    {NUMBER("int8", "int8_t", KPL_SIGNED, 1), {"char", "signed char"}},
-    {NUMBER("uint64", "uint64_t", KPL_UNSIGNED, 8),
-     {"unsigned long", "unsigned long int", "unsigned long long", "unsigned long long int", "size_t", "uintptr_t"}},
-    {NUMBER("uint32", "uint32_t", KPL_UNSIGNED, 4), {"unsigned", "unsigned int"}},
-    {NUMBER("uint16", "uint16_t", KPL_UNSIGNED, 2), {"unsigned short", "unsigned short int"}},
-    {NUMBER("uint8", "uint8_t", KPL_UNSIGNED, 1), {"unsigned char"}},
-    {NUMBER("bool", "bool", KPL_BOOL, 1), {"_Bool"}},
-};
+  const char *aliases[8]; // ends with NULL
+} numbers[] = {NUMBER_TYPES(NUMBER)};
+
+_Static_assert(KPL_BOOL == (int)NUMBER_BOOL && KPL_SIGNED == (int)NUMBER_SIGNED &&
+                   KPL_UNSIGNED == (int)NUMBER_UNSIGNED && KPL_FLOATING == (int)NUMBER_FLOATING,
+               "the kinds must agree");
 
 const kpl_type *type_number(kpl_kind kind, size_t size) {
   for (int n = 0; n < COUNT_OF(numbers); n++)

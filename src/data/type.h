@@ -3,6 +3,7 @@
 #define KPL_TYPE_H
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "base/table.h"
 #include "kpl.h"
 
@@ -23,6 +24,8 @@ typedef struct type {
 
 static inline const type *type_of(const kpl_type *facts) { return (const type *)facts; }
 static inline bool is_number(const kpl_type *type) { return type->kind <= KPL_FLOATING; }
+// NULL for a struct or an array.
+static inline const number_format *format_of(const kpl_type *type) { return number_format_of(type->kind, type->size); }
 
 // The numbers are shared by all engines. `size` is in bytes; NULL if there is no such type.
 const kpl_type *type_number(kpl_kind kind, size_t size);
