@@ -66,4 +66,79 @@ enum {
   PROBE_EVERY = 16,              // launches, after which one that is nearly light tries one thread again
 };
 
+// ---- A GPU's memory pool, and waiting for a result. H200 ----
+enum {
+  GPU_POOL_KEPT_MIB = 4096,   // freed memory that the pool keeps for reuse across a fence
+  FLAG_READS_A_TICK = 64,     // of the word that a kernel sets, between two readings of the clock
+  FLAG_QUERY_NS = 50000,      // between two questions to the driver, in case the kernel has crashed
+  FLAG_PATIENCE_NS = 5000000, // after which the driver does the waiting
+};
+
+// ---- A CPU's caches, where the C library reports too little or too much. Xeon ----
+enum {
+  OWN_CACHE_LEAST_BYTES = 512 << 10,
+  OWN_CACHE_MOST_BYTES = 2 << 20,
+  SHARED_CACHE_LEAST_EACH = 4 << 20, // bytes, for each thread
+  SHARED_CACHE_MOST_EACH = 32 << 20, // which is also the least in all
+};
+
+// ---- Keeping a CPU's arrays and stacks out of each other's cache sets. Xeon ----
+enum {
+  ARRAY_STAGGERS = 7, // the offsets from a huge page at which large arrays start, in turn
+  ARRAY_STAGGER_LINES = 9,
+  FIBRE_STAGGERS = 32, // the same for the stacks of a team's members
+  FIBRE_STAGGER_BYTES = 192,
+};
+
+// ---- A CPU's copies and fills. Xeon ----
+enum {
+  COPY_THREADED_BYTES = 256 << 10, // a smaller copy stays on one thread
+  COPY_TILE_BYTES = 64 << 10,
+  COPY_CROSSED_SIDE = 64,     // of a tile, where the two views run along different dimensions
+  COPY_PREFETCH_RUNS = 4,     // how far such a tile looks ahead
+  COPY_PREFETCH_BYTES = 2048, // how far a dense copy does
+  RANDOM_RUN_GROUPS = 32,     // the blocks of Philox that one iteration of fill_random makes
+  RANDOM_SHORT_ROW = 64,      // a shorter row is filled by one kernel, and not by three
+};
+
+// ---- Searching and compacting. Xeon and H200 ----
+enum {
+  SEARCH_HOST_WINDOW = 1 << 14, // the elements that a search looks at first
+  SEARCH_GPU_WINDOW = 1 << 22,
+  SEARCH_WINDOW_GROWTH = 16,
+  COMPACT_HOST_TILE_BYTES = 128 << 10,
+  COMPACT_GPU_THREADS = 256,
+  COMPACT_GPU_BYTES_EACH = 128, // of a tile, for each thread
+  COMPACT_GPU_BATCHES = 2,      // in which a thread loads them
+  COMPACT_GPU_RESIDENT = 6,
+};
+
+// ---- Sorting on a GPU. H200 ----
+enum {
+  RADIX_COUNT_THREADS = 512,
+  RADIX_COUNT_ITEMS = 8,
+  RADIX_PASS_THREADS = 384,
+  RADIX_PASS_ITEMS = 20, // for each thread; fewer if they take over 4 bytes of scratch memory
+  // Of every four keys, this many find their peers by ballots, and the rest through scratch memory. That shares the
+  // work between two units of the chip.
+  RADIX_PASS_VOTES = 1,
+  RADIX_PASS_LOOK_BACK = 4,
+  RADIX_PASS_RESIDENT = 3,
+  MERGE_GPU_STEP = 16, // the elements that one iteration merges
+};
+
+// ---- Sorting on a CPU. Xeon ----
+enum {
+  RADIX_HOST_PART = 1 << 15, // the fewest keys that are worth a thread
+  RADIX_HOST_BUCKET_BYTES = 2 << 20,
+  MERGE_HOST_STEP = 4096,
+};
+
+// ---- The profiler's samples of short GPU launches. H200 ----
+enum {
+  SAMPLE_EVERY_NS = 600000,   // a pair of stamps then costs about a hundredth of the work between two samples
+  SAMPLE_LONGEST_PERIOD = 64, // in launches
+  SAMPLE_FIRST_LAUNCHES = 3,  // of a label, which are all timed
+};
+
 #endif

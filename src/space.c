@@ -1,4 +1,5 @@
 // Opening devices, choosing the default one, making instances, and waiting for them.
+#include "base/tunables.h"
 #include "src/data/hazards.h"
 #include "src/data/view.h"
 #include "src/events.h"
@@ -47,9 +48,9 @@ void spaces_refresh(kpl_engine *engine) {
 
 // The C library reports one socket's cache. On some processors that is the sum of parts, of which a core reaches one.
 int64_t space_cache_bytes(const kpl_space *space) {
-  enum { PART = 32 << 20, LEAST_EACH = 4 << 20 };
   const int64_t threads = space->facts.concurrency;
-  return clamp64(space->device->shared_cache_bytes, max64(PART, LEAST_EACH * threads), PART * threads);
+  const int64_t least = max64(SHARED_CACHE_MOST_EACH, SHARED_CACHE_LEAST_EACH * threads);
+  return clamp64(space->device->shared_cache_bytes, least, SHARED_CACHE_MOST_EACH * threads);
 }
 
 static void space_destroy(void *pointer) {

@@ -1,5 +1,6 @@
 // The GPU back end, for any vendor: devices, streams, memory, modules and launches over a `driver`.
 #include "backends/gpu/driver.h"
+#include "base/tunables.h"
 #include "base/util.h"
 
 #include <stdatomic.h>
@@ -58,9 +59,9 @@ static int read_facts(gpu *gpu) {
   gpu->base.max_blocks_by_size = vendor->max_blocks_by_size;
   if (code || driver->attribute(&has_pools, vendor->attributes.has_pools, index) || !has_pools) return code;
 
-  // A pool of our own leaves the host program's settings alone. It keeps this much for reuse across a fence.
+  // A pool of our own leaves the host program's settings alone.
   const pool_properties properties = {GPU_POOL_PINNED, 0, GPU_POOL_ON_DEVICE, index, {0}};
-  uint64_t kept = UINT64_C(4) << 30;
+  uint64_t kept = (uint64_t)GPU_POOL_KEPT_MIB << 20;
   if (driver->pool_create(&gpu->pool, &properties))
     gpu->pool = NULL;
   else
@@ -175,16 +176,15 @@ status gpu_launch(queue *queue, const dispatch *dispatch, error *error) {
 
 // Watching a word of pinned memory sees a short kernel end microseconds before the driver does.
 static int await(const driver *driver, void *stream, const volatile uint32_t *flag, uint32_t value) {
-  enum { PATIENCE_NS = 50000 };
   const int64_t start = monotonic_ns();
   for (int64_t asked = start; flag;) {
-    for (int spin = 0; spin < 64; spin++)
+    for (int spin = 0; spin < FLAG_READS_A_TICK; spin++)
       if (__atomic_load_n(flag, __ATOMIC_ACQUIRE) == value) return 0;
     const int64_t now = monotonic_ns();
-    if (now - asked < PATIENCE_NS) continue;
+    if (now - asked < FLAG_QUERY_NS) continue;
     const int code = driver->stream_query(stream); // a kernel that has crashed sets no flag
     if (code != GPU_NOT_READY) return code;
-    if (now - start > 100 * (int64_t)PATIENCE_NS) break;
+    if (now - start > FLAG_PATIENCE_NS) break;
     asked = now;
   }
   return driver->stream_wait(stream);

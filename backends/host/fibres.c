@@ -1,5 +1,6 @@
 // Runs the members of a team on one thread, each on its own stack, switching between them at barriers.
 #include "backends/backend.h"
+#include "base/tunables.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -97,7 +98,8 @@ int host_fibres_run(int size, void (*member)(void *context, int rank), void *con
   for (int rank = 0; rank < size; rank++) {
     *(uint64_t *)stack_of(crew, rank) = canary;
     // Stacks of uneven height keep the members' frames out of each other's cache sets.
-    context_make(&crew->members[rank], stack_of(crew, rank), FIBRE_STACK_BYTES - rank % 32 * 192, member_main);
+    const size_t height = FIBRE_STACK_BYTES - rank % FIBRE_STAGGERS * FIBRE_STAGGER_BYTES;
+    context_make(&crew->members[rank], stack_of(crew, rank), height, member_main);
   }
   int agreed = FINISHED;
   do {

@@ -1,6 +1,7 @@
 // The serial and OpenMP back ends: loading compiled kernels, and sharing a launch's units among threads.
 #include "backends/host/host.h"
 #include "base/files.h"
+#include "base/tunables.h"
 #include "base/util.h"
 
 #include <dlfcn.h>
@@ -34,9 +35,9 @@ static status open_host(const backend *backend, int threads, int index, device *
   device *device = *result = calloc(1, sizeof *device);
   if (!device) return OUT_OF_MEMORY(error);
   *device = (struct device){.backend = backend, .processors = threads, .threads_each = 1, .shared_memory = 1 << 20};
-  device->cache_bytes = 512 << 10;
+  device->cache_bytes = OWN_CACHE_LEAST_BYTES;
 #ifdef _SC_LEVEL2_CACHE_SIZE
-  device->cache_bytes = clamp64(sysconf(_SC_LEVEL2_CACHE_SIZE), device->cache_bytes, 2 << 20);
+  device->cache_bytes = clamp64(sysconf(_SC_LEVEL2_CACHE_SIZE), OWN_CACHE_LEAST_BYTES, OWN_CACHE_MOST_BYTES);
   device->shared_cache_bytes = max64(sysconf(_SC_LEVEL3_CACHE_SIZE), 0);
 #endif
   name_processor(device);

@@ -1,5 +1,6 @@
 // Host memory. Large blocks are mapped, so that they get huge pages, stay untouched until used, and go straight back.
 #include "backends/host/host.h"
+#include "base/tunables.h"
 #include "base/util.h"
 
 #include <stdatomic.h>
@@ -12,7 +13,7 @@ enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, MAPPED_FROM = HUGE_PAGE };
 // Arrays that all start on a huge page fight for the same cache sets, and a store to one stalls loads from the next.
 static size_t next_stagger(void) {
   static atomic_uint count;
-  return (size_t)(atomic_fetch_add(&count, 1) % 7) * (9 * CACHE_LINE);
+  return (size_t)(atomic_fetch_add(&count, 1) % ARRAY_STAGGERS) * ARRAY_STAGGER_LINES * CACHE_LINE;
 }
 
 static void *map(size_t bytes) {

@@ -1,17 +1,16 @@
 // The algorithms that keep some elements, in order: all are launches of one kernel, which reads its input once.
+#include "base/tunables.h"
 #include "src/algo/algo.h"
 #include "src/data/copy.h"
-
-// A tile's kept elements wait in scratch memory until it knows where they go.
-enum { HOST_TILE_BYTES = 128 << 10, GPU_THREADS = 256, GPU_BYTES_EACH = 128, GPU_BATCHES = 2, GPU_RESIDENT = 6 };
 
 // A GPU's tile takes `items` elements a thread, which it loads `batch` at a time.
 static status compact(job *job, kpl_view *output, bool negated, int64_t room, int64_t *count) {
   const kpl_type *type = element_of(job->views[0]);
   const int64_t size = (int64_t)type->size;
-  const bool on_gpu = job->space->facts.is_gpu, on_chip = !on_gpu || size <= GPU_BYTES_EACH;
-  const int64_t threads = !on_gpu ? 1 : on_chip ? GPU_THREADS : 32;
-  const int64_t items = power_of_two_below(on_gpu ? GPU_BYTES_EACH / max64(size, 4) : HOST_TILE_BYTES / size);
+  const bool on_gpu = job->space->facts.is_gpu, on_chip = !on_gpu || size <= COMPACT_GPU_BYTES_EACH;
+  const int64_t threads = !on_gpu ? 1 : on_chip ? COMPACT_GPU_THREADS : 32;
+  const int64_t items =
+      power_of_two_below(on_gpu ? COMPACT_GPU_BYTES_EACH / max64(size, 4) : COMPACT_HOST_TILE_BYTES / size);
   const int64_t tiles = max64(1, divide_up(job->n, threads * items));
   kpl_view *states;
   TRY(job_temporary(job, type_number(KPL_UNSIGNED, 8), tiles + 1, &states));
@@ -19,14 +18,14 @@ static status compact(job *job, kpl_view *output, bool negated, int64_t room, in
   TRY(job_launch(
       job, &(kernel){.body = kernel_file(on_gpu ? "bodies/compact_gpu.h" : "bodies/compact_host.h"),
                      .pieces = {job->algorithm->code},
-                     .resident = GPU_RESIDENT,
+                     .resident = COMPACT_GPU_RESIDENT,
                      .args = {ARG_VIEW("kpl_a", job->views[0]),
                               ARG_VIEW("kpl_b", output),
                               ARG_VIEW("kpl_states", states),
                               ARG_CONSTANT("kpl_negated", negated),
                               ARG_INT("kpl_room", room),
                               ARG_CONSTANT("kpl_items", items),
-                              ARG_CONSTANT("kpl_batch", max64(1, items / GPU_BATCHES)),
+                              ARG_CONSTANT("kpl_batch", max64(1, items / COMPACT_GPU_BATCHES)),
                               ARG_SCRATCH("kpl_kept", type, !on_chip, threads * items),
                               ARG_SCRATCH("kpl_counts", TYPE_INT64, 0, threads / 32 + 2),
                               {job->call->values[0] ? "kpl_u" : NULL, KPL_ARG_SCALAR, job->call->values[0], type}},

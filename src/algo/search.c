@@ -1,10 +1,9 @@
 // The algorithms that only read: counting, looking for the first element that passes a test, and bisection.
+#include "base/tunables.h"
 #include "src/algo/algo.h"
 
 #include <inttypes.h>
 
-// A search looks at windows that grow, so an early hit costs little and a late one few launches.
-enum { FIRST_HOST_WINDOW = 1 << 14, FIRST_GPU_WINDOW = 1 << 22, WINDOW_GROWTH = 16 };
 enum { COUNT_BLOCK = 1 << 30 };
 
 // A count of 32 bits fills twice as many vector lanes, so it goes a block at a time.
@@ -30,7 +29,8 @@ status run_count(job *job) {
   "bool kpl_hit = false;\n$2\nconst int64_t kpl_at_hit = kpl_hit != kpl_negated ? i - kpl_first : INT64_MAX;\n" \
   "acc = kpl_at_hit < acc ? kpl_at_hit : acc;"
 
-// The offset of the first hit in [lo, hi), or KPL_NOT_FOUND.
+// The offset of the first hit in [lo, hi), or KPL_NOT_FOUND. It looks at windows that grow, so an early hit costs
+// little and a late one few launches.
 static status find_hit(job *job, const char *code, bool negated, int64_t lo, int64_t hi, int64_t *offset) {
   const bool backward = has_flag(job, BACKWARD);
   kernel kernel = {.body = backward ? "const int64_t kpl_j = kpl_n - 1 - (i - kpl_first);\n" KEEP_FIRST
@@ -40,13 +40,13 @@ static status find_hit(job *job, const char *code, bool negated, int64_t lo, int
                    .reducer = "min",
                    .type = TYPE_INT64,
                    .result = offset};
-  int64_t window = job->space->facts.is_gpu ? FIRST_GPU_WINDOW : FIRST_HOST_WINDOW;
+  int64_t window = job->space->facts.is_gpu ? SEARCH_GPU_WINDOW : SEARCH_HOST_WINDOW;
   // Even an empty view launches, so that a bad expression shows at once.
   do {
     const int64_t end = lo + min64(window, hi - lo);
     kernel.lo = job->begins[0] + lo, kernel.hi = job->begins[0] + end;
     TRY(job_launch(job, &kernel));
-    lo = end, window = min64(window, INT64_MAX / WINDOW_GROWTH) * WINDOW_GROWTH;
+    lo = end, window = min64(window, INT64_MAX / SEARCH_WINDOW_GROWTH) * SEARCH_WINDOW_GROWTH;
   } while (*offset == INT64_MAX && lo < hi);
   if (*offset == INT64_MAX)
     *offset = KPL_NOT_FOUND;

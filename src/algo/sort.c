@@ -1,17 +1,11 @@
 // Stable sorts: by radix, a byte at a time, for numbers in their own order; and by merging for any other comparison.
 // Each pass moves the elements between the user's views and one spare copy.
+#include "base/tunables.h"
 #include "src/algo/algo.h"
 #include "src/data/copy.h"
 
 enum { RADIX = 256 };
-
-// A GPU's tile, which has fewer items if they take over 4 bytes of scratch memory. Of every four keys, SWEEP_VOTES find
-// their peers by ballots and the rest through scratch memory, which shares the work between two units of the chip.
-enum { SWEEP_THREADS = 384, SWEEP_ITEMS = 20, SWEEP_VOTES = 1, SWEEP_LOOK_BACK = 4, SWEEP_RESIDENT = 3 };
-enum { CENSUS_THREADS = 512, CENSUS_ITEMS = 8 };
-
-enum { HOST_PART = 1 << 15, HOST_BUCKET_BYTES = 2 << 20 }; // a part is the fewest keys that are worth a thread
-enum { FIRST_RUN = 16, HOST_MERGE_STEP = 4096, GPU_MERGE_STEP = 16 };
+enum { FIRST_RUN = 16 }; // the elements that the first pass of a merge sort puts in sequence
 
 // Side 0 is the user's, and side 1 the spare. With no values, the keys stand in for them.
 typedef struct sides {
@@ -78,7 +72,7 @@ static bool needs_split(const host_sort *sort, int64_t count, int64_t digits) {
 // Leaves the keys on the user's side. It recurses no deeper than a key has digits.
 static status sort_bucket(const host_sort *sort, bucket keys) {
   int64_t *places = sort->places->facts.data, starts[RADIX + 1], count = 0;
-  const int64_t n = keys.hi - keys.lo, parts = clamp64(n / HOST_PART, 1, sort->job->space->facts.concurrency);
+  const int64_t n = keys.hi - keys.lo, parts = clamp64(n / RADIX_HOST_PART, 1, sort->job->space->facts.concurrency);
   bool split = false;
   while (!split && needs_split(sort, n, keys.digits)) {
     TRY(run_step(sort, COUNT, keys, --keys.digits, parts));
@@ -106,15 +100,16 @@ static status radix_on_host(job *job, sides *sides, kpl_kind kind) {
   const int64_t bytes = digits + (sides->pairs ? (int64_t)element_of(sides->values[0])->size : 0);
   // A bucket should fit the cache, and leave work for the other threads.
   host_sort sort = {job, sides, kind, NULL,
-                    max64(2 * HOST_PART, min64(HOST_BUCKET_BYTES / bytes, job->n / (2 * threads)))};
-  TRY(job_temporary(job, TYPE_INT64, clamp64(job->n / HOST_PART, 2, threads + 1) * RADIX, &sort.places));
+                    max64(2 * RADIX_HOST_PART, min64(RADIX_HOST_BUCKET_BYTES / bytes, job->n / (2 * threads)))};
+  TRY(job_temporary(job, TYPE_INT64, clamp64(job->n / RADIX_HOST_PART, 2, threads + 1) * RADIX, &sort.places));
   return sort_bucket(&sort, (bucket){0, job->n, digits, false});
 }
 
 static status radix_on_gpu(job *job, sides *sides, kpl_kind kind) {
   const kpl_type *key = element_of(sides->keys[0]), *word = type_number(KPL_UNSIGNED, 4);
-  const int64_t passes = (int64_t)key->size, items = SWEEP_ITEMS * 4 / (max64(passes, 4) + (sides->pairs ? 2 : 0));
-  const int64_t tile = SWEEP_THREADS * items, tiles = divide_up(job->n, tile), bins = SWEEP_THREADS / 32 * RADIX;
+  const int64_t passes = (int64_t)key->size, items = RADIX_PASS_ITEMS * 4 / (max64(passes, 4) + (sides->pairs ? 2 : 0));
+  const int64_t tile = RADIX_PASS_THREADS * items, tiles = divide_up(job->n, tile),
+                bins = RADIX_PASS_THREADS / 32 * RADIX;
   // One launch takes a portion of the tiles, so that its counts fit 30 bits and its states a 16th of the keys' size.
   const int64_t portion = min64(tiles, clamp64(job->n * passes / (16 * RADIX * 4), 4, (1 << 29) / tile));
   kpl_view *starts, *states;
@@ -124,29 +119,29 @@ static status radix_on_gpu(job *job, sides *sides, kpl_kind kind) {
   TRY(job_launch(
       job, &(kernel){.body = kernel_file("bodies/radix_count_gpu.h"),
                      .args = {ARG_VIEW("keys", sides->keys[0]), ARG_ORDER(kind), ARG_VIEW("starts", starts),
-                              ARG_CONSTANT("items", CENSUS_ITEMS), ARG_SCRATCH("counts", word, 0, passes * RADIX)},
+                              ARG_CONSTANT("items", RADIX_COUNT_ITEMS), ARG_SCRATCH("counts", word, 0, passes * RADIX)},
                      .bare = true,
-                     .hi = min64(divide_up(job->n, CENSUS_THREADS * CENSUS_ITEMS),
-                                 divide_up(job->space->facts.concurrency, CENSUS_THREADS)),
-                     .team_size = CENSUS_THREADS}));
+                     .hi = min64(divide_up(job->n, RADIX_COUNT_THREADS * RADIX_COUNT_ITEMS),
+                                 divide_up(job->space->facts.concurrency, RADIX_COUNT_THREADS)),
+                     .team_size = RADIX_COUNT_THREADS}));
   for (int64_t pass = 0; pass < passes; pass++, sides->current ^= 1)
     for (int64_t first = 0; first < tiles; first += portion) {
       const int64_t turn = first / portion % 2, shift = 8 * pass;
       TRY(job_clear(job, states));
       TRY(job_launch(
           job, &(kernel){.body = kernel_file("bodies/radix_pass_gpu.h"),
-                         .resident = SWEEP_RESIDENT,
+                         .resident = RADIX_PASS_RESIDENT,
                          .args = {ARG_SIDES(sides), ARG_ORDER(kind), ARG_VIEW("starts", starts),
                                   ARG_VIEW("states", states), ARG_INT("pass", pass), ARG_INT("turn", turn),
                                   ARG_INT("shift", shift), ARG_INT("first_tile", first), ARG_CONSTANT("items", items),
-                                  ARG_CONSTANT("votes", SWEEP_VOTES), ARG_CONSTANT("look_back", SWEEP_LOOK_BACK),
-                                  ARG_SCRATCH("sorted", key, 0, tile),
+                                  ARG_CONSTANT("votes", RADIX_PASS_VOTES),
+                                  ARG_CONSTANT("look_back", RADIX_PASS_LOOK_BACK), ARG_SCRATCH("sorted", key, 0, tile),
                                   ARG_SCRATCH("origins", type_number(KPL_UNSIGNED, 2), 0, sides->pairs ? tile : 1),
-                                  ARG_SCRATCH("bins", word, 0, SWEEP_VOTES < 4 ? 2 * bins : bins),
+                                  ARG_SCRATCH("bins", word, 0, RADIX_PASS_VOTES < 4 ? 2 * bins : bins),
                                   ARG_SCRATCH("bases", TYPE_INT64, 0, RADIX + 1)},
                          .bare = true,
                          .hi = min64(portion, tiles - first),
-                         .team_size = SWEEP_THREADS}));
+                         .team_size = RADIX_PASS_THREADS}));
     }
   return OK;
 }
@@ -158,7 +153,7 @@ static status merge(job *job, sides *sides, bool *disorder) {
   TRY(job_clear(job, failure));
   int64_t pass = 1;
   for (int64_t width = FIRST_RUN; pass == 1 || width / 2 < job->n; width *= 2, pass++, sides->current ^= 1) {
-    const int64_t step = min64(width, job->space->facts.is_gpu ? GPU_MERGE_STEP : HOST_MERGE_STEP);
+    const int64_t step = min64(width, job->space->facts.is_gpu ? MERGE_GPU_STEP : MERGE_HOST_STEP);
     TRY(job_launch(job,
                    &(kernel){.body = kernel_file("bodies/merge_pass.h"),
                              .pieces = {"kpl_less = ($0);\nkpl_less = KPL_NAN_LAST(x, y, kpl_less);"},

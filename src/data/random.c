@@ -1,5 +1,6 @@
 // Random pools, their saved states, and fill_random.
 #include "src/data/random.h"
+#include "base/tunables.h"
 #include "jit/recipe.h"
 #include "src/data/hazards.h"
 #include "src/data/type.h"
@@ -155,16 +156,15 @@ static status fill_groups(kpl_view *view, kpl_pool *pool, const distribution *di
 
 // The whole groups go by a kernel with no branches, and the two ends by another. All three count as one launch.
 static status fill(kpl_view *view, kpl_space *space, kpl_pool *pool, const distribution *distribution) {
-  enum { SHORT_ROW = 64, RUN = 32 };
   const int last = view->facts.rank - 1, group = view->facts.type->size == 8 ? 2 : 4;
   kpl_policy policy = policy_over(view, space);
   const int64_t begin = policy.lo[last], end = policy.hi[last];
-  const bool runs =
-      !space->facts.is_gpu && pool->generator == 0 && view->unit == last && end - begin >= 2 * RUN * group;
-  const int run = runs ? RUN : 1;
+  const bool runs = !space->facts.is_gpu && pool->generator == 0 && view->unit == last &&
+                    end - begin >= 2 * RANDOM_RUN_GROUPS * group;
+  const int run = runs ? RANDOM_RUN_GROUPS : 1;
   int64_t cuts[] = {divide_down(begin, group), -divide_down(-begin, group * run) * run,
                     divide_down(end, group * run) * run, -divide_down(-end, group)};
-  if (end - begin < SHORT_ROW && (cuts[0] != cuts[1] || cuts[2] != cuts[3])) cuts[1] = cuts[2] = cuts[3];
+  if (end - begin < RANDOM_SHORT_ROW && (cuts[0] != cuts[1] || cuts[2] != cuts[3])) cuts[1] = cuts[2] = cuts[3];
   uint64_t *launches;
   void *base;
   TRY(find_count(pool, space, &launches, &base));

@@ -1,5 +1,6 @@
 // Strided copies and fills. A CPU's are compiled with the engine, so that views need no compiler; a GPU's are kernels.
 #include "src/data/transfer.h"
+#include "base/tunables.h"
 #include "src/data/hazards.h"
 #include "src/data/type.h"
 #include "src/launch/command.h"
@@ -42,7 +43,7 @@ typedef struct move {
   _Alignas(8) char value[MAX_STRUCT_BYTES];
 } move;
 
-enum { CROSSED_SIDE = 64, PAGE = 4096, LINE = 64 };
+enum { PAGE = 4096, LINE = 64 };
 
 #ifdef __SSE2__
 // Writes whole lines past the cache, which spares reading them first. False if the run is not whole lines.
@@ -60,9 +61,8 @@ static inline bool stream_run(char *to, const char *from, size_t bytes) {
 
 // A tile's runs are too short for the processor to learn them.
 static inline void prefetch_ahead(const char *run, int64_t step, size_t bytes) {
-  enum { RUNS_AHEAD = 4 };
   for (size_t at = 0; at < bytes; at += LINE)
-    __builtin_prefetch((const void *)((uintptr_t)run + RUNS_AHEAD * step + at));
+    __builtin_prefetch((const void *)((uintptr_t)run + COPY_PREFETCH_RUNS * step + at));
 }
 
 static inline __attribute__((always_inline)) void move_rows(const move *move, char *to, const char *from, int64_t rows,
@@ -71,7 +71,7 @@ static inline __attribute__((always_inline)) void move_rows(const move *move, ch
   const int64_t to_row = into[0], to_column = into[1], from_row = out[0], from_column = out[1];
   if (move->crossed && size <= 8) {
     // Through a buffer, since rows a power of two apart would evict each other from the cache.
-    char buffer[CROSSED_SIDE][(CROSSED_SIDE + 2) * 8];
+    char buffer[COPY_CROSSED_SIDE][(COPY_CROSSED_SIDE + 2) * 8];
     for (int64_t column = 0; column < columns; column++) {
       prefetch_ahead(from + column * from_column, from_column, rows * size);
       for (int64_t row = 0; row < rows; row++)
@@ -123,11 +123,10 @@ static void move_tiles(const void *params, void *const *pointers, int64_t begin,
 
 // The C library streams too, but at half the speed for some distances between the two arrays.
 static void stream_bytes(char *to, const char *from, int64_t bytes) {
-  enum { AHEAD = 2048 };
   int64_t at = min64((int64_t)(-(uintptr_t)to % LINE), bytes);
   memcpy(to, from, at);
   for (; at + LINE <= bytes && stream_run(to + at, from + at, LINE); at += LINE)
-    __builtin_prefetch((const void *)((uintptr_t)from + at + AHEAD), 0, 2);
+    __builtin_prefetch((const void *)((uintptr_t)from + at + COPY_PREFETCH_BYTES), 0, 2);
   memcpy(to + at, from + at, bytes - at);
   FINISH_STREAMS();
 }
@@ -146,7 +145,6 @@ static void move_pages(const void *params, void *const *pointers, int64_t begin,
 }
 
 static int64_t lay_tiles(move *move, const kpl_view_facts *to, const kpl_view_facts *from) {
-  enum { TILE_BYTES = 64 << 10 };
   // A spare dimension in front makes the rank at least 2. The one along which `from` runs goes last but one.
   int along = to->rank - 1, dimensions[MAX_RANK], count = 0;
   for (int d = 0; move->from && d < to->rank; d++)
@@ -164,9 +162,9 @@ static int64_t lay_tiles(move *move, const kpl_view_facts *to, const kpl_view_fa
     move->to_strides[n + 1] = to->strides[dimensions[n]] * move->size;
     move->from_strides[n + 1] = move->from ? from->strides[dimensions[n]] * move->size : 0;
   }
-  const int64_t items = max64(TILE_BYTES / move->size, 1);
-  move->tile[1] = move->crossed ? CROSSED_SIDE : min64(move->extents[count], items);
-  move->tile[0] = move->crossed ? CROSSED_SIDE : items / move->tile[1];
+  const int64_t items = max64(COPY_TILE_BYTES / move->size, 1);
+  move->tile[1] = move->crossed ? COPY_CROSSED_SIDE : min64(move->extents[count], items);
+  move->tile[0] = move->crossed ? COPY_CROSSED_SIDE : items / move->tile[1];
   int64_t units = 1;
   for (int d = 0; d <= count; d++) units *= divide_up(move->extents[d], d < count - 1 ? 1 : move->tile[d - count + 1]);
   return units;
@@ -174,7 +172,6 @@ static int64_t lay_tiles(move *move, const kpl_view_facts *to, const kpl_view_fa
 
 static status move_on_host(kpl_space *space, const kpl_view_facts *to, const kpl_view_facts *from, const void *value,
                            bool is_dense) {
-  enum { WORTH_THREADS = 256 << 10 };
   move move;
   move.to = to->data;
   move.from = value ? NULL : from->data;
@@ -186,7 +183,7 @@ static status move_on_host(kpl_space *space, const kpl_view_facts *to, const kpl
                                   .params = &move,
                                   .params_size = offsetof(struct move, value) + (value ? move.size : 0)}};
   command.dispatch.host.end = is_dense ? divide_up(bytes, PAGE) : lay_tiles(&move, to, from);
-  command.dispatch.host.threads = bytes < WORTH_THREADS ? 1 : (int)space->facts.concurrency;
+  command.dispatch.host.threads = bytes < COPY_THREADED_BYTES ? 1 : (int)space->facts.concurrency;
   return command_submit(space, &command);
 }
 

@@ -7,6 +7,7 @@
 // The ends of regions wait in the same ring. Each moves to when the GPU work queued before it was done, which is the
 // time that a fence there would have shown.
 #include "src/tools/profile.h"
+#include "base/tunables.h"
 #include "src/data/view.h"
 
 #include <stdio.h>
@@ -14,8 +15,6 @@
 #include <unistd.h>
 
 enum { RING_SIZE = MAX_PAIRS - MAX_NESTING, MAX_ROWS = 10000 };
-// A pair of stamps costs about a hundredth of the work between two samples.
-enum { SAMPLE_EVERY_NS = 600000, LONGEST_PERIOD = 64, FIRST_SAMPLES = 3 };
 
 // GPU work that was not stamped: when the first of it was queued, and how long it should take.
 typedef struct backlog {
@@ -103,7 +102,7 @@ static bool settle_work(profile *profile, entry *work, bool waits) {
     if (profile->needs_positions) begin = timeline_place(work->device, &work->stamps[0], work->time);
     profile->predicted = profile->horizon = max64(profile->horizon, begin + length);
     work->gauge->latest = (float)length;
-    work->gauge->samples += work->gauge->samples < FIRST_SAMPLES;
+    work->gauge->samples += work->gauge->samples < SAMPLE_FIRST_LAUNCHES;
     account(profile, work, begin, length);
   } else {
     profile->summary.untimed += work->weight;
@@ -162,8 +161,8 @@ static int draw_weight(profile *profile, gauge *gauge) {
     return 0;
   }
   while (settle_oldest(profile, false)) {}
-  if (gauge->samples == FIRST_SAMPLES) {
-    const int64_t period = clamp64(SAMPLE_EVERY_NS / ((int64_t)gauge->latest + 1), 1, LONGEST_PERIOD);
+  if (gauge->samples == SAMPLE_FIRST_LAUNCHES) {
+    const int64_t period = clamp64(SAMPLE_EVERY_NS / ((int64_t)gauge->latest + 1), 1, SAMPLE_LONGEST_PERIOD);
     profile->random = profile->random * 1664525 + 1013904223;
     gauge->to_skip = (profile->random >> 16) % (2 * period - 1);
   }
