@@ -46,7 +46,7 @@ void arena_free(arena *arena);
 
 // A loop in which `item` points to each item in turn.
 #define FOR_EACH(item, array) \
-  for (__typeof__((array).items) item = (array).items; item && item < (array).items + (array).count; item++)
+  for (__typeof__((array).items + 0) item = (array).items; item && item < (array).items + (array).count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
 bool array_grow(arena *arena, void **items, int *capacity, size_t item_bytes);

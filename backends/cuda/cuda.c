@@ -1,6 +1,7 @@
 // The CUDA adapter: NVIDIA's driver and NVRTC, under the shared GPU code.
 #include "backends/cuda/cuda.h"
-#include "backends/gpu/driver.h"
+#include "backends/gpu/gpu.h"
+#include "backends/gpu/rtc.h"
 #include "base/util.h"
 
 #include <dlfcn.h>

@@ -1,10 +1,8 @@
-// What a GPU vendor's adapter gives the shared GPU code: its libraries' functions, and the few facts that differ.
+// Our own declarations of what both vendors' libraries have, so that a build needs neither vendor's headers.
 #ifndef KPL_BACKEND_GPU_DRIVER_H
 #define KPL_BACKEND_GPU_DRIVER_H
 
-#include "backends/backend.h"
-
-#include <pthread.h>
+#include <stddef.h>
 
 // Functions that both vendors have, with the same arguments: our name, CUDA's, HIP's, and the parameters.
 // Each returns 0 or an error code. Handles and device addresses are pointer-sized.
@@ -90,80 +88,5 @@ typedef struct driver {
 typedef struct rtc {
   RTC_FUNCTIONS(DECLARE_FUNCTION)
 } rtc;
-
-// A vendor's library, opened at most once in a process and never closed.
-typedef struct library {
-  const char *title;
-  const char *const *files;   // tried in order; NULL ends the list
-  const char *const *roots;   // if the loader finds none, look under these: folders, or variables that name one
-  const char *const *symbols; // NULL ends the list
-  void *functions;            // a struct with a pointer for each symbol
-  void *handle;
-  bool tried;
-  char failure[512];
-} library;
-
-status library_open(library *library, error *error);
-
-typedef struct gpu {
-  device base;
-  const struct vendor *vendor;
-  void *context; // the adapter's
-  void *pool;    // NULL if the device has no stream-ordered allocator
-} gpu;
-
-typedef struct vendor {
-  const backend *backend;
-  const driver *driver;
-  library *library;
-  struct {
-    int processors, threads_each, shared_memory, has_pools;
-  } attributes;
-  int64_t max_blocks_by_size;
-
-  const char *(*explain)(int code);
-  // Readies a device, and names its architecture.
-  int (*attach)(gpu *gpu);
-  void (*detach)(gpu *gpu);
-  // Makes the device current in this thread, and puts back whatever the host program had.
-  int (*enter)(const gpu *gpu, int *saved);
-  void (*leave)(int saved);
-  int (*copy)(void *to, const void *from, size_t bytes, void *stream);
-  int (*allow_shared)(void *function, int bytes);
-} vendor;
-
-// The shared implementation of `backend`. An adapter adds its name, its compiler and an `open` that calls gpu_open.
-status gpu_open(const vendor *vendor, int index, device **device, error *error);
-void gpu_close(device *device);
-status gpu_queue_create(device *device, void *const *lent, queue **queue, error *error);
-void gpu_queue_destroy(queue *queue);
-status gpu_allocate(queue *queue, memory_kind kind, size_t bytes, void **memory, error *error);
-void gpu_release(queue *queue, memory_kind kind, void *memory, size_t bytes);
-status gpu_load(device *device, const text *binary, void **module, error *error);
-void *gpu_find(device *device, void *module, const char *name);
-void gpu_unload(device *device, void *module);
-status gpu_launch(queue *queue, const dispatch *dispatch, error *error);
-status gpu_wait(queue *queue, const volatile uint32_t *flag, uint32_t value, error *error);
-status gpu_follow(queue *later, queue *earlier, error *error);
-status gpu_copy(queue *queue, void *to, const void *from, size_t bytes, error *error);
-status gpu_set(queue *queue, void *to, uint8_t byte, size_t bytes, error *error);
-status gpu_stamp(queue *queue, void **stamp, error *error);
-status gpu_stamp_interval(device *device, void *first, void *last, bool waits, double *seconds, error *error);
-void gpu_stamp_destroy(device *device, void *stamp);
-status gpu_record(queue *queue, error *error);
-status gpu_record_end(queue *queue, void **graph, error *error);
-status gpu_replay(queue *queue, void *graph, error *error);
-void gpu_graph_destroy(device *device, void *graph);
-
-#define GPU_MEMBERS                                                                                                   \
-  .close = gpu_close, .queue_create = gpu_queue_create, .queue_destroy = gpu_queue_destroy, .allocate = gpu_allocate, \
-  .release = gpu_release, .load = gpu_load, .find = gpu_find, .unload = gpu_unload, .launch = gpu_launch,             \
-  .wait = gpu_wait, .follow = gpu_follow, .copy = gpu_copy, .set = gpu_set, .stamp = gpu_stamp,                       \
-  .stamp_interval = gpu_stamp_interval, .stamp_destroy = gpu_stamp_destroy, .record = gpu_record,                     \
-  .record_end = gpu_record_end, .replay = gpu_replay, .graph_destroy = gpu_graph_destroy
-
-// The shared implementation of `compiler`. `options` are separated by single blanks.
-status rtc_identify(library *library, text *identity, error *error);
-status rtc_compile(library *library, const char *options, const char *source, text *binary, text *log, error *error);
 
 #endif

@@ -1,8 +1,9 @@
 // The GPU back end, for any vendor: devices, streams, memory, modules and launches over a `driver`.
-#include "backends/gpu/driver.h"
+#include "backends/gpu/gpu.h"
 #include "base/tunables.h"
 #include "base/util.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 

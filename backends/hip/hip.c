@@ -1,6 +1,7 @@
 // The HIP adapter: AMD's runtime and hiprtc, from ROCm 5, 6 or 7, under the shared GPU code.
 #include "backends/hip/hip.h"
-#include "backends/gpu/driver.h"
+#include "backends/gpu/gpu.h"
+#include "backends/gpu/rtc.h"
 #include "base/util.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,10 @@
 // kpl.algo, kpl.system and kpl.retag. Each algorithm is the same function, which reads its operands as the engine's
 // table says, unless a system takes the call.
-#include "objects.h"
+#include "lua/binding/launch.h"
+#include "lua/binding/module.h"
+#include "lua/binding/scalars.h"
+#include "lua/binding/spaces.h"
+#include "lua/binding/views.h"
 
 #include <stdio.h>
 

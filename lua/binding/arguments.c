@@ -1,5 +1,7 @@
 // Checks of plain Lua arguments. None coerces: "3" is not a number, and 3 is not a string.
-#include "objects.h"
+#include "lua/binding/arguments.h"
+#include "lua/binding/cdata.h"
+#include "lua/binding/show.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,5 +1,7 @@
 // LuaJIT's cdata, which its C interface cannot see into: lua/kpl/cdata.lua does that part.
-#include "objects.h"
+#include "lua/binding/cdata.h"
+#include "lua/binding/module.h"
+#include "lua/binding/views.h"
 
 #include <dlfcn.h>
 

@@ -1,5 +1,6 @@
 // Functions that carry the state and their own name, and classes of userdata.
-#include "objects.h"
+#include "lua/binding/classes.h"
+#include "lua/binding/module.h"
 
 // Where a metatable keeps the address of its class.
 enum { CLASS_INDEX = 1 };

@@ -1,5 +1,7 @@
 // DLPack: lending views to other array libraries, and borrowing their arrays. Nothing is copied.
-#include "objects.h"
+#include "lua/binding/dlpack.h"
+#include "lua/binding/spaces.h"
+#include "lua/binding/views.h"
 
 #ifndef KPL_HAVE_DLPACK
 

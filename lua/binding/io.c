@@ -1,5 +1,8 @@
 // kpl.io: views to and from files.
-#include "objects.h"
+#include "lua/binding/memory.h"
+#include "lua/binding/module.h"
+#include "lua/binding/picture.h"
+#include "lua/binding/views.h"
 
 static int save(lua_State *L) {
   take_arguments(L, 2);

@@ -1,5 +1,9 @@
 // Making views and raw memory, and copying between them and to and from Lua lists.
-#include "objects.h"
+#include "lua/binding/memory.h"
+#include "lua/binding/cdata.h"
+#include "lua/binding/scalars.h"
+#include "lua/binding/spaces.h"
+#include "lua/binding/views.h"
 
 #include <limits.h>
 

@@ -1,5 +1,16 @@
 // The module: its entry points, its settings, and the Lua files that are built into it.
-#include "objects.h"
+#include "lua/binding/module.h"
+#include "lua/binding/cdata.h"
+#include "lua/binding/dlpack.h"
+#include "lua/binding/launch.h"
+#include "lua/binding/memory.h"
+#include "lua/binding/policies.h"
+#include "lua/binding/random.h"
+#include "lua/binding/reducers.h"
+#include "lua/binding/scalars.h"
+#include "lua/binding/show.h"
+#include "lua/binding/spaces.h"
+#include "lua/binding/views.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -183,26 +194,9 @@ static void open_private(lua_State *L) {
 }
 
 static int push_module(lua_State *L) {
-  static void (*const parts[])(lua_State *) = {
-    open_private,
-    open_spaces,
-    open_scalars,
-    open_views,
-    open_memory,
-    open_policies,
-    open_reducers,
-    open_random,
-    open_launches,
-    open_io,
-    open_cdata,
-    open_tools,
-#if __has_include("algo.c")
-    open_algo,
-#endif
-#if __has_include("mpi.c")
-    open_mpi,
-#endif
-  };
+  static void (*const parts[])(lua_State *) = {open_private,  open_spaces,   open_scalars, open_views,    open_memory,
+                                               open_policies, open_reducers, open_random,  open_launches, open_io,
+                                               open_cdata,    open_tools,    open_algo,    open_mpi};
   static const luaL_Reg functions[] = {{"configure", configure},
                                        {"finalize", finalize},
                                        {"time", read_clock},

@@ -1,7 +1,10 @@
 // The calls of kpl.mpi that move views and values. lua/kpl/mpi.lua builds the rest on them.
 #include "base/files.h"
+#include "lua/binding/module.h"
+#include "lua/binding/reducers.h"
+#include "lua/binding/scalars.h"
+#include "lua/binding/views.h"
 #include "lua/mpi/transport.h"
-#include "objects.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,5 +1,9 @@
 // Ranges, mdranges and teams, and the scratch memory of teams.
-#include "objects.h"
+#include "lua/binding/policies.h"
+#include "lua/binding/module.h"
+#include "lua/binding/show.h"
+#include "lua/binding/spaces.h"
+#include "lua/binding/views.h"
 
 typedef struct policy_handle {
   handle handle;

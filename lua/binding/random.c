@@ -1,5 +1,6 @@
 // Pools of random numbers, and kpl.fill_random.
-#include "objects.h"
+#include "lua/binding/random.h"
+#include "lua/binding/views.h"
 
 kpl_pool *check_pool(lua_State *L, int at, const char *what) {
   return ((handle *)check_handle(L, at, &pool_class, what))->object;

@@ -1,5 +1,6 @@
 // Reducers: the built-in ones, their combinations, and the user's own.
-#include "objects.h"
+#include "lua/binding/reducers.h"
+#include "lua/binding/launch.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,7 @@
 // Struct types, and values that carry a type: kpl.struct, kpl.int64 and its kin, kpl.cast and kpl.const.
-#include "objects.h"
+#include "lua/binding/scalars.h"
+#include "lua/binding/launch.h"
+#include "lua/binding/show.h"
 
 static int make_struct(lua_State *L) {
   take_arguments(L, 3);

@@ -1,5 +1,8 @@
 // Values and views as text, laid out and abridged as NumPy does it.
-#include "objects.h"
+#include "lua/binding/show.h"
+#include "lua/binding/memory.h"
+#include "lua/binding/spaces.h"
+#include "lua/binding/views.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // Spaces, their instances, and fences.
-#include "objects.h"
+#include "lua/binding/spaces.h"
 
 const char *const memory_names[] = {"device", "host", "pinned", "managed", NULL};
 

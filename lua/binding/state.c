@@ -1,5 +1,7 @@
 // The engine of a Lua state: its birth and death, the hooks that it calls, and how its failures become Lua errors.
-#include "objects.h"
+#include "lua/binding/state.h"
+#include "lua/binding/cdata.h"
+#include "lua/binding/dlpack.h"
 
 #include <stdarg.h>
 #include <stdio.h>

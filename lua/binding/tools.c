@@ -1,5 +1,7 @@
 // kpl.tools: listeners, regions, sections, marks and device ids.
-#include "tuning.h"
+#include "lua/binding/module.h"
+#include "lua/binding/spaces.h"
+#include "lua/binding/tuning.h"
 
 // In the order of the KPL_KERNELS... bits.
 static const char *const category_names[] = {"kernels", "fences",   "allocs", "copies",   "regions", "sections",

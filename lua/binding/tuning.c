@@ -1,5 +1,5 @@
 // The tuning half of kpl.tools: types, contexts and requests.
-#include "tuning.h"
+#include "lua/binding/tuning.h"
 
 #include <stdlib.h>
 

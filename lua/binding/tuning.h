@@ -2,7 +2,7 @@
 #ifndef KPL_LUA_TUNING_H
 #define KPL_LUA_TUNING_H
 
-#include "binding.h"
+#include "lua/binding/binding.h"
 
 // Adds the tuning functions to the table on top of the stack.
 void open_tuning(lua_State *L);

@@ -1,5 +1,7 @@
 // Moves the bytes of any type to and from Lua values. Nothing wraps or truncates silently.
-#include "objects.h"
+#include "lua/binding/values.h"
+#include "lua/binding/cdata.h"
+#include "lua/binding/scalars.h"
 
 #include <math.h>
 #include <stdio.h>

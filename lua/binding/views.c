@@ -1,5 +1,11 @@
 // The view class: handles, facts, elements, and other views of the same memory.
-#include "objects.h"
+#include "lua/binding/views.h"
+#include "lua/binding/cdata.h"
+#include "lua/binding/dlpack.h"
+#include "lua/binding/memory.h"
+#include "lua/binding/module.h"
+#include "lua/binding/show.h"
+#include "lua/binding/spaces.h"
 
 // By kpl_layout.
 static const char *const layout_names[] = {"default", "right", "left", "stride"};

@@ -2,7 +2,7 @@
 #ifndef KPL_COMMAND_H
 #define KPL_COMMAND_H
 
-#include "lua/binding/objects.h"
+#include "lua/binding/module.h"
 
 enum { EXIT_USAGE = 2, MAX_SETTINGS = 16 };
 

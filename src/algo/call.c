@@ -1,5 +1,5 @@
-// kpl_algorithm: checks a call against its row of the table, before anything is written, and runs the row's driver.
-#include "src/algo/algo.h"
+// kpl_algorithm: checks a call against its row of the table, before anything is written, and runs the row's method.
+#include "src/algo/job.h"
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
 #include "src/names.h"

@@ -1,6 +1,7 @@
 // The algorithms that keep some elements, in order: all are launches of one kernel, which reads its input once.
 #include "base/tunables.h"
-#include "src/algo/algo.h"
+#include "src/algo/job.h"
+#include "src/algo/methods.h"
 #include "src/data/copy.h"
 
 // A GPU's tile takes `items` elements a thread, which it loads `batch` at a time.
@@ -15,24 +16,24 @@ static status compact(job *job, kpl_view *output, bool negated, int64_t room, in
   kpl_view *states;
   TRY(job_temporary(job, type_number(KPL_UNSIGNED, 8), tiles + 1, &states));
   TRY(job_clear(job, states));
-  TRY(job_launch(
-      job, &(kernel){.body = kernel_file(on_gpu ? "bodies/compact_gpu.h" : "bodies/compact_host.h"),
-                     .pieces = {job->algorithm->code},
-                     .resident = COMPACT_GPU_RESIDENT,
-                     .args = {ARG_VIEW("kpl_a", job->views[0]),
-                              ARG_VIEW("kpl_b", output),
-                              ARG_VIEW("kpl_states", states),
-                              ARG_CONSTANT("kpl_negated", negated),
-                              ARG_INT("kpl_room", room),
-                              ARG_CONSTANT("kpl_items", items),
-                              ARG_CONSTANT("kpl_batch", max64(1, items / COMPACT_GPU_BATCHES)),
-                              ARG_SCRATCH("kpl_kept", type, !on_chip, threads * items),
-                              ARG_SCRATCH("kpl_counts", TYPE_INT64, 0, threads / 32 + 2),
-                              {job->call->values[0] ? "kpl_u" : NULL, KPL_ARG_SCALAR, job->call->values[0], type}},
-                     .bare = true,
-                     .hi = tiles,
-                     .team_size = threads,
-                     .heavy = tiles > 1}));
+  TRY(job_launch(job, &(launch_request){
+                          .body = kernel_file(on_gpu ? "bodies/compact_gpu.h" : "bodies/compact_host.h"),
+                          .pieces = {job->algorithm->code},
+                          .resident = COMPACT_GPU_RESIDENT,
+                          .args = {ARG_VIEW("kpl_a", job->views[0]),
+                                   ARG_VIEW("kpl_b", output),
+                                   ARG_VIEW("kpl_states", states),
+                                   ARG_CONSTANT("kpl_negated", negated),
+                                   ARG_INT("kpl_room", room),
+                                   ARG_CONSTANT("kpl_items", items),
+                                   ARG_CONSTANT("kpl_batch", max64(1, items / COMPACT_GPU_BATCHES)),
+                                   ARG_SCRATCH("kpl_kept", type, !on_chip, threads * items),
+                                   ARG_SCRATCH("kpl_counts", TYPE_INT64, 0, threads / 32 + 2),
+                                   {job->call->values[0] ? "kpl_u" : NULL, KPL_ARG_SCALAR, job->call->values[0], type}},
+                          .bare = true,
+                          .hi = tiles,
+                          .team_size = threads,
+                          .heavy = tiles > 1}));
   // The last tile's state is the total, above two bits of flags.
   TRY(kpl_view_get(job->engine, states, &tiles, 1, count));
   *count >>= 2;

@@ -1,7 +1,8 @@
 // Reductions and scans. Sums of numbers go to the engine's own. A reducer's join must have an identity and sees no
 // bound names, so any other operation goes through a tree (jit/kernels/bodies/fold_tree.h), whose shape depends only on
 // the number of elements.
-#include "src/algo/algo.h"
+#include "src/algo/job.h"
+#include "src/algo/methods.h"
 #include "src/source.h"
 
 enum { FAN = 16, SPREAD_BITS = 5, MAX_LEVELS = 20 };
@@ -21,29 +22,29 @@ static int64_t spread_at(const tree *tree, int level) {
   return !tree->emit && tree->counts[level] > FAN << SPREAD_BITS ? SPREAD_BITS : 0;
 }
 
-static status sweep_level(job *job, const tree *tree, int level, bool down) {
+static status launch_level(job *job, const tree *tree, int level, bool down) {
   const bool leaves = level == 0, seeded = leaves && tree->seed;
   const int64_t spread = spread_at(tree, level);
-  return job_launch(job,
-                    &(kernel){.body = kernel_file("bodies/fold_tree.h"),
-                              .pieces = {tree->item, tree->join, tree->emit ? tree->emit : ""},
-                              .args = {ARG_VIEW("kpl_nodes", tree->nodes),
-                                       ARG_CONSTANT("kpl_fan", FAN),
-                                       ARG_INT("kpl_spread", spread),
-                                       ARG_INT("kpl_width", tree->counts[level]),
-                                       ARG_INT("kpl_children", tree->starts[level]),
-                                       ARG_INT("kpl_parents", tree->starts[level + 1]),
-                                       ARG_BOOL("kpl_leaves", leaves),
-                                       ARG_BOOL("kpl_down", down),
-                                       ARG_BOOL("kpl_seeded", seeded),
-                                       {"kpl_seed", KPL_ARG_SCALAR, tree->seed ? tree->seed : zero_value, tree->type},
-                                       tree->extra[0],
-                                       tree->extra[1]},
-                              .hi = tree->counts[level + 1]});
+  return job_launch(
+      job, &(launch_request){.body = kernel_file("bodies/fold_tree.h"),
+                             .pieces = {tree->item, tree->join, tree->emit ? tree->emit : ""},
+                             .args = {ARG_VIEW("kpl_nodes", tree->nodes),
+                                      ARG_CONSTANT("kpl_fan", FAN),
+                                      ARG_INT("kpl_spread", spread),
+                                      ARG_INT("kpl_width", tree->counts[level]),
+                                      ARG_INT("kpl_children", tree->starts[level]),
+                                      ARG_INT("kpl_parents", tree->starts[level + 1]),
+                                      ARG_BOOL("kpl_leaves", leaves),
+                                      ARG_BOOL("kpl_down", down),
+                                      ARG_BOOL("kpl_seeded", seeded),
+                                      {"kpl_seed", KPL_ARG_SCALAR, tree->seed ? tree->seed : zero_value, tree->type},
+                                      tree->extra[0],
+                                      tree->extra[1]},
+                             .hi = tree->counts[level + 1]});
 }
 
 // Leaves `total` alone if there are no elements. It may be NULL.
-static status sweep_up(job *job, tree *tree, void *total) {
+static status fold_up(job *job, tree *tree, void *total) {
   tree->counts[0] = job->n;
   int level = 0;
   do {
@@ -53,12 +54,12 @@ static status sweep_up(job *job, tree *tree, void *total) {
   } while (tree->counts[++level] > 1);
   tree->top = level;
   TRY(job_temporary(job, tree->type, tree->starts[level + 1], &tree->nodes));
-  for (level = 0; level < tree->top; level++) TRY(sweep_level(job, tree, level, false));
+  for (level = 0; level < tree->top; level++) TRY(launch_level(job, tree, level, false));
   return total && job->n ? kpl_view_get(job->engine, tree->nodes, &tree->starts[level], 1, total) : OK;
 }
 
-static status sweep_down(job *job, const tree *tree) {
-  for (int level = tree->top - 1; level >= 0; level--) TRY(sweep_level(job, tree, level, true));
+static status scan_down(job *job, const tree *tree) {
+  for (int level = tree->top - 1; level >= 0; level--) TRY(launch_level(job, tree, level, true));
   return OK;
 }
 
@@ -90,16 +91,16 @@ status run_reduce(job *job) {
   if (job->type->size > sizeof total) return REFUSE(job->engine, "the type %s is too large", job->type->name);
   memcpy(total, seed ? seed : zero_value, job->type->size);
   if (is_sum(job)) {
-    TRY(job_launch(job, &(kernel){.body = SUM_ITEM "acc += kpl_item;",
-                                  .pieces = {job->algorithm->code},
-                                  .lo = job->begins[0],
-                                  .hi = job->begins[0] + job->n,
-                                  .reducer = "sum",
-                                  .type = job->type,
-                                  .result = total}));
+    TRY(job_launch(job, &(launch_request){.body = SUM_ITEM "acc += kpl_item;",
+                                          .pieces = {job->algorithm->code},
+                                          .lo = job->begins[0],
+                                          .hi = job->begins[0] + job->n,
+                                          .reducer = "sum",
+                                          .type = job->type,
+                                          .result = total}));
     if (seed) format_of(job->type)->add(total, seed);
   } else {
-    TRY(sweep_up(job, &(tree){.type = job->type, .item = job->algorithm->code, .join = JOIN, .seed = seed}, total));
+    TRY(fold_up(job, &(tree){.type = job->type, .item = job->algorithm->code, .join = JOIN, .seed = seed}, total));
   }
   if (job->call->result) memcpy(job->call->result, total, job->type->size);
   return OK;
@@ -109,22 +110,22 @@ status run_scan(job *job) {
   TRY(check_total(job, 0, NULL));
   const bool exclusive = has_flag(job, EXCLUSIVE);
   if (is_sum(job))
-    return job_launch(job,
-                      &(kernel){.body = exclusive ? SUM_ITEM "if (final) kpl_b(kpl_j) = kpl_u + acc;\nacc += kpl_item;"
-                                                  : SUM_ITEM "acc += kpl_item;\nif (final) kpl_b(kpl_j) = kpl_u + acc;",
-                                .pieces = {job->algorithm->code},
-                                .lo = job->begins[0],
-                                .hi = job->begins[0] + job->n,
-                                .reducer = "sum",
-                                .type = job->type});
+    return job_launch(
+        job, &(launch_request){.body = exclusive ? SUM_ITEM "if (final) kpl_b(kpl_j) = kpl_u + acc;\nacc += kpl_item;"
+                                                 : SUM_ITEM "acc += kpl_item;\nif (final) kpl_b(kpl_j) = kpl_u + acc;",
+                               .pieces = {job->algorithm->code},
+                               .lo = job->begins[0],
+                               .hi = job->begins[0] + job->n,
+                               .reducer = "sum",
+                               .type = job->type});
   tree tree = {.type = job->type,
                .item = job->algorithm->code,
                .join = JOIN,
                .emit = "kpl_b(kpl_j) = kpl_exclusive ? kpl_before : kpl_sum;",
                .seed = exclusive && !job->call->values[0] ? zero_value : job->call->values[0],
                .extra = {ARG_BOOL("kpl_exclusive", exclusive)}};
-  TRY(sweep_up(job, &tree, NULL));
-  return sweep_down(job, &tree);
+  TRY(fold_up(job, &tree, NULL));
+  return scan_down(job, &tree);
 }
 
 // A scan of {the runs that have begun, the latest run's total}.
@@ -145,11 +146,11 @@ status run_reduce_by_key(job *job) {
   TRY(type_record(job->engine, (const char *[]){"runs", "total"}, (const kpl_type *[]){TYPE_INT64, job->type}, 2,
                   &tree.type));
   int64_t root[1 + MAX_STRUCT_BYTES / sizeof(int64_t)] = {0};
-  TRY(sweep_up(job, &tree, root));
+  TRY(fold_up(job, &tree, root));
   job->answers[0] = job->answers[1] = root[0];
   TRY(need_room(job, 2, root[0]));
   TRY(need_room(job, 3, root[0]));
-  return sweep_down(job, &tree);
+  return scan_down(job, &tree);
 }
 
 // In the order of numbers, this is a minloc of keys, or of their complements; for the last of equals, from the end.
@@ -160,16 +161,17 @@ static status find_extreme_number(job *job, bool greatest, bool last, int64_t *o
     uint64_t key;
     int64_t at;
   } best;
-  TRY(job_launch(job, &(kernel){.body = "const uint64_t key = kpl_sort_key(keys(last ? kpl_n - 1 - i : i)) ^ flip;\n"
-                                        "const bool wins = (key < acc.val) | (acc.loc < 0);\n"
-                                        "acc.val = wins ? key : acc.val, acc.loc = wins ? i : acc.loc;",
-                                .args = {ARG_VIEW("keys", keys), ARG_ORDER(job->type->kind), ARG_CONSTANT("last", last),
-                                         ARG_INT("flip", (int64_t){-(int64_t)greatest})},
-                                .bare = true,
-                                .hi = job->n,
-                                .reducer = "minloc",
-                                .type = type_number(KPL_UNSIGNED, 8),
-                                .result = &best}));
+  TRY(job_launch(job,
+                 &(launch_request){.body = "const uint64_t key = kpl_sort_key(keys(last ? kpl_n - 1 - i : i)) ^ flip;\n"
+                                           "const bool wins = (key < acc.val) | (acc.loc < 0);\n"
+                                           "acc.val = wins ? key : acc.val, acc.loc = wins ? i : acc.loc;",
+                                   .args = {ARG_VIEW("keys", keys), ARG_KEY_KIND(job->type->kind),
+                                            ARG_CONSTANT("last", last), ARG_INT("flip", (int64_t){-(int64_t)greatest})},
+                                   .bare = true,
+                                   .hi = job->n,
+                                   .reducer = "minloc",
+                                   .type = type_number(KPL_UNSIGNED, 8),
+                                   .result = &best}));
   *offset = job->n == 0 ? KPL_NOT_FOUND : last ? job->n - 1 - best.at : best.at;
   return OK;
 }
@@ -179,15 +181,15 @@ static status find_extreme(job *job, bool greatest, bool last, int64_t *offset) 
   if (!job->call->expressions[0]) return find_extreme_number(job, greatest, last, offset);
   const bool earlier_first = greatest != last;
   *offset = KPL_NOT_FOUND;
-  return sweep_up(job,
-                  &(tree){.type = TYPE_INT64,
-                          .item = "kpl_item = kpl_j;",
-                          .join = "const bool kpl_sum_first = (kpl_sum < kpl_item) == kpl_earlier_first;\n"
-                                  "const auto x = kpl_a(kpl_sum_first ? kpl_sum : kpl_item);\n"
-                                  "const auto y = kpl_a(kpl_sum_first ? kpl_item : kpl_sum);\n"
-                                  "if (((bool)($0) != kpl_last) == (kpl_sum < kpl_item)) kpl_sum = kpl_item;",
-                          .extra = {ARG_BOOL("kpl_earlier_first", earlier_first), ARG_BOOL("kpl_last", last)}},
-                  offset);
+  return fold_up(job,
+                 &(tree){.type = TYPE_INT64,
+                         .item = "kpl_item = kpl_j;",
+                         .join = "const bool kpl_sum_first = (kpl_sum < kpl_item) == kpl_earlier_first;\n"
+                                 "const auto x = kpl_a(kpl_sum_first ? kpl_sum : kpl_item);\n"
+                                 "const auto y = kpl_a(kpl_sum_first ? kpl_item : kpl_sum);\n"
+                                 "if (((bool)($0) != kpl_last) == (kpl_sum < kpl_item)) kpl_sum = kpl_item;",
+                         .extra = {ARG_BOOL("kpl_earlier_first", earlier_first), ARG_BOOL("kpl_last", last)}},
+                 offset);
 }
 
 status run_extreme(job *job) { return find_extreme(job, has_flag(job, NEGATED), false, job->answers); }

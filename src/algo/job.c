@@ -1,5 +1,5 @@
-// The services that drivers use: views that last for one call, checks that depend on the algorithm, and launches.
-#include "src/algo/algo.h"
+// The services that methods use: views that last for one call, checks that depend on the algorithm, and launches.
+#include "src/algo/job.h"
 #include "src/data/copy.h"
 #include "src/source.h"
 
@@ -8,7 +8,7 @@
 
 _Alignas(16) const char zero_value[MAX_STRUCT_BYTES + 16];
 
-static status hold(job *job, status made, kpl_view *const *view) {
+static status keep_until_end(job *job, status made, kpl_view *const *view) {
   if (made == OK) job->held[job->held_count++] = *view;
   return made;
 }
@@ -18,18 +18,18 @@ status job_part(job *job, kpl_view *view, int64_t first, int64_t count, kpl_view
   *part = view;
   if (begin == 0 && count == length_of(view)) return OK;
   const kpl_pick pick = {KPL_PICK_RANGE, begin + first, begin + first + count, 1};
-  return hold(job, kpl_view_sub(job->engine, view, &pick, 1, part), part);
+  return keep_until_end(job, kpl_view_sub(job->engine, view, &pick, 1, part), part);
 }
 
 status job_temporary(job *job, const kpl_type *type, int64_t count, kpl_view **view) {
   TRY(engine_forbid_recording(job->engine, "run an algorithm that needs temporary memory"));
-  return hold(job, view_temporary(job->engine, job->space, type, 1, &count, view), view);
+  return keep_until_end(job, view_temporary(job->engine, job->space, type, 1, &count, view), view);
 }
 
 status job_retype(job *job, kpl_view *view, const kpl_type *type, kpl_view **result) {
   kpl_view_facts shape = view->facts;
   shape.type = type;
-  return hold(job, view_over(view->allocation, &shape, result), result);
+  return keep_until_end(job, view_over(view->allocation, &shape, result), result);
 }
 
 status job_clear(job *job, kpl_view *view) { return view_fill(job->engine, job->space, view, zero_value); }
@@ -69,32 +69,32 @@ static int bind_operands(const job *job, kpl_arg *args) {
   return count;
 }
 
-static status compose_body(job *job, const kernel *kernel, const kpl_source **body) {
+static status compose_body(job *job, const launch_request *request, const kpl_source **body) {
   const kpl_source *parts[5] = {job->source[0], job->source[1]};
   int count = 2;
-  for (int n = 0; n < COUNT_OF(kernel->pieces) && kernel->pieces[n]; n++)
-    TRY(source_compose(job->engine, kernel->pieces[n], job->source, 2, &parts[count++]));
-  return source_compose(job->engine, kernel->body, parts, count, body);
+  for (int n = 0; n < COUNT_OF(request->pieces) && request->pieces[n]; n++)
+    TRY(source_compose(job->engine, request->pieces[n], job->source, 2, &parts[count++]));
+  return source_compose(job->engine, request->body, parts, count, body);
 }
 
-status job_launch(job *job, const kernel *kernel) {
+status job_launch(job *job, const launch_request *request) {
   kpl_engine *engine = job->engine;
   const kpl_algorithm_call *call = job->call;
   kpl_arg args[KPL_MAX_ARGS + MAX_KERNEL_ARGS + 8] = {ARG_INT("kpl_n", job->n), ARG_INT("kpl_first", job->begins[0])};
   int count = 2;
-  if (!kernel->bare) count += bind_operands(job, args + count);
-  for (int n = 0; n < MAX_KERNEL_ARGS && kernel->args[n].name; n++) args[count++] = kernel->args[n];
+  if (!request->bare) count += bind_operands(job, args + count);
+  for (int n = 0; n < MAX_KERNEL_ARGS && request->args[n].name; n++) args[count++] = request->args[n];
   if (call->expressions[0] || call->expressions[1])
     for (int n = 0; n < call->arg_count; n++) args[count++] = call->args[n];
 
   const kpl_policy policy = {.size = sizeof policy,
-                             .kind = kernel->team_size ? KPL_TEAM : KPL_RANGE,
-                             .lo = {kernel->lo},
-                             .hi = {kernel->hi},
+                             .kind = request->team_size ? KPL_TEAM : KPL_RANGE,
+                             .lo = {request->lo},
+                             .hi = {request->hi},
                              .space = job->space,
-                             .team_size = kernel->team_size,
-                             .dynamic = kernel->heavy,
-                             .chunk = kernel->heavy};
+                             .team_size = request->team_size,
+                             .dynamic = request->heavy,
+                             .chunk = request->heavy};
   char label[64];
   snprintf(label, sizeof label, "kpl.algo.%s", job->algorithm->facts.name);
   const kpl_source *library;
@@ -104,15 +104,15 @@ status job_launch(job *job, const kernel *kernel) {
                        .args = args,
                        .arg_count = count,
                        .use = &library,
-                       .use_count = kernel->resident > 0,
-                       .result = kernel->result};
-  TRY(compose_body(job, kernel, &launch.body));
-  if (kernel->resident) {
+                       .use_count = request->resident > 0,
+                       .result = request->result};
+  TRY(compose_body(job, request, &launch.body));
+  if (request->resident) {
     char bounds[64];
-    snprintf(bounds, sizeof bounds, "#define KPL_MIN_BLOCKS %d", kernel->resident);
+    snprintf(bounds, sizeof bounds, "#define KPL_MIN_BLOCKS %d", request->resident);
     TRY(source_compose(engine, bounds, NULL, 0, &library));
   }
-  if (!kernel->reducer) return kpl_parallel_for(engine, &launch);
-  TRY(kpl_reducer_get(engine, kernel->reducer, kernel->type, &launch.reducer));
-  return kernel->result ? kpl_parallel_reduce(engine, &launch) : kpl_parallel_scan(engine, &launch);
+  if (!request->reducer) return kpl_parallel_for(engine, &launch);
+  TRY(kpl_reducer_get(engine, request->reducer, request->type, &launch.reducer));
+  return request->result ? kpl_parallel_reduce(engine, &launch) : kpl_parallel_scan(engine, &launch);
 }

@@ -1,15 +1,16 @@
 // The algorithms that write each element by itself.
-#include "src/algo/algo.h"
+#include "src/algo/job.h"
+#include "src/algo/methods.h"
 #include "src/data/copy.h"
 
 #include <inttypes.h>
 
 static status map(job *job, const char *code, kpl_arg extra) {
-  return job_launch(job, &(kernel){.body = AT_OFFSET "$2",
-                                   .pieces = {code},
-                                   .args = {extra},
-                                   .lo = job->begins[0],
-                                   .hi = job->begins[0] + job->n});
+  return job_launch(job, &(launch_request){.body = AT_OFFSET "$2",
+                                           .pieces = {code},
+                                           .args = {extra},
+                                           .lo = job->begins[0],
+                                           .hi = job->begins[0] + job->n});
 }
 
 status run_map(job *job) {
@@ -62,15 +63,16 @@ static status permute(job *job, int indices, int target, int data) {
   const int64_t lo = job->begins[target], hi = lo + length_of(job->views[target]);
   const bool is_unsigned = element_of(job->views[indices])->kind == KPL_UNSIGNED;
   int64_t stray;
-  kernel check = {.body = "const int64_t kpl_k = (int64_t)kpl_a(i);\n"
-                          "if ((kpl_k < kpl_lo || kpl_k >= kpl_hi) && i < acc) acc = i;",
-                  .args = {ARG_VIEW("kpl_a", job->views[indices]),
-                           ARG_INT("kpl_lo", (int64_t){is_unsigned ? max64(lo, 0) : lo}), ARG_INT("kpl_hi", hi)},
-                  .bare = true,
-                  .hi = job->n,
-                  .reducer = "min",
-                  .type = TYPE_INT64,
-                  .result = &stray};
+  launch_request check = {.body = "const int64_t kpl_k = (int64_t)kpl_a(i);\n"
+                                  "if ((kpl_k < kpl_lo || kpl_k >= kpl_hi) && i < acc) acc = i;",
+                          .args = {ARG_VIEW("kpl_a", job->views[indices]),
+                                   ARG_INT("kpl_lo", (int64_t){is_unsigned ? max64(lo, 0) : lo}),
+                                   ARG_INT("kpl_hi", hi)},
+                          .bare = true,
+                          .hi = job->n,
+                          .reducer = "min",
+                          .type = TYPE_INT64,
+                          .result = &stray};
   TRY(job_launch(job, &check));
   if (stray == INT64_MAX) return map(job, job->algorithm->code, ARG_INT("kpl_base", lo));
 

@@ -1,6 +1,7 @@
 // The algorithms that only read: counting, looking for the first element that passes a test, and bisection.
 #include "base/tunables.h"
-#include "src/algo/algo.h"
+#include "src/algo/job.h"
+#include "src/algo/methods.h"
 
 #include <inttypes.h>
 
@@ -10,18 +11,18 @@ enum { COUNT_BLOCK = 1 << 30 };
 status run_count(job *job) {
   const int64_t end = job->begins[0] + job->n;
   int32_t hits;
-  kernel kernel = {.body = AT_OFFSET "bool kpl_hit;\n$2\nacc += kpl_hit;",
-                   .pieces = {job->algorithm->code},
-                   .hi = job->begins[0],
-                   .reducer = "sum",
-                   .type = type_number(KPL_SIGNED, 4),
-                   .result = &hits};
+  launch_request request = {.body = AT_OFFSET "bool kpl_hit;\n$2\nacc += kpl_hit;",
+                            .pieces = {job->algorithm->code},
+                            .hi = job->begins[0],
+                            .reducer = "sum",
+                            .type = type_number(KPL_SIGNED, 4),
+                            .result = &hits};
   job->answers[0] = 0;
   do {
-    kernel.lo = kernel.hi, kernel.hi += min64(end - kernel.hi, COUNT_BLOCK);
-    TRY(job_launch(job, &kernel));
+    request.lo = request.hi, request.hi += min64(end - request.hi, COUNT_BLOCK);
+    TRY(job_launch(job, &request));
     job->answers[0] += hits;
-  } while (kernel.hi < end);
+  } while (request.hi < end);
   return OK;
 }
 
@@ -33,19 +34,19 @@ status run_count(job *job) {
 // little and a late one few launches.
 static status find_hit(job *job, const char *code, bool negated, int64_t lo, int64_t hi, int64_t *offset) {
   const bool backward = has_flag(job, BACKWARD);
-  kernel kernel = {.body = backward ? "const int64_t kpl_j = kpl_n - 1 - (i - kpl_first);\n" KEEP_FIRST
-                                    : AT_OFFSET KEEP_FIRST,
-                   .pieces = {code},
-                   .args = {ARG_BOOL("kpl_negated", negated), ARG_INT("kpl_number", job->call->number)},
-                   .reducer = "min",
-                   .type = TYPE_INT64,
-                   .result = offset};
+  launch_request request = {.body = backward ? "const int64_t kpl_j = kpl_n - 1 - (i - kpl_first);\n" KEEP_FIRST
+                                             : AT_OFFSET KEEP_FIRST,
+                            .pieces = {code},
+                            .args = {ARG_BOOL("kpl_negated", negated), ARG_INT("kpl_number", job->call->number)},
+                            .reducer = "min",
+                            .type = TYPE_INT64,
+                            .result = offset};
   int64_t window = job->space->facts.is_gpu ? SEARCH_GPU_WINDOW : SEARCH_HOST_WINDOW;
   // Even an empty view launches, so that a bad expression shows at once.
   do {
     const int64_t end = lo + min64(window, hi - lo);
-    kernel.lo = job->begins[0] + lo, kernel.hi = job->begins[0] + end;
-    TRY(job_launch(job, &kernel));
+    request.lo = job->begins[0] + lo, request.hi = job->begins[0] + end;
+    TRY(job_launch(job, &request));
     lo = end, window = min64(window, INT64_MAX / SEARCH_WINDOW_GROWTH) * SEARCH_WINDOW_GROWTH;
   } while (*offset == INT64_MAX && lo < hi);
   if (*offset == INT64_MAX)
@@ -117,12 +118,12 @@ status run_lexicographical(job *job) {
   "}\n"
 
 status run_bound(job *job) {
-  return job_launch(job, &(kernel){.body = "const auto kpl_wanted = kpl_u;\n" BISECT "acc += kpl_lo;",
-                                   .pieces = {job->algorithm->code},
-                                   .hi = 1,
-                                   .reducer = "sum",
-                                   .type = TYPE_INT64,
-                                   .result = job->answers});
+  return job_launch(job, &(launch_request){.body = "const auto kpl_wanted = kpl_u;\n" BISECT "acc += kpl_lo;",
+                                           .pieces = {job->algorithm->code},
+                                           .hi = 1,
+                                           .reducer = "sum",
+                                           .type = TYPE_INT64,
+                                           .result = job->answers});
 }
 
 status run_bounds(job *job) {
@@ -132,10 +133,11 @@ status run_bounds(job *job) {
   const int64_t most = INT64_MAX >> (63 - min64(63, 8 * (int64_t)output->type->size - is_signed));
   const int64_t lo = job->begins[0], hi = lo + length_of(job->views[0]);
   if (lo < (is_signed ? -most - 1 : 0) || hi > most)
-    return REFUSE(job->engine, "view \"%s\" is of type %s, which cannot hold the indices from %" PRId64 " to %" PRId64,
+    return REFUSE(job->engine,
+                  "view \"%s\" is of type %s, which cannot keep_until_end the indices from %" PRId64 " to %" PRId64,
                   output->label, output->type->name, lo, hi);
-  return job_launch(job,
-                    &(kernel){.body = "const auto kpl_wanted = kpl_b(i);\n" BISECT "kpl_c(i) = kpl_first + kpl_lo;",
-                              .pieces = {job->algorithm->code},
-                              .hi = job->n});
+  return job_launch(
+      job, &(launch_request){.body = "const auto kpl_wanted = kpl_b(i);\n" BISECT "kpl_c(i) = kpl_first + kpl_lo;",
+                             .pieces = {job->algorithm->code},
+                             .hi = job->n});
 }

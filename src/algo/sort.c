@@ -1,7 +1,8 @@
 // Stable sorts: by radix, a byte at a time, for numbers in their own order; and by merging for any other comparison.
 // Each pass moves the elements between the user's views and one spare copy.
 #include "base/tunables.h"
-#include "src/algo/algo.h"
+#include "src/algo/job.h"
+#include "src/algo/methods.h"
 #include "src/data/copy.h"
 
 enum { RADIX = 256 };
@@ -38,17 +39,18 @@ typedef struct bucket {
 
 static status run_step(const host_sort *sort, int64_t step, bucket keys, int64_t digit, int64_t parts) {
   const sides *sides = sort->sides;
-  return job_launch(sort->job,
-                    &(kernel){.body = kernel_file("bodies/radix_host.h"),
-                              .args = {ARG_VIEW("keys0", sides->keys[0]), ARG_VIEW("keys1", sides->keys[1]),
-                                       ARG_VIEW("values0", sides->values[0]), ARG_VIEW("values1", sides->values[1]),
-                                       ARG_CONSTANT("kpl_pairs", sides->pairs), ARG_ORDER(sort->kind),
-                                       ARG_VIEW("places", sort->places), ARG_INT("step", step),
-                                       ARG_BOOL("side", keys.in_spare), ARG_INT("lo", keys.lo), ARG_INT("hi", keys.hi),
-                                       ARG_INT("digit", digit), ARG_INT("parts", parts)},
-                              .bare = true,
-                              .hi = parts,
-                              .heavy = parts > 1});
+  return job_launch(
+      sort->job,
+      &(launch_request){.body = kernel_file("bodies/radix_host.h"),
+                        .args = {ARG_VIEW("keys0", sides->keys[0]), ARG_VIEW("keys1", sides->keys[1]),
+                                 ARG_VIEW("values0", sides->values[0]), ARG_VIEW("values1", sides->values[1]),
+                                 ARG_CONSTANT("kpl_pairs", sides->pairs), ARG_KEY_KIND(sort->kind),
+                                 ARG_VIEW("places", sort->places), ARG_INT("step", step),
+                                 ARG_BOOL("side", keys.in_spare), ARG_INT("lo", keys.lo), ARG_INT("hi", keys.hi),
+                                 ARG_INT("digit", digit), ARG_INT("parts", parts)},
+                        .bare = true,
+                        .hi = parts,
+                        .heavy = parts > 1});
 }
 
 // Turns the count of each part and digit into its first place. False if all keys have the same digit.
@@ -116,22 +118,23 @@ static status radix_on_gpu(job *job, sides *sides, kpl_kind kind) {
   TRY(job_temporary(job, TYPE_INT64, 2 * passes * RADIX + 1, &starts));
   TRY(job_temporary(job, word, (portion + 1) * RADIX, &states));
   TRY(job_clear(job, starts));
-  TRY(job_launch(
-      job, &(kernel){.body = kernel_file("bodies/radix_count_gpu.h"),
-                     .args = {ARG_VIEW("keys", sides->keys[0]), ARG_ORDER(kind), ARG_VIEW("starts", starts),
-                              ARG_CONSTANT("items", RADIX_COUNT_ITEMS), ARG_SCRATCH("counts", word, 0, passes * RADIX)},
-                     .bare = true,
-                     .hi = min64(divide_up(job->n, RADIX_COUNT_THREADS * RADIX_COUNT_ITEMS),
-                                 divide_up(job->space->facts.concurrency, RADIX_COUNT_THREADS)),
-                     .team_size = RADIX_COUNT_THREADS}));
+  TRY(job_launch(job, &(launch_request){.body = kernel_file("bodies/radix_count_gpu.h"),
+                                        .args = {ARG_VIEW("keys", sides->keys[0]), ARG_KEY_KIND(kind),
+                                                 ARG_VIEW("starts", starts), ARG_CONSTANT("items", RADIX_COUNT_ITEMS),
+                                                 ARG_SCRATCH("counts", word, 0, passes * RADIX)},
+                                        .bare = true,
+                                        .hi = min64(divide_up(job->n, RADIX_COUNT_THREADS * RADIX_COUNT_ITEMS),
+                                                    divide_up(job->space->facts.concurrency, RADIX_COUNT_THREADS)),
+                                        .team_size = RADIX_COUNT_THREADS}));
   for (int64_t pass = 0; pass < passes; pass++, sides->current ^= 1)
     for (int64_t first = 0; first < tiles; first += portion) {
       const int64_t turn = first / portion % 2, shift = 8 * pass;
       TRY(job_clear(job, states));
-      TRY(job_launch(
-          job, &(kernel){.body = kernel_file("bodies/radix_pass_gpu.h"),
+      TRY(job_launch(job,
+                     &(launch_request){
+                         .body = kernel_file("bodies/radix_pass_gpu.h"),
                          .resident = RADIX_PASS_RESIDENT,
-                         .args = {ARG_SIDES(sides), ARG_ORDER(kind), ARG_VIEW("starts", starts),
+                         .args = {ARG_SIDES(sides), ARG_KEY_KIND(kind), ARG_VIEW("starts", starts),
                                   ARG_VIEW("states", states), ARG_INT("pass", pass), ARG_INT("turn", turn),
                                   ARG_INT("shift", shift), ARG_INT("first_tile", first), ARG_CONSTANT("items", items),
                                   ARG_CONSTANT("votes", RADIX_PASS_VOTES),
@@ -146,25 +149,25 @@ static status radix_on_gpu(job *job, sides *sides, kpl_kind kind) {
   return OK;
 }
 
-// Sets `*disorder` if the comparison contradicts itself. The current side then still has every element.
-static status merge(job *job, sides *sides, bool *disorder) {
+// Sets `*inconsistent` if the comparison contradicts itself. The current side then still has every element.
+static status merge(job *job, sides *sides, bool *inconsistent) {
   kpl_view *failure;
   TRY(job_temporary(job, TYPE_INT64, 1, &failure));
   TRY(job_clear(job, failure));
   int64_t pass = 1;
   for (int64_t width = FIRST_RUN; pass == 1 || width / 2 < job->n; width *= 2, pass++, sides->current ^= 1) {
     const int64_t step = min64(width, job->space->facts.is_gpu ? MERGE_GPU_STEP : MERGE_HOST_STEP);
-    TRY(job_launch(job,
-                   &(kernel){.body = kernel_file("bodies/merge_pass.h"),
-                             .pieces = {"kpl_less = ($0);\nkpl_less = KPL_NAN_LAST(x, y, kpl_less);"},
-                             .args = {ARG_SIDES(sides), ARG_VIEW("kpl_failure", failure), ARG_INT("kpl_pass", pass),
-                                      ARG_INT("kpl_width", width), ARG_INT("kpl_step", step)},
-                             .bare = true,
-                             .hi = divide_up(job->n, step)}));
+    TRY(job_launch(
+        job, &(launch_request){.body = kernel_file("bodies/merge_pass.h"),
+                               .pieces = {"kpl_less = ($0);\nkpl_less = KPL_NAN_LAST(x, y, kpl_less);"},
+                               .args = {ARG_SIDES(sides), ARG_VIEW("kpl_failure", failure), ARG_INT("kpl_pass", pass),
+                                        ARG_INT("kpl_width", width), ARG_INT("kpl_step", step)},
+                               .bare = true,
+                               .hi = divide_up(job->n, step)}));
   }
   TRY(kpl_view_get(job->engine, failure, &(int64_t){0}, 1, &pass));
-  *disorder = pass != 0;
-  if (*disorder) sides->current = pass % 2 == 0;
+  *inconsistent = pass != 0;
+  if (*inconsistent) sides->current = pass % 2 == 0;
   return OK;
 }
 
@@ -180,12 +183,12 @@ status run_sort(job *job) {
   else
     memcpy(sides.values, sides.keys, sizeof sides.keys);
 
-  bool disorder = false;
-  TRY(!by_radix ? merge(job, &sides, &disorder)
+  bool inconsistent = false;
+  TRY(!by_radix ? merge(job, &sides, &inconsistent)
                 : (job->space->facts.is_gpu ? radix_on_gpu : radix_on_host)(job, &sides, type->kind));
   if (sides.current) TRY(view_copy(job->engine, job->space, sides.keys[0], sides.keys[1]));
   if (sides.current && sides.pairs) TRY(view_copy(job->engine, job->space, sides.values[0], sides.values[1]));
-  if (!disorder) return OK;
+  if (!inconsistent) return OK;
   return REFUSE(job->engine,
                 "the comparison is not a consistent order, perhaps because of a NaN; view \"%s\" has all "
                 "its elements, partly sorted",

@@ -1,5 +1,7 @@
-// The algorithms on whole views: for each, its operands, its driver, and the few statements that make it what it is.
-#include "src/algo/algo.h"
+// The algorithms on whole views: for each, its operands, its method, and the few statements that make it what it is.
+#include "src/algo/table.h"
+#include "base/util.h"
+#include "src/algo/methods.h"
 
 #define X "const auto x = kpl_a(kpl_j);\n"
 #define XY X "const auto y = kpl_b(kpl_j);\n"

@@ -1,8 +1,12 @@
 // Reads and writes the dictionary of a .npy file: {'descr': '<f8', 'fortran_order': False, 'shape': (2, 3), }
+//
+// The reader descends through the Python literal. As it meets each number of an element, it notes where the file keeps
+// it; once the type is whole, a second walk adds where we keep it. Loading is then a copy from one offset to the other.
+#include "src/io/npy_header.h"
 #include "src/data/type.h"
-#include "src/io/npy.h"
 #include "src/names.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -108,28 +112,29 @@ static status read_number(parser *parser, bool is_padding, const kpl_type **type
 
   const bool swapped = size > 1 && code[0] == (NATIVE == '<' ? '>' : '<');
   const npy_number number = {parser->header->stored_size, 0, size, swapped, *letter == 'b'};
-  text_append(&parser->header->numbers, &number, sizeof number);
+  PUSH(&parser->header->arena, &parser->header->numbers, number);
   return occupy(parser, 1, size);
 }
 
-// Makes an array of the latest field, which starts at the offset `start` and at the byte `first` of `numbers`.
-static status repeat_field(parser *parser, size_t start, size_t first, int64_t count, const kpl_type **type) {
-  text *numbers = &parser->header->numbers;
-  const size_t size = parser->header->stored_size - start, bytes = numbers->length - first;
+// Makes an array of the latest field, which starts at the offset `start` and with the number `first`.
+static status repeat_field(parser *parser, size_t start, int first, int64_t count, const kpl_type **type) {
+  npy_header *header = parser->header;
+  const size_t size = header->stored_size - start;
+  const int each = header->numbers.count - first;
   TRY(type_array(parser->engine, *type, count, type));
   TRY(occupy(parser, count - 1, size));
-  if (!text_extend(numbers, (count - 1) * bytes)) return NO_MEMORY_IN(parser->engine);
-  npy_number *items = (npy_number *)(numbers->data + first);
-  for (size_t each = bytes / sizeof *items, n = each; n < count * each; n++) {
-    items[n] = items[n - each];
-    items[n].in_file += size;
+  for (int64_t n = each; n < count * each && !header->arena.failed; n++) {
+    npy_number next = header->numbers.items[first + n - each];
+    next.in_file += size;
+    PUSH(&header->arena, &header->numbers, next);
   }
   return OK;
 }
 
 // Such as ('pos', '<f8', (3,)).
 static status read_field(parser *parser, string name, const kpl_type **type) {
-  const size_t start = parser->header->stored_size, first = parser->header->numbers.length;
+  const size_t start = parser->header->stored_size;
+  const int first = parser->header->numbers.count;
   TRY(expect(parser, "("));
   const bool has_title = accept(parser, "(");
   TRY(read_string(parser, name));
@@ -184,7 +189,10 @@ static status read_dtype(parser *parser, const kpl_type **type) {
 
 // Gives each number its offset in our own layout, and returns the number after those of `type`.
 static npy_number *place_numbers(npy_number *next, const kpl_type *type, size_t offset) {
-  if (is_number(type)) next++->in_memory = offset;
+  if (is_number(type)) {
+    next->in_memory = offset;
+    return next + 1;
+  }
   for (int64_t n = 0; n < type->count; n++)
     next = type->element ? place_numbers(next, type->element, offset + n * type->element->size)
                          : place_numbers(next, type->fields[n].type, offset + type->fields[n].offset);
@@ -217,8 +225,9 @@ status npy_parse(kpl_engine *engine, const char *dictionary, npy_header *header)
   }
   if (!header->type || !has_order || !has_shape)
     return FAIL(&engine->error, IO_FAILED, "its header is damaged: it lacks descr, fortran_order or shape");
-  if (header->numbers.failed) return NO_MEMORY_IN(engine);
-  place_numbers((npy_number *)header->numbers.data, header->type, 0);
+  if (header->arena.failed) return NO_MEMORY_IN(engine);
+  const npy_number *end = place_numbers(header->numbers.items, header->type, 0);
+  assert(end == header->numbers.items + header->numbers.count);
   return OK;
 }
 
@@ -240,7 +249,10 @@ static void put_dtype(text *out, const kpl_type *type) {
     for (; element->element; element = element->element) extents[rank++] = element->count;
     text_printf(out, "%s('%s', ", n ? ", " : "[", type->fields[n].name);
     put_dtype(out, element);
-    if (rank) text_put(out, ", "), put_shape(out, extents, rank);
+    if (rank) {
+      text_put(out, ", ");
+      put_shape(out, extents, rank);
+    }
     text_put(out, ")");
   }
   text_put(out, "]");

@@ -40,29 +40,6 @@ static const struct {
 
 const char *kpl_event_name(kpl_event_kind kind) { return (unsigned)kind < COUNT_OF(kinds) ? kinds[kind].name : NULL; }
 
-void *list_add(list *list, size_t size) {
-  if (list->count == list->capacity) {
-    const size_t capacity = 2 * list->capacity + 8;
-    void **items = realloc(list->items, capacity * sizeof *items);
-    if (!items) return NULL;
-    *list = (struct list){items, list->count, capacity};
-  }
-  void *item = calloc(1, size);
-  if (item) list->items[list->count++] = item;
-  return item;
-}
-
-void list_delete(list *list, size_t index) {
-  free(list->items[index]);
-  memmove(&list->items[index], &list->items[index + 1], (--list->count - index) * sizeof *list->items);
-}
-
-void list_free(list *list) {
-  for (size_t n = 0; n < list->count; n++) free(list->items[n]);
-  free(list->items);
-  *list = (struct list){0};
-}
-
 status tools_open(kpl_engine *engine) {
   if (!engine->tools) engine->tools = calloc(1, sizeof *engine->tools);
   return engine->tools ? OK : NO_MEMORY_IN(engine);

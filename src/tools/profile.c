@@ -9,6 +9,9 @@
 #include "src/tools/profile.h"
 #include "base/tunables.h"
 #include "src/data/view.h"
+#include "src/tools/report.h"
+#include "src/tools/timeline.h"
+#include "src/tools/trace.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // The profile's table. Numbers are written from integers, since %f follows the locale.
+#include "src/tools/report.h"
 #include "src/data/view.h"
-#include "src/tools/profile.h"
 
 #include <inttypes.h>
 #include <stdio.h>

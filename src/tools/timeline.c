@@ -1,6 +1,6 @@
 // A device's stamps: a pool of them, and their times on the host's clock.
+#include "src/tools/timeline.h"
 #include "src/space.h"
-#include "src/tools/profile.h"
 
 #include <stdlib.h>
 

@@ -4,22 +4,13 @@
 
 #include "src/events.h"
 #include "src/tools/kokkos.h"
+#include "src/tools/list.h"
+#include "src/tools/scopes.h"
 
 enum {
   MAX_NESTING = 16,       // of begin and end events
   MAX_TUNING_VALUES = 128 // inputs, or outputs, of one request
 };
-
-// Blocks from malloc, oldest first. Starts as all zeros.
-typedef struct list {
-  void **items;
-  size_t count, capacity;
-} list;
-
-// Appends a zeroed block and returns it, or NULL.
-void *list_add(list *list, size_t size);
-void list_delete(list *list, size_t index);
-void list_free(list *list);
 
 struct kpl_listener {
   uint32_t categories; // 0 once it is closed
@@ -28,18 +19,6 @@ struct kpl_listener {
   uint64_t since; // it missed the pairs with ids up to this
   bool innermost; // hears a begin event last and an end event first, so that it does not time other listeners
 };
-
-// A region, a section or a tuning context: something that stays open between calls.
-typedef enum scope_kind { REGION, SECTION, CONTEXT, SCOPE_KINDS } scope_kind;
-typedef struct scope {
-  uint64_t id;
-  const char *name;
-  bool quiet;         // opened by a listener, so tools know nothing of it
-  bool running;       // a section
-  uint32_t plugin_id; // a section
-  size_t input_count;
-  kpl_tuning_value inputs[]; // a context has room for MAX_TUNING_VALUES
-} scope;
 
 // Its id is its position in the list, counting from 1.
 typedef struct tuning_type {
@@ -68,15 +47,6 @@ status tools_attach(kpl_engine *engine, uint32_t categories, kpl_callback *callb
                     kpl_listener **listener);
 void tools_detach(kpl_engine *engine, kpl_listener *listener);
 void tools_report(kpl_engine *engine, const char *text);
-
-status scope_open(kpl_engine *engine, scope_kind kind, const char *name, uint64_t *id);
-// Fails if it is closed, or if a listener asks for one that tools know of.
-status scope_get(kpl_engine *engine, scope_kind kind, uint64_t id, scope **scope);
-scope *scope_find(const tools *tools, scope_kind kind, uint64_t id);
-status scope_close(kpl_engine *engine, scope_kind kind, uint64_t id);
-// Raise the events that would open, or close, every scope, and change nothing.
-void scopes_replay(kpl_engine *engine, kpl_listener *only);
-void scopes_unwind(kpl_engine *engine, kpl_listener *only);
 
 void tuning_replay(kpl_engine *engine, kpl_listener *only);
 

@@ -1,5 +1,7 @@
 // Writes a trace in Chrome's JSON format, which Perfetto opens. It takes its name once it is whole.
-#include "src/tools/profile.h"
+#include "src/tools/trace.h"
+#include "base/files.h"
+#include "src/tools/report.h"
 
 #include <errno.h>
 #include <inttypes.h>

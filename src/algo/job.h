@@ -1,40 +1,13 @@
-// What the whole-view algorithms share: the table's rows, the state of one call, and a way to launch.
-#ifndef KPL_ALGO_H
-#define KPL_ALGO_H
+// A job is one call of a whole-view algorithm. These are the services that its method uses.
+#ifndef KPL_SRC_ALGO_JOB_H
+#define KPL_SRC_ALGO_JOB_H
 
 #include "jit/recipe.h"
+#include "src/algo/table.h"
 #include "src/data/type.h"
 #include "src/data/view.h"
 
 enum { MAX_VIEWS = 4, MAX_HELD = 16, MAX_KERNEL_ARGS = 24 };
-
-typedef struct job job;
-typedef status driver(job *job);
-
-enum {
-  COUNTED = 1 << 0,      // the count operand says how many elements take part
-  IN_PLACE = 1 << 1,     // an output may be the very same elements as an input
-  ANY_OVERLAP = 1 << 2,  // or any of them
-  STAGED = 1 << 3,       // if so, the kernel reads a copy of the input
-  SHORT_OUTPUT = 1 << 4, // the driver finds out how long the outputs must be
-  ANY_TYPES = 1 << 5,    // the views' types need not be alike
-  DRAWS = 1 << 6,        // the expression runs once an element, so it may draw random numbers
-  NEGATED = 1 << 7,      // it looks for, or keeps, the elements that fail the test
-  BACKWARD = 1 << 8,     // it works from the end
-  OR_END = 1 << 9,       // finding nothing gives the end
-  EXCLUSIVE = 1 << 10    // of a scan
-};
-
-typedef struct algorithm {
-  kpl_algorithm_facts facts;
-  driver *run;
-  const char *code; // the statements that the driver sets into its kernel, as $2
-  unsigned flags;
-} algorithm;
-
-// The form with this many views; or else another of that name, or NULL.
-const algorithm *algorithm_find(const char *name, int view_count);
-int count_letters(const char *operands, const char *letters);
 
 struct job {
   kpl_engine *engine;
@@ -72,8 +45,8 @@ status need_indices(job *job, int view);
 
 // Every kernel sees `kpl_n`, `kpl_first` (the user's index of element 0), and the user's names; and, unless it is
 // `bare`, the views as `kpl_a` to `kpl_d` and the values as `kpl_u` and `kpl_v`, with zeros for those left out.
-typedef struct kernel {
-  const char *body, *pieces[3];  // $2 to $4; like the body, they may hold $0 and $1
+typedef struct launch_request {
+  const char *body, *pieces[3];  // $2 to $4; like the body, they may keep_until_end $0 and $1
   kpl_arg args[MAX_KERNEL_ARGS]; // up to the first with no name
   bool bare;
   int64_t lo, hi, team_size; // a range, unless there is a team size
@@ -82,9 +55,9 @@ typedef struct kernel {
   const char *reducer;       // over `type`; it is a scan if there is no `result`
   const kpl_type *type;
   void *result;
-} kernel;
+} launch_request;
 
-status job_launch(job *job, const kernel *kernel);
+status job_launch(job *job, const launch_request *request);
 
 // A launch reads a scalar's variable, so the same kernel can be launched again with new values.
 #define ARG_VIEW(name, view) ((kpl_arg){name, KPL_ARG_VIEW, view, NULL})
@@ -94,26 +67,10 @@ status job_launch(job *job, const kernel *kernel);
 #define ARG_SCRATCH(name, type, level, count) \
   ((kpl_arg){name, KPL_ARG_SCRATCH, &(kpl_scratch){level, 1, {count}}, type})
 // What jit/kernels/builtins/sort.h needs, for keys that have been retyped as unsigned.
-#define ARG_ORDER(kind) \
+#define ARG_KEY_KIND(kind) \
   ARG_CONSTANT("kpl_signed", (kind) == KPL_SIGNED), ARG_CONSTANT("kpl_floating", (kind) == KPL_FLOATING)
 
 // Starts the body of a kernel whose range is in the user's indices.
 #define AT_OFFSET "const int64_t kpl_j = i - kpl_first;\n"
-
-// search.c. The code sets `kpl_hit` for the element at `kpl_j`.
-driver run_count, run_find, run_none, run_any, run_equal, run_mismatch, run_lexicographical, run_is_partitioned;
-driver run_bound, run_bounds;
-
-// map.c. The code does the work for the element at `kpl_j`.
-driver run_map, run_sequence, run_rotate, run_rotate_copy, run_shift, run_gather, run_scatter;
-
-// compact.c. The code sets `kpl_hit` for the element `x`, which is at `kpl_j`.
-driver run_select, run_partition_copy, run_stable_partition;
-
-// fold.c. The code sets `kpl_item` to the term at `kpl_j`.
-driver run_reduce, run_scan, run_reduce_by_key, run_extreme, run_extremes;
-
-// sort.c
-driver run_sort;
 
 #endif

@@ -1,5 +1,7 @@
 // kpl.io.save_png: a rank-2 view as a heat map. libpng is opened on first use, so that nothing else needs it.
-#include "objects.h"
+#include "lua/binding/picture.h"
+#include "lua/binding/memory.h"
+#include "lua/binding/views.h"
 
 #ifndef KPL_HAVE_PNG
 

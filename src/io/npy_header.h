@@ -1,7 +1,8 @@
 // The header of NumPy's .npy format: what kind of array follows it, and how each element is stored.
-#ifndef KPL_NPY_H
-#define KPL_NPY_H
+#ifndef KPL_SRC_IO_NPY_HEADER_H
+#define KPL_SRC_IO_NPY_HEADER_H
 
+#include "base/arena.h"
 #include "src/engine.h"
 
 enum { MAX_NPY_HEADER_BYTES = 1 << 20 };
@@ -13,11 +14,12 @@ typedef struct npy_number {
   bool swapped, is_bool;
 } npy_number;
 
-// Starts as all zeros, and is given back with text_free(&numbers).
+// Starts as all zeros, and is given back with arena_free(&arena).
 typedef struct npy_header {
   const kpl_type *type;
-  size_t stored_size; // of an element
-  text numbers;       // an array of npy_number
+  size_t stored_size;        // of an element
+  ARRAY(npy_number) numbers; // in the sequence of the file
+  arena arena;
   bool fortran_order;
   int rank;
   int64_t extents[KPL_MAX_RANK];

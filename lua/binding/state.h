@@ -1,0 +1,70 @@
+// The engine of a Lua state, the errors that its failures become, and its calls back into Lua.
+#ifndef KPL_LUA_BINDING_STATE_H
+#define KPL_LUA_BINDING_STATE_H
+
+#include "base/util.h"
+#include "kpl.h"
+#include "lua/binding/compat.h"
+
+// Lua values that the binding keeps. Those before SLOT_ERROR are tables that each engine gets afresh.
+enum {
+  SLOT_ENGINE,
+  SLOT_SOURCES,
+  SLOT_SHARED,
+  SLOT_DEFERRED,
+  SLOT_ERROR,
+  SLOT_CALLER,
+  SLOT_PRIVATE,
+  SLOT_DIRECT,
+  SLOT_COUNT
+};
+
+// One for each Lua state, at a fixed address.
+typedef struct binding {
+  kpl_engine *engine;                      // NULL before the first call, and after kpl.finalize()
+  lua_State *L;                            // the coroutine that is calling the engine
+  uint32_t generation;                     // counts the calls of kpl.finalize()
+  int callback_depth;                      // above 0 while the engine is calling Lua
+  bool unsettled;                          // a callback left an error or a release for check_status()
+  bool closing;                            // the engine is being destroyed, or the Lua state is
+  const kpl_type *double_type, *bool_type; // of plain Lua values
+  int slots[SLOT_COUNT];                   // references into the registry
+  const char *const *settings;             // NULL, or keys and values for every new engine, and then NULL
+  struct loan *loans;                      // views that other libraries hold
+  unsigned loans_seen;
+} binding;
+
+static inline binding *binding_of(lua_State *L) { return lua_touserdata(L, lua_upvalueindex(1)); }
+
+// Pushes the state's userdata, which the first call makes. It needs no upvalue.
+binding *push_binding(lua_State *L);
+static inline int push_slot(lua_State *L, int slot) {
+  return lua_rawgeti(L, LUA_REGISTRYINDEX, binding_of(L)->slots[slot]);
+}
+
+// Makes the engine. A failure leaves its words on the stack.
+kpl_status start_engine(lua_State *L);
+// Destroys the engine, if there is one, and so ages every handle.
+void stop_engine(lua_State *L);
+// Starts the engine if need be. Call it in every function that uses the engine: it tells the hooks who is calling.
+kpl_engine *engine_in(lua_State *L, binding *binding);
+static inline kpl_engine *engine_of(lua_State *L) { return engine_in(L, binding_of(L)); }
+// Pushes a table that lives as long as the present engine, and through its last event. Use string keys.
+void push_engine_table(lua_State *L);
+
+// The chunk names of embedded files start with this.
+#define OUR_CHUNK "=kpl:"
+// Pushes "file:line: " for the script's line, or "".
+void push_where(lua_State *L);
+// Raises "file:line: kpl.name: message" at the script's line. The format is printf's.
+_Noreturn void raise_error(lua_State *L, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// Wrap every call of the engine in this. It raises the engine's error, or the first error of a callback.
+void check_status(lua_State *L, kpl_status status);
+
+// For callbacks from the engine: calls `function` with the light userdata `data`, and never unwinds. Its error is kept
+// for check_status(). Meanwhile, releases wait and kpl.finalize() is refused.
+void binding_call(binding *binding, lua_CFunction function, void *data);
+// kpl_release(), now or once the callbacks are over.
+void release_object(lua_State *L, void *object);
+
+#endif
