@@ -99,7 +99,10 @@ bool draft_open(draft *draft, const char *path, mode_t mode) {
   struct stat old;
   const bool exists = stat(path, &old) == 0;
   draft->temporary[0] = '\0';
-  if (exists && !S_ISREG(old.st_mode)) return (draft->descriptor = open(path, O_WRONLY | O_CLOEXEC)) >= 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    draft->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    return draft->descriptor >= 0;
+  }
   if (exists && access(path, W_OK) != 0) return false;
 
   // Through a symbolic link, replace the file and keep the link.

@@ -6,6 +6,7 @@
 #include "src/source.h"
 #include "src/space.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,7 +18,9 @@ void *object_create(kpl_engine *engine, size_t size, void (*destroy)(void *)) {
   object *made = calloc(1, size), *head = &engine->objects;
   if (!made) return NULL;
   *made = (object){.previous = head, .next = head->next, .engine = engine, .references = 1, .destroy = destroy};
-  return head->next = head->next->previous = made;
+  head->next->previous = made;
+  head->next = made;
+  return made;
 }
 
 static void unlink_object(object *object) {
@@ -42,7 +45,10 @@ void kpl_retain(void *pointer) {
 
 void kpl_release(void *pointer) {
   object *object = pointer;
-  if (!object || object->engine->closing || --object->references > 0) return;
+  if (!object || object->engine->closing) return;
+  assert(object->references > 0);
+  object->references--;
+  if (object->references > 0) return;
   unlink_object(object);
   if (object->engine->listening_depth) {
     object->next = object->engine->deferred;
@@ -53,14 +59,16 @@ void kpl_release(void *pointer) {
 }
 
 void engine_settle(kpl_engine *engine) {
-  for (object *object; (object = engine->deferred);) {
+  while (engine->deferred) {
+    object *object = engine->deferred;
     engine->deferred = object->next;
     destroy_object(object);
   }
 }
 
 kpl_status kpl_engine_create(const kpl_hooks *hooks, kpl_engine **result) {
-  kpl_engine *engine = *result = calloc(1, sizeof *engine);
+  kpl_engine *engine = calloc(1, sizeof *engine);
+  *result = engine;
   if (!engine) return NO_MEMORY;
   engine->objects.next = engine->objects.previous = &engine->objects;
   engine->last_instance_id = 1;

@@ -51,10 +51,13 @@ static status set_memory_limit(kpl_engine *engine, const char *value) {
   const bool numeric = is_digit(*at);
   for (; is_digit(*at); at++) bytes = 10 * bytes + (*at - '0');
   if (*at == '.')
-    for (at++; is_digit(*at); at++) bytes += (scale /= 10) * (*at - '0');
+    for (at++; is_digit(*at); at++) {
+      scale /= 10;
+      bytes += scale * (*at - '0');
+    }
   const char *unit = is_letter(*at) ? strchr(units, *at & ~0x20) : NULL;
   if (unit) {
-    bytes *= (double)(INT64_C(1) << 10 * (unit - units + 1));
+    bytes *= (double)(INT64_C(1) << (10 * (unit - units + 1)));
     at += 1 + (at[1] == 'i');
   }
   if (*at == 'B' || *at == 'b') at++;

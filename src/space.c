@@ -87,7 +87,8 @@ static status instance_create(kpl_engine *engine, device *device, kpl_space *roo
     return made;
   }
   enum { INSTANCE_BITS = 17 };
-  if (root && ++engine->last_instance_id >> INSTANCE_BITS) engine->last_instance_id = 2;
+  if (root) engine->last_instance_id++;
+  if (engine->last_instance_id == 1 << INSTANCE_BITS) engine->last_instance_id = 2;
   const uint32_t id = root ? engine->last_instance_id : 1;
   snprintf(space->name, sizeof space->name, device->index ? "%s:%d" : "%s", backend->name, device->index);
   space->facts = (kpl_space_facts){
@@ -112,11 +113,13 @@ static kpl_space *find_open(const kpl_engine *engine, const backend *backend, in
 
 // `index` as the back end takes it.
 static status space_open(kpl_engine *engine, const backend *backend, int index, kpl_space **space) {
-  if ((*space = find_open(engine, backend, index == -1 ? 0 : index))) return OK;
+  *space = find_open(engine, backend, index == -1 ? 0 : index);
+  if (*space) return OK;
   if (engine->space_count == MAX_DEVICES) return REFUSE(engine, "cannot open more than %d devices", MAX_DEVICES);
   device *device;
   TRY(backend->open(index, &device, &engine->error));
-  if ((*space = find_open(engine, backend, device->index))) {
+  *space = find_open(engine, backend, device->index);
+  if (*space) {
     backend->close(device);
     return OK;
   }

@@ -1,8 +1,13 @@
 // The GPU back end, for any vendor: devices, streams, memory, modules and launches over a `driver`.
+//
+// A queue is a stream. Every call of the driver is made with our device current, and then puts back the host program's
+// own, so kpl can share a thread with other GPU code. Helpers return the driver's code, and `report` turns that into a
+// status.
 #include "backends/gpu/gpu.h"
 #include "base/tunables.h"
 #include "base/util.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -86,7 +91,10 @@ status gpu_open(const vendor *vendor, int index, device **result, error *error) 
   gpu->base.backend = vendor->backend;
   gpu->base.index = index < 0 ? (-1 - index) % count : index;
   code = vendor->attach(gpu);
-  if (!code && (code = ON_DEVICE(gpu, read_facts(gpu)))) vendor->detach(gpu);
+  if (!code) {
+    code = ON_DEVICE(gpu, read_facts(gpu));
+    if (code) vendor->detach(gpu);
+  }
   if (code) {
     free(gpu);
     report(vendor, code, "open the device", error);
@@ -161,6 +169,7 @@ void *gpu_find(device *device, void *module, const char *name) {
 void gpu_unload(device *device, void *module) { ON_DEVICE(device, driver->module_unload(module)); }
 
 static int start(const gpu *gpu, void *stream, const dispatch *dispatch) {
+  assert(dispatch->pointer_count <= MAX_POINTERS);
   void *arguments[1 + MAX_POINTERS];
   arguments[0] = (void *)dispatch->params;
   for (int n = 0; n < dispatch->pointer_count; n++) arguments[1 + n] = (void *)&dispatch->pointers[n];

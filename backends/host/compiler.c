@@ -55,7 +55,7 @@ static void add_word(command *command, const char *word, size_t length) {
 }
 
 static void add_words(command *command, const char *words) {
-  while (*(words += strspn(words, " \t"))) {
+  for (words += strspn(words, " \t"); *words; words += strspn(words, " \t")) {
     const size_t length = strcspn(words, " \t");
     add_word(command, words, length);
     words += length;

@@ -1,7 +1,12 @@
 // Runs the members of a team on one thread, each on its own stack, switching between them at barriers.
+//
+// A scheduler runs each member in turn until it waits at a barrier or finishes. The member reports the site where it
+// stopped, and after each round all must have reported the same one. A crew is one thread's stacks and saved registers,
+// which it keeps from team to team.
 #include "backends/backend.h"
 #include "base/tunables.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -66,7 +71,8 @@ static crew *crew_for(int size) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   if (!current) {
     pthread_once(&once, make_key);
-    if (!(current = calloc(1, sizeof *current))) return NULL;
+    current = calloc(1, sizeof *current);
+    if (!current) return NULL;
     pthread_setspecific(crew_key, current);
   }
   if (current->capacity >= size) return current;
@@ -91,6 +97,7 @@ static void member_main(void) {
 }
 
 int host_fibres_run(int size, void (*member)(void *context, int rank), void *context) {
+  assert(size >= 1 && size <= MAX_MEMBERS);
   crew *crew = crew_for(size);
   if (!crew) return FIBRES_NO_MEMORY;
   crew->member = member;

@@ -32,7 +32,7 @@ static void name_processor(device *device) {
 
 static status open_host(const backend *backend, int threads, int index, device **result, error *error) {
   if (index > 0) return FAIL(error, UNAVAILABLE, "the host has only device 0");
-  device *device = *result = calloc(1, sizeof *device);
+  device *device = calloc(1, sizeof *device);
   if (!device) return OUT_OF_MEMORY(error);
   *device = (struct device){.backend = backend, .processors = threads, .threads_each = 1, .shared_memory = 1 << 20};
   device->cache_bytes = OWN_CACHE_LEAST_BYTES;
@@ -41,6 +41,7 @@ static status open_host(const backend *backend, int threads, int index, device *
   device->shared_cache_bytes = max64(sysconf(_SC_LEVEL3_CACHE_SIZE), 0);
 #endif
   name_processor(device);
+  *result = device;
   return OK;
 }
 
@@ -58,7 +59,8 @@ static void close_host(device *device) { free(device); }
 
 static status create_queue(device *device, void *const *lent, queue **result, error *error) {
   if (lent) return FAIL(error, BAD_ARGUMENT, "only a GPU space can take a stream");
-  if (!(*result = calloc(1, sizeof **result))) return OUT_OF_MEMORY(error);
+  *result = calloc(1, sizeof **result);
+  if (!*result) return OUT_OF_MEMORY(error);
   (*result)->device = device;
   return OK;
 }
@@ -85,15 +87,18 @@ static void *load_from_memory(const text *binary) {
 
 static status load(device *device, const text *binary, void **module, error *error) {
   (void)device;
-  if ((*module = load_from_memory(binary))) return OK;
+  *module = load_from_memory(binary);
+  if (*module) return OK;
   char folder[PATH_MAX], path[PATH_MAX];
   if (!folder_make_temporary(folder))
     return FAIL(error, IO_FAILED, "cannot make a temporary folder: %s", strerror(errno));
-  status result = OK;
-  if (!path_join(path, folder, "kernel.so") || !file_write(path, binary->data, binary->length))
+  status result;
+  if (path_join(path, folder, "kernel.so") && file_write(path, binary->data, binary->length)) {
+    *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    result = *module ? OK : FAIL(error, DEVICE_FAILED, "cannot load a compiled kernel: %s", dlerror());
+  } else {
     result = FAIL(error, IO_FAILED, "cannot write in %s: %s", folder, strerror(errno));
-  else if (!(*module = dlopen(path, RTLD_NOW | RTLD_LOCAL)))
-    result = FAIL(error, DEVICE_FAILED, "cannot load a compiled kernel: %s", dlerror());
+  }
   folder_remove(folder);
   return result;
 }
@@ -112,9 +117,11 @@ static void run_share(const dispatch *dispatch, int worker, int workers, _Atomic
   host_function *function = (host_function *)dispatch->function;
   const int64_t begin = dispatch->host.begin, count = dispatch->host.end - begin, grain = dispatch->host.grain;
   if (grain && workers > 1) {
-    for (int64_t first; (first = atomic_fetch_add_explicit(claimed, grain, memory_order_relaxed)) < count;)
+    for (;;) {
+      const int64_t first = atomic_fetch_add_explicit(claimed, grain, memory_order_relaxed);
+      if (first >= count) return;
       function(dispatch->params, dispatch->pointers, begin + first, begin + min64(first + grain, count), worker);
-    return;
+    }
   }
   const int64_t each = count / workers, extra = count % workers, first = begin + worker * each + min64(worker, extra);
   const int64_t share = each + (worker < extra);

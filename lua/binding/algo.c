@@ -151,7 +151,10 @@ static int read_operands(lua_State *L, const kpl_algorithm_facts *form, int top,
     } else if (strchr("vot", *letter)) {
       const kpl_type *type = kpl_view_describe(call->views[*letter == 'o' ? views - 1 : 0])->type;
       if (optional && expressions && lua_istable(L, here) && type->kind != KPL_STRUCT) break; // the names
-      if (*letter == 't') type = call->type = total_type(L, here, form->name, type);
+      if (*letter == 't') {
+        type = total_type(L, here, form->name, type);
+        call->type = type;
+      }
       void *value = left_out ? NULL : lua_newbuffer(L, type->size);
       if (value) check_value(L, here, type, value, "the value");
       call->values[values++] = value;
@@ -166,12 +169,14 @@ static int read_operands(lua_State *L, const kpl_algorithm_facts *form, int top,
 
 static int push_result(lua_State *L, const char *letters, const kpl_algorithm_call *call) {
   const int64_t *numbers = call->result;
+  if (*letters && !strchr("t?", *letters) && numbers[0] == KPL_NOT_FOUND) {
+    lua_pushnil(L);
+    return 1;
+  }
   if (*letters == 't')
     push_value(L, call->type, call->result);
   else if (*letters == '?')
     lua_pushboolean(L, *(const bool *)call->result);
-  else if (*letters && numbers[0] == KPL_NOT_FOUND)
-    return lua_pushnil(L), 1;
   else
     for (int n = 0; letters[n]; n++) push_int64(L, numbers[n]);
   return (int)strlen(letters);
@@ -197,7 +202,8 @@ static int run_algorithm(lua_State *L) {
   arguments names;
   if (next <= top && strpbrk(form->operands, "ub=<+-*")) {
     check_arguments(L, next++, &names);
-    call.args = names.items, call.arg_count = names.count;
+    call.args = names.items;
+    call.arg_count = names.count;
   }
   if (next <= top) raise_error(L, "there are too many arguments: %d, and at most %d are taken", top - 1, next - 2);
   if (call.type) call.result = lua_newbuffer(L, call.type->size);

@@ -109,7 +109,8 @@ int view_to_dlpack(lua_State *L) {
   const DLDataType type = {codes[facts->type->kind], (uint8_t)(8 * facts->type->size), 1};
   made->tensor = (DLManagedTensor){
       {facts->data, device_of(facts), facts->rank, type, made->shape, made->strides, 0}, made, give_back};
-  kpl_retain(made->view = view);
+  kpl_retain(view);
+  made->view = view;
   made->next = binding_of(L)->loans;
   binding_of(L)->loans = made;
   lua_pushlightuserdata(L, &made->tensor);

@@ -13,10 +13,10 @@
 enum { KEPT_STAGE_BYTES = 32 << 20, REDUCE_BLOCK_BYTES = 4 << 20 };
 
 // Like MPI itself, these belong to the process.
-static const transport *wire;
+static const transport *mpi;
 static int rank, size;
 
-static void check_wire(lua_State *L, bool good, const trouble *trouble) {
+static void check_transport(lua_State *L, bool good, const trouble *trouble) {
   if (!good) raise_error(L, "%s", trouble->text);
 }
 
@@ -31,8 +31,8 @@ static int start(lua_State *L) {
   if (!found) raise_error(L, "cannot load MPI (%s); install one, and build kpl again", dlerror());
   if (!same_string(found->version, kpl_version())) raise_error(L, "%s belongs to kpl %s", path, found->version);
   trouble trouble;
-  check_wire(L, found->open(&rank, &size, &trouble), &trouble);
-  wire = found;
+  check_transport(L, found->open(&rank, &size, &trouble), &trouble);
+  mpi = found;
   return 0;
 }
 
@@ -41,7 +41,7 @@ static kpl_engine *begin_call(lua_State *L, int argument_count) {
   lua_settop(L, argument_count);
   luaL_checkstack(L, 20, NULL);
   trouble trouble;
-  check_wire(L, wire->open(&rank, &size, &trouble), &trouble);
+  check_transport(L, mpi->open(&rank, &size, &trouble), &trouble);
   if (kpl_graph_recording(engine_of(L))) raise_error(L, "cannot use MPI while a graph is being recorded");
   return engine_of(L);
 }
@@ -64,14 +64,14 @@ static int check_tag(lua_State *L, int at) {
 
 typedef enum direction { OUTWARD = 1, INWARD = 2, BOTH_WAYS = 3 } direction;
 
-typedef struct parcel {
+typedef struct packed_view {
   kpl_view *view, *packed; // one view, if MPI can use it as it is
   message message;
-} parcel;
+} packed_view;
 
 static bool is_reached(const kpl_view_facts *facts) {
   const char *stage = getenv("KPL_MPI_STAGE");
-  return !(stage && same_string(stage, "1")) && wire->reaches(kpl_space_describe(facts->space)->name);
+  return !(stage && same_string(stage, "1")) && mpi->reaches(kpl_space_describe(facts->space)->name);
 }
 
 // Pushes an uninitialised row-major view of the type and extents of `like`. Small ones reuse their memory, since
@@ -99,45 +99,46 @@ static kpl_view *push_stage(lua_State *L, const kpl_view_facts *like, kpl_memory
 }
 
 // Leaves what it makes on the stack.
-static parcel pack(lua_State *L, int at, direction direction, bool for_host) {
+static packed_view pack(lua_State *L, int at, direction direction, bool for_host) {
   kpl_engine *engine = engine_of(L);
-  parcel parcel = {.view = check_view(L, at, "the view")};
-  const kpl_view_facts *facts = kpl_view_describe(parcel.view);
+  packed_view buffer = {.view = check_view(L, at, "the view")};
+  const kpl_view_facts *facts = kpl_view_describe(buffer.view);
   const bool on_device = facts->memory == KPL_MEMORY_DEVICE, direct = on_device && !for_host && is_reached(facts);
-  parcel.packed = parcel.view;
+  buffer.packed = buffer.view;
   if (facts->size && (facts->layout != KPL_LAYOUT_RIGHT || !facts->contiguous || (on_device && !direct))) {
     const kpl_memory memory = direct                             ? KPL_MEMORY_DEVICE
                               : facts->memory == KPL_MEMORY_HOST ? KPL_MEMORY_HOST
                                                                  : KPL_MEMORY_PINNED;
-    parcel.packed = push_stage(L, facts, memory, direction);
-    if (direction & OUTWARD) check_status(L, kpl_deep_copy(engine, NULL, parcel.packed, parcel.view));
+    buffer.packed = push_stage(L, facts, memory, direction);
+    if (direction & OUTWARD) check_status(L, kpl_deep_copy(engine, NULL, buffer.packed, buffer.view));
   }
-  check_status(L, kpl_view_wait(engine, parcel.packed));
-  parcel.message = (message){
-      .data = kpl_view_describe(parcel.packed)->data, .bytes = facts->size * facts->type->size, .on_device = direct};
-  snprintf(parcel.message.words, WORDS_SIZE, "%lld %s (%zu bytes)", (long long)facts->size, facts->type->name,
-           parcel.message.bytes);
-  return parcel;
+  check_status(L, kpl_view_wait(engine, buffer.packed));
+  buffer.message = (message){
+      .data = kpl_view_describe(buffer.packed)->data, .bytes = facts->size * facts->type->size, .on_device = direct};
+  snprintf(buffer.message.words, WORDS_SIZE, "%lld %s (%zu bytes)", (long long)facts->size, facts->type->name,
+           buffer.message.bytes);
+  return buffer;
 }
 
-static void unpack(lua_State *L, const parcel *parcel) {
-  if (parcel->packed != parcel->view) check_status(L, kpl_deep_copy(engine_of(L), NULL, parcel->view, parcel->packed));
+static void unpack(lua_State *L, const packed_view *buffer) {
+  if (buffer->packed != buffer->view) check_status(L, kpl_deep_copy(engine_of(L), NULL, buffer->view, buffer->packed));
 }
 
 // ---- From rank to rank ----
 
 // Each side is a view and then its peer, at the given index; or 0 for none.
 static int transfer(lua_State *L, int sent, int received, int tag) {
-  parcel out = {0}, in = {0};
+  packed_view out = {0}, in = {0};
   const int to = sent ? check_rank(L, sent + 1, "the receiver") : 0;
   const int from = received ? check_rank(L, received + 1, "the sender") : 0;
   if (sent) out = pack(L, sent, OUTWARD, false);
   if (received) in = pack(L, received, INWARD, false);
-  out.message.peer = to, in.message.peer = from;
+  out.message.peer = to;
+  in.message.peer = from;
   out.message.tag = in.message.tag = tag;
   void *early = NULL;
   trouble trouble;
-  if (!wire->swap(sent ? &out.message : NULL, received ? &in.message : NULL, &early, &trouble))
+  if (!mpi->swap(sent ? &out.message : NULL, received ? &in.message : NULL, &early, &trouble))
     raise_error(L, "view \"%s\": %s", kpl_view_describe(received ? in.view : out.view)->label, trouble.text);
   const kpl_status status = early ? kpl_view_write(engine_of(L), in.packed, early) : KPL_OK;
   free(early);
@@ -167,7 +168,7 @@ static int swap_views(lua_State *L) {
 static void *meet(lua_State *L, const char *words, const void *share, size_t bytes) {
   void *shares;
   trouble trouble;
-  check_wire(L, wire->meet(words, share, bytes, &shares, &trouble), &trouble);
+  check_transport(L, mpi->meet(words, share, bytes, &shares, &trouble), &trouble);
   return shares;
 }
 
@@ -188,10 +189,10 @@ static int share(lua_State *L) {
 static int broadcast(lua_State *L) {
   begin_call(L, 2);
   const int root = lua_isnil(L, 2) ? 0 : check_rank(L, 2, "the root");
-  const parcel parcel = pack(L, 1, rank == root ? OUTWARD : INWARD, false);
-  meet(L, lua_pushfstring(L, "broadcast of %s from rank %d", parcel.message.words, root), NULL, 0);
-  wire->broadcast(parcel.message.data, parcel.message.bytes, root);
-  if (rank != root) unpack(L, &parcel);
+  const packed_view buffer = pack(L, 1, rank == root ? OUTWARD : INWARD, false);
+  meet(L, lua_pushfstring(L, "broadcast of %s from rank %d", buffer.message.words, root), NULL, 0);
+  mpi->broadcast(buffer.message.data, buffer.message.bytes, root);
+  if (rank != root) unpack(L, &buffer);
   return 0;
 }
 
@@ -220,9 +221,9 @@ static void reduce_in_place(lua_State *L, const kpl_reducer *reducer, char *data
   for (int64_t first = 0; first < count; first += block) {
     const int64_t length = min64(block, count - first);
     memcpy(whole, data + first * item, length * item);
-    wire->all_to_all(whole, parts, (int)(slice * item));
+    mpi->all_to_all(whole, parts, (int)(slice * item));
     fold(L, reducer, parts, slice * item, clamp64(length - rank * slice, 0, slice));
-    wire->all_gather(parts, whole, (int)(slice * item));
+    mpi->all_gather(parts, whole, (int)(slice * item));
     memcpy(data + first * item, whole, length * item);
   }
 }
@@ -240,9 +241,9 @@ static int allreduce_view(lua_State *L, const kpl_view_facts *facts) {
   if (type != facts->type && !is_one_array)
     raise_error(L, "view \"%s\" holds %lld %s, but the reducer %s is for %s", facts->label, (long long)facts->size,
                 facts->type->name, kpl_reducer_name(reducer), type->name);
-  const parcel parcel = pack(L, 1, BOTH_WAYS, true);
-  reduce_in_place(L, reducer, parcel.message.data, is_one_array ? 1 : facts->size);
-  unpack(L, &parcel);
+  const packed_view buffer = pack(L, 1, BOTH_WAYS, true);
+  reduce_in_place(L, reducer, buffer.message.data, is_one_array ? 1 : facts->size);
+  unpack(L, &buffer);
   return 0;
 }
 
@@ -281,7 +282,7 @@ static int check(lua_State *L) {
 }
 
 static int abort_job(lua_State *L) {
-  wire->abort(luaL_tolstring(L, 1, NULL));
+  mpi->abort(luaL_tolstring(L, 1, NULL));
   return 0;
 }
 

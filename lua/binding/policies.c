@@ -23,7 +23,9 @@ const kpl_policy *check_policy(lua_State *L, int at, kpl_policy *room) {
   const int type = lua_type(L, at);
   if (type == LUA_TNUMBER || type == LUA_TYPE_CDATA) {
     clear(room, sizeof *room);
-    room->size = sizeof *room, room->kind = KPL_RANGE, room->rank = 1;
+    room->size = sizeof *room;
+    room->kind = KPL_RANGE;
+    room->rank = 1;
     room->hi[0] = check_integer(L, at, "the number of iterations");
     if (room->hi[0] < 0) raise_expected(L, at, "the number of iterations", "at least 0");
     return room;

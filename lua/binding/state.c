@@ -1,4 +1,9 @@
 // The engine of a Lua state: its birth and death, the hooks that it calls, and how its failures become Lua errors.
+//
+// The engine calls back into Lua for listeners, and to ask for a collection. Lua may raise there, but nothing may
+// unwind through the engine. So binding_call keeps the first error in a slot, and check_status raises it once the
+// engine has returned. A handle records the generation of the engine that made it, which is how it knows that
+// kpl.finalize() has since released its object.
 #include "lua/binding/state.h"
 #include "lua/binding/cdata.h"
 #include "lua/binding/dlpack.h"

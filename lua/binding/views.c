@@ -165,10 +165,12 @@ static int view_set(lua_State *L) {
   int64_t index[KPL_MAX_RANK];
   check_indices(L, view, count, index);
   char what[128];
-  *stpncpy(stpcpy(what, "an element of view '"), facts->label, 100) = '\0';
+  char *end = stpcpy(what, "an element of view '"); // snprintf would cost more than the store
+  end = mempcpy(end, facts->label, strnlen(facts->label, 100));
+  memcpy(end, "'", 2);
   small_value small;
   void *value = value_room(L, facts->type, &small);
-  check_value(L, count + 2, facts->type, value, strncat(what, "'", 2));
+  check_value(L, count + 2, facts->type, value, what);
   check_status(L, kpl_view_set(engine_of(L), view, index, count, value));
   return 0;
 }

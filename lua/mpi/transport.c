@@ -45,6 +45,12 @@ static struct {
 
 #define FAIL(trouble, ...) (snprintf((trouble)->text, sizeof(trouble)->text, __VA_ARGS__), false)
 
+static bool is_finalized(void) {
+  int finalized;
+  MPI_Finalized(&finalized);
+  return finalized;
+}
+
 static _Noreturn void abort_with(const char *words, int code) {
   fflush(stdout);
   fprintf(stderr, "kpl: rank %d of %d: %s\n", world.rank, world.size, words);
@@ -82,7 +88,8 @@ static bool take(int peer, int tag, const message *in) {
   envelope envelope;
   MPI_Iprobe(peer, tag, world.envelopes, &found, &from);
   if (!found) return false;
-  peer = from.MPI_SOURCE, tag = from.MPI_TAG;
+  peer = from.MPI_SOURCE;
+  tag = from.MPI_TAG;
   MPI_Recv(&envelope, sizeof envelope, MPI_BYTE, peer, tag, world.envelopes, MPI_STATUS_IGNORE);
   if (tag == FAREWELL_TAG) {
     world.attended[peer] = envelope.amount;
@@ -92,8 +99,9 @@ static bool take(int peer, int tag, const message *in) {
     receive_contents(in->data, in->bytes, peer, tag);
     return true;
   } else {
-    letter *kept = *world.inbox_end = allocate(sizeof *kept);
+    letter *kept = allocate(sizeof *kept);
     *kept = (letter){NULL, peer, tag, envelope, allocate(envelope.amount)};
+    *world.inbox_end = kept;
     world.inbox_end = &kept->next;
     receive_contents(kept->data, envelope.amount, peer, tag);
   }
@@ -113,7 +121,8 @@ static bool are_done(MPI_Request *requests, int count) {
 
 static bool open_letter(letter **link, const message *in, void **early, trouble *trouble) {
   letter *kept = *link;
-  if (!(*link = kept->next)) world.inbox_end = link;
+  *link = kept->next;
+  if (!*link) world.inbox_end = link;
   const bool good =
       fits(&kept->envelope, in) ||
       FAIL(trouble, "the message from rank %d has the wrong size or type: it holds %s, and the view holds %s", in->peer,
@@ -213,8 +222,7 @@ static bool meet(const char *words, const void *share, size_t bytes, void **shar
 // Only here is the exit status known, and a rank that has failed must not wait for the others.
 static void leave(int status, void *unused) {
   (void)unused;
-  int finalized;
-  if (getpid() != world.process || (MPI_Finalized(&finalized), finalized)) return;
+  if (getpid() != world.process || is_finalized()) return;
   if (status != 0 && world.size > 1) {
     char words[64];
     snprintf(words, sizeof words, "the script ended with status %d", status);
@@ -256,9 +264,8 @@ static void start(void) {
 }
 
 static bool open_world(int *rank, int *size, trouble *trouble) {
-  int finalized;
   if (world.process && world.process != getpid()) return FAIL(trouble, "MPI cannot be used after fork");
-  if (MPI_Finalized(&finalized), finalized) return FAIL(trouble, "MPI has been finalized");
+  if (is_finalized()) return FAIL(trouble, "MPI has been finalized");
   if (!world.process) start();
   *rank = world.rank;
   *size = world.size;

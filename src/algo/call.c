@@ -1,4 +1,8 @@
 // kpl_algorithm: checks a call against its row of the table, before anything is written, and runs the row's method.
+//
+// The row's letters (see kpl_algorithm_facts in kpl.h) drive every check. The method then gets only the parts of the
+// views that take part, each indexed from 0, with an input copied aside if an output overlaps it. It leaves offsets in
+// `answers`, which become the user's indices at the end.
 #include "src/algo/job.h"
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
@@ -25,7 +29,10 @@ static char letter_of(const job *job, const char *kind, int index) {
   return 0;
 }
 
-static bool is_written(const job *job, int view) { return (letter_of(job, VIEW_LETTERS, view) | ' ') == 'w'; }
+static bool is_written(const job *job, int view) {
+  const char letter = letter_of(job, VIEW_LETTERS, view);
+  return letter == 'w' || letter == 'W';
+}
 
 static status check_presence(job *job, const char *kind, const char *noun, int index, bool present) {
   const char *operands = job->algorithm->facts.operands, *optional = strchr(operands, '[');
@@ -110,7 +117,8 @@ static status check_number(job *job) {
 
 static status take_parts(job *job) {
   kpl_view *const *views = job->call->views;
-  job->n = has_flag(job, COUNTED) ? job->call->number : length_of(views[job->algorithm->facts.operands[0] == 'R']);
+  const kpl_view *leading = job->algorithm->facts.operands[0] == 'R' ? views[1] : views[0];
+  job->n = has_flag(job, COUNTED) ? job->call->number : length_of(leading);
   for (int n = 0; n < MAX_VIEWS && views[n]; n++) {
     const char letter = letter_of(job, VIEW_LETTERS, n);
     int64_t count = length_of(views[n]), first = 0;
@@ -135,7 +143,8 @@ static bool share_bytes(const kpl_view *a, const kpl_view *b) {
   int64_t period = abs64(step_of(a));
   for (int64_t other = abs64(step_of(b)); other;) {
     const int64_t rest = period % other;
-    period = other, other = rest;
+    period = other;
+    other = rest;
   }
   if (period == 0) return true;
   const int64_t phase = (((char *)b->facts.data - (char *)a->facts.data) % period + period) % period;

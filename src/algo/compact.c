@@ -1,4 +1,7 @@
 // The algorithms that keep some elements, in order: all are launches of one kernel, which reads its input once.
+//
+// A team takes a tile, and gathers the elements that it keeps in scratch memory. It publishes their count in `states`,
+// adds up the counts of the tiles before it, and so learns where its elements go.
 #include "base/tunables.h"
 #include "src/algo/job.h"
 #include "src/algo/methods.h"

@@ -5,6 +5,8 @@
 #include "src/algo/methods.h"
 #include "src/source.h"
 
+#include <assert.h>
+
 enum { FAN = 16, SPREAD_BITS = 5, MAX_LEVELS = 20 };
 
 typedef struct tree {
@@ -48,10 +50,12 @@ static status fold_up(job *job, tree *tree, void *total) {
   tree->counts[0] = job->n;
   int level = 0;
   do {
+    assert(level + 2 <= MAX_LEVELS);
     const int64_t count = tree->counts[level], lanes = INT64_C(1) << spread_at(tree, level);
     tree->counts[level + 1] = count / (FAN * lanes) * lanes + min64(count % (FAN * lanes), lanes);
     tree->starts[level + 2] = tree->starts[level + 1] + tree->counts[level + 1];
-  } while (tree->counts[++level] > 1);
+    level++;
+  } while (tree->counts[level] > 1);
   tree->top = level;
   TRY(job_temporary(job, tree->type, tree->starts[level + 1], &tree->nodes));
   for (level = 0; level < tree->top; level++) TRY(launch_level(job, tree, level, false));

@@ -3,12 +3,14 @@
 #include "src/data/copy.h"
 #include "src/source.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 _Alignas(16) const char zero_value[MAX_STRUCT_BYTES + 16];
 
 static status keep_until_end(job *job, status made, kpl_view *const *view) {
+  assert(job->held_count < MAX_HELD);
   if (made == OK) job->held[job->held_count++] = *view;
   return made;
 }

@@ -77,8 +77,11 @@ static status permute(job *job, int indices, int target, int data) {
   if (stray == INT64_MAX) return map(job, job->algorithm->code, ARG_INT("kpl_base", lo));
 
   int64_t index;
-  check.body = "acc += (int64_t)kpl_a(i);", check.reducer = "sum", check.result = &index;
-  check.lo = stray, check.hi = stray + 1;
+  check.body = "acc += (int64_t)kpl_a(i);";
+  check.reducer = "sum";
+  check.result = &index;
+  check.lo = stray;
+  check.hi = stray + 1;
   TRY(job_launch(job, &check));
   return REFUSE(job->engine,
                 "index %" PRId64 ", at position %" PRId64 " of view \"%s\", is out of range: the bounds of view \"%s\" "

@@ -19,7 +19,8 @@ status run_count(job *job) {
                             .result = &hits};
   job->answers[0] = 0;
   do {
-    request.lo = request.hi, request.hi += min64(end - request.hi, COUNT_BLOCK);
+    request.lo = request.hi;
+    request.hi += min64(end - request.hi, COUNT_BLOCK);
     TRY(job_launch(job, &request));
     job->answers[0] += hits;
   } while (request.hi < end);
@@ -45,9 +46,11 @@ static status find_hit(job *job, const char *code, bool negated, int64_t lo, int
   // Even an empty view launches, so that a bad expression shows at once.
   do {
     const int64_t end = lo + min64(window, hi - lo);
-    request.lo = job->begins[0] + lo, request.hi = job->begins[0] + end;
+    request.lo = job->begins[0] + lo;
+    request.hi = job->begins[0] + end;
     TRY(job_launch(job, &request));
-    lo = end, window = min64(window, INT64_MAX / SEARCH_WINDOW_GROWTH) * SEARCH_WINDOW_GROWTH;
+    lo = end;
+    window = min64(window, INT64_MAX / SEARCH_WINDOW_GROWTH) * SEARCH_WINDOW_GROWTH;
   } while (*offset == INT64_MAX && lo < hi);
   if (*offset == INT64_MAX)
     *offset = KPL_NOT_FOUND;
@@ -103,7 +106,8 @@ status run_lexicographical(job *job) {
   const int64_t common = min64(length_of(a), length_of(b));
   int64_t less, greater;
   TRY(find_hit(job, job->algorithm->code, false, 0, common, &less));
-  job->views[0] = b, job->views[1] = a;
+  job->views[0] = b;
+  job->views[1] = a;
   TRY(find_hit(job, job->algorithm->code, false, 0, less == KPL_NOT_FOUND ? common : less, &greater));
   job->answers[0] = greater == KPL_NOT_FOUND && (less != KPL_NOT_FOUND || length_of(a) < length_of(b));
   return OK;

@@ -1,5 +1,9 @@
 // Stable sorts: by radix, a byte at a time, for numbers in their own order; and by merging for any other comparison.
 // Each pass moves the elements between the user's views and one spare copy.
+//
+// A CPU splits by the highest digit first, until a bucket fits one core's cache, and then gives each bucket to one
+// thread. A GPU counts every digit in one launch, and then takes one pass for each digit from the lowest, in which a
+// tile learns its places from the tiles before it.
 #include "base/tunables.h"
 #include "src/algo/job.h"
 #include "src/algo/methods.h"
@@ -55,7 +59,8 @@ static status run_step(const host_sort *sort, int64_t step, bucket keys, int64_t
 
 // Turns the count of each part and digit into its first place. False if all keys have the same digit.
 static bool place_digits(int64_t *places, int64_t parts, bucket keys, int64_t starts[RADIX + 1]) {
-  int64_t place = starts[0] = keys.lo;
+  int64_t place = keys.lo;
+  starts[0] = place;
   for (int digit = 0; digit < RADIX; digit++) {
     for (int64_t *count = places + digit; count < places + parts * RADIX; count += RADIX) {
       place += *count;
@@ -77,14 +82,16 @@ static status sort_bucket(const host_sort *sort, bucket keys) {
   const int64_t n = keys.hi - keys.lo, parts = clamp64(n / RADIX_HOST_PART, 1, sort->job->space->facts.concurrency);
   bool split = false;
   while (!split && needs_split(sort, n, keys.digits)) {
-    TRY(run_step(sort, COUNT, keys, --keys.digits, parts));
+    keys.digits--;
+    TRY(run_step(sort, COUNT, keys, keys.digits, parts));
     split = place_digits(places, parts, keys, starts);
   }
   if (split) {
     TRY(run_step(sort, SPLIT, keys, keys.digits, parts));
     keys.in_spare = !keys.in_spare;
   } else {
-    starts[0] = keys.lo, starts[1] = keys.hi;
+    starts[0] = keys.lo;
+    starts[1] = keys.hi;
   }
   const int buckets = split ? RADIX : 1;
   for (int b = 0; b < buckets; b++)
@@ -184,8 +191,12 @@ status run_sort(job *job) {
     memcpy(sides.values, sides.keys, sizeof sides.keys);
 
   bool inconsistent = false;
-  TRY(!by_radix ? merge(job, &sides, &inconsistent)
-                : (job->space->facts.is_gpu ? radix_on_gpu : radix_on_host)(job, &sides, type->kind));
+  if (!by_radix)
+    TRY(merge(job, &sides, &inconsistent));
+  else if (job->space->facts.is_gpu)
+    TRY(radix_on_gpu(job, &sides, type->kind));
+  else
+    TRY(radix_on_host(job, &sides, type->kind));
   if (sides.current) TRY(view_copy(job->engine, job->space, sides.keys[0], sides.keys[1]));
   if (sides.current && sides.pairs) TRY(view_copy(job->engine, job->space, sides.values[0], sides.values[1]));
   if (!inconsistent) return OK;

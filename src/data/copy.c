@@ -1,4 +1,8 @@
 // deep_copy: picks a space, and stages through temporaries what no one space can reach or what overlaps.
+//
+// If one space reaches both views, it does the copy in one transfer. Otherwise only a driver can move the bytes, and it
+// needs both sides dense and alike; so a side that is not goes through a dense temporary in its own memory first. Views
+// that overlap go through a temporary too.
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
 #include "src/data/transfer.h"
@@ -17,9 +21,9 @@ static bool is_dense(const kpl_view *view) { return are_dense_alike(view, view);
 // A dense temporary in the memory of `beside`, with the extents and the order of dimensions of `like`.
 static status stage(kpl_space *space, const kpl_view *beside, const kpl_view *like, kpl_view **staged) {
   kpl_view_facts shape = like->facts;
-  int order[MAX_RANK];
-  shape_order(&shape, order);
-  shape_pack(&shape, order);
+  int slowest_first[MAX_RANK];
+  shape_order(&shape, slowest_first);
+  shape_pack(&shape, slowest_first);
   shape.label = "a temporary for a copy";
   const bool there = space && space->root == beside->facts.space;
   return view_allocate(beside->object.engine, &shape, there ? space : beside->facts.space, beside->facts.memory,
@@ -54,7 +58,7 @@ static status choose(kpl_engine *engine, kpl_space *space, kpl_view *const *view
   if (space && space_reaches_all(space, views, count)) return OK;
   const status found = space_for_views(engine, views, count, chosen);
   if (found == BAD_ARGUMENT && count > 1) *chosen = NULL;
-  return *chosen ? found : found == BAD_ARGUMENT ? OK : found;
+  return !*chosen && found == BAD_ARGUMENT ? OK : found;
 }
 
 static status copy(kpl_engine *engine, kpl_space *space, kpl_view *to, kpl_view *from) {
@@ -78,7 +82,7 @@ static status copy(kpl_engine *engine, kpl_space *space, kpl_view *to, kpl_view 
 }
 
 // With no space named, host memory is the caller's again on return.
-static status settle(kpl_engine *engine, const kpl_space *space, kpl_view *view) {
+static status wait_for_host_side(kpl_engine *engine, const kpl_space *space, kpl_view *view) {
   return space || engine->recording || view->facts.memory == KPL_MEMORY_DEVICE ? OK : allocation_wait(view->allocation);
 }
 
@@ -86,8 +90,8 @@ status view_copy(kpl_engine *engine, kpl_space *space, kpl_view *to, kpl_view *f
   const kpl_view_facts *a = &to->facts, *b = &from->facts;
   if (a->size == 0 || (a->data == b->data && memcmp(a->strides, b->strides, a->rank * sizeof(int64_t)) == 0)) return OK;
   TRY(copy(engine, space, to, from));
-  TRY(settle(engine, space, to));
-  return settle(engine, space, from);
+  TRY(wait_for_host_side(engine, space, to));
+  return wait_for_host_side(engine, space, from);
 }
 
 status view_fill(kpl_engine *engine, kpl_space *space, kpl_view *to, const void *value) {
@@ -95,7 +99,7 @@ status view_fill(kpl_engine *engine, kpl_space *space, kpl_view *to, const void 
   kpl_space *chosen;
   TRY(choose(engine, space, &to, 1, &chosen));
   TRY(run_on(chosen, space, to, NULL, value));
-  return settle(engine, space, to);
+  return wait_for_host_side(engine, space, to);
 }
 
 static kpl_event_memory memory_of(const kpl_view *view) {

@@ -1,4 +1,12 @@
 // Which queued work uses which memory, so that the host waits, and instances follow each other, only when they must.
+//
+// Each piece of work on a GPU instance takes that instance's next epoch. An allocation remembers the latest epoch in
+// which each instance used it, so that use is over once the instance has `finished` that epoch. The host waits for all
+// such uses. A default instance follows the other default instances; the user's own instances are the user's to
+// sequence.
+//
+// The exception is work for which the engine chose the instance, such as a zero fill or a copy that named no space.
+// That becomes the allocation's `barrier`, and every other instance follows it once, before its next use.
 #include "src/data/hazards.h"
 #include "src/data/view.h"
 #include "src/launch/graph.h"
@@ -78,7 +86,10 @@ void allocations_forget(kpl_engine *engine, const kpl_space *space) {
   for (allocation *allocation = engine->allocations; allocation; allocation = allocation->next) {
     if (allocation->barrier.space == space) allocation->barrier.space = NULL;
     for (int n = 0; n < allocation->use_count; n++)
-      if (allocation->uses[n].space == space) allocation->uses[n] = allocation->uses[--allocation->use_count];
+      if (allocation->uses[n].space == space) {
+        allocation->use_count--;
+        allocation->uses[n] = allocation->uses[allocation->use_count];
+      }
   }
 }
 

@@ -3,6 +3,7 @@
 #include "src/data/view.h"
 #include "src/events.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 const char *memory_name(kpl_memory memory) {
@@ -35,14 +36,15 @@ static void allocation_destroy(void *pointer) {
   allocation *allocation = pointer;
   kpl_engine *engine = allocation->object.engine;
   if (allocation->announced) announce(allocation, KPL_DEALLOCATE);
-  *(allocation->previous ? &allocation->previous->next : &engine->allocations) = allocation->next;
+  struct allocation **link = allocation->previous ? &allocation->previous->next : &engine->allocations;
+  *link = allocation->next;
   if (allocation->next) allocation->next->previous = allocation->previous;
   if (allocation->counted) engine->live_bytes -= allocation->bytes;
   if (engine->bytes_at_reclaim > engine->live_bytes) engine->bytes_at_reclaim = engine->live_bytes;
 
   kpl_space *home = allocation->home;
-  const bool in_order = !allocation->lent && allocation->memory == KPL_MEMORY_DEVICE;
-  if (!in_order || allocation_follow(allocation, home) != OK) allocation_wait(allocation);
+  const bool queues_release = !allocation->lent && allocation->memory == KPL_MEMORY_DEVICE;
+  if (!queues_release || allocation_follow(allocation, home) != OK) allocation_wait(allocation);
   if (allocation->release) allocation->release(allocation->owner);
   if (!allocation->lent && allocation->data)
     home->backend->release(home->queue, (memory_kind)allocation->memory, allocation->data, held_bytes(allocation));
@@ -59,8 +61,10 @@ static allocation *record_create(kpl_engine *engine, const char *label, uint64_t
   made->memory = memory;
   made->home = space->root;
   made->uses = &made->first_use;
-  if ((made->next = engine->allocations)) made->next->previous = made;
-  return engine->allocations = made;
+  made->next = engine->allocations;
+  if (made->next) made->next->previous = made;
+  engine->allocations = made;
+  return made;
 }
 
 static bool reclaim(kpl_engine *engine, uint64_t bytes, bool urgent) {
@@ -136,7 +140,8 @@ status allocation_create(kpl_engine *engine, const char *label, uint64_t bytes, 
 
 status allocation_lend(kpl_engine *engine, char *low, uint64_t bytes, kpl_space *space, kpl_memory memory,
                        allocation **result) {
-  if (!(*result = record_create(engine, "lent memory", bytes, space, memory))) return NO_MEMORY_IN(engine);
+  *result = record_create(engine, "lent memory", bytes, space, memory);
+  if (!*result) return NO_MEMORY_IN(engine);
   (*result)->data = low;
   (*result)->lent = true;
   return OK;
@@ -168,7 +173,8 @@ status allocation_adopt(kpl_engine *engine, char *low, uint64_t bytes, const kpl
     if (!fits)
       return REFUSE(engine, "cannot wrap %s: only %s are left of '%s'", phrase_of_bytes(bytes).text,
                     phrase_of_bytes(known->bytes - offset).text, known->label);
-    kpl_retain(*result = known);
+    kpl_retain(known);
+    *result = known;
     return OK;
   }
   TRY(allocation_lend(engine, low, bytes, space, memory, result));
@@ -178,7 +184,9 @@ status allocation_adopt(kpl_engine *engine, char *low, uint64_t bytes, const kpl
 }
 
 void allocation_drop_handle(allocation *allocation) {
-  if (--allocation->handles == 0 && allocation->announced) announce(allocation, KPL_DEALLOCATE);
+  assert(allocation->handles > 0);
+  allocation->handles--;
+  if (allocation->handles == 0 && allocation->announced) announce(allocation, KPL_DEALLOCATE);
   kpl_release(allocation);
 }
 

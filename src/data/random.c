@@ -27,7 +27,8 @@ kpl_status kpl_pool_create(kpl_engine *engine, uint64_t seed, const char *name, 
   const int generator = name ? generator_named(name) : 0;
   if (generator < 0)
     return REFUSE(engine, "unknown generator '%s'; the generators are philox, xorshift64 and xorshift1024", name);
-  if (!(*pool = object_create(engine, sizeof **pool, pool_destroy))) return NO_MEMORY_IN(engine);
+  *pool = object_create(engine, sizeof **pool, pool_destroy);
+  if (!*pool) return NO_MEMORY_IN(engine);
   (*pool)->seed = seed;
   (*pool)->generator = generator;
   return OK;
@@ -68,7 +69,10 @@ kpl_status kpl_pool_save(kpl_engine *engine, kpl_pool *pool, char state[KPL_POOL
 kpl_status kpl_pool_restore(kpl_engine *engine, kpl_pool *pool, const char *state, size_t length) {
   TRY(engine_forbid_recording(engine, "restore a pool's state"));
   // An editor may have put a byte-order mark before it, and a line end after.
-  if (length >= 3 && memcmp(state, "\xef\xbb\xbf", 3) == 0) state += 3, length -= 3;
+  if (length >= 3 && memcmp(state, "\xef\xbb\xbf", 3) == 0) {
+    state += 3;
+    length -= 3;
+  }
   while (length && is_blank(state[length - 1])) length--;
   char given[KPL_POOL_STATE_SIZE] = "", version[16] = "", name[16] = "", seed[17] = "", launches[17] = "";
   if (length && length < sizeof given) memcpy(given, state, length);
@@ -162,6 +166,7 @@ static status fill(kpl_view *view, kpl_space *space, kpl_pool *pool, const distr
   const bool runs = !space->facts.is_gpu && pool->generator == 0 && view->unit == last &&
                     end - begin >= 2 * RANDOM_RUN_GROUPS * group;
   const int run = runs ? RANDOM_RUN_GROUPS : 1;
+  // In groups: where the ragged start begins, where the whole runs begin and end, and where the ragged end stops.
   int64_t cuts[] = {divide_down(begin, group), -divide_down(-begin, group * run) * run,
                     divide_down(end, group * run) * run, -divide_down(-end, group)};
   if (end - begin < RANDOM_SHORT_ROW && (cuts[0] != cuts[1] || cuts[2] != cuts[3])) cuts[1] = cuts[2] = cuts[3];
@@ -195,7 +200,12 @@ kpl_status kpl_fill_random(kpl_engine *engine, kpl_space *space, kpl_view *view,
     TRY(integer_distribution(engine, shape.type, lo, hi, &distribution));
   const bool placed = space;
   TRY(placed ? space_or_default(engine, &space) : space_for_views(engine, &view, 1, &space));
-  if (shape.rank == 0) shape.rank = 1, shape.extents[0] = shape.strides[0] = 1, shape.begins[0] = 0;
+  if (shape.rank == 0) {
+    shape.rank = 1;
+    shape.extents[0] = 1;
+    shape.strides[0] = 1;
+    shape.begins[0] = 0;
+  }
   TRY(view_over(view->allocation, &shape, &view));
 
   kpl_event event = {

@@ -78,7 +78,10 @@ kpl_status kpl_view_reshape(kpl_engine *engine, kpl_view *view, int rank, const 
   const kpl_view_facts *old = &view->facts;
   TRY(shape_check(engine, old->label, old->type, rank, extents));
   kpl_view_facts shape = {.label = old->label, .type = old->type, .rank = rank, .data = old->data, .size = 1};
-  for (int d = 0; d < rank; d++) shape.size *= shape.extents[d] = extents[d];
+  for (int d = 0; d < rank; d++) {
+    shape.extents[d] = extents[d];
+    shape.size *= extents[d];
+  }
   if (shape.size != old->size)
     return REFUSE(engine, "cannot reshape view '%s' of %" PRId64 " elements to %s, which has %" PRId64, old->label,
                   old->size, phrase_of_list(extents, rank).text, shape.size);
@@ -95,7 +98,7 @@ kpl_status kpl_view_transpose(kpl_engine *engine, kpl_view *view, const int64_t 
   unsigned seen = 0;
   for (int d = 0; d < old->rank; d++) {
     const int64_t from = order ? order[d] : old->rank - 1 - d;
-    if (from < 0 || from >= old->rank || seen >> from & 1)
+    if (from < 0 || from >= old->rank || (seen & (1u << from)))
       return REFUSE(engine, "cannot transpose view '%s': the order %s is not a permutation of 0 to %d", old->label,
                     phrase_of_list(order, count).text, old->rank - 1);
     seen |= 1u << from;

@@ -1,4 +1,8 @@
 // Strided copies and fills. A CPU's are compiled with the engine, so that views need no compiler; a GPU's are kernels.
+//
+// First the dimensions that both views step through evenly are merged. What is left of a dense copy is one run of
+// bytes, which a CPU's threads share by pages. Anything else is cut into tiles of the last two dimensions. A tile is
+// `crossed` when the two views run along different dimensions, as in a transpose, and then goes through a small buffer.
 #include "src/data/transfer.h"
 #include "base/tunables.h"
 #include "src/data/hazards.h"
@@ -6,6 +10,7 @@
 #include "src/launch/command.h"
 #include "src/launch/launch.h"
 
+#include <assert.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -15,21 +20,26 @@
 
 void shapes_merge(kpl_view_facts *to, kpl_view_facts *from) {
   const kpl_view_facts old_to = *to, old_from = *from;
-  int order[MAX_RANK], rank = 0;
-  shape_order(to, order);
+  int slowest_first[MAX_RANK], rank = 0;
+  shape_order(to, slowest_first);
   to->extents[0] = to->strides[0] = from->strides[0] = 1;
   for (int n = 0; n < old_to.rank; n++) {
-    const int64_t extent = old_to.extents[order[n]], into = old_to.strides[order[n]], out = old_from.strides[order[n]];
+    const int d = slowest_first[n];
+    const int64_t extent = old_to.extents[d], to_stride = old_to.strides[d], from_stride = old_from.strides[d];
     if (extent == 1) continue;
-    const bool merges = rank && to->strides[rank - 1] == into * extent && from->strides[rank - 1] == out * extent;
+    const bool merges =
+        rank && to->strides[rank - 1] == to_stride * extent && from->strides[rank - 1] == from_stride * extent;
     rank += !merges;
     to->extents[rank - 1] = merges ? to->extents[rank - 1] * extent : extent;
-    to->strides[rank - 1] = into;
-    from->strides[rank - 1] = out;
+    to->strides[rank - 1] = to_stride;
+    from->strides[rank - 1] = from_stride;
   }
   to->rank = from->rank = rank ? rank : 1;
   to->layout = from->layout = KPL_LAYOUT_RIGHT;
-  for (int d = 0; d < to->rank; d++) from->extents[d] = to->extents[d], to->begins[d] = from->begins[d] = 0;
+  for (int d = 0; d < to->rank; d++) {
+    from->extents[d] = to->extents[d];
+    to->begins[d] = from->begins[d] = 0;
+  }
 }
 
 // A CPU's unit is a tile of the last two dimensions. Strides are in bytes.
@@ -67,8 +77,8 @@ static inline void prefetch_ahead(const char *run, int64_t step, size_t bytes) {
 
 static inline __attribute__((always_inline)) void move_rows(const move *move, char *to, const char *from, int64_t rows,
                                                             int64_t columns, size_t size) {
-  const int64_t *into = &move->to_strides[move->rank - 2], *out = &move->from_strides[move->rank - 2];
-  const int64_t to_row = into[0], to_column = into[1], from_row = out[0], from_column = out[1];
+  const int64_t *to_steps = &move->to_strides[move->rank - 2], *from_steps = &move->from_strides[move->rank - 2];
+  const int64_t to_row = to_steps[0], to_column = to_steps[1], from_row = from_steps[0], from_column = from_steps[1];
   if (move->crossed && size <= 8) {
     // Through a buffer, since rows a power of two apart would evict each other from the cache.
     char buffer[COPY_CROSSED_SIDE][(COPY_CROSSED_SIDE + 2) * 8];
@@ -177,7 +187,8 @@ static status move_on_host(kpl_space *space, const kpl_view_facts *to, const kpl
   move.from = value ? NULL : from->data;
   move.size = (int64_t)to->type->size;
   if (value) memcpy(move.value, value, move.size);
-  const int64_t bytes = move.extents[0] = to->size * move.size;
+  const int64_t bytes = to->size * move.size;
+  move.extents[0] = bytes;
   move.streams = 2 * bytes > space_cache_bytes(space);
   command command = {.dispatch = {.function = is_dense ? move_pages : move_tiles,
                                   .params = &move,
@@ -215,6 +226,7 @@ static status move_on_gpu(kpl_space *space, allocation *const allocations[2], kp
 static bool is_zero(const char *bytes, size_t count) { return !*bytes && memcmp(bytes, bytes + 1, count - 1) == 0; }
 
 status transfer(kpl_space *space, kpl_view *to, kpl_view *from, const void *value) {
+  assert(to->facts.size > 0 && !from != !value);
   if (!from) from = to;
   kpl_view_facts shapes[] = {to->facts, from->facts};
   shapes_merge(&shapes[0], &shapes[1]);

@@ -1,4 +1,8 @@
 // Types: the fixed numbers, and the arrays and structs that an engine makes from them, each with its layout and its C.
+//
+// An engine keeps one copy of each type, so equal types are the same pointer. A type is known by three hashes of its
+// members, each blind to more than the last: `key` tells types apart, `spelling` names them in generated C, and
+// `anatomy` matches the nameless records of a file to a declared struct.
 #include "src/data/type.h"
 #include "src/names.h"
 #include "src/source.h"
@@ -101,9 +105,12 @@ static digest digest_of_name(const char *name) { return digest_of(name, strlen(n
 // `label` tells a field's name, or an array's length.
 static void add_member(type *whole, digest label, const kpl_type *facts) {
   const type *member = type_of(facts);
-  mix(&whole->key, label), mix(&whole->key, member->key);
-  mix(&whole->spelling, label), mix(&whole->spelling, member->spelling);
-  mix(&whole->anatomy, label), mix(&whole->anatomy, member->anatomy);
+  mix(&whole->key, label);
+  mix(&whole->key, member->key);
+  mix(&whole->spelling, label);
+  mix(&whole->spelling, member->spelling);
+  mix(&whole->anatomy, label);
+  mix(&whole->anatomy, member->anatomy);
   whole->depth = (int)max64(whole->depth, member->depth + 1);
   whole->facts.alignment = max64(whole->facts.alignment, facts->alignment);
 }
@@ -139,7 +146,8 @@ static type *copy_of(const type *model) {
 static status intern(kpl_engine *engine, type model, const kpl_type **result) {
   if (model.depth > MAX_TYPE_DEPTH)
     return REFUSE(engine, "structs and arrays nest deeper than the limit of %d levels", MAX_TYPE_DEPTH);
-  if ((*result = table_find(&engine->types, model.key))) return OK;
+  *result = table_find(&engine->types, model.key);
+  if (*result) return OK;
   const phrase c_name = tagged("kpl_type_", &model);
   if (!model.c_name) model.c_name = c_name.text;
   text c = {0};
@@ -147,7 +155,10 @@ static status intern(kpl_engine *engine, type model, const kpl_type **result) {
   model.definition = text_string(&c);
   type *made = c.failed ? NULL : copy_of(&model);
   text_free(&c);
-  if (made && table_insert(&engine->types, made->key, made)) return *result = &made->facts, OK;
+  if (made && table_insert(&engine->types, made->key, made)) {
+    *result = &made->facts;
+    return OK;
+  }
   free(made);
   return NO_MEMORY_IN(engine);
 }

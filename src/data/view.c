@@ -5,6 +5,7 @@
 #include "src/data/type.h"
 #include "src/events.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -47,27 +48,28 @@ status begins_check(kpl_engine *engine, const kpl_view_facts *shape) {
   return OK;
 }
 
-void shape_pack(kpl_view_facts *shape, const int *order) {
+void shape_pack(kpl_view_facts *shape, const int *slowest_first) {
   int64_t stride = 1;
   for (int n = shape->rank - 1; n >= 0; n--) {
-    shape->strides[order[n]] = stride;
-    stride *= max64(shape->extents[order[n]], 1);
+    shape->strides[slowest_first[n]] = stride;
+    stride *= max64(shape->extents[slowest_first[n]], 1);
   }
 }
 
 static void pack_as(kpl_view_facts *shape, kpl_layout layout) {
-  int order[MAX_RANK] = {0};
-  for (int d = 0; d < shape->rank; d++) order[d] = layout == KPL_LAYOUT_LEFT ? shape->rank - 1 - d : d;
+  int slowest_first[MAX_RANK] = {0};
+  for (int d = 0; d < shape->rank; d++) slowest_first[d] = layout == KPL_LAYOUT_LEFT ? shape->rank - 1 - d : d;
   shape->layout = layout;
-  shape_pack(shape, order);
+  shape_pack(shape, slowest_first);
 }
 
-void shape_order(const kpl_view_facts *shape, int *order) {
+void shape_order(const kpl_view_facts *shape, int *slowest_first) {
   for (int n = 0; n < shape->rank; n++) {
     const int d = shape->layout == KPL_LAYOUT_LEFT ? shape->rank - 1 - n : n;
     int at = n;
-    for (; at > 0 && abs64(shape->strides[order[at - 1]]) < abs64(shape->strides[d]); at--) order[at] = order[at - 1];
-    order[at] = d;
+    for (; at > 0 && abs64(shape->strides[slowest_first[at - 1]]) < abs64(shape->strides[d]); at--)
+      slowest_first[at] = slowest_first[at - 1];
+    slowest_first[at] = d;
   }
 }
 
@@ -96,7 +98,10 @@ static bool measure_span(const kpl_view_facts *shape, int64_t *below, int64_t *a
         __builtin_mul_overflow(abs64(shape->strides[d]), max64(shape->extents[d] - 1, 0), &reach) ||
         reach > limit - down - up)
       return false;
-    *(shape->strides[d] < 0 ? &down : &up) += reach;
+    if (shape->strides[d] < 0)
+      down += reach;
+    else
+      up += reach;
   }
   *below = empty ? 0 : down * (int64_t)shape->type->size;
   *above = empty ? 0 : up * (int64_t)shape->type->size;
@@ -105,19 +110,19 @@ static bool measure_span(const kpl_view_facts *shape, int64_t *below, int64_t *a
 
 static void derive_facts(kpl_view *view) {
   kpl_view_facts *facts = &view->facts, packed = *facts;
-  int order[MAX_RANK] = {0};
+  int slowest_first[MAX_RANK] = {0};
   const kpl_layout preferred = facts->layout == KPL_LAYOUT_LEFT ? KPL_LAYOUT_LEFT : KPL_LAYOUT_RIGHT;
   const kpl_layout other = preferred == KPL_LAYOUT_LEFT ? KPL_LAYOUT_RIGHT : KPL_LAYOUT_LEFT;
   facts->layout = has_layout(facts, preferred) ? preferred : has_layout(facts, other) ? other : KPL_LAYOUT_STRIDE;
-  shape_order(facts, order);
-  shape_pack(&packed, order);
+  shape_order(facts, slowest_first);
+  shape_pack(&packed, slowest_first);
 
   uint64_t shift = 0; // wraps, as the offsets that kernels add to it do
   double furthest = 0;
   facts->size = 1;
   view->unit = -1;
   for (int n = 0; n < facts->rank; n++) {
-    const int d = order[n];
+    const int d = slowest_first[n];
     facts->size *= facts->extents[d];
     shift += (uint64_t)facts->begins[d] * (uint64_t)facts->strides[d];
     furthest += (double)max64(abs64(facts->strides[d]), 1) * (double)(abs64(facts->begins[d]) + facts->extents[d]);
@@ -136,10 +141,12 @@ static void view_destroy(void *view) { allocation_drop_handle(((kpl_view *)view)
 
 status view_over(allocation *allocation, const kpl_view_facts *shape, kpl_view **result) {
   kpl_engine *engine = allocation->object.engine;
+  assert(shape->rank >= 0 && shape->rank <= MAX_RANK);
   const size_t length = strlen(shape->label) + 1;
   kpl_view *view = object_create(engine, sizeof *view + length, view_destroy);
   if (!view) return NO_MEMORY_IN(engine);
-  kpl_retain(view->allocation = allocation);
+  kpl_retain(allocation);
+  view->allocation = allocation;
   allocation->handles++;
   view->facts = *shape;
   view->facts.label = memcpy(view + 1, shape->label, length);
@@ -283,7 +290,8 @@ status view_of_buffer(kpl_engine *engine, void *buffer, const kpl_type *type, in
   allocation *allocation;
   TRY(shape_make(engine, type, rank, extents, &(kpl_view_options){.label = "a buffer"}, &shape));
   TRY(space_for_host(engine, &host));
-  TRY(allocation_lend(engine, shape.data = buffer, 0, host, KPL_MEMORY_HOST, &allocation));
+  shape.data = buffer;
+  TRY(allocation_lend(engine, buffer, 0, host, KPL_MEMORY_HOST, &allocation));
   return view_taking(allocation, &shape, view);
 }
 
@@ -300,11 +308,11 @@ bool kpl_view_same(const kpl_view *a, const kpl_view *b) {
 static status create_like(kpl_engine *engine, const kpl_view *like, const int64_t *extents, kpl_view_options options,
                           kpl_view **view) {
   kpl_view_facts shape = like->facts;
-  int order[MAX_RANK];
+  int slowest_first[MAX_RANK];
   TRY(shape_check(engine, options.label, shape.type, shape.rank, extents));
-  shape_order(&shape, order);
+  shape_order(&shape, slowest_first);
   for (int d = 0; d < shape.rank; d++) shape.extents[d] = extents[d];
-  shape_pack(&shape, order);
+  shape_pack(&shape, slowest_first);
   options.size = sizeof options;
   options.begins = shape.begins;
   options.layout = shape.layout;
@@ -318,7 +326,8 @@ kpl_status kpl_view_mirror(kpl_engine *engine, kpl_view *view, kpl_space *space,
   const bool there = memory == KPL_MEMORY_HOST ? view->facts.memory != KPL_MEMORY_DEVICE
                                                : view->facts.memory == memory && view->facts.space == space->root;
   if (there && flags & KPL_MIRROR_REUSE) {
-    kpl_retain(*mirror = view);
+    kpl_retain(view);
+    *mirror = view;
     return OK;
   }
   phrase label;

@@ -28,10 +28,10 @@ status view_of_buffer(kpl_engine *engine, void *buffer, const kpl_type *type, in
 // Checks a rank and extents, and that so many elements of `type` could exist. `label` is for the message.
 status shape_check(kpl_engine *engine, const char *label, const kpl_type *type, int rank, const int64_t *extents);
 status begins_check(kpl_engine *engine, const kpl_view_facts *shape);
-// Fills in dense strides, with the dimensions in `order`, slowest first.
-void shape_pack(kpl_view_facts *shape, const int *order);
+// Fills in dense strides, given the dimensions from the slowest to the fastest.
+void shape_pack(kpl_view_facts *shape, const int *slowest_first);
 // The dimensions from the longest stride to the shortest.
-void shape_order(const kpl_view_facts *shape, int *order);
+void shape_order(const kpl_view_facts *shape, int *slowest_first);
 // An uninitialised view of `shape`'s type, extents, strides, begins, layout and label.
 status view_allocate(kpl_engine *engine, kpl_view_facts *shape, kpl_space *space, kpl_memory memory,
                      allocation_role role, kpl_view **view);

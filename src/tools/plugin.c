@@ -109,7 +109,9 @@ static void request(const plugin *plugin, function call, const kpl_event *event)
 
 static void pass_pair(plugin *plugin, function call, const kpl_event *event) {
   const bool begins = (event->kind - KPL_BEGIN_PARALLEL_FOR) % 2 == 0;
-  uint64_t *id = &plugin->ids[(begins ? plugin->depth++ : --plugin->depth) % MAX_NESTING];
+  if (!begins) plugin->depth--;
+  uint64_t *id = &plugin->ids[plugin->depth % MAX_NESTING];
+  if (begins) plugin->depth++;
   if (begins) *id = 0;
   if (call.address && begins) call.begin(label(event->name), event->device_id, id);
   if (call.address && !begins) call.id(*id);
@@ -225,13 +227,13 @@ static void plugin_start(plugin *plugin) {
   for (char *word = strtok_r(plugin->arguments, " \t\n", &rest); word; word = strtok_r(NULL, " \t\n", &rest))
     plugin->argv[argc++] = word;
 
-  function call;
+  const function init = find(plugin, "init_library"), settings = find(plugin, "request_tool_settings");
+  const function actions = find(plugin, "provide_tool_programming_interface"), parse = find(plugin, "parse_args");
   plugin->settings.requires_global_fencing = true;
-  if ((call = find(plugin, "init_library")).address) call.init(0, KOKKOS_INTERFACE_VERSION, 0, NULL);
-  if ((call = find(plugin, "request_tool_settings")).address) call.settings(1, &plugin->settings);
-  if ((call = find(plugin, "provide_tool_programming_interface")).address)
-    call.actions(1, (kokkos_actions){.fence = fence_for_tool});
-  if ((call = find(plugin, "parse_args")).address) call.arguments(argc, plugin->argv);
+  if (init.address) init.init(0, KOKKOS_INTERFACE_VERSION, 0, NULL);
+  if (settings.address) settings.settings(1, &plugin->settings);
+  if (actions.address) actions.actions(1, (kokkos_actions){.fence = fence_for_tool});
+  if (parse.address) parse.arguments(argc, plugin->argv);
   hear(plugin, &(kpl_event){.kind = KPL_DECLARE_METADATA, .name = "kpl_version", .value = kpl_version()});
 }
 

@@ -75,7 +75,8 @@ static row *row_for(profile *profile, activity activity, const kpl_space *space,
     return row_for(profile, activity, space, "(other labels)");
 
   const size_t name_size = strlen(name) + 1;
-  if (!(row = calloc(1, sizeof *row + name_size))) return NULL;
+  row = calloc(1, sizeof *row + name_size);
+  if (!row) return NULL;
   row->activity = activity;
   row->space = space ? space->root->facts.name : "";
   memcpy(row->name, name, name_size);
@@ -87,7 +88,8 @@ static row *row_for(profile *profile, activity activity, const kpl_space *space,
 static timeline *timeline_of(profile *profile, kpl_space *space) {
   timeline **device = profile->devices;
   while (*device && !timeline_serves(*device, space)) device++;
-  return *device ? *device : (*device = timeline_open(space, profile->start));
+  if (!*device) *device = timeline_open(space, profile->start);
+  return *device;
 }
 
 // ---- The ring ----
@@ -292,7 +294,8 @@ static void hear(void *data, const kpl_event *event) {
     break;
   case KPL_END_COMPILE:
     summary->compiling += end_pause(profile, event, event->cached ? "load" : "compile");
-    ++*(event->cached ? &summary->cached : &summary->compiled);
+    summary->cached += event->cached;
+    summary->compiled += !event->cached;
     restart_work(profile);
     break;
   case KPL_PUSH_REGION:
