@@ -1,7 +1,7 @@
 // Turns the logs of gcc, clang, NVRTC and hiprtc into errors at the lines of the user's script.
+#include "jit/diagnose.h"
 #include "base/files.h"
 #include "base/util.h"
-#include "jit/front/snippet.h"
 
 #include <stddef.h>
 #include <stdio.h>
@@ -196,7 +196,7 @@ static int count_arguments(const char **at) {
 // Asks about each name on the spot's line, and each call that spans it.
 static bool explain_misuse(const provenance *provenance, spot spot, const char *words, text *message) {
   const char *line = line_of(&spot), *line_end = line + strcspn(line, "\n");
-  text advice = {0};
+  text hint = {0};
   bool found = false, is_member = false;
   for (const char *at = text_string(&spot.piece->original); at < line_end && !found; at = token_end(at)) {
     if (is_letter(*at) && !is_member) {
@@ -204,17 +204,17 @@ static bool explain_misuse(const provenance *provenance, spot spot, const char *
       mention mention = {at, (int)(end - at), .in_body = spot.piece == provenance->snippets[0]};
       mention.next = *(end += strspn(end, " \t"));
       if (mention.next == '(') mention.argument_count = count_arguments(&end);
-      text_truncate(&advice, 0);
-      found = end >= line && provenance->advise(provenance->advice_data, &mention, words, &advice) && !advice.failed;
+      text_truncate(&hint, 0);
+      found = end >= line && provenance->hint(provenance->hint_data, &mention, words, &hint) && !hint.failed;
     }
     if (found) {
       struct spot name = spot_at(spot.piece, at);
       name.is_file = spot.is_file;
-      explain(provenance, name, advice.data, message);
+      explain(provenance, name, hint.data, message);
     }
     if (!is_inert(at)) is_member = *at == '.' || (*at == '>' && at > spot.piece->original.data && at[-1] == '-');
   }
-  text_free(&advice);
+  text_free(&hint);
   return found;
 }
 
@@ -322,7 +322,7 @@ static void close_error(reader *reader) {
   if (reader->count) text_put(reader->message, "\n");
   reader->shown[reader->count++] = spot;
   // What follows a misuse is mostly about the insides of the macro.
-  if (reader->provenance->advise && explain_misuse(reader->provenance, spot, reader->words.text, reader->message))
+  if (reader->provenance->hint && explain_misuse(reader->provenance, spot, reader->words.text, reader->message))
     reader->count = MAX_ERRORS;
   else
     explain(reader->provenance, spot, reader->words.text, reader->message);

@@ -3,6 +3,7 @@
 #define KPL_SRC_NAMES_H
 
 #include "base/error.h"
+#include "jit/front/keywords.h"
 #include "kpl.h"
 
 enum { MAX_NAME_LENGTH = 63 };
@@ -10,7 +11,5 @@ enum { MAX_NAME_LENGTH = 63 };
 // Refuses what cannot name a `role` ("argument", "field", ...) in C: bad characters, C's keywords, the names of number
 // types, and names that start with kpl_ or KPL_.
 status check_name(kpl_engine *engine, const char *role, const char *name);
-// A word that C++ reserves and C does not, such as `new`.
-bool is_cxx_keyword(const char *name);
 
 #endif

@@ -1,10 +1,10 @@
 // Keeps one copy of each piece of C, so that a launch can know a body by its address.
 #include "src/source.h"
-#include "jit/recipe.h"
+#include "jit/front/effects.h"
 
 #include <stdlib.h>
 
-enum { MAX_USES = 256, MAX_PARTS = 10 };
+enum { MAX_PARTS = 10 };
 
 void source_free(void *pointer) {
   kpl_source *source = pointer;

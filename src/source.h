@@ -4,6 +4,8 @@
 
 #include "src/engine.h"
 
+enum { MAX_USES = 256 };
+
 struct kpl_source {
   digest key;
   snippet snippet; // of a composed source, only `code` is set

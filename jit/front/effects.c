@@ -1,17 +1,24 @@
 // Reads the words of the user's C, to learn which built-ins it needs and how heavy an item may be.
-#include "jit/recipe.h"
+#include "jit/front/effects.h"
+#include "base/tunables.h"
 
-bool has_word(const text *list, const char *word, size_t length) {
-  const bool is_prefix = word[length - 1] == '*';
+static bool has_word(const word_list *list, const char *name, size_t length) {
+  const bool is_prefix = name[length - 1] == '*';
   length -= is_prefix;
-  const char *end = list->data + list->length;
-  for (const char *at = list->data; at && (at = memmem(at, end - at, word, length)); at++)
-    if (at[-1] == ' ' && (is_prefix || at[length] == ' ')) return true;
+  FOR_EACH (word, *list) {
+    if ((is_prefix ? word->length >= length : word->length == length) && !memcmp(word->start, name, length))
+      return true;
+  }
   return false;
 }
 
-static void add_word(text *list, const char *word, size_t length) {
-  if (!has_word(list, word, length)) text_printf(list, "%s%.*s ", list->length ? "" : " ", (int)length, word);
+bool reaches_word(const effects *effects, const char *name, size_t length) {
+  return has_word(&effects->ours, name, length);
+}
+bool has_member(const effects *effects, const char *name) { return has_word(&effects->members, name, strlen(name)); }
+
+static void add_word(arena *arena, word_list *list, const char *start, size_t length) {
+  if (!has_word(list, start, length)) PUSH(arena, list, (word){start, length});
 }
 
 bool is_word(const char *at, const char *end, const char *word) {
@@ -50,12 +57,11 @@ bool has_loop(const char *code) {
   return false;
 }
 
-bool starts_sweep(const char *at) {
-  enum { LONGEST = 120 }; // words
+bool starts_short_loop(const char *at) {
   if (!is_word(at, token_end(at), "for")) return false;
   bool in_header = true, to_end = false;
   int depth = 0, words = 0;
-  for (const char *end = token_end(at); *(at = end) && words < LONGEST;) {
+  for (const char *end = token_end(at); *(at = end) && words < STAGED_LOOP_WORDS;) {
     end = token_end(at);
     words += is_letter(*at);
     if (is_word(at, end, "for") || is_word(at, end, "while") || is_word(at, end, "do")) return false;
@@ -68,8 +74,9 @@ bool starts_sweep(const char *at) {
   return false;
 }
 
-void survey_add(survey *survey, const char *code) {
-  survey->loops |= has_loop(code);
+static void add_code(arena *arena, effects *effects, const snippet *snippet) {
+  const char *code = text_string(&snippet->code);
+  effects->loops |= has_loop(code);
   static const char *const non_finite[] = {"INFINITY", "HUGE_VAL", "NAN",      "nan",  "isnan",
                                            "isinf",    "isfinite", "isnormal", "fmin", "fmax"};
   bool is_member = false;
@@ -77,22 +84,28 @@ void survey_add(survey *survey, const char *code) {
     end = token_end(at);
     if (is_blank(*at)) continue;
     if (is_letter(*at)) {
-      survey->words++;
-      survey->sweeps |= starts_sweep(at);
-      survey->unrolls |= is_word(at, end, "unroll") || is_word(at, end, "KPL_UNROLL") || is_word(at, end, "_Pragma");
-      for (int n = 0; n < COUNT_OF(non_finite); n++) survey->non_finite |= starts_with(at, non_finite[n]);
-      survey->prints |= is_word(at, end, "printf");
+      effects->words++;
+      effects->has_short_loop |= starts_short_loop(at);
+      effects->unrolls |= is_word(at, end, "unroll") || is_word(at, end, "KPL_UNROLL") || is_word(at, end, "_Pragma");
+      for (int n = 0; n < COUNT_OF(non_finite); n++) effects->non_finite |= starts_with(at, non_finite[n]);
+      effects->prints |= is_word(at, end, "printf");
       if (is_member)
-        add_word(&survey->members, at, end - at);
+        add_word(arena, &effects->members, at, end - at);
       else if (starts_with(at, "kpl_") || starts_with(at, "KPL_"))
-        add_word(&survey->ours, at, end - at);
+        add_word(arena, &effects->ours, at, end - at);
     }
     is_member = *at == '.' || (*at == '>' && at > code && at[-1] == '-');
   }
-  survey->failed |= survey->ours.failed || survey->members.failed;
 }
 
-void survey_free(survey *survey) {
-  text_free(&survey->ours);
-  text_free(&survey->members);
+effects effects_of(const signature *signature, arena *arena) {
+  effects effects = {0};
+  add_code(arena, &effects, signature->body);
+  FOR_EACH (library, signature->libraries) add_code(arena, &effects, *library);
+  FOR_EACH (leaf, signature->leaves) {
+    if (leaf->operation) continue;
+    add_code(arena, &effects, leaf->init);
+    add_code(arena, &effects, leaf->join);
+  }
+  return effects;
 }

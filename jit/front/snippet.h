@@ -1,4 +1,4 @@
-// A piece of the user's C: how it enters generated source, and how a compiler's words about it find their way back.
+// A piece of the user's C: its text, where it came from, and how it enters generated source.
 #ifndef KPL_JIT_SNIPPET_H
 #define KPL_JIT_SNIPPET_H
 
@@ -13,6 +13,7 @@ typedef struct place {
 
 // The file name that #line directives give to everything that is not the user's.
 #define GENERATED_FILE "kpl-generated"
+#define GENERATED_LINE "#line 1 \"" GENERATED_FILE "\"\n"
 
 // Marks source that reads a header which we have not seen, and so must not be cached on disk.
 #define UNSEEN_HEADER "/* kpl: unseen header */"
@@ -38,32 +39,5 @@ void plain_line_ends(text *contents);
 const char *token_end(const char *at);
 // The number of the line that `at` is in.
 int line_at(const char *start, const char *at);
-
-// A name in the user's C, on a line that does not compile.
-typedef struct mention {
-  const char *word;
-  int length;
-  char next;          // the first character after it that is not blank
-  int argument_count; // if that is a '('
-  bool in_body;
-} mention;
-
-// Returns whether it has written to `advice`, which starts empty, something better than the compiler's words.
-typedef bool adviser(const void *data, const mention *mention, const char *words, text *advice);
-
-// The user's parts of one kernel, and the call that launched it.
-typedef struct provenance {
-  const snippet *const *snippets; // the body first, if it is the user's
-  int count;
-  const place *launch;
-  adviser *advise; // or NULL
-  const void *advice_data;
-} provenance;
-
-// Appends "script.lua:12: <words>", and on the next line the C that stands there, for a `file` and `line` as the
-// compiler knows them. False, and nothing appended, if that is generated code.
-bool explain_line(const provenance *provenance, const char *file, int line, const char *words, text *message);
-// Appends the errors of a compiler's log, each at the user's line, with no generated code.
-void explain_log(const provenance *provenance, const char *log, text *message);
 
 #endif

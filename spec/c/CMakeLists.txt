@@ -13,6 +13,9 @@ foreach(function malloc calloc realloc aligned_alloc strdup strndup free mmap mu
   target_link_options(kpl-faults PRIVATE LINKER:--wrap=${function})
 endforeach()
 
+add_executable(kpl-chain chain.c)
+target_link_libraries(kpl-chain PRIVATE kpl_objects)
+
 function(lua_host version headers library)
   if(NOT headers OR NOT library)
     return()

@@ -1,6 +1,7 @@
 // The parsers that read what users and compilers give us, each with what must hold for any input.
 #include "base/files.h"
 #include "base/util.h"
+#include "jit/diagnose.h"
 #include "jit/front/snippet.h"
 #include "spec/fuzz/fuzz.h"
 

@@ -3,11 +3,12 @@
 // the number of elements.
 #include "src/algo/job.h"
 #include "src/algo/methods.h"
+#include "src/launch/same_bits.h"
 #include "src/source.h"
 
 #include <assert.h>
 
-enum { FAN = 16, SPREAD_BITS = 5, MAX_LEVELS = 20 };
+enum { MAX_LEVELS = 20 };
 
 typedef struct tree {
   const kpl_type *type;
@@ -19,9 +20,9 @@ typedef struct tree {
   int64_t counts[MAX_LEVELS], starts[MAX_LEVELS + 1]; // of each level, in `nodes`; level 0 is the elements
 } tree;
 
-// In a reduction, siblings lie 2^SPREAD_BITS apart, so that neighbouring threads read neighbouring elements.
+// In a reduction, siblings lie 2^TREE_SPREAD_BITS apart, so that neighbouring threads read neighbouring elements.
 static int64_t spread_at(const tree *tree, int level) {
-  return !tree->emit && tree->counts[level] > FAN << SPREAD_BITS ? SPREAD_BITS : 0;
+  return !tree->emit && tree->counts[level] > TREE_FAN << TREE_SPREAD_BITS ? TREE_SPREAD_BITS : 0;
 }
 
 static status launch_level(job *job, const tree *tree, int level, bool down) {
@@ -31,7 +32,7 @@ static status launch_level(job *job, const tree *tree, int level, bool down) {
       job, &(launch_request){.body = kernel_file("bodies/fold_tree.h"),
                              .pieces = {tree->item, tree->join, tree->emit ? tree->emit : ""},
                              .args = {ARG_VIEW("kpl_nodes", tree->nodes),
-                                      ARG_CONSTANT("kpl_fan", FAN),
+                                      ARG_CONSTANT("kpl_fan", TREE_FAN),
                                       ARG_INT("kpl_spread", spread),
                                       ARG_INT("kpl_width", tree->counts[level]),
                                       ARG_INT("kpl_children", tree->starts[level]),
@@ -52,7 +53,7 @@ static status fold_up(job *job, tree *tree, void *total) {
   do {
     assert(level + 2 <= MAX_LEVELS);
     const int64_t count = tree->counts[level], lanes = INT64_C(1) << spread_at(tree, level);
-    tree->counts[level + 1] = count / (FAN * lanes) * lanes + min64(count % (FAN * lanes), lanes);
+    tree->counts[level + 1] = count / (TREE_FAN * lanes) * lanes + min64(count % (TREE_FAN * lanes), lanes);
     tree->starts[level + 2] = tree->starts[level + 1] + tree->counts[level + 1];
     level++;
   } while (tree->counts[level] > 1);

@@ -2,7 +2,7 @@
 #ifndef KPL_SRC_ALGO_JOB_H
 #define KPL_SRC_ALGO_JOB_H
 
-#include "jit/recipe.h"
+#include "jit/files.h"
 #include "src/algo/table.h"
 #include "src/data/type.h"
 #include "src/data/view.h"

@@ -1,7 +1,7 @@
 // Random pools, their saved states, and fill_random.
 #include "src/data/random.h"
 #include "base/tunables.h"
-#include "jit/recipe.h"
+#include "jit/files.h"
 #include "src/data/hazards.h"
 #include "src/data/type.h"
 #include "src/events.h"

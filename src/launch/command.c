@@ -1,8 +1,10 @@
-// Runs steps of work, and decides for a CPU whether a launch is worth waking the other threads.
+// Runs commands, and decides for a CPU whether a launch is worth waking the other threads.
 #include "src/launch/command.h"
+#include "base/tunables.h"
+#include "src/launch/fault.h"
 #include "src/launch/graph.h"
 
-static double fork_ns(const kpl_space *space) { return 1500 + 250 * (double)space->facts.concurrency; }
+static double fork_ns(const kpl_space *space) { return FORK_NS + FORK_NS_EACH * (double)space->facts.concurrency; }
 
 bool is_light(const kpl_space *space, const pace *pace, int64_t items) {
   return space->facts.concurrency == 1 || (pace->item_ns > 0 && pace->item_ns * (double)items < fork_ns(space));
@@ -14,15 +16,15 @@ static void run_here(const dispatch *dispatch, int64_t begin, int64_t end) {
 
 // The cost of an item can change with a scalar, so even a light launch times its first few units before it commits.
 static status run_paced(kpl_space *space, const command *command) {
-  enum { PROBE_SHARE = 16, WAKING_NS = 400, RETRY_EVERY = 16 };
   dispatch dispatch = command->dispatch;
   const int64_t units = dispatch.host.end;
   int64_t busy = 0;
   // Waking threads inflates their times, so a launch that is nearly light gets another chance now and then.
-  const bool retries = ++command->pace->launches % RETRY_EVERY == 0;
-  if (units == 1 || is_light(space, command->pace, retries ? command->items / RETRY_EVERY : command->items)) {
+  const bool retries = ++command->pace->launches % PROBE_EVERY == 0;
+  if (units == 1 || is_light(space, command->pace, retries ? command->items / PROBE_EVERY : command->items)) {
     const int64_t start = monotonic_ns();
-    run_here(&dispatch, 0, dispatch.host.begin = divide_up(units, PROBE_SHARE));
+    dispatch.host.begin = divide_up(units, PROBE_SHARE);
+    run_here(&dispatch, 0, dispatch.host.begin);
     busy = monotonic_ns() - start;
     if (units == 1 || (double)busy < fork_ns(space) / 4) {
       run_here(&dispatch, dispatch.host.begin, units);
@@ -55,7 +57,7 @@ status command_run(kpl_space *space, const command *command) {
     if (is_gpu) return space_explain(space, backend->set(space->queue, command->to, 0, command->bytes, error));
     memset(command->to, 0, command->bytes);
     return OK;
-  case DO_CHECK: return fault_check(space, command->dispatch.params);
+  case DO_CHECK: return check_for_fault(space, command->dispatch.params);
   }
   return OK;
 }

@@ -1,6 +1,7 @@
-// Single steps of work. Each is either run now or, while a graph is being recorded, kept for later.
-#ifndef KPL_WORK_H
-#define KPL_WORK_H
+// Commands: the single steps that a launch or a copy comes to. Each is either run now or, while a graph is being
+// recorded, kept for later.
+#ifndef KPL_LAUNCH_COMMAND_H
+#define KPL_LAUNCH_COMMAND_H
 
 #include "src/space.h"
 
@@ -16,7 +17,7 @@ typedef enum command_kind { DO_LAUNCH, DO_COPY, DO_ZERO, DO_CHECK } command_kind
 
 typedef struct command {
   command_kind kind;
-  dispatch dispatch; // of a check, only the parameters, which are a `witness`
+  dispatch dispatch; // of a check, only the parameters, which are a fault's context
   pace *pace;        // if set, a host launch of so few `items` that a fork would not repay itself runs on this thread
   int64_t items;
   void *to;
@@ -24,18 +25,8 @@ typedef struct command {
   size_t bytes;
 } command;
 
-// What the report of a fault needs to know about the launch.
-typedef struct witness {
-  const struct kernel *kernel;
-  kpl_fault *fault;
-  kpl_counters *counters;
-  char names[1 + KPL_MAX_ARGS][128]; // the kernel's label, and then a description of each argument
-} witness;
-
 status command_submit(kpl_space *space, const command *command);
 status command_run(kpl_space *space, const command *command);
 bool is_light(const kpl_space *space, const pace *pace, int64_t items);
-// Waits for the kernel, and turns its fault, if it had one, into an error.
-status fault_check(kpl_space *space, const witness *witness);
 
 #endif

@@ -50,7 +50,8 @@ void graph_rewind(kpl_graph *graph, step **mark) {
     next = step->next;
     free(step);
   }
-  *(graph->end = mark) = NULL;
+  *mark = NULL;
+  graph->end = mark;
 }
 
 static void graph_destroy(void *pointer) {
@@ -68,7 +69,10 @@ static void graph_destroy(void *pointer) {
 kpl_space *graph_space(const kpl_graph *graph) { return graph ? graph->space : NULL; }
 
 status graph_bind(kpl_graph *graph, kpl_space *space) {
-  if (!graph->space) kpl_retain(graph->space = space);
+  if (!graph->space) {
+    graph->space = space;
+    kpl_retain(space);
+  }
   if (graph->space == space) return OK;
   return REFUSE(graph->object.engine,
                 "a graph runs on one instance: while recording for %s (instance %u), work came for %s (instance %u)",
@@ -173,7 +177,8 @@ kpl_status kpl_graph_end(kpl_engine *engine, kpl_graph **result) {
     kpl_release(graph);
     return outcome;
   }
-  capture(engine, *result = graph);
+  capture(engine, graph);
+  *result = graph;
   return OK;
 }
 

@@ -1,200 +1,97 @@
-// The second half of a launch: packs the parameters as jit/bindings.c declares them, raises the events, and brings the
-// result back.
+// The launch sequence. run_launch(), at the end of the steps below, is the whole of it:
+//
+//   1. check      read the policy and the arguments, and refuse what is wrong. Nothing has changed yet.
+//   2. find       hash their traits, and look up the kernel. Only a new one is compiled.
+//   3. announce   tell the tools.
+//   4. submit     pack the arguments, cut the items into units, and run or record the commands.
+//   5. collect    wait for the result, if the caller wants it.
+//
+// A warm launch builds no source and allocates nothing.
 #include "src/launch/launch.h"
-#include "src/data/hazards.h"
-#include "src/data/random.h"
+#include "src/data/type.h"
 #include "src/events.h"
-#include "src/launch/call.h"
+#include "src/launch/arguments.h"
+#include "src/launch/fault.h"
 #include "src/launch/graph.h"
+#include "src/launch/kernel.h"
 #include "src/launch/plan.h"
-#include "src/launch/reducer.h"
+#include "src/launch/policy.h"
+#include "src/launch/result.h"
+#include "src/launch/traversal.h"
 #include "src/source.h"
 
 #include <stddef.h>
-#include <stdio.h>
 
-// Where a GPU leaves a result for the host.
-typedef struct mailbox {
-  volatile uint32_t flag;
-  _Alignas(8) char result[];
-} mailbox;
+// ---- Check ----
 
-typedef struct parcel {
-  union {
-    kpl_plan plan;
-    int64_t words[MAX_PARAMS_BYTES / 8];
-  };
-  void *pointers[KPL_MAX_ARGS];
-  int64_t scratch_offsets[KPL_MAX_ARGS], scratch_bytes[2];
-  kpl_view *whole; // takes the result straight from the kernel
-  mailbox *mailbox;
-  uint64_t *counts[KPL_MAX_ARGS]; // of pools' launches
-  int drawn;
-} parcel;
-
-size_t argument_bytes(const kpl_arg *arg, const traits *traits) {
-  const size_t shape = 3 * sizeof(int64_t) * max64(traits->rank, 1);
-  switch (arg->kind) {
-  case KPL_ARG_VIEW: return shape;
-  case KPL_ARG_SCRATCH: return sizeof(int64_t) + shape;
-  case KPL_ARG_POOL: return 2 * sizeof(int64_t);
-  case KPL_ARG_SCALAR: return round_up((int64_t)arg->type->size, 8);
-  default: return 0;
-  }
-}
-
-static status place_scratch(const call *call, parcel *parcel) {
-  enum { OURS_ON_CHIP = 1024, LARGE = 1 << 30 }; // collectives need a little on-chip memory too
-  int64_t *bytes = parcel->scratch_bytes;
-  bytes[0] = bytes[1] = 0;
-  for (int n = 0; call->form.team_size && n < call->arg_count; n++) {
-    if (call->args[n]->kind != KPL_ARG_SCRATCH) continue;
-    const kpl_scratch *scratch = call->args[n]->value;
-    const bool is_gpu = call->space->facts.is_gpu;
-    int64_t size = (int64_t)call->args[n]->type->size;
-    for (int d = 0; d < scratch->rank; d++) size *= scratch->extents[d];
-    parcel->scratch_offsets[n] = bytes[scratch->level];
-    bytes[scratch->level] += round_up(size, is_gpu ? 16 : 64);
-    const int64_t limit = scratch->level ? LARGE : call->space->device->shared_memory - (is_gpu ? OURS_ON_CHIP : 0);
-    if (bytes[scratch->level] > limit)
-      return REFUSE(call->engine, "scratch '%s' brings level %d to %s a team, and the limit on %s is %s%s",
-                    call->args[n]->name, scratch->level, phrase_of_bytes(bytes[scratch->level]).text, call->space->name,
-                    phrase_of_bytes(limit).text, scratch->level ? "" : "; level 1 is larger");
-  }
+static status read_options(launch_state *state, pattern pattern) {
+  const kpl_launch *launch = state->launch;
+  if ((unsigned)launch->math > KPL_MATH_FAST || (unsigned)launch->checking > KPL_CHECK_OFF)
+    return REFUSE(state->engine, "a launch has an unknown maths or checking mode");
+  const bool by_default = launch->checking == KPL_CHECK_DEFAULT;
+  state->traits.pattern = pattern;
+  state->traits.math = launch->math;
+  state->traits.checked = by_default ? state->engine->settings.checked : launch->checking == KPL_CHECK_ON;
   return OK;
 }
 
-static void pack_shape(int64_t *words, int rank, const int64_t *strides, const int64_t *extents,
-                       const int64_t *begins) {
-  if (rank == 0) words[0] = words[1] = 1, words[2] = 0;
-  int64_t dense = 1;
-  for (int d = rank - 1; d >= 0; dense *= extents[d--]) {
-    words[3 * d] = strides ? strides[d] : dense;
-    words[3 * d + 1] = extents[d];
-    words[3 * d + 2] = begins ? begins[d] : 0;
-  }
+static status check_launch(launch_state *state, pattern pattern) {
+  kpl_engine *engine = state->engine;
+  const kpl_launch *launch = state->launch;
+  if (!launch->body) return REFUSE(engine, "a launch needs a body");
+  TRY(sources_check(engine, launch->use, launch->use_count));
+  TRY(policy_count(engine, state->policy, &state->count));
+  TRY(space_or_default(engine, &state->space));
+  if (pattern != PATTERN_FOR && !state->reducer) TRY(kpl_reducer_get(engine, "sum", TYPE_DOUBLE, &state->reducer));
+  TRY(read_options(state, pattern));
+  TRY(read_policy(state));
+  TRY(inspect_arguments(state));
+  return pattern == PATTERN_FOR ? OK : check_result(state);
 }
 
-static status pack(const call *call, parcel *parcel, dispatch *dispatch) {
-  int64_t *words = parcel->words + sizeof parcel->plan / 8;
-  for (int n = 0; n < call->arg_count; n++) {
-    const kpl_arg *arg = call->args[n];
-    if (arg->kind == KPL_ARG_VIEW) {
-      const kpl_view *view = arg->value;
-      TRY(allocation_use(view->allocation, call->space));
-      parcel->pointers[dispatch->pointer_count++] = view->origin;
-      pack_shape(words, view->facts.rank, view->facts.strides, view->facts.extents, view->facts.begins);
-    } else if (arg->kind == KPL_ARG_SCALAR) {
-      memcpy(words, arg->value, arg->type->size);
-    } else if (arg->kind == KPL_ARG_SCRATCH) {
-      const kpl_scratch *scratch = arg->value;
-      words[0] = parcel->scratch_offsets[n];
-      pack_shape(words + 1, scratch->rank, NULL, scratch->extents, NULL);
-    } else if (arg->kind == KPL_ARG_POOL) {
-      TRY(pool_draw((kpl_pool *)arg->value, call->space, &parcel->counts[parcel->drawn], (uint64_t *)&words[0],
-                    (void **)&words[1]));
-      parcel->drawn++;
-    }
-    words += argument_bytes(arg, &call->traits[n]) / 8;
-  }
-  dispatch->params_size = (size_t)(words - parcel->words) * 8;
-  return OK;
-}
+// ---- Submit ----
 
-static status aim_result(const call *call, const kernel *kernel, parcel *parcel) {
-  const kpl_launch *launch = call->launch;
-  kpl_space *space = call->space;
-  kpl_plan *plan = &parcel->plan;
-  const size_t bytes = call->reducer->type->size;
-  if (launch->result && space->facts.is_gpu) {
-    // A listener runs before we read our result, and may have one of its own.
-    const workspace_role role = call->engine->listening_depth ? WORK_LISTENERS_MAILBOX : WORK_MAILBOX;
-    TRY(space_workspace(space, role, sizeof(mailbox) + bytes, (char **)&parcel->mailbox));
-  }
-  if (parcel->whole) {
-    plan->result = parcel->whole->facts.data;
-    return allocation_use(parcel->whole->allocation, space);
-  }
-  if (!launch->result || launch->into_count) return space_workspace(space, WORK_TOTAL, bytes, (char **)&plan->result);
-  plan->result = parcel->mailbox ? parcel->mailbox->result : launch->result;
-  // A scan has its total before it is done, and what a kernel prints comes only with a full wait.
-  if (parcel->mailbox && call->form.pattern == PATTERN_REDUCE && !kernel->wide && !kernel->prints) {
-    plan->flag = &parcel->mailbox->flag;
-    plan->ticket = space->ticket = *plan->flag + 1;
-  }
-  return OK;
-}
-
-static status deliver_result(const call *call, const parcel *parcel) {
-  const kpl_launch *launch = call->launch;
-  if (parcel->whole || !launch->into_count) return OK;
-  kpl_space *space = call->space;
-  void *to = parcel->mailbox ? parcel->mailbox->result : launch->result;
-  const command copy = {.kind = DO_COPY, .to = to, .from = parcel->plan.result, .bytes = call->reducer->type->size};
-  if (to) TRY(command_submit(space, &copy));
-  return into_deliver(call->engine, launch, call->reducer->type, space, space->workspaces[WORK_TOTAL].allocation);
-}
-
-static status submit_check(call *call, const kernel *kernel, const kpl_plan *plan) {
-  witness witness;
-  witness.kernel = kernel;
-  witness.fault = plan->fault;
-  witness.counters = plan->counters;
-  snprintf(witness.names[0], sizeof *witness.names, "%.120s", call_label(call));
-  for (int n = 0; n < call->arg_count; n++) {
-    const kpl_arg *arg = call->args[n];
-    const bool is_view = arg->kind == KPL_ARG_VIEW;
-    snprintf(witness.names[1 + n], sizeof *witness.names, "%s '%.110s'", is_view ? "view" : "scratch",
-             is_view ? kpl_view_describe(arg->value)->label : arg->name);
-  }
-  const size_t size = offsetof(struct witness, names) + (1 + call->arg_count) * sizeof *witness.names;
-  return command_submit(call->space,
-                        &(command){.kind = DO_CHECK, .dispatch = {.params = &witness, .params_size = size}});
-}
-
-static status submit(call *call, kernel *kernel, parcel *parcel) {
+static status submit(launch_state *state) {
   static const kpl_fibres fibres = {host_fibres_run, host_fibre_wait};
-  kpl_space *space = call->space;
-  kpl_plan *plan = &parcel->plan;
-  flight flight;
-  clear(&flight, sizeof flight);
-  flight.call = call, flight.kernel = kernel, flight.plan = plan;
-  flight.command.dispatch.function = kernel->main;
-  flight.command.dispatch.params = parcel->words;
-  flight.command.dispatch.pointers = parcel->pointers;
-  const bool may_fault = call->form.checked || kernel->layout.fibres;
+  kpl_space *space = state->space;
+  kpl_plan *plan = &state->plan;
+  const bool reduces = state->traits.pattern != PATTERN_FOR;
+  const bool may_fault = state->traits.checked || state->kernel->schedule.fibres;
+  state->command.dispatch.function = state->kernel->main;
+  state->command.dispatch.params = state->packed_args;
+  state->command.dispatch.pointers = state->pointers;
   clear(plan, sizeof *plan);
-  memcpy(plan->scratch_bytes, parcel->scratch_bytes, sizeof plan->scratch_bytes);
+  memcpy(plan->scratch_bytes, state->scratch_bytes, sizeof plan->scratch_bytes);
   plan->fibres = &fibres;
+
   space->issued++;
-  TRY(pack(call, parcel, &flight.command.dispatch));
+  TRY(pack_arguments(state));
   if (may_fault) TRY(space_workspace(space, WORK_FAULT, sizeof *plan->fault, (char **)&plan->fault));
-  if (may_fault || call->form.pattern != PATTERN_FOR)
+  if (may_fault || reduces)
     TRY(space_workspace(space, WORK_COUNTERS, sizeof *plan->counters, (char **)&plan->counters));
-  if (call->form.pattern != PATTERN_FOR) TRY(aim_result(call, kernel, parcel));
-  TRY(plan_and_submit(&flight));
-  if (may_fault) TRY(submit_check(call, kernel, plan));
-  return call->form.pattern == PATTERN_FOR ? OK : deliver_result(call, parcel);
+  if (reduces) TRY(aim_result(state));
+  TRY(plan_and_submit(state));
+  if (may_fault) TRY(submit_fault_check(state));
+  return reduces ? deliver_result(state) : OK;
 }
 
 // A launch that fails, unless in its kernel, leaves its pools and a recording graph as they were.
-static status submit_or_undo(call *call, kernel *kernel, parcel *parcel) {
-  kpl_graph *recording = call->engine->recording;
+static status submit_or_undo(launch_state *state) {
+  kpl_graph *recording = state->engine->recording;
   struct step **mark = recording ? graph_mark(recording) : NULL;
-  parcel->drawn = 0;
-  const status result = submit(call, kernel, parcel);
+  const status result = submit(state);
   if (result == OK || result == KERNEL_FAILED) return result;
-  while (parcel->drawn) --*parcel->counts[--parcel->drawn];
+  for (int n = 0; n < state->pool_count; n++) *state->pool_launches[n] -= 1;
   if (recording) graph_rewind(recording, mark);
   return result;
 }
 
-// Leaves word for whoever has to explain a crash. A default label costs a walk of the script's stack, so a kernel
-// gives the one that it was first launched under.
-static void leave_trail(call *call, const kernel *kernel) {
-  kpl_engine *engine = call->engine;
-  const char *label = call->launch->label && *call->launch->label ? call->launch->label : kernel->first_label;
-  if (!call->space->facts.is_gpu) {
+// Leaves the kernel's name for whoever has to explain a crash. A default label costs a walk of the script's stack, so
+// a kernel gives the one that it was first launched under.
+static void note_running(const launch_state *state) {
+  kpl_engine *engine = state->engine;
+  const char *given = state->launch->label, *label = given && *given ? given : state->kernel->first_label;
+  if (!on_gpu(state)) {
     engine->running = label;
     return;
   }
@@ -202,42 +99,51 @@ static void leave_trail(call *call, const kernel *kernel) {
   *stpncpy(slot, label, sizeof *engine->recent - 1) = '\0';
 }
 
-static status launch_now(kpl_engine *engine, pattern pattern, const kpl_launch *launch, const kpl_policy *policy,
-                         bool is_quiet) {
-  call call;
-  parcel parcel;
-  kernel *kernel;
-  parcel.whole = NULL;
-  parcel.mailbox = NULL;
-  const bool returns = pattern != PATTERN_FOR && launch->result;
-  TRY(call_prepare(&call, engine, pattern, launch, policy));
-  TRY(place_scratch(&call, &parcel));
-  if (returns) TRY(engine_forbid_recording(engine, "return a result (send it `into` a view)"));
-  if (pattern != PATTERN_FOR) TRY(into_check(engine, launch, call.reducer->type, call.space, &parcel.whole));
-  TRY(call_kernel(&call, &kernel));
-  if (UNLIKELY(engine->recording)) TRY(graph_bind(engine->recording, call.space));
+// ---- The sequence ----
 
-  kpl_event event;
-  const bool heard = listening(engine, KPL_KERNELS) && !is_quiet && !engine->recording;
-  if (heard) {
-    event = (kpl_event){.kind = KPL_BEGIN_PARALLEL_FOR + 2 * pattern,
-                        .name = call_label(&call),
-                        .device_id = call.space->facts.device_id,
-                        .space = call.space,
-                        .items = call.count};
-    event_begin(engine, &event);
-  }
-  leave_trail(&call, kernel);
-  const status result = submit_or_undo(&call, kernel, &parcel);
-  engine->running = NULL;
-  const uint64_t epoch = call.space->issued;
-  if (heard) event_end(engine, &event);
-  if (result != OK || !returns) return result;
-  TRY(space_fence(call.space, "kpl: wait for a result", call.space->issued == epoch ? parcel.plan.flag : NULL));
-  if (parcel.mailbox) memcpy(launch->result, parcel.mailbox->result, call.reducer->type->size);
-  return OK;
+static kpl_event begin_event_of(launch_state *state) {
+  static const kpl_event_kind kinds[] = {KPL_BEGIN_PARALLEL_FOR, KPL_BEGIN_PARALLEL_REDUCE, KPL_BEGIN_PARALLEL_SCAN};
+  return (kpl_event){.kind = kinds[state->traits.pattern],
+                     .name = launch_label(state),
+                     .device_id = state->space->facts.device_id,
+                     .space = state->space,
+                     .items = state->count};
 }
 
+static status run_launch(kpl_engine *engine, pattern pattern, const kpl_launch *launch, const kpl_policy *policy,
+                         bool is_quiet) {
+  launch_state state;
+  clear(&state, offsetof(launch_state, label_room));
+  state.engine = engine;
+  state.launch = launch;
+  state.policy = policy;
+  state.space = policy->space;
+  state.reducer = launch->reducer;
+  TRY(check_launch(&state, pattern));
+
+  choose_traversal(&state);
+  TRY(find_kernel(&state));
+  if (UNLIKELY(engine->recording)) TRY(graph_bind(engine->recording, state.space));
+
+  kpl_event event;
+  const bool is_heard = listening(engine, KPL_KERNELS) && !is_quiet && !engine->recording;
+  if (is_heard) {
+    event = begin_event_of(&state);
+    event_begin(engine, &event);
+  }
+  note_running(&state);
+  const status submitted = submit_or_undo(&state);
+  engine->running = NULL;
+  const uint64_t epoch = state.space->issued;
+  if (is_heard) event_end(engine, &event);
+  TRY(submitted);
+
+  return pattern != PATTERN_FOR && launch->result ? collect_result(&state, epoch) : OK;
+}
+
+// ---- Ways in ----
+
+// A caller from another release has structs of other sizes.
 static status launch_given(kpl_engine *engine, pattern pattern, const kpl_launch *launch) {
   kpl_launch own_launch;
   kpl_policy own_policy;
@@ -251,7 +157,7 @@ static status launch_given(kpl_engine *engine, pattern pattern, const kpl_launch
     TRY(options_read(engine, policy, &own_policy, sizeof own_policy));
     policy = &own_policy;
   }
-  return launch_now(engine, pattern, launch, policy, false);
+  return run_launch(engine, pattern, launch, policy, false);
 }
 
 kpl_status kpl_parallel_for(kpl_engine *engine, const kpl_launch *launch) {
@@ -269,7 +175,7 @@ kpl_status kpl_parallel_scan(kpl_engine *engine, const kpl_launch *launch) {
 status launch_own(kpl_engine *engine, kpl_launch *launch, const char *body) {
   launch->checking = KPL_CHECK_OFF;
   TRY(source_compose(engine, body, NULL, 0, &launch->body));
-  return launch_now(engine, PATTERN_FOR, launch, launch->policy, true);
+  return run_launch(engine, PATTERN_FOR, launch, launch->policy, true);
 }
 
 kpl_policy policy_over(const kpl_view *view, kpl_space *space) {
@@ -278,7 +184,10 @@ kpl_policy policy_over(const kpl_view *view, kpl_space *space) {
                        .rank = view->facts.rank,
                        .space = space,
                        .names = {"i0", "i1", "i2", "i3", "i4", "i5", "i6", "i7"}};
-  for (int d = 0; d < policy.rank; d++) policy.hi[d] = (policy.lo[d] = view->facts.begins[d]) + view->facts.extents[d];
+  for (int d = 0; d < policy.rank; d++) {
+    policy.lo[d] = view->facts.begins[d];
+    policy.hi[d] = policy.lo[d] + view->facts.extents[d];
+  }
   return policy;
 }
 

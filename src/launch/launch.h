@@ -1,4 +1,4 @@
-// Launches that the engine makes for itself, and where a launch's result goes.
+// Launches that the engine makes for itself.
 #ifndef KPL_LAUNCH_H
 #define KPL_LAUNCH_H
 
@@ -10,12 +10,5 @@ status launch_own(kpl_engine *engine, kpl_launch *launch, const char *body);
 kpl_policy policy_over(const kpl_view *view, kpl_space *space);
 // "i0, i1, i2".
 phrase own_indices(int rank);
-
-// Checks that the views can take the result. `*whole` is one that a kernel may write as it is, or NULL.
-status into_check(kpl_engine *engine, const kpl_launch *launch, const kpl_type *type, kpl_space *space,
-                  kpl_view **whole);
-// Queues the copies from a result at the start of `total`.
-status into_deliver(kpl_engine *engine, const kpl_launch *launch, const kpl_type *type, kpl_space *space,
-                    allocation *total);
 
 #endif

@@ -1,30 +1,39 @@
-// From a launch to its steps of work: how items are cut into units, and units shared among threads or blocks.
-#ifndef KPL_PLAN_H
-#define KPL_PLAN_H
+// From a launch to its commands. Items are cut into units, which threads or blocks share out; `state->plan` tells the
+// kernel how. host_plan.c and gpu_plan.c decide, and plan.c holds what they have in common.
+#ifndef KPL_LAUNCH_PLAN_H
+#define KPL_LAUNCH_PLAN_H
 
 #include "src/launch/kernel.h"
+#include "src/launch/reducer.h"
 
-// A launch under way. `plan` begins the kernel's parameters, which `work` points to.
-typedef struct flight {
-  const call *call;
-  kernel *kernel;
-  kpl_plan *plan;
-  command command;
-} flight;
+// The commands leave a reducer's result at `plan.result`.
+status plan_and_submit(launch_state *state);
 
-// Checks all but the names, which need checking only once.
-status policy_count(kpl_engine *engine, const kpl_policy *policy, int64_t *count);
-status policy_check_names(kpl_engine *engine, const kpl_policy *policy);
+// How one kind of space runs each kind of launch.
+typedef struct planner {
+  status (*range)(launch_state *state);
+  status (*mdrange)(launch_state *state);
+  status (*reduce)(launch_state *state);
+  status (*narrow_scan)(launch_state *state);
+  status (*teams)(launch_state *state); // whose units are cut already
+  // Each gives a thread to every unit: of the kernel's main function, or of the one that joins partial results.
+  status (*submit_units)(launch_state *state);
+  status (*submit_finish)(launch_state *state, int64_t units);
+} planner;
 
-// With the fixed orders in plan.c, these are part of the interface.
-bool is_wide(pattern pattern, size_t acc_bytes);
-int scan_items(size_t acc_bytes, bool exact, const device *device);
+extern const planner host_planner, gpu_planner;
 
-// Submits the steps. They leave a reducer's result at `plan->result`.
-status plan_and_submit(flight *flight);
+// ---- For planners ----
 
-// The parts that depend on the kind of space.
-void tile_for_host(const call *call, bool light, int64_t tile[3]);
-void tile_for_gpu(const call *call, int batch, int64_t tile[3], int32_t *skew);
+static inline int64_t acc_bytes(const launch_state *state) { return (int64_t)state->reducer->type->size; }
+void cut_by_size(kpl_plan *plan, int64_t items_each);
+void cut_into(kpl_plan *plan, int64_t units);
+// Makes a unit of each of the plan's tiles.
+void cut_into_tiles(launch_state *state);
+// The extents and the hinted tile of the three fastest dimensions; 1 and 0 beyond the rank.
+void fastest_three(const launch_state *state, int64_t extents[3], int64_t hints[3]);
+status reserve_partials(launch_state *state, int64_t bytes);
+status reserve_scratch(launch_state *state, int64_t bytes);
+status join_wide_partials(launch_state *state);
 
 #endif

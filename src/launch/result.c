@@ -1,8 +1,17 @@
-// Sends the parts of a reducer's result to the views that a launch names.
+// A kernel leaves its result in one place: straight in the caller's memory or view where it can, and otherwise in a
+// workspace, from which the parts are copied to the views that the launch names.
+#include "src/launch/result.h"
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
 #include "src/data/type.h"
-#include "src/launch/launch.h"
+#include "src/launch/kernel.h"
+#include "src/launch/reducer.h"
+
+// Pinned memory, where a GPU leaves a result for the host. Watching the flag is quicker than waiting for the stream.
+typedef struct mailbox {
+  volatile uint32_t flag;
+  _Alignas(8) char result[];
+} mailbox;
 
 static const kpl_field *field_named(const kpl_type *type, const char *name, size_t length) {
   for (int n = 0; type->kind == KPL_STRUCT && n < type->count; n++)
@@ -47,39 +56,84 @@ static status find_part(kpl_engine *engine, const kpl_into *into, const kpl_type
   return OK;
 }
 
-static bool is_bound(const kpl_launch *launch, const kpl_view *view) {
-  for (int n = 0; n < launch->arg_count; n++)
-    if (launch->args[n].kind == KPL_ARG_VIEW && views_overlap(launch->args[n].value, view)) return true;
-  return false;
+// Whether a kernel may write its whole result into the view, as it is.
+static bool takes_directly(const launch_state *state, const kpl_view *view) {
+  const kpl_view_facts *facts = &view->facts;
+  if (facts->size * facts->type->size != state->reducer->type->size || facts->layout != KPL_LAYOUT_RIGHT) return false;
+  for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++)
+    if (argument->view && views_overlap(argument->view, view)) return false;
+  return space_reaches(state->space, view->allocation);
 }
 
-status into_check(kpl_engine *engine, const kpl_launch *launch, const kpl_type *type, kpl_space *space,
-                  kpl_view **whole) {
-  *whole = NULL;
-  for (const kpl_into *into = launch->into; into < launch->into + launch->into_count; into++) {
+status check_result(launch_state *state) {
+  const kpl_launch *launch = state->launch;
+  if (launch->result) TRY(engine_forbid_recording(state->engine, "return a result (send it `into` a view)"));
+  for (int n = 0; n < launch->into_count; n++) {
     kpl_view_facts part;
-    if (!into->view) return REFUSE(engine, "into needs a view");
-    TRY(find_part(engine, into, type, &part));
-    const kpl_view_facts *view = &into->view->facts;
-    if (launch->into_count == 1 && !launch->result && view->size * view->type->size == type->size &&
-        view->layout == KPL_LAYOUT_RIGHT && space_reaches(space, into->view->allocation) &&
-        !is_bound(launch, into->view))
-      *whole = into->view;
+    if (!launch->into[n].view) return REFUSE(state->engine, "into needs a view");
+    TRY(find_part(state->engine, &launch->into[n], state->reducer->type, &part));
+  }
+  if (launch->into_count == 1 && !launch->result && takes_directly(state, launch->into->view))
+    state->direct_result = launch->into->view;
+  return OK;
+}
+
+static void *host_destination(const launch_state *state) {
+  return state->mailbox ? state->mailbox->result : state->launch->result;
+}
+
+status aim_result(launch_state *state) {
+  const kpl_launch *launch = state->launch;
+  const kernel *kernel = state->kernel;
+  kpl_space *space = state->space;
+  kpl_plan *plan = &state->plan;
+  const size_t bytes = state->reducer->type->size;
+  if (launch->result && on_gpu(state)) {
+    // A listener runs before we read our result, and may have one of its own.
+    const workspace_role role = state->engine->listening_depth ? WORK_LISTENERS_MAILBOX : WORK_MAILBOX;
+    TRY(space_workspace(space, role, sizeof(mailbox) + bytes, (char **)&state->mailbox));
+  }
+  if (state->direct_result) {
+    plan->result = state->direct_result->facts.data;
+    return allocation_use(state->direct_result->allocation, space);
+  }
+  if (!launch->result || launch->into_count) return space_workspace(space, WORK_TOTAL, bytes, (char **)&plan->result);
+  plan->result = host_destination(state);
+  // A scan has its total before it is done, and what a kernel prints comes only with a full wait.
+  if (state->mailbox && state->traits.pattern == PATTERN_REDUCE && !kernel->schedule.wide && !kernel->prints) {
+    space->ticket = state->mailbox->flag + 1;
+    plan->flag = &state->mailbox->flag;
+    plan->ticket = space->ticket;
   }
   return OK;
 }
 
-status into_deliver(kpl_engine *engine, const kpl_launch *launch, const kpl_type *type, kpl_space *space,
-                    allocation *total) {
-  for (const kpl_into *into = launch->into; into < launch->into + launch->into_count; into++) {
-    kpl_view_facts shape;
-    kpl_view *part;
-    TRY(find_part(engine, into, type, &shape));
-    shape.data = total->data + (size_t)shape.data;
-    TRY(view_over(total, &shape, &part));
-    const status result = view_copy(engine, space, into->view, part);
-    kpl_release(part);
-    TRY(result);
-  }
+static status deliver_part(const launch_state *state, const kpl_into *into) {
+  allocation *total = state->space->workspaces[WORK_TOTAL].allocation;
+  kpl_view_facts shape;
+  kpl_view *part;
+  TRY(find_part(state->engine, into, state->reducer->type, &shape));
+  shape.data = total->data + (size_t)shape.data;
+  TRY(view_over(total, &shape, &part));
+  const status result = view_copy(state->engine, state->space, into->view, part);
+  kpl_release(part);
+  return result;
+}
+
+status deliver_result(const launch_state *state) {
+  const kpl_launch *launch = state->launch;
+  if (state->direct_result || !launch->into_count) return OK;
+  const size_t bytes = state->reducer->type->size;
+  const command copy = {.kind = DO_COPY, .to = host_destination(state), .from = state->plan.result, .bytes = bytes};
+  if (copy.to) TRY(command_submit(state->space, &copy));
+  for (int n = 0; n < launch->into_count; n++) TRY(deliver_part(state, &launch->into[n]));
+  return OK;
+}
+
+status collect_result(const launch_state *state, uint64_t epoch) {
+  // The flag says nothing of work that a listener has queued since.
+  const bool is_last = state->space->issued == epoch;
+  TRY(space_fence(state->space, "kpl: wait for a result", is_last ? state->plan.flag : NULL));
+  if (state->mailbox) memcpy(state->launch->result, state->mailbox->result, state->reducer->type->size);
   return OK;
 }

@@ -44,7 +44,7 @@ typedef int64_t kpl_digit, kpl_coordinate; // gcc vectorises no loop whose indic
 #endif
 
 // The dimension that varies nth fastest.
-#define KPL_DIMENSION(n) ((int)(KPL_ORDER >> 4 * (n)) & 7)
+#define KPL_DIMENSION(n) ((int)(KPL_LOOP_ORDER >> 4 * (n)) & 7)
 
 KPL_INLINE void kpl_split(const kpl_plan *plan, kpl_digit number, kpl_digit *digits) {
   KPL_UNROLL

@@ -1,11 +1,5 @@
 // What the engine tells every kernel about one launch, and what a kernel tells it of a fault. Both sides include this.
 
-enum {
-  KPL_LANES = 256,   // of a reduction's chunk and of a scan's tile: part of the fixed order
-  KPL_FOLD = 256,    // wide partial results that one thread folds from left to right
-  KPL_SCAN_TILES = 2 // in a unit of a CPU's scan
-};
-
 // For n below 2^31, n / d is (n + (n * magic >> 32)) >> shift.
 typedef struct kpl_divisor {
   uint32_t magic, shift;

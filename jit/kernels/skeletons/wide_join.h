@@ -8,8 +8,8 @@ KPL_INLINE void kpl_join_part(kpl_acc *, const kpl_acc *, int64_t);
 KPL_INLINE void kpl_fold(KPL_CONTEXT, int64_t unit) {
   const kpl_plan *plan = &kpl_p->plan;
   kpl_acc *partials = (kpl_acc *)plan->partials;
-  const int64_t parts = KPL_ON_GPU ? KPL_PARTS : 1, first = unit / parts * KPL_FOLD * plan->step;
-  const int64_t last = kpl_least(first + KPL_FOLD * plan->step, plan->slots);
+  const int64_t parts = KPL_ON_GPU ? KPL_PARTS : 1, first = unit / parts * KPL_FAN_IN * plan->step;
+  const int64_t last = kpl_least(first + KPL_FAN_IN * plan->step, plan->slots);
   for (int64_t slot = first + plan->step; slot < last; slot += plan->step) {
 #if KPL_ON_GPU
     kpl_join_part(&partials[first], &partials[slot], unit % parts);

@@ -18,7 +18,7 @@ KPL_INLINE void kpl_publish(const kpl_plan *plan, const kpl_acc &result) {
 
 // The rest of the GPU waits for this, so every batch's loads fly together, even those of a short last one.
 KPL_INLINE kpl_acc kpl_fold_lane(const kpl_acc *partials, int lane, int count) {
-  enum { BATCH = KPL_ACC_BYTES <= 8 ? 16 : 1 };
+  enum { BATCH = KPL_ACC_BYTES <= 8 ? KPL_LAST_FOLD_BATCH : 1 };
   kpl_acc acc = partials[lane];
   KPL_NO_UNROLL
   for (int first = lane + KPL_LANES; first < count; first += BATCH * KPL_LANES) {

@@ -1,10 +1,6 @@
 // parallel_reduce on a GPU, for a narrow accumulator. A block is a chunk, and a thread is a lane.
 // needs: skeletons/gpu/join.h
 
-#if KPL_BATCH >= 16 && !defined KPL_USUAL_BLOCKS
-#define KPL_USUAL_BLOCKS 4 // leaves registers for a whole batch of loads
-#endif
-
 KPL_INLINE void kpl_run(KPL_CONTEXT) {
   const kpl_plan *plan = &kpl_p->plan;
   const int64_t first = blockIdx.x * plan->each, last = kpl_least(first + plan->each, plan->count);

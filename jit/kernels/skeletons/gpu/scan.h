@@ -2,9 +2,6 @@
 // and its terms turn through shared memory so that each thread folds consecutive ones.
 // needs: skeletons/gpu/join.h
 
-// As many blocks as leave registers for a thread's items.
-#define KPL_USUAL_BLOCKS (KPL_ACC_BYTES > 8 ? 1 : KPL_ACC_BYTES * KPL_ITEMS < 176 ? 4 : 3)
-
 enum { KPL_TILE = KPL_LANES * KPL_ITEMS, KPL_WORDS = (sizeof(kpl_acc) + 3) / 4 };
 enum { KPL_NOTHING_YET, KPL_OWN_TOTAL, KPL_RUNNING_TOTAL };
 

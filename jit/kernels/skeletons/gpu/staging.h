@@ -56,10 +56,10 @@ template <class T, class Step> KPL_INLINE void kpl_sweep(KPL_CONTEXT, bool stage
       kpl_stage(KPL_PASS, base, threadIdx.x + KPL_LOADERS);
     }
     __syncthreads();
-    KPL_SWEEP_UNROLL(32)
+    KPL_SWEEP_UNROLL(KPL_STAGED_UNROLL)
     for (int slot = 0; slot < KPL_THREADS; slot++) step((T)(base + slot), slot);
   }
-  KPL_SWEEP_UNROLL(16)
+  KPL_SWEEP_UNROLL(KPL_UNSTAGED_UNROLL)
   for (T n = 0; n < end - staged; n++) step((T)staged + n, -1);
 }
 

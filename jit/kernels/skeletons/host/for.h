@@ -4,7 +4,6 @@
 // Runs items along the fastest dimension. A large launch takes all but the ends a piece at a time.
 KPL_INLINE void kpl_row(KPL_CONTEXT, kpl_index index, int64_t length) {
 #if KPL_STREAMS
-  enum { AHEAD = 2048 };
   kpl_piece piece = {0};
   for (int64_t x = 0, stop = kpl_items_to_line(KPL_PASS, index, length);; stop = length) {
     for (; x < stop; x++) kpl_item(KPL_PASS, kpl_onward(index, x), NULL, false);
@@ -16,7 +15,7 @@ KPL_INLINE void kpl_row(KPL_CONTEXT, kpl_index index, int64_t length) {
     if (x) kpl_prepare_edge(KPL_PASS, next_row);
     for (; x + KPL_PIECE <= length; x += KPL_PIECE) {
       int gaps = 0;
-      kpl_prefetch(KPL_PASS, kpl_onward(index, x), KPL_PIECE, AHEAD);
+      kpl_prefetch(KPL_PASS, kpl_onward(index, x), KPL_PIECE, KPL_PREFETCH_BYTES);
       KPL_NO_UNROLL
       for (int64_t n = 0; n < KPL_PIECE; n++)
         gaps += kpl_hold_item(KPL_PASS, &piece, n, kpl_onward(index, x + n), NULL, false);

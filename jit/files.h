@@ -1,0 +1,15 @@
+// The files of jit/kernels, which the build embeds. A file's opening comment may list, on lines that start with these
+// words, the files that it `needs:` before it and the names that it `provides:`. A name that ends in * is a prefix.
+#ifndef KPL_JIT_FILES_H
+#define KPL_JIT_FILES_H
+
+// `name` is a path under jit/kernels.
+const char *kernel_file(const char *name);
+
+struct writer;
+// Pastes a file after those that it needs, unless it is there already.
+void paste_file(struct writer *writer, const char *name);
+// Pastes each file that provides a name which the user's C needs.
+void paste_built_ins(struct writer *writer);
+
+#endif

@@ -1,0 +1,124 @@
+// A kernel's parameters are one struct, `kpl_params`, and then a pointer for each view. The pointers stand apart so
+// that each can be `restrict`. Everything that belongs to argument N has a name that ends in N, such as kpl_p3.
+#include "jit/parameters.h"
+#include "jit/accumulator.h"
+#include "jit/passes/streaming.h"
+#include "jit/user_code.h"
+
+static void declare_ref_type(writer *writer, const c_type *element, int rank) {
+  if (rank > 1) declare_ref_type(writer, element, 1);
+  const char *name = element->name;
+  WRITE(writer, "#ifndef KPL_HAS_REF%d_%s\n#define KPL_HAS_REF%d_%s\n", rank, name, rank, name);
+  WRITE(writer, "KPL_DECLARE_REF(kpl_ref%d_%s, kpl_ref1_%s, %s, %d)\n#endif\n", rank, name, name, element->c_name,
+        rank);
+}
+
+static void declare_types(writer *writer) {
+  const signature *signature = writer->signature;
+  FOR_EACH (parameter, signature->parameters) {
+    if (parameter->type) text_put(writer->out, parameter->type->definition);
+    if (parameter->kind->is_indexed) declare_ref_type(writer, parameter->type, kept_rank(&parameter->traits));
+  }
+  FOR_EACH (ref, signature->refs) {
+    text_put(writer->out, ref->element->definition);
+    declare_ref_type(writer, ref->element, ref->rank);
+    WRITE(writer, "typedef kpl_ref%d_%s %s;\n", ref->rank, ref->element->name, ref->name);
+  }
+  declare_accumulator(writer);
+}
+
+// The four ways in which skeletons list the pointers.
+typedef enum pointer_list { OF_ENTRY_POINT, OF_FUNCTION, IN_CALL, FROM_ARRAY } pointer_list;
+
+static void define_pointer_list(writer *writer, const char *head, pointer_list list) {
+  int place = 0;
+  WRITE(writer, "#define %s", head);
+  FOR_EACH (parameter, writer->signature->parameters) {
+    if (!parameter->kind->has_pointer) continue;
+    const bool restricted = list == OF_ENTRY_POINT && writer->schedule->restricts && parameter->traits.exclusive;
+    if (list == IN_CALL)
+      WRITE(writer, ", kpl_p%d", parameter->number);
+    else if (list == FROM_ARRAY)
+      WRITE(writer, ", kpl_pointers[%d]", place++);
+    else
+      WRITE(writer, ", %s *%s kpl_p%d", parameter->type->c_name, restricted ? "restrict" : "", parameter->number);
+  }
+  WRITE(writer, "\n");
+}
+
+void declare_parameters(writer *writer) {
+  declare_types(writer);
+  WRITE(writer, "typedef struct kpl_params {\n  kpl_plan plan;\n");
+  FOR_EACH (parameter, writer->signature->parameters) {
+    if (parameter->kind->declare_fields) parameter->kind->declare_fields(writer, parameter);
+  }
+  WRITE(writer, "} kpl_params;\n");
+  define_pointer_list(writer, "KPL_POINTERS ", OF_ENTRY_POINT);
+  define_pointer_list(writer, "KPL_CONTEXT const kpl_params *kpl_p", OF_FUNCTION);
+  define_pointer_list(writer, "KPL_PASS kpl_p", IN_CALL);
+  define_pointer_list(writer, "KPL_UNPACK ", FROM_ARRAY);
+}
+
+const char *spell_type(writer *writer, const c_type *type) {
+  const bool is_named_struct = type->kind == C_STRUCT && !starts_with(type->c_name, "kpl_");
+  return is_named_struct ? arena_printf(&writer->arena, "struct %s", type->c_name) : type->c_name;
+}
+
+void declare_shape(writer *writer, const parameter *parameter) {
+  WRITE(writer, "  int64_t kpl_arg%d[%d][3];\n", parameter->number, kept_rank(&parameter->traits));
+}
+
+static void declare_ref(writer *writer, const parameter *parameter, const char *name) {
+  enum { STRIDE, EXTENT, BEGIN };
+  const int n = parameter->number, rank = kept_rank(&parameter->traits);
+  WRITE(writer, "const kpl_ref%d_%s kpl_view%d = {kpl_p%d", rank, parameter->type->name, n, n);
+  for (int fact = STRIDE; fact <= BEGIN; fact++) {
+    for (int d = 0; d < rank; d++) {
+      WRITE(writer, d ? ", " : ", {");
+      if (fact == STRIDE && d == parameter->traits.unit)
+        WRITE(writer, "1");
+      else
+        WRITE(writer, "kpl_p->kpl_arg%d[%d][%d]", n, d, fact);
+    }
+    WRITE(writer, "}");
+  }
+  WRITE(writer, ", %d, 0}, %s = kpl_view%d;\n", n, name, n);
+}
+
+static void write_element(writer *writer, const parameter *parameter) {
+  const argument_traits *traits = &parameter->traits;
+  const char *cast = traits->narrow && writer->schedule->is_gpu ? "(int32_t)" : "";
+  WRITE(writer, "kpl_p%d[0", parameter->number);
+  for (int d = 0; d < traits->rank; d++) {
+    WRITE(writer, " + %sKPL_INDEX(kpl_%d)", cast, d);
+    if (d != traits->unit) WRITE(writer, " * %skpl_view%d.kpl_stride[%d]", cast, parameter->number, d);
+  }
+  WRITE(writer, "]");
+}
+
+static void define_accessor(writer *writer, const parameter *parameter, const char *name) {
+  const int rank = parameter->traits.rank;
+  WRITE(writer, "#define %s(", name);
+  for (int d = 0; d < rank; d++) WRITE(writer, "%skpl_%d", d ? ", " : "", d);
+  WRITE(writer, ") ");
+  if (writer->signature->traits.checked && rank) {
+    WRITE(writer, "kpl_at(kpl_view%d", parameter->number);
+    for (int d = 0; d < rank; d++) WRITE(writer, ", kpl_%d", d);
+    WRITE(writer, ")");
+  } else if (is_streamed(writer->schedule, parameter)) {
+    WRITE(writer, "KPL_HOLD(%d, 1", parameter->number);
+    for (int d = 0; d < rank; d++) WRITE(writer, " && KPL_INDEX(kpl_%d) == kpl_i.kpl_is[%d]", d, d);
+    WRITE(writer, ", ");
+    write_element(writer, parameter);
+    WRITE(writer, ")");
+  } else {
+    write_element(writer, parameter);
+  }
+  WRITE(writer, "\n");
+}
+
+void declare_indexed(writer *writer, const parameter *parameter) {
+  const char *name = introduce_variable(writer, parameter->name);
+  declare_ref(writer, parameter, name);
+  define_accessor(writer, parameter, name);
+}

@@ -1,0 +1,37 @@
+// A schedule says how a kernel runs on one kind of target. src/launch/schedule.c chooses it, and the generator does as
+// it says.
+#ifndef KPL_JIT_SCHEDULE_H
+#define KPL_JIT_SCHEDULE_H
+
+#include "backends/backend.h"
+
+// The dimensions of a policy, four bits each, with the one that varies fastest in the lowest.
+typedef uint32_t loop_order;
+
+static inline int nth_fastest_dimension(loop_order order, int n) { return (int)(order >> (4 * n)) & 7; }
+
+typedef struct schedule {
+  bool is_gpu;
+  math_mode math;
+  loop_order loop_order;
+
+  // The order in which a reduction or a scan joins its items, from src/launch/same_bits.c.
+  bool exact; // any order gives the same bits
+  bool wide;  // the accumulator is too large for each lane to have one
+  int lanes, fan_in, scan_items;
+
+  int team_size, vector_lanes;
+  int threads;         // of a GPU's block
+  int resident_blocks; // that should fit a multiprocessor at once, which limits their registers; or 0
+  int batch;           // the items that a GPU's thread runs together
+  bool fibres;         // a CPU's team members meet, so each needs a stack
+  bool concludes;      // partial results are joined by a second entry point
+  bool restricts;      // the pointers of exclusive views are `restrict`
+  bool unrolls_loops;  // a GPU's short loops, so that it has many loads to schedule
+
+  // What the passes found, or NULL. These last only as long as the signature.
+  const struct streaming *streaming;
+  const struct staging *staging;
+} schedule;
+
+#endif

@@ -1,0 +1,115 @@
+// A signature says all that a kernel must compute: the user's C, and the types and traits of what it is given. It holds
+// no view and no device. It is the first of a chain of plain values, each a function of those before it:
+//
+//   signature -> effects -> schedule -> source -> binary -> loaded kernel
+//
+// Only the last step needs a device.
+#ifndef KPL_JIT_SIGNATURE_H
+#define KPL_JIT_SIGNATURE_H
+
+#include "base/arena.h"
+#include "base/util.h"
+#include "jit/front/snippet.h"
+
+typedef enum pattern { PATTERN_FOR, PATTERN_REDUCE, PATTERN_SCAN } pattern;
+
+// A trait is a fact that a kernel is compiled for, so a launch with another needs another kernel. The two structs of
+// traits have no padding, since launches hash them.
+typedef struct kernel_traits {
+  uint8_t pattern, math, checked;
+  uint8_t rank;   // of the policy; 2 for teams
+  uint8_t narrow; // its indices and positions fit 32 bits
+  uint8_t vector_length;
+  int16_t team_size; // 0 if there are no teams, and -1 for automatic
+} kernel_traits;
+
+typedef struct argument_traits {
+  uint8_t kind, rank;
+  int8_t unit;       // the dimension whose stride is 1, or -1
+  uint8_t narrow;    // offsets fit 32 bits
+  uint8_t exclusive; // no other bound view overlaps it
+  union {
+    uint8_t level;   // of scratch
+    uint8_t aligned; // a view starts on 16 bytes
+  };
+  uint8_t generator; // of a pool
+  uint8_t replayed;  // the pool's key is in memory
+} argument_traits;
+
+typedef enum c_kind { C_BOOL, C_SIGNED, C_UNSIGNED, C_FLOATING, C_STRUCT, C_ARRAY } c_kind;
+
+typedef struct c_field {
+  const char *name;
+  const struct c_type *type;
+} c_field;
+
+typedef struct c_type {
+  c_kind kind;
+  const char *name;       // as in kpl_span_NAME
+  const char *c_name;     // one identifier
+  const char *definition; // guarded, so that it may be repeated; empty for a number
+  size_t size;
+  int64_t count;                // of a struct's fields, or an array's elements
+  const c_field *fields;        // of a struct
+  const struct c_type *element; // of an array
+  const snippet *copy;          // a struct's hook, or NULL
+} c_type;
+
+static inline bool is_c_number(const c_type *type) { return type->kind != C_STRUCT && type->kind != C_ARRAY; }
+static inline bool is_c_integer(const c_type *type) { return type->kind == C_SIGNED || type->kind == C_UNSIGNED; }
+
+// An argument, without its value.
+typedef struct parameter {
+  const struct parameter_kind *kind;
+  int number; // its place in the signature, which generated names end with
+  const char *name;
+  argument_traits traits;
+  const c_type *type;   // of the value or its elements; NULL if it has none
+  const void *constant; // the value, if that is fixed at compile time
+} parameter;
+
+// How one kind of argument appears in a kernel. Each kind has a file in src/launch/arguments/.
+struct writer;
+typedef struct parameter_kind {
+  bool is_indexed;   // the body reaches its elements as x(i, j)
+  bool has_pointer;  // they are in memory that a separate parameter, kpl_pN, points to
+  bool is_value;     // it is one read-only value, which every item sees alike
+  const char *needs; // a file in jit/kernels, or NULL
+  // Writes its members of `kpl_params`, which take a multiple of 8 bytes. May be NULL.
+  void (*declare_fields)(struct writer *writer, const parameter *parameter);
+  // Gives the body its name.
+  void (*declare_local)(struct writer *writer, const parameter *parameter);
+} parameter_kind;
+
+// One leaf of a reducer, which stands `count` times in the accumulator.
+typedef struct reducer_leaf {
+  const char *path; // from the accumulator to leaf number kpl_n
+  int64_t count;
+  const char *operation; // of a built-in leaf
+  const c_type *type;    // the operation's numbers, or a custom leaf's type
+  const snippet *init, *join;
+} reducer_leaf;
+
+// A span or ref type that the user's C names, such as kpl_span_double.
+typedef struct ref_type {
+  const char *name;
+  int rank;
+  const c_type *element;
+} ref_type;
+
+typedef struct signature {
+  kernel_traits traits;
+  const char *indices[MAX_RANK];
+  const snippet *body;
+  ARRAY(const snippet *) libraries; // each after those that it uses
+  ARRAY(const snippet *) pieces;    // all that the user wrote, for errors to point into; the body first
+  ARRAY(parameter) parameters;
+  ARRAY(ref_type) refs;
+  ARRAY(const c_type *) structs; // those that algorithms may compare or copy, by name
+
+  const c_type *accumulator; // NULL if nothing is reduced
+  ARRAY(reducer_leaf) leaves;
+  bool joins_exactly; // every order of joins gives the same bits
+} signature;
+
+#endif

@@ -1,0 +1,9 @@
+// Writes the functions behind KPL_SAME and KPL_CONSTRUCT, of builtins/algo.h, for the structs that a kernel binds.
+#ifndef KPL_JIT_STRUCT_HELPERS_H
+#define KPL_JIT_STRUCT_HELPERS_H
+
+#include "jit/writer.h"
+
+void write_struct_helpers(writer *writer);
+
+#endif

@@ -1,0 +1,41 @@
+// The table of argument kinds, and the steps of a launch that go through it.
+#ifndef KPL_LAUNCH_ARGUMENTS_H
+#define KPL_LAUNCH_ARGUMENTS_H
+
+#include "src/launch/state.h"
+
+// All that kpl knows about one kind of argument. Each kind has a file in arguments/, where what it packs stands beside
+// the fields that it declares.
+typedef struct argument_kind {
+  parameter_kind in_kernel;
+  bool needs_type;  // in its kpl_arg
+  bool is_constant; // its value is part of the signature
+  // Checks the value, and sets the argument's type, traits and words. It changes nothing outside the launch.
+  status (*inspect)(launch_state *state, argument *argument);
+  // Fills the argument's words, and records its use by the launch. May be NULL.
+  status (*pack)(launch_state *state, const argument *argument, int64_t *words);
+  // Names it in the report of a bad index. May be NULL.
+  void (*describe)(const argument *argument, char *words, size_t capacity);
+} argument_kind;
+
+extern const argument_kind view_kind, scalar_kind, constant_kind, pool_kind, scratch_kind;
+
+status inspect_arguments(launch_state *state);
+status pack_arguments(launch_state *state);
+
+// What declare_shape() declares. NULL `strides` are those of C order, and NULL `begins` are zeros.
+enum { WORDS_A_DIMENSION = 3 };
+static inline void pack_shape(int64_t *words, int rank, const int64_t *strides, const int64_t *extents,
+                              const int64_t *begins) {
+  if (rank == 0) memcpy(words, (const int64_t[]){1, 1, 0}, WORDS_A_DIMENSION * sizeof *words);
+  int64_t dense = 1;
+  for (int d = rank - 1; d >= 0; d--) {
+    int64_t *dimension = words + WORDS_A_DIMENSION * d;
+    dimension[0] = strides ? strides[d] : dense;
+    dimension[1] = extents[d];
+    dimension[2] = begins ? begins[d] : 0;
+    dense *= extents[d];
+  }
+}
+
+#endif

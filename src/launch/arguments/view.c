@@ -1,0 +1,63 @@
+// A view as an argument: its shape among the packed arguments, and a pointer to where index 0 would be.
+#include "jit/parameters.h"
+#include "src/data/hazards.h"
+#include "src/launch/arguments.h"
+#include "src/source.h"
+
+#include <stdio.h>
+
+enum { VECTOR_LOAD_BYTES = 16 };
+
+static status inspect(launch_state *state, argument *argument) {
+  const kpl_view *view = argument->given->value;
+  const kpl_view_facts *facts = &view->facts;
+  if (view->object.engine != state->engine)
+    return REFUSE(state->engine, "view '%s' belongs to another engine", facts->label);
+  if (!space_reaches(state->space, view->allocation))
+    return REFUSE(state->engine, "view '%s' (argument %s) is in %s memory, which the space %s cannot reach",
+                  facts->label, argument->given->name, memory_name(facts->memory), state->space->name);
+  argument_traits *traits = &argument->traits;
+  traits->rank = (uint8_t)facts->rank;
+  traits->unit = (int8_t)view->unit;
+  traits->exclusive = true;
+  argument->view = view;
+  argument->type = facts->type;
+  argument->words = WORDS_A_DIMENSION * kept_rank(traits);
+  if (!on_gpu(state)) return OK;
+
+  // With one dense dimension, 64-bit offsets cost nothing, and fold into the instructions.
+  const bool is_dense_line = facts->rank == 1 && view->unit == 0;
+  traits->narrow = view->narrow && facts->rank > 0 && !is_dense_line;
+  // A body's own loop over an aligned view can load several elements at a time.
+  const bool may_loop = state->launch->body->loops && !state->traits.team_size;
+  traits->aligned = may_loop && is_dense_line && (uintptr_t)view->origin % VECTOR_LOAD_BYTES == 0;
+  return OK;
+}
+
+static status pack(launch_state *state, const argument *argument, int64_t *words) {
+  const kpl_view *view = argument->view;
+  state->pointers[state->command.dispatch.pointer_count++] = view->origin;
+  pack_shape(words, view->facts.rank, view->facts.strides, view->facts.extents, view->facts.begins);
+  return allocation_use(view->allocation, state->space);
+}
+
+static void describe(const argument *argument, char *words, size_t capacity) {
+  snprintf(words, capacity, "view '%.110s'", argument->view->facts.label);
+}
+
+static void declare_local(writer *writer, const parameter *view) {
+  if (view->traits.aligned)
+    WRITE(writer, "kpl_p%d = (%s *)__builtin_assume_aligned(kpl_p%d, %d);\n", view->number,
+          spell_type(writer, view->type), view->number, VECTOR_LOAD_BYTES);
+  declare_indexed(writer, view);
+}
+
+const argument_kind view_kind = {
+    .in_kernel = {.is_indexed = true,
+                  .has_pointer = true,
+                  .declare_fields = declare_shape,
+                  .declare_local = declare_local},
+    .inspect = inspect,
+    .pack = pack,
+    .describe = describe,
+};

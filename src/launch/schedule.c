@@ -1,0 +1,91 @@
+// Every choice about how a kernel runs is made here, from its signature and its effects. The numbers come from
+// base/tunables.h, which may change, and from same_bits.c, which may not. What a single launch can decide without
+// compiling, such as a tile's size, is left to host_plan.c and gpu_plan.c.
+#include "src/launch/schedule.h"
+#include "base/tunables.h"
+#include "jit/passes/staging.h"
+#include "jit/passes/streaming.h"
+#include "src/launch/same_bits.h"
+
+// Reducers and most built-ins rely on infinities and NaNs.
+static math_mode choose_math(const signature *signature, const effects *effects, bool is_gpu) {
+  static const char *const relying[] = {"kpl_m*", "kpl_team_*", "kpl_vector_*", "kpl_atomic_*", "kpl_is_*"};
+  const math_mode asked = signature->traits.math;
+  if (is_gpu || asked != MATH_FAST || signature->accumulator || effects->non_finite) return asked;
+  for (int n = 0; n < COUNT_OF(relying); n++)
+    if (reaches(effects, relying[n])) return asked;
+  return MATH_FINITE;
+}
+
+static void choose_joins(const signature *signature, int64_t shared_memory, schedule *schedule) {
+  schedule->lanes = LANES;
+  schedule->fan_in = FAN_IN;
+  if (!signature->accumulator) return;
+  const size_t bytes = signature->accumulator->size;
+  schedule->exact = signature->joins_exactly;
+  schedule->wide = is_wide(signature->traits.pattern, bytes);
+  schedule->concludes = schedule->wide || (!schedule->is_gpu && signature->traits.pattern == PATTERN_REDUCE);
+  // Exact types may take larger tiles, where there is room for three.
+  const bool has_room = schedule->is_gpu && shared_memory >= EXACT_SCAN_SHARED_BYTES;
+  schedule->scan_items = schedule->exact && bytes <= 4 && has_room ? EXACT_SCAN_ITEMS : scan_lane_items(bytes);
+}
+
+static void choose_threads(const signature *signature, const effects *effects, schedule *schedule) {
+  const kernel_traits *traits = &signature->traits;
+  schedule->vector_lanes = 1;
+  schedule->threads = schedule->wide ? WIDE_ACCUMULATOR_THREADS : LANES;
+  if (!traits->team_size) return;
+  const int automatic = schedule->is_gpu ? AUTO_TEAM_THREADS / traits->vector_length : 1;
+  schedule->team_size = traits->team_size > 0 ? traits->team_size : automatic;
+  if (schedule->is_gpu) schedule->vector_lanes = traits->vector_length;
+  schedule->threads = schedule->team_size * schedule->vector_lanes;
+  schedule->fibres = !schedule->is_gpu && schedule->team_size > 1 && reaches(effects, "kpl_team_*");
+}
+
+static bool is_light(const signature *signature, const effects *effects) {
+  if (signature->traits.checked) return false;
+  if (reaches(effects, "KPL_LIGHT")) return true;
+  return !effects->loops && effects->words < LIGHT_BODY_WORDS && !reaches(effects, "kpl_rand_normal");
+}
+
+// A scan and a CPU only ask whether it is above 1.
+static int choose_batch(const signature *signature, const effects *effects) {
+  if (!is_light(signature, effects)) return 1;
+  if (signature->traits.pattern == PATTERN_FOR) return signature->traits.rank > 2 ? BATCH_OF_VOLUME : BATCH_OF_RANGE;
+  const size_t bytes = signature->accumulator->size;
+  if (effects->words > TINY_BODY_WORDS || bytes > 8) return BATCH_OF_REDUCTION;
+  return BATCH_BYTES_OF_TINY / (bytes > 4 ? 8 : 4);
+}
+
+// Fewer blocks leave each thread more registers, for its batch or its unrolled loop.
+static int choose_resident_blocks(const signature *signature, const schedule *schedule) {
+  const kernel_traits *traits = &signature->traits;
+  if (schedule->unrolls_loops && !schedule->staging) return 1;
+  if (traits->pattern == PATTERN_FOR || traits->team_size || schedule->wide) return 0;
+  if (traits->pattern == PATTERN_REDUCE) return schedule->batch > BATCH_OF_REDUCTION ? REDUCTION_RESIDENT_BLOCKS : 0;
+  const int bytes = (int)signature->accumulator->size;
+  if (bytes > 8) return 1;
+  return SCAN_RESIDENT_BLOCKS - (bytes * schedule->scan_items >= SCAN_CROWDED_BYTES);
+}
+
+schedule choose_schedule(const signature *signature, const effects *effects, traversal traversal, bool is_gpu,
+                         int64_t shared_memory, arena *arena) {
+  const kernel_traits *traits = &signature->traits;
+  schedule schedule = {.is_gpu = is_gpu, .loop_order = traversal.loop_order};
+  schedule.math = choose_math(signature, effects, is_gpu);
+  choose_joins(signature, shared_memory, &schedule);
+  choose_threads(signature, effects, &schedule);
+  schedule.batch = choose_batch(signature, effects);
+  // With `restrict`, compilers keep stale values across barriers and atomics.
+  const bool has_barriers = schedule.team_size > (is_gpu ? 0 : 1);
+  schedule.restricts = !has_barriers && !reaches(effects, "kpl_atomic_*");
+  if (is_gpu) {
+    schedule.staging = find_staging(signature, effects, arena);
+    schedule.unrolls_loops = traits->math == MATH_FAST && traits->pattern != PATTERN_SCAN && !traits->checked &&
+                             effects->has_short_loop && !effects->unrolls;
+    schedule.resident_blocks = choose_resident_blocks(signature, &schedule);
+  } else if (traversal.is_large) {
+    schedule.streaming = find_streaming(signature, traversal.loop_order, arena);
+  }
+  return schedule;
+}

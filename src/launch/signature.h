@@ -1,0 +1,14 @@
+// From a launch to the signature of its kernel, and to the key that stands for that signature.
+#ifndef KPL_LAUNCH_SIGNATURE_H
+#define KPL_LAUNCH_SIGNATURE_H
+
+#include "src/launch/state.h"
+
+// Covers the signature, the traversal and the device. Every launch pays for this, so it allocates nothing.
+digest kernel_key(const launch_state *state);
+// Checks the launch's names too. The result lives in `arena`.
+status make_signature(const launch_state *state, arena *arena, signature *signature);
+// NULL if memory ran out.
+const c_type *c_type_of(const kpl_type *type, arena *arena);
+
+#endif

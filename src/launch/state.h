@@ -1,0 +1,67 @@
+// All that is known about one launch while it is under way. It lives on the stack of launch.c, whose steps fill it in
+// from top to bottom.
+#ifndef KPL_LAUNCH_STATE_H
+#define KPL_LAUNCH_STATE_H
+
+#include "src/data/view.h"
+#include "src/launch/command.h"
+#include "src/launch/schedule.h"
+
+enum { MAX_PARAMS_BYTES = 32000 };
+
+// One argument that the kernel will be given.
+typedef struct argument {
+  const kpl_arg *given;
+  const struct argument_kind *kind;
+  const kpl_type *type; // of the value or its elements; NULL if it has none
+  const kpl_view *view; // if it is one
+  argument_traits traits;
+  int64_t words;  // of 8 bytes, that it takes among the packed arguments
+  int64_t offset; // of scratch, within its level
+} argument;
+
+typedef struct launch_state {
+  // What was asked for. The two structs of options are of this release's size.
+  kpl_engine *engine;
+  const kpl_launch *launch;
+  const kpl_policy *policy;
+  kpl_space *space;
+  const kpl_reducer *reducer;
+  int64_t count;     // of items or teams
+  const char *label; // NULL until launch_label() is asked
+
+  // What decides the kernel.
+  kernel_traits traits;
+  traversal traversal;
+  bool crossed;            // the views disagree about which dimension is fastest
+  const kpl_view *leading; // the view that chose the loop order, or NULL
+  int argument_count;
+  struct kernel *kernel;
+
+  // What the kernel is given, and where its result goes.
+  int64_t scratch_bytes[2]; // for one team, at each level
+  int pool_count;
+  kpl_view *direct_result; // a view that the kernel writes its result into, or NULL
+  struct mailbox *mailbox; // where a GPU leaves a result for the host, or NULL
+  command command;         // starts the kernel; it points to `pointers` and `packed_args`
+
+  // Most of each of these is never touched.
+  phrase label_room;
+  argument arguments[KPL_MAX_ARGS];      // sorted by name
+  uint64_t *pool_launches[KPL_MAX_ARGS]; // the counts that this launch has advanced
+  void *pointers[KPL_MAX_ARGS];
+  union {
+    kpl_plan plan;
+    int64_t packed_args[MAX_PARAMS_BYTES / 8]; // the plan, and then each argument's words
+  };
+} launch_state;
+
+// A default label costs a walk of the script's stack, so it is found only when it is needed.
+static inline const char *launch_label(launch_state *state) {
+  if (!state->label) state->label = engine_label(state->engine, state->launch->label, &state->label_room);
+  return state->label;
+}
+
+static inline bool on_gpu(const launch_state *state) { return state->space->facts.is_gpu; }
+
+#endif
