@@ -22,5 +22,5 @@ build = {
     KPL_ROCK_HEADERS = "$(LUA_INCDIR)",
     XXHASH_INCLUDE_DIR = "$(XXHASH_INCDIR)",
   },
-  copy_directories = { "docs", "examples" },
+  copy_directories = { "bench", "docs", "examples" },
 }

@@ -49,3 +49,6 @@ install(DIRECTORY lua/definitions DESTINATION "${data_dir}")
 install(DIRECTORY examples DESTINATION "${data_dir}" PATTERN "*.npy" EXCLUDE)
 install(FILES README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}" OPTIONAL)
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}" PATTERN kpl.1 EXCLUDE)
+# The manual links to these by their places in the source tree.
+install(DIRECTORY examples DESTINATION "${CMAKE_INSTALL_DOCDIR}" FILES_MATCHING PATTERN "*.lua" PATTERN "*.c")
+install(FILES bench/README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}/bench")

@@ -1,5 +1,6 @@
 -- Runs the Lua blocks of each page, in order, as one script whose line numbers are the page's.
 
+local manual = require "spec.support.manual"
 local mpi = require "spec.mpi.launch"
 local support = require "spec.support"
 local files, shell = support.files, support.shell
@@ -32,12 +33,5 @@ describe("the manual", function()
     end
   end
 
-  it("links only to files that exist", function()
-    for _, page in ipairs(pages) do
-      local prose = (files.read(page) or ""):gsub("```.-```", ""):gsub("`.-`", "")
-      for target in prose:gmatch "%]%(([^):#]+)[)#]" do
-        assert.is_true(files.exists(page:gsub("[^/]*$", "") .. target), page .. " links to " .. target)
-      end
-    end
-  end)
+  it("links only to files and headings that exist", function() assert.same({}, manual.broken_links(files.root)) end)
 end)

@@ -1,5 +1,6 @@
 -- What `cmake --install` gives, once it has been moved elsewhere; and what the libraries export.
 -- One space is enough.
+local manual = require "spec.support.manual"
 local support = require "spec.support"
 local kpl = require "kpl"
 local shell, files = support.shell, support.files
@@ -77,6 +78,10 @@ describe("an installed tree that has been moved", function()
       for name in help:gmatch(pattern) do assert.matches(name, page, 1, true) end
     end
     assert.same(files.list "lua/definitions", files.list(prefix .. "/share/kpl/definitions"))
+  end)
+
+  it("has a manual that links only to files and headings that were installed", function()
+    assert.same({}, manual.broken_links(prefix .. "/share/doc/kpl"))
   end)
 
   it("builds the C host through pkg-config, from a header that is C++ too", function()
