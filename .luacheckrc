@@ -2,7 +2,7 @@
 std = "lua54+luajit"
 max_line_length = 120
 include_files = { "**/*.lua", ".busted", ".luacheckrc" }
-exclude_files = { "build/", "build-*/" }
+exclude_files = { "build/", "build-*/", "spec/released/[0-9]*/" }
 
 files["spec"] = { std = "+busted" }
 -- Definitions declare functions and never run.
