@@ -1,4 +1,5 @@
 -- One space is enough.
+-- CI: sanitizers
 local kpl = require "kpl"
 local support = require "spec.support"
 

@@ -1,3 +1,5 @@
+-- CI: cuda
+
 local kpl = require "kpl"
 local support = require "spec.support"
 local cases = require "spec.algo.cases"

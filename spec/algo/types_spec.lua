@@ -1,3 +1,5 @@
+-- CI: hip sanitizers
+
 local kpl = require "kpl"
 local support = require "spec.support"
 

@@ -1,4 +1,5 @@
 -- LuaJIT's FFI: compiled element access, cdata, and kpl.ffi. The loops run on Lua 5.4 too, to show that both agree.
+-- CI: cuda
 
 local kpl = require "kpl"
 local support = require "spec.support"

@@ -1,5 +1,6 @@
 -- Every public function and method, called with wrong arguments. Each call is a good one with one thing spoiled.
 -- One space is enough.
+-- CI: sanitizers
 
 local kpl = require "kpl"
 local support = require "spec.support"

@@ -1,4 +1,5 @@
 -- How kpl's objects print, and how long they live when Lua code runs in the middle of a call.
+-- CI: cuda sanitizers
 
 local kpl = require "kpl"
 local support = require "spec.support"

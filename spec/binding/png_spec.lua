@@ -1,4 +1,5 @@
 -- kpl.io.save_png. The pictures are read back by a decoder of the spec's own.
+-- CI: sanitizers
 
 local kpl = require "kpl"
 local support = require "spec.support"

@@ -1,5 +1,6 @@
 -- Running out of memory at each of the engine's allocations: faults.c, over the programs of work.c.
 -- One space is enough.
+-- CI: sanitizers
 local support = require "spec.support"
 local shell, files = support.shell, support.files
 

@@ -1,5 +1,6 @@
 -- The command: its options, scripts, exit statuses and crashes.
 -- One space is enough.
+-- CI: sanitizers
 
 local kpl = require "kpl"
 local support = require "spec.support"

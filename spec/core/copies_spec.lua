@@ -1,3 +1,5 @@
+-- CI: cuda sanitizers
+
 local kpl = require "kpl"
 local support = require "spec.support"
 local list, raises, unpack = support.list, support.raises, support.unpack

@@ -1,3 +1,5 @@
+-- CI: cuda hip sanitizers
+
 local kpl = require "kpl"
 local support = require "spec.support"
 local list, raises = support.list, support.raises

@@ -1,3 +1,5 @@
+-- CI: cuda sanitizers
+
 local kpl = require "kpl"
 local support = require "spec.support"
 local list, raises, size = support.list, support.raises, support.size

@@ -1,5 +1,6 @@
 -- The results that must have the same bits on every space, thread count, interpreter and release. pinned_bits.lua
 -- holds their digests. With KPL_SPEC_PIN=1 this spec rewrites that file, which is right only for a new case.
+-- CI: hip
 
 local kpl = require "kpl"
 local support = require "spec.support"

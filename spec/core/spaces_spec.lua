@@ -1,3 +1,5 @@
+-- CI: cuda hip sanitizers
+
 local kpl = require "kpl"
 local support = require "spec.support"
 local raises, size = support.raises, support.size

@@ -1,4 +1,5 @@
 -- DLPack: between two views, and with NumPy and CuPy in a Python host.
+-- CI: cuda sanitizers
 
 local kpl = require "kpl"
 local support = require "spec.support"

@@ -1,5 +1,6 @@
 -- A short seeded run of each fuzz target. For a long one, under the sanitizers: build-sanitize/kpl-fuzz npy 1 600s
 -- One space is enough.
+-- CI: sanitizers no-luajit
 
 local support = require "spec.support"
 

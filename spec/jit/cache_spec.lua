@@ -1,5 +1,6 @@
 -- The disk cache, as separate processes see it.
 -- One space is enough.
+-- CI: no-luajit
 
 local lfs = require "lfs"
 local support = require "spec.support"

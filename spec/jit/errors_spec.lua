@@ -1,4 +1,5 @@
 -- Compile errors, from the compiler of the default space.
+-- CI: cuda sanitizers
 
 local kpl = require "kpl"
 local scripts = require "spec.jit.scripts"

@@ -1,5 +1,6 @@
 -- One space is enough.
 -- Launches and copies that are too large for a CPU's caches, whose stores bypass them.
+-- CI: no-luajit
 local kpl = require "kpl"
 local support = require "spec.support"
 

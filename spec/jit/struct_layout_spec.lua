@@ -1,4 +1,5 @@
 -- Struct fields as C spells them, and the layout that the engine and each compiler give them.
+-- CI: sanitizers
 
 local kpl = require "kpl"
 local support = require "spec.support"

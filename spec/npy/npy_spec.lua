@@ -1,4 +1,5 @@
 -- kpl.io.save and kpl.io.load, against files that NumPy wrote.
+-- CI: cuda sanitizers
 
 local kpl = require "kpl"
 local support = require "spec.support"

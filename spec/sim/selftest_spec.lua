@@ -1,5 +1,6 @@
 -- The simulated device itself, driven through the vendors' names by selftest.c.
 -- One space is enough.
+-- CI: no-luajit
 
 local support = require "spec.support"
 

@@ -2,7 +2,7 @@
 --
 -- scripts/test runs each spec file in a process of its own, once for each interpreter and working space, with that
 -- space as the default. A file runs on the first default space alone if it calls each_space, or if one of its lines is
--- "-- One space is enough." CI keeps the files with that line off the simulated GPUs and away from the GPU compilers.
+-- "-- One space is enough." A line such as "-- CI: hip sanitizers" asks CI for more than the CPU: see docs/testing.md.
 --
 --   support.raises(fn, "word", ...)   fn must raise a string that holds every word; returns the message
 --   support.size(1e6, 1e3)            the second under KPL_SPEC_SMALL=1, which simulated GPUs set; support.small tells

@@ -1,4 +1,5 @@
 -- Which events the engine's work raises, on the default space.
+-- CI: cuda sanitizers
 local support = require "spec.support"
 local kpl = require "kpl"
 local tools, space = kpl.tools, kpl.space()

@@ -1,5 +1,6 @@
 -- Listeners, and the events that a script raises itself.
 -- One space is enough.
+-- CI: sanitizers
 local support = require "spec.support"
 local kpl = require "kpl"
 local tools, raises = kpl.tools, support.raises

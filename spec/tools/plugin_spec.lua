@@ -1,4 +1,5 @@
 -- Kokkos Tools plug-ins, seen through plugin.c, which prints its callbacks.
+-- CI: cuda sanitizers
 local support = require "spec.support"
 local kpl = require "kpl"
 local shell, files = support.shell, support.files

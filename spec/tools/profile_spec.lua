@@ -1,4 +1,5 @@
 -- The profiler's table and trace, and NVTX.
+-- CI: cuda sanitizers
 local support = require "spec.support"
 local kpl = require "kpl"
 local shell, files = support.shell, support.files

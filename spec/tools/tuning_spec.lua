@@ -1,5 +1,6 @@
 -- The tuning interface, answered by listeners.
 -- One space is enough.
+-- CI: sanitizers
 local support = require "spec.support"
 local kpl = require "kpl"
 local tools, raises = kpl.tools, support.raises
