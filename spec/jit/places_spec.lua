@@ -1,6 +1,5 @@
 -- How errors find their lines in scripts and included files, and in the log of each compiler that is installed.
 -- One space is enough.
--- CI: sanitizers
 
 local kpl = require "kpl"
 local scripts = require "spec.jit.scripts"

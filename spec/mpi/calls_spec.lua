@@ -1,5 +1,4 @@
 -- The calls of kpl.mpi, on views in the default space's memory. The cases themselves are in cases.lua.
--- CI: sanitizers
 
 local kpl = require "kpl"
 local launch = require "spec.mpi.launch"
