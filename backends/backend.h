@@ -8,7 +8,8 @@
 // These numbers are also the public kpl_math and kpl_memory. MATH_FINITE, for the host alone, is MATH_FAST with no
 // infinities or NaNs, which lets it estimate reciprocals and roots.
 typedef enum math_mode { MATH_STRICT, MATH_CONTRACT, MATH_FAST, MATH_FINITE } math_mode;
-typedef enum memory_kind { MEMORY_DEVICE, MEMORY_HOST, MEMORY_PINNED, MEMORY_MANAGED } memory_kind;
+// MEMORY_SHAREABLE is device memory that comes from no pool, so that other libraries can map it into other processes.
+typedef enum memory_kind { MEMORY_DEVICE, MEMORY_HOST, MEMORY_PINNED, MEMORY_MANAGED, MEMORY_SHAREABLE } memory_kind;
 
 typedef struct compiler compiler;
 
@@ -27,6 +28,8 @@ struct compiler {
   status (*identify)(const char *machine, text *identity, error *error);
   // BAD_SOURCE leaves the compiler's words in `log`; any other failure leaves its cause in `error`.
   status (*compile)(const char *machine, math_mode math, const char *source, text *binary, text *log, error *error);
+  // The most bytes that a kernel's parameters may take, its pointers included. NULL if this compiler sets no limit.
+  int64_t (*max_params_bytes)(const char *machine);
 };
 
 // A back end's own device and queue records begin with these.
@@ -40,6 +43,8 @@ typedef struct device {
   int64_t cache_bytes;        // of the largest cache that a CPU's core has to itself
   int64_t shared_cache_bytes; // of the cache that a CPU's cores share, or 0
   int64_t max_blocks_by_size; // the most blocks of one launch, times their threads
+  int64_t max_params_bytes;   // of a kernel's parameters, its pointers included; INT64_MAX if there is no limit
+  bool kernel_crashed;        // a GPU's latest failure came from inside a kernel
 } device;
 
 typedef struct queue {
@@ -96,6 +101,8 @@ typedef struct backend {
 
   // Waits for the queue to drain; or, sooner, for a kernel to store `value` in the pinned word `flag`, if one is given.
   status (*wait)(queue *queue, const volatile uint32_t *flag, uint32_t value, error *error);
+  // The shared memory that a function declares itself, which a launch's `shared_bytes` come on top of.
+  status (*static_shared_bytes)(device *device, void *function, int64_t *bytes, error *error);
   // Makes the next work of `later` wait for the work now in `earlier`. The host does not wait.
   status (*follow)(queue *later, queue *earlier, error *error);
   status (*copy)(queue *queue, void *to, const void *from, size_t bytes, error *error);

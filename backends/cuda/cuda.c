@@ -1,10 +1,10 @@
-// The CUDA adapter: NVIDIA's driver and NVRTC, under the shared GPU code.
+// The CUDA adapter: NVIDIA's driver, under the shared GPU code.
 #include "backends/cuda/cuda.h"
+#include "backends/cuda/nvrtc.h"
 #include "backends/gpu/gpu.h"
-#include "backends/gpu/rtc.h"
 #include "base/util.h"
 
-#include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 enum { CUDA_CONSTANTS(DECLARE_CONSTANT) };
@@ -13,7 +13,6 @@ static struct {
   driver shared;
   CUDA_FUNCTIONS(DECLARE_FUNCTION)
 } cuda;
-static rtc nvrtc;
 
 #define SYMBOL(name, cuda, hip, parameters) #cuda,
 static library driver_library = {
@@ -23,63 +22,33 @@ static library driver_library = {
     .functions = &cuda,
 };
 
-static library nvrtc_library = {
-    .title = "NVRTC",
-    .files = (const char *const[]){"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so", NULL},
-    .roots = (const char *const[]){"CUDA_HOME", "CUDA_PATH", "/usr/local/cuda", NULL},
-    .symbols = (const char *const[]){RTC_FUNCTIONS(SYMBOL) NULL},
-    .functions = &nvrtc,
-};
-
-static void describe(const char *architecture, math_mode math, text *options) {
-  static const char *const math_options[] = {"--fmad=false", "--fmad=true", "--use_fast_math"};
-  // NVRTC only warns of a macro with the wrong number of arguments (54, 55).
-  text_printf(options, "--gpu-architecture=%s -default-device --diag-error=54,55 %s", architecture, math_options[math]);
-}
-
-static status identify(const char *architecture, text *identity, error *error) {
-  (void)architecture;
-  return rtc_identify(&nvrtc_library, identity, error);
-}
-
-// From 12.4 on, NVRTC can skip the parts of its runtime header that we do not use, which halves a compilation. It also
-// has C++20, and so C's designated initialisers.
-static bool is_recent(void) {
-  int (*version)(int *, int *) = (int (*)(int *, int *))dlsym(nvrtc_library.handle, "nvrtcVersion");
-  int major = 0, minor = 0;
-  return version && version(&major, &minor) == 0 && major * 100 + minor >= 1204;
-}
-
-static status compile(const char *architecture, math_mode math, const char *source, text *binary, text *log,
-                      error *error) {
-  if (!starts_with(architecture, "sm_") || !is_digit(architecture[3]))
-    return FAIL(error, BAD_ARGUMENT, "'%s' is not a CUDA architecture such as sm_90", architecture);
-  TRY(library_open(&nvrtc_library, error));
-  text options = {0};
-  describe(architecture, math, &options);
-  text_put(&options, is_recent() ? " --std=c++20 --minimal" : " --std=c++17");
-  const status result =
-      options.failed ? OUT_OF_MEMORY(error) : rtc_compile(&nvrtc_library, options.data, source, binary, log, error);
-  text_free(&options);
-  return result;
-}
-
-static const compiler cuda_compiler = {"cuda", true, describe, identify, compile};
-
 static const char *explain(int code) {
   const char *words = NULL;
   return cuda.error_string(code, &words) == 0 && words ? words : "unknown error";
 }
+
+// The devices that this process has opened, as bits. Those beyond the last bit share one with another.
+static _Atomic uint64_t opened;
 
 // The primary context is the one that the CUDA runtime uses, so memory and streams can be shared with a host program.
 static int attach(gpu *gpu) {
   int major = 0, minor = 0, code = cuda.shared.attribute(&major, CUDA_MAJOR, gpu->base.index);
   if (!code) code = cuda.shared.attribute(&minor, CUDA_MINOR, gpu->base.index);
   snprintf(gpu->base.architecture, sizeof gpu->base.architecture, "sm_%d%d", major, minor);
+  opened |= UINT64_C(1) << (gpu->base.index % 64);
   return code ? code : cuda.context_retain(&gpu->context, gpu->base.index);
 }
 
 static void detach(gpu *gpu) { cuda.context_release(gpu->base.index); }
+
+static status admit(gpu *gpu, error *error) {
+  const char *architecture = gpu->base.architecture;
+  int version = 0;
+  cuda.version(&version);
+  gpu->base.max_params_bytes =
+      min64(cuda_params_limit(architecture, version), cuda_compiler.max_params_bytes(architecture));
+  return nvrtc_admit(architecture, version, error);
+}
 
 static int enter(const gpu *gpu, int *saved) {
   *saved = 0;
@@ -92,10 +61,45 @@ static void leave(int saved) {
   cuda.context_pop(&context);
 }
 
-static int copy(void *to, const void *from, size_t bytes, void *stream) { return cuda.copy(to, from, bytes, stream); }
+// The device whose own memory this is; or -1, for memory that all of them reach.
+static int owner_of(const void *pointer) {
+  int asked[] = {CUDA_POINTER_MEMORY, CUDA_POINTER_MANAGED, CUDA_POINTER_DEVICE};
+  int memory = 0, managed = 0, device = -1;
+  const int code = cuda.pointer_get(COUNT_OF(asked), asked, (void *[]){&memory, &managed, &device}, pointer);
+  return !code && memory == CUDA_ON_DEVICE && !managed ? device : -1;
+}
+
+static int copy_between(void *to, int to_device, const void *from, int from_device, size_t bytes, void *stream) {
+  void *to_context, *from_context;
+  int code = cuda.context_retain(&to_context, to_device);
+  if (code) return code;
+  code = cuda.context_retain(&from_context, from_device);
+  if (!code) {
+    code = cuda.copy_peer(to, to_context, from, from_context, bytes, stream);
+    cuda.context_release(from_device);
+  }
+  cuda.context_release(to_device);
+  return code;
+}
+
+// The plain copy fails on a pool's memory that belongs to another device than the current one.
+static int copy(void *to, const void *from, size_t bytes, void *stream) {
+  if (__builtin_popcountll(opened) > 1) {
+    const int to_device = owner_of(to), from_device = owner_of(from);
+    if (to_device >= 0 && from_device >= 0 && to_device != from_device)
+      return copy_between(to, to_device, from, from_device, bytes, stream);
+  }
+  return cuda.copy(to, from, bytes, stream);
+}
 
 static int allow_shared(void *function, int bytes) {
   return cuda.function_set(function, CUDA_FUNCTION_SHARED_MEMORY, bytes);
+}
+
+static int grow_stack(size_t bytes) {
+  size_t present = 0;
+  const int code = cuda.limit_get(&present, CUDA_LIMIT_STACK);
+  return code || present >= bytes ? code : cuda.limit_set(CUDA_LIMIT_STACK, bytes);
 }
 
 static const vendor nvidia = {
@@ -107,10 +111,13 @@ static const vendor nvidia = {
     .explain = explain,
     .attach = attach,
     .detach = detach,
+    .admit = admit,
     .enter = enter,
     .leave = leave,
     .copy = copy,
     .allow_shared = allow_shared,
+    .may_recurse = binary_may_recurse,
+    .grow_stack = grow_stack,
 };
 
 static status open_cuda(int index, device **device, error *error) { return gpu_open(&nvidia, index, device, error); }

@@ -37,6 +37,7 @@
   X(module_load, cuModuleLoadData, hipModuleLoadData, (void **, const void *)) \
   X(module_unload, cuModuleUnload, hipModuleUnload, (void *)) \
   X(module_find, cuModuleGetFunction, hipModuleGetFunction, (void **, void *, const char *)) \
+  X(function_get, cuFuncGetAttribute, hipFuncGetAttribute, (int *, int, void *)) \
   X(launch, cuLaunchKernel, hipModuleLaunchKernel, \
     (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **)) \
   X(capture_begin, cuStreamBeginCapture_v2, hipStreamBeginCapture, (void *, int)) \
@@ -60,6 +61,11 @@
 #define DRIVER_CONSTANTS(X) \
   X(GPU_OUT_OF_MEMORY, 2, CUDA_ERROR_OUT_OF_MEMORY, hipErrorOutOfMemory) \
   X(GPU_NOT_READY, 600, CUDA_ERROR_NOT_READY, hipErrorNotReady) \
+  X(GPU_ILLEGAL_ADDRESS, 700, CUDA_ERROR_ILLEGAL_ADDRESS, hipErrorIllegalAddress) \
+  X(GPU_ASSERT, 710, CUDA_ERROR_ASSERT, hipErrorAssert) \
+  X(GPU_TIMEOUT, 702, CUDA_ERROR_LAUNCH_TIMEOUT, hipErrorLaunchTimeOut) \
+  X(GPU_LAUNCH_FAILED, 719, CUDA_ERROR_LAUNCH_FAILED, hipErrorLaunchFailure) \
+  X(GPU_FUNCTION_STATIC_SHARED, 1, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) \
   X(GPU_STREAM_NON_BLOCKING, 1, CU_STREAM_NON_BLOCKING, hipStreamNonBlocking) \
   X(GPU_EVENT_UNTIMED, 2, CU_EVENT_DISABLE_TIMING, hipEventDisableTiming) \
   X(GPU_PINNED_PORTABLE, 1, CU_MEMHOSTALLOC_PORTABLE, hipHostMallocPortable) \
@@ -69,6 +75,7 @@
   X(GPU_POOL_ON_DEVICE, 1, CU_MEM_LOCATION_TYPE_DEVICE, hipMemLocationTypeDevice) \
   X(GPU_POOL_KEEPS, 4, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, hipMemPoolAttrReleaseThreshold) \
   X(GPU_CAPTURE_RELAXED, 2, CU_STREAM_CAPTURE_MODE_RELAXED, hipStreamCaptureModeRelaxed) \
+  X(RTC_OUT_OF_MEMORY, 1, NVRTC_ERROR_OUT_OF_MEMORY, HIPRTC_ERROR_OUT_OF_MEMORY) \
   X(RTC_COMPILATION_FAILED, 6, NVRTC_ERROR_COMPILATION, HIPRTC_ERROR_COMPILATION)
 // clang-format on
 

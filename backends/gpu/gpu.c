@@ -18,8 +18,8 @@ typedef struct gpu_queue {
   void *marker; // an event, with which other queues follow this one
 } gpu_queue;
 
-// What every vendor allows a kernel without being asked, less room for the skeletons' own variables.
-enum { DEFAULT_SHARED_MEMORY = 40 << 10 };
+// The shared memory that every vendor allows a kernel without being asked.
+enum { DEFAULT_SHARED_MEMORY = 48 << 10 };
 
 // No vendor's driver survives fork(); calls in the child may hang.
 static atomic_bool forked;
@@ -49,8 +49,17 @@ static status report(const vendor *vendor, int code, const char *action, error *
               vendor->backend->name, action, vendor->explain(code), code);
 }
 
-#define CHECKED(device, action, call) \
-  report(((const struct gpu *)(device))->vendor, ON_DEVICE(device, call), action, error)
+// CUDA has codes of its own between the last two, for a misaligned address, an illegal instruction and the like.
+static bool is_crash(int code) {
+  return code == GPU_ILLEGAL_ADDRESS || code == GPU_TIMEOUT || (code >= GPU_ASSERT && code <= GPU_LAUNCH_FAILED);
+}
+
+static status report_on(device *device, int code, const char *action, error *error) {
+  if (code) device->kernel_crashed = is_crash(code);
+  return report(((const gpu *)device)->vendor, code, action, error);
+}
+
+#define CHECKED(device, action, call) report_on(device, ON_DEVICE(device, call), action, error)
 
 static int read_facts(gpu *gpu) {
   const vendor *vendor = gpu->vendor;
@@ -63,7 +72,9 @@ static int read_facts(gpu *gpu) {
   if (!code) code = driver->attribute(&shared, vendor->attributes.shared_memory, index);
   gpu->base.shared_memory = shared;
   gpu->base.max_blocks_by_size = vendor->max_blocks_by_size;
-  if (code || driver->attribute(&has_pools, vendor->attributes.has_pools, index) || !has_pools) return code;
+  gpu->base.max_params_bytes = INT64_MAX;
+  if (code || vendor->attributes.has_pools == NO_ATTRIBUTE) return code;
+  if (driver->attribute(&has_pools, vendor->attributes.has_pools, index) || !has_pools) return 0;
 
   // A pool of our own leaves the host program's settings alone.
   const pool_properties properties = {GPU_POOL_PINNED, 0, GPU_POOL_ON_DEVICE, index, {0}};
@@ -100,8 +111,12 @@ status gpu_open(const vendor *vendor, int index, device **result, error *error) 
     report(vendor, code, "open the device", error);
     return UNAVAILABLE;
   }
-  *result = &gpu->base;
-  return OK;
+  const status admitted = vendor->admit ? vendor->admit(gpu, error) : OK;
+  if (admitted == OK)
+    *result = &gpu->base;
+  else
+    gpu_close(&gpu->base);
+  return admitted;
 }
 
 void gpu_close(device *device) {
@@ -132,15 +147,21 @@ void gpu_queue_destroy(queue *base) {
   free(queue);
 }
 
+static int allocate_on_device(const gpu *gpu, void *stream, memory_kind kind, size_t bytes, void **memory) {
+  const driver *driver = gpu->vendor->driver;
+  const bool pooled = gpu->pool && kind == MEMORY_DEVICE;
+  return pooled ? driver->pool_allocate(memory, bytes, gpu->pool, stream) : driver->allocate(memory, bytes);
+}
+
 static int allocate(const gpu *gpu, void *stream, memory_kind kind, size_t bytes, void **memory) {
   const driver *driver = gpu->vendor->driver;
   if (kind == MEMORY_PINNED) return driver->allocate_pinned(memory, bytes, GPU_PINNED_PORTABLE | GPU_PINNED_MAPPED);
   if (kind == MEMORY_MANAGED) return driver->allocate_managed(memory, bytes, GPU_ATTACH_GLOBAL);
-  if (!gpu->pool) return driver->allocate(memory, bytes);
-  if (driver->pool_allocate(memory, bytes, gpu->pool, stream) == 0) return 0;
+  const int code = allocate_on_device(gpu, stream, kind, bytes, memory);
+  if (!code || !gpu->pool) return code;
   driver->stream_wait(stream); // lets queued releases finish
   driver->pool_trim(gpu->pool, 0);
-  return driver->pool_allocate(memory, bytes, gpu->pool, stream);
+  return allocate_on_device(gpu, stream, kind, bytes, memory);
 }
 
 status gpu_allocate(queue *queue, memory_kind kind, size_t bytes, void **memory, error *error) {
@@ -157,7 +178,17 @@ void gpu_release(queue *queue, memory_kind kind, void *memory, size_t bytes) {
     ON_DEVICE(queue->device, driver->release(memory));
 }
 
+// The stacks take gigabytes in all, so only a kernel that may recurse asks for them. Where they do not fit, smaller
+// ones still serve a shallow recursion.
+static int make_room_to_recurse(const vendor *vendor) {
+  for (size_t bytes = GPU_RECURSION_BYTES; bytes > 1024; bytes /= 2)
+    if (vendor->grow_stack(bytes) != GPU_OUT_OF_MEMORY) break;
+  return 0;
+}
+
 status gpu_load(device *device, const text *binary, void **module, error *error) {
+  const vendor *vendor = ((const gpu *)device)->vendor;
+  if (vendor->may_recurse(binary)) ON_DEVICE(device, make_room_to_recurse(vendor));
   return CHECKED(device, "load a kernel", driver->module_load(module, binary->data));
 }
 
@@ -168,20 +199,36 @@ void *gpu_find(device *device, void *module, const char *name) {
 
 void gpu_unload(device *device, void *module) { ON_DEVICE(device, driver->module_unload(module)); }
 
+status gpu_static_shared_bytes(device *device, void *function, int64_t *bytes, error *error) {
+  int declared = 0;
+  TRY(CHECKED(device, "describe a kernel", driver->function_get(&declared, GPU_FUNCTION_STATIC_SHARED, function)));
+  *bytes = declared;
+  return OK;
+}
+
+static int make_room_to_share(const vendor *vendor, void *function, int bytes) {
+  int declared = 0;
+  const int code = vendor->driver->function_get(&declared, GPU_FUNCTION_STATIC_SHARED, function);
+  return code || declared + bytes <= DEFAULT_SHARED_MEMORY ? code : vendor->allow_shared(function, bytes);
+}
+
 static int start(const gpu *gpu, void *stream, const dispatch *dispatch) {
   assert(dispatch->pointer_count <= MAX_POINTERS);
   void *arguments[1 + MAX_POINTERS];
   arguments[0] = (void *)dispatch->params;
   for (int n = 0; n < dispatch->pointer_count; n++) arguments[1 + n] = (void *)&dispatch->pointers[n];
   const uint32_t *block = dispatch->gpu.block, shared = dispatch->gpu.shared_bytes;
-  const int code = shared > DEFAULT_SHARED_MEMORY ? gpu->vendor->allow_shared(dispatch->function, (int)shared) : 0;
+  const int code = shared ? make_room_to_share(gpu->vendor, dispatch->function, (int)shared) : 0;
   return code ? code
               : gpu->vendor->driver->launch(dispatch->function, dispatch->gpu.blocks, 1, 1, block[0], block[1],
                                             block[2], shared, stream, arguments, NULL);
 }
 
 status gpu_launch(queue *queue, const dispatch *dispatch, error *error) {
-  return CHECKED(queue->device, "launch a kernel", start(entered, queue->stream, dispatch));
+  const status started = CHECKED(queue->device, "launch a kernel", start(entered, queue->stream, dispatch));
+  if (started != NO_MEMORY) return started;
+  return FAIL(error, started, "%s. A GPU sets aside a kernel's local arrays for every thread that it can hold at once",
+              error->message);
 }
 
 // Watching a word of pinned memory sees a short kernel end microseconds before the driver does.
@@ -228,7 +275,7 @@ status gpu_stamp_interval(device *device, void *first, void *last, bool waits, d
   if (waits) TRY(CHECKED(device, "finish its work", driver->event_wait(last)));
   const int code = ON_DEVICE(device, driver->event_interval(&milliseconds, first, last));
   if (code == GPU_NOT_READY) return UNAVAILABLE;
-  TRY(report(((const gpu *)device)->vendor, code, "time an event", error));
+  TRY(report_on(device, code, "time an event", error));
   *seconds = milliseconds * 1e-3;
   return OK;
 }

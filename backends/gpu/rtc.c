@@ -23,14 +23,16 @@ status rtc_identify(library *library, text *identity, error *error) {
   return OK;
 }
 
-static int fetch(void *program, int (*size_of)(void *, size_t *), int (*get)(void *, char *), text *result) {
+int rtc_fetch(void *program, int (*size_of)(void *, size_t *), int (*get)(void *, char *), text *result) {
   size_t size = 0;
   const int code = size_of(program, &size);
-  char *room = code || !size ? NULL : text_extend(result, size); // hiprtc also writes a NUL, for which there is room
-  return room ? get(program, room) : code;
+  if (code || !size) return code ? code : RTC_COMPILATION_FAILED;
+  char *room = text_extend(result, size); // hiprtc also writes a NUL, for which there is room
+  return room ? get(program, room) : RTC_OUT_OF_MEMORY;
 }
 
-status rtc_compile(library *library, const char *options, const char *source, text *binary, text *log, error *error) {
+status rtc_compile(library *library, const char *options, const char *source, rtc_collector *collect, void *context,
+                   text *log, error *error) {
   TRY(library_open(library, error));
   const rtc *rtc = library->functions;
   char storage[512], *rest = storage;
@@ -44,16 +46,16 @@ status rtc_compile(library *library, const char *options, const char *source, te
   if (code) return FAIL(error, UNAVAILABLE, "%s failed with error %d", library->title, code);
   code = rtc->compile(program, count, words);
   if (code)
-    fetch(program, rtc->log_size, rtc->log, log);
+    rtc_fetch(program, rtc->log_size, rtc->log, log);
   else
-    code = fetch(program, rtc->code_size, rtc->code, binary);
+    code = collect(program, context);
   rtc->destroy(&program);
 
   text_truncate(log, strlen(text_string(log)));
-  if (binary->failed || log->failed) return OUT_OF_MEMORY(error);
+  if (log->failed || code == RTC_OUT_OF_MEMORY) return OUT_OF_MEMORY(error);
   if (code == RTC_COMPILATION_FAILED && log->length) return BAD_SOURCE;
   while (log->length && is_blank(log->data[log->length - 1])) text_truncate(log, log->length - 1);
-  if (code || !binary->length)
+  if (code)
     return FAIL(error, UNAVAILABLE, "%s failed with error %d for %s: %s", library->title, code, words[0],
                 log->length ? log->data : "it gives no reason (does TMPDIR exist?)");
   return OK;

@@ -15,13 +15,14 @@ static struct {
 } hip;
 static rtc hiprtc;
 
-static const char *const roots[] = {"ROCM_PATH", "HIP_PATH", "/opt/rocm", NULL};
+static const char *const variables[] = {"ROCM_PATH", "HIP_PATH", NULL};
 
 #define SYMBOL(name, cuda, hip, parameters) #hip,
 static library runtime_library = {
     .title = "the HIP runtime",
     .files = (const char *const[]){"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", NULL},
-    .roots = roots,
+    .variables = variables,
+    .usual_root = "/opt/rocm",
     .symbols = (const char *const[]){DRIVER_FUNCTIONS(SYMBOL) HIP_FUNCTIONS(SYMBOL) NULL},
     .functions = &hip,
 };
@@ -29,7 +30,8 @@ static library runtime_library = {
 static library hiprtc_library = {
     .title = "hiprtc",
     .files = (const char *const[]){"libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so.5", "libamdhip64.so.5", NULL},
-    .roots = roots,
+    .variables = variables,
+    .usual_root = "/opt/rocm",
     .symbols = (const char *const[]){RTC_FUNCTIONS(SYMBOL) NULL},
     .functions = &hiprtc,
 };
@@ -66,6 +68,8 @@ static bool is_known(const char *architecture) {
   return false;
 }
 
+static int collect(void *program, void *binary) { return rtc_fetch(program, hiprtc.code_size, hiprtc.code, binary); }
+
 static status compile(const char *architecture, math_mode math, const char *source, text *binary, text *log,
                       error *error) {
   TRY(library_open(&hiprtc_library, error));
@@ -73,13 +77,15 @@ static status compile(const char *architecture, math_mode math, const char *sour
     return FAIL(error, BAD_ARGUMENT, "this hiprtc does not know the architecture '%s'", architecture);
   text options = {0};
   describe(architecture, math, &options);
-  const status result =
-      options.failed ? OUT_OF_MEMORY(error) : rtc_compile(&hiprtc_library, options.data, source, binary, log, error);
+  const status result = options.failed
+                            ? OUT_OF_MEMORY(error)
+                            : rtc_compile(&hiprtc_library, options.data, source, collect, binary, log, error);
   text_free(&options);
   return result;
 }
 
-static const compiler hip_compiler = {"hip", true, describe, identify, compile};
+static const compiler hip_compiler = {
+    .name = "hip", .is_gpu = true, .describe = describe, .identify = identify, .compile = compile};
 
 static const char *explain(int code) {
   const char *(*words_for)(int) = (const char *(*)(int))dlsym(runtime_library.handle, "hipGetErrorString");
@@ -120,11 +126,27 @@ static int allow_shared(void *function, int bytes) {
   return 0;
 }
 
+// A code object's metadata is MessagePack, in which 0xc3 is true.
+static bool may_recurse(const text *binary) {
+  static const char entry[] = ".uses_dynamic_stack\xc3";
+  return memmem(binary->data, binary->length, entry, strlen(entry));
+}
+
+// Before ROCm 5.3 there is no such call, and the compiler gives recursion a fixed stack.
+static int grow_stack(size_t bytes) {
+  int (*get)(size_t *, int) = (int (*)(size_t *, int))dlsym(runtime_library.handle, "hipDeviceGetLimit");
+  int (*set)(int, size_t) = (int (*)(int, size_t))dlsym(runtime_library.handle, "hipDeviceSetLimit");
+  size_t present = 0;
+  if (!get || !set || get(&present, HIP_LIMIT_STACK) || present >= bytes) return 0;
+  return set(HIP_LIMIT_STACK, bytes);
+}
+
 static const vendor amd = {
     .backend = &hip_backend,
     .driver = &hip.shared,
     .library = &runtime_library,
-    .attributes = {HIP_PROCESSORS, HIP_THREADS_EACH, HIP_SHARED_MEMORY, HIP_HAS_POOLS},
+    // ROCm's pools are reported to run out of memory falsely, and to hand out blocks that are zeroed later.
+    .attributes = {HIP_PROCESSORS, HIP_THREADS_EACH, HIP_SHARED_MEMORY, NO_ATTRIBUTE},
     .max_blocks_by_size = UINT32_MAX,
     .explain = explain,
     .attach = attach,
@@ -133,6 +155,8 @@ static const vendor amd = {
     .leave = leave,
     .copy = copy,
     .allow_shared = allow_shared,
+    .may_recurse = may_recurse,
+    .grow_stack = grow_stack,
 };
 
 static status open_hip(int index, device **device, error *error) { return gpu_open(&amd, index, device, error); }

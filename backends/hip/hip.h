@@ -12,9 +12,10 @@
   X(HIP_THREADS_EACH, 57, , hipDeviceAttributeMaxThreadsPerMultiProcessor) \
   X(HIP_PROCESSORS, 63, , hipDeviceAttributeMultiprocessorCount) \
   X(HIP_SHARED_MEMORY, 74, , hipDeviceAttributeMaxSharedMemoryPerBlock) \
-  X(HIP_HAS_POOLS, 88, , hipDeviceAttributeMemoryPoolsSupported) \
   X(HIP_COPY_ANY, 4, , hipMemcpyDefault)
 // clang-format on
+
+enum { HIP_LIMIT_STACK = 0 }; // hipLimitStackSize, which ROCm 5.2 lacks
 
 // Where hipDeviceProp_t names the architecture: under the plain symbol, and under the R0600 one of ROCm 6 and later.
 enum { HIP_PROPERTIES_SIZE = 792, HIP_ARCHITECTURE_AT = 396 };

@@ -1,15 +1,19 @@
-// The simulated device under the names of the CUDA driver. Contexts are all that this face adds to the core. A device
-// pointer is declared as a pointer here, which a 64-bit host passes just as it does CUDA's integer.
+// The simulated device under the names of the CUDA driver. This face adds contexts, versions and the limits of pools. A
+// device pointer is declared as a pointer here, which a 64-bit host passes just as it does CUDA's integer.
 #include "sim.h"
+
+#include <stdio.h>
 
 enum { MAX_CONTEXT_DEPTH = 32, DEFAULT_SHARED = 48 * 1024, MAX_SHARED = 227 * 1024 };
 enum { FUNCTION_MAX_DYNAMIC_SHARED = 8 };
 
 typedef struct {
   int retained;
+  size_t stack_bytes; // 0 until it is set
 } context;
 
-static const sim_model model = {.architecture = "sm_90",
+static char architecture[16];
+static const sim_model model = {.architecture = architecture,
                                 .width = 32,
                                 .explicit_masks = true,
                                 .default_shared = DEFAULT_SHARED,
@@ -18,14 +22,12 @@ static const sim_model model = {.architecture = "sm_90",
                                 .max_grid = {INT32_MAX, 65535, 65535},
                                 .max_grid_threads = UINT64_MAX};
 
-static const sim_attribute attributes[] = {
-    {16, SIM_MULTIPROCESSORS}, // multiprocessors
-    {39, 2048},                // threads a multiprocessor
-    {75, 9},                   // compute capability, major
-    {76, 0},                   // compute capability, minor
-    {97, MAX_SHARED},          // shared memory a block, on request
-    {115, 1},                  // memory pools
-};
+static int capability(void) { return (int)sim_setting("KPL_SIM_CAPABILITY", 90, 30, 999); }
+
+static sim_status start(void) {
+  snprintf(architecture, sizeof architecture, "sm_%d", capability());
+  return sim_start(&model);
+}
 
 static context contexts[SIM_MAX_DEVICES];
 static _Thread_local context *stack[MAX_CONTEXT_DEPTH];
@@ -70,7 +72,65 @@ static sim_status set_function_attribute(sim_function *function, int attribute, 
   return sim_fail(SIM_BAD_VALUE, "function attribute %d is not modelled", attribute);
 }
 
-SIM_EXPORT int cuInit(unsigned flags) { return flags ? SIM_BAD_VALUE : SIM_LOCKED(sim_start(&model)); }
+static sim_status get_stack(size_t *bytes, int limit) {
+  *bytes = contexts[current()].stack_bytes ? contexts[current()].stack_bytes : 1024;
+  return limit == 0 ? SIM_OK : sim_fail(SIM_BAD_VALUE, "limit %d is not modelled", limit);
+}
+
+// A stack is set aside for each thread that the device can hold.
+static sim_status set_stack(int limit, size_t bytes) {
+  if (limit != 0) return sim_fail(SIM_BAD_VALUE, "limit %d is not modelled", limit);
+  if (bytes * SIM_MULTIPROCESSORS * 2048 > sim_machine.memory) return sim_fail(SIM_NO_MEMORY, "the stacks do not fit");
+  if (sim_debugging()) fprintf(stderr, "simulator: stacks of %zu bytes\n", bytes);
+  contexts[current()].stack_bytes = bytes;
+  return SIM_OK;
+}
+
+static sim_status describe_pointer(unsigned count, const int *asked, void **answers, const void *pointer) {
+  enum { HOST = 1, DEVICE = 2 };
+  const sim_allocation *found = sim_find(pointer);
+  const sim_attribute known[] = {
+      {2, !found                              ? 0
+          : found->space == SIM_PINNED_MEMORY ? HOST
+                                              : DEVICE}, // memory type
+      {8, found && found->space == SIM_MANAGED_MEMORY},  // whether it is managed
+      {9, found ? found->device : -2},                   // device
+  };
+  for (unsigned n = 0; n < count; n++) SIM_TRY(sim_find_attribute(known, 3, asked[n], answers[n]));
+  return SIM_OK;
+}
+
+static sim_status copy(void *to, const void *from, size_t bytes, sim_stream *stream) {
+  const sim_allocation *sides[] = {sim_find(to), sim_find(from)};
+  for (int n = 0; n < 2; n++)
+    if (sides[n] && sides[n]->from_pool && sides[n]->device != current())
+      return sim_fail(SIM_BAD_VALUE, "device %d cannot copy the pool memory of device %d", current(), sides[n]->device);
+  return sim_queue_copy(to, from, bytes, stream, current());
+}
+
+static bool belongs(const void *pointer, const context *owner) {
+  const sim_allocation *found = sim_find(pointer);
+  return found && owner == &contexts[found->device] && owner->retained;
+}
+
+static sim_status copy_peer(void *to, const context *to_owner, const void *from, const context *from_owner,
+                            size_t bytes, sim_stream *stream) {
+  if (!belongs(to, to_owner) || !belongs(from, from_owner))
+    return sim_fail(SIM_BAD_CONTEXT, "a side of the copy is not in its context");
+  return sim_queue_copy(to, from, bytes, stream, current());
+}
+
+static sim_status check_shareable(const void *pointer) {
+  const sim_allocation *found = sim_find(pointer);
+  if (found && found->space == SIM_DEVICE_MEMORY && !found->from_pool) return SIM_OK;
+  return sim_fail(SIM_BAD_VALUE, "only memory from cuMemAlloc can be shared between processes");
+}
+
+SIM_EXPORT int cuInit(unsigned flags) { return flags ? SIM_BAD_VALUE : SIM_LOCKED(start()); }
+SIM_EXPORT int cuDriverGetVersion(int *version) {
+  *version = (int)sim_setting("KPL_SIM_DRIVER", 13000, 1000, 99000);
+  return SIM_OK;
+}
 SIM_EXPORT int cuGetErrorString(int status, const char **text) {
   *text = sim_status_text(status);
   return SIM_OK;
@@ -82,6 +142,14 @@ SIM_EXPORT int cuDeviceGetCount(int *count) {
 }
 SIM_EXPORT int cuDeviceGetName(char *name, int bytes, int device) { return sim_device_name(name, bytes, device); }
 SIM_EXPORT int cuDeviceGetAttribute(int *value, int attribute, int device) {
+  const sim_attribute attributes[] = {
+      {16, SIM_MULTIPROCESSORS}, // multiprocessors
+      {39, 2048},                // threads a multiprocessor
+      {75, capability() / 10},   // compute capability, major
+      {76, capability() % 10},   // compute capability, minor
+      {97, MAX_SHARED},          // shared memory a block, on request
+      {115, 1},                  // memory pools
+  };
   SIM_TRY(sim_check_device(device));
   return sim_find_attribute(attributes, sizeof attributes / sizeof *attributes, attribute, value);
 }
@@ -95,6 +163,13 @@ SIM_EXPORT int cuCtxPopCurrent_v2(context **out) {
   if (out) *out = stack[depth];
   return SIM_OK;
 }
+
+SIM_EXPORT int cuCtxSetCurrent(context *chosen) {
+  depth -= depth > 0;
+  return chosen ? SIM_LOCKED(push(chosen)) : SIM_OK;
+}
+SIM_EXPORT int cuCtxGetLimit(size_t *bytes, int limit) { return IN_CONTEXT(get_stack(bytes, limit)); }
+SIM_EXPORT int cuCtxSetLimit(int limit, size_t bytes) { return IN_CONTEXT(set_stack(limit, bytes)); }
 
 SIM_EXPORT int cuStreamCreate(sim_stream **out, unsigned flags) {
   return IN_CONTEXT(sim_stream_create(out, flags, current()));
@@ -151,7 +226,19 @@ SIM_EXPORT int cuMemFreeAsync(void *start, sim_stream *stream) {
   return IN_CONTEXT(sim_queue_free(start, stream, current()));
 }
 SIM_EXPORT int cuMemcpyAsync(void *to, const void *from, size_t bytes, sim_stream *stream) {
-  return IN_CONTEXT(sim_queue_copy(to, from, bytes, stream, current()));
+  return IN_CONTEXT(copy(to, from, bytes, stream));
+}
+SIM_EXPORT int cuMemcpyPeerAsync(void *to, context *to_owner, const void *from, context *from_owner, size_t bytes,
+                                 sim_stream *stream) {
+  return IN_CONTEXT(copy_peer(to, to_owner, from, from_owner, bytes, stream));
+}
+SIM_EXPORT int cuPointerGetAttributes(unsigned count, int *asked, void **answers, const void *pointer) {
+  return SIM_LOCKED(describe_pointer(count, asked, answers, pointer));
+}
+// It only says whether a handle could be made.
+SIM_EXPORT int cuIpcGetMemHandle(void *handle, const void *pointer) {
+  (void)handle;
+  return IN_CONTEXT(check_shareable(pointer));
 }
 SIM_EXPORT int cuMemsetD8Async(void *to, unsigned char value, size_t bytes, sim_stream *stream) {
   return IN_CONTEXT(sim_queue_fill(to, value, bytes, stream, current()));
@@ -163,6 +250,9 @@ SIM_EXPORT int cuModuleLoadData(sim_module **out, const void *image) {
 SIM_EXPORT int cuModuleUnload(sim_module *module) { return IN_CONTEXT(sim_module_unload(module)); }
 SIM_EXPORT int cuModuleGetFunction(sim_function **out, sim_module *module, const char *name) {
   return SIM_LOCKED(sim_module_function(out, module, name));
+}
+SIM_EXPORT int cuFuncGetAttribute(int *value, int attribute, sim_function *function) {
+  return SIM_LOCKED(sim_function_attribute(value, attribute, function));
 }
 SIM_EXPORT int cuFuncSetAttribute(sim_function *function, int attribute, int value) {
   return SIM_LOCKED(set_function_attribute(function, attribute, value));

@@ -4,6 +4,7 @@
 #define SIM_IMAGE_H
 
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define SIM_EXPORT __attribute__((visibility("default")))
@@ -19,6 +20,16 @@ typedef struct {
 static inline const char *sim_temporary_folder(void) {
   const char *folder = getenv("TMPDIR");
   return folder && *folder ? folder : "/tmp";
+}
+
+static inline long long sim_setting(const char *name, long long fallback, long long least, long long most) {
+  const char *text = getenv(name);
+  if (!text || !*text) return fallback;
+  char *end;
+  const long long value = strtoll(text, &end, 10);
+  if (!*end && value >= least && value <= most) return value;
+  fprintf(stderr, "simulator: ignoring %s, which must be a whole number from %lld to %lld\n", name, least, most);
+  return fallback;
 }
 
 // With KPL_SIM_DEBUG set, kernels get debug information and alignment checks, and each launch is traced.

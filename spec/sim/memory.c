@@ -56,6 +56,8 @@ const sim_allocation *sim_find(const void *address) {
   return (uintptr_t)address - (uintptr_t)a->start < a->bytes ? a : NULL;
 }
 
+void sim_mark_pooled(const void *address) { allocations[sim_find(address) - allocations].from_pool = true; }
+
 bool sim_is_foreign(const void *address) { return (uintptr_t)address - (uintptr_t)arena >= arena_bytes; }
 
 static void protect(sim_allocation *a, bool open) {

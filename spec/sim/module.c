@@ -43,13 +43,19 @@ static sim_status open_object(void **library, const char *object, size_t bytes) 
   return *library ? SIM_OK : sim_fail(SIM_BAD_IMAGE, "%s", written ? dlerror() : "cannot write the module");
 }
 
+// Code for compute_80 stands for PTX, which sm_80 and every later device can run.
+static bool can_run(const char *architecture) {
+  if (strncmp(architecture, "compute_", 8) != 0) return strcmp(architecture, sim_machine.architecture) == 0;
+  return strtol(architecture + 8, NULL, 10) <= strtol(sim_machine.architecture + strlen("sm_"), NULL, 10);
+}
+
 sim_status sim_module_load(sim_module **out, const void *image, int device) {
   SIM_TRY(sim_fault(device));
   if (!image || strncmp(image, SIM_IMAGE_MAGIC, sizeof SIM_IMAGE_MAGIC) != 0)
     return sim_fail(SIM_BAD_IMAGE, "this version of the simulator did not compile the image");
   sim_image header;
   memcpy(&header, image, sizeof header);
-  if (strcmp(header.architecture, sim_machine.architecture) != 0)
+  if (!can_run(header.architecture))
     return sim_fail(SIM_WRONG_ARCHITECTURE, "compiled for %s, not %s", header.architecture, sim_machine.architecture);
   const char *object = (const char *)image + sizeof header;
   void *library = NULL;
@@ -106,6 +112,12 @@ sim_status sim_allow_shared(sim_function *function, int bytes) {
     return sim_fail(SIM_BAD_VALUE, "%s cannot have %d bytes of dynamic shared memory", function->name, bytes);
   function->max_dynamic_shared = bytes;
   return SIM_OK;
+}
+
+sim_status sim_function_attribute(int *value, int attribute, const sim_function *function) {
+  enum { STATIC_SHARED = 1 };
+  SIM_TRY(sim_check(function, SIM_FUNCTION));
+  return sim_find_attribute(&(sim_attribute){STATIC_SHARED, (int)function->static_shared}, 1, attribute, value);
 }
 
 static bool within(struct sim_index size, struct sim_index limit) {

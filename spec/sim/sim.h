@@ -2,7 +2,8 @@
 // lock around every call. Queued work runs on whichever host thread waits for it.
 //
 // The environment sets the machine: KPL_SIM_DEVICES (1), KPL_SIM_MEMORY (bytes a device, 2 GiB), KPL_SIM_RESIDENT
-// (blocks in flight, 6) and, for HIP, KPL_SIM_WIDTH (64).
+// (blocks in flight, 6) and, for HIP, KPL_SIM_WIDTH (64). For CUDA there are KPL_SIM_CAPABILITY (90), and the versions
+// KPL_SIM_DRIVER and KPL_SIM_NVRTC (13000).
 #ifndef SIM_H
 #define SIM_H
 
@@ -71,7 +72,6 @@ typedef enum { SIM_STREAM, SIM_EVENT, SIM_POOL, SIM_MODULE, SIM_FUNCTION, SIM_GR
 
 extern sim_model sim_machine; // has no devices until sim_start
 
-long long sim_setting(const char *name, long long fallback, long long least, long long most);
 sim_status sim_start(const sim_model *vendor);
 void sim_lock(void);
 sim_status sim_unlock(sim_status status);
@@ -103,13 +103,14 @@ typedef struct {
   size_t bytes;
   sim_space space;
   int device;
-  bool is_open;
+  bool is_open, from_pool;
 } sim_allocation;
 
 sim_status sim_map(void **out, size_t bytes, sim_space space, int device);
 sim_status sim_unmap(void *start);
 // The allocation that holds this byte, or NULL. The result lasts until the next map or unmap.
 const sim_allocation *sim_find(const void *address);
+void sim_mark_pooled(const void *address);
 // Whether the address is outside the range that all allocations come from.
 bool sim_is_foreign(const void *address);
 // Lets this process touch an allocation, if there is one, until the lock is released.
@@ -141,6 +142,7 @@ sim_status sim_module_load(sim_module **out, const void *image, int device);
 sim_status sim_module_unload(sim_module *module);
 sim_status sim_module_function(sim_function **out, sim_module *module, const char *name);
 sim_status sim_allow_shared(sim_function *function, int bytes);
+sim_status sim_function_attribute(int *value, int attribute, const sim_function *function);
 sim_status sim_check_launch(const sim_launch *launch);
 sim_status sim_run_grid(const sim_launch *launch, void **parameters);
 

@@ -19,16 +19,6 @@ static _Thread_local failure latest;
 static failure faults[SIM_MAX_DEVICES];
 static void *handles;
 
-long long sim_setting(const char *name, long long fallback, long long least, long long most) {
-  const char *text = getenv(name);
-  if (!text || !*text) return fallback;
-  char *end;
-  const long long value = strtoll(text, &end, 10);
-  if (!*end && value >= least && value <= most) return value;
-  fprintf(stderr, "simulator: ignoring %s, which must be a whole number from %lld to %lld\n", name, least, most);
-  return fallback;
-}
-
 sim_status sim_start(const sim_model *vendor) {
   if (!sim_machine.architecture) {
     sim_machine = *vendor;

@@ -73,10 +73,14 @@ sim_status sim_pool_allocate(void **out, size_t bytes, const sim_pool *pool, sim
   SIM_TRY(sim_fault(pool->device));
   if (sim_stream_is_capturing(stream)) return sim_fail(SIM_NOT_SUPPORTED, "allocation in a graph is not modelled");
   *out = NULL;
-  if (bytes == 0 || sim_map(out, bytes, SIM_DEVICE_MEMORY, pool->device) == SIM_OK) return SIM_OK;
-  // A real pool would reuse what this stream has been told to free.
-  SIM_TRY(sim_stream_finish(stream, device));
-  return sim_map(out, bytes, SIM_DEVICE_MEMORY, pool->device);
+  if (bytes == 0) return SIM_OK;
+  if (sim_map(out, bytes, SIM_DEVICE_MEMORY, pool->device) != SIM_OK) {
+    // A real pool would reuse what this stream has been told to free.
+    SIM_TRY(sim_stream_finish(stream, device));
+    SIM_TRY(sim_map(out, bytes, SIM_DEVICE_MEMORY, pool->device));
+  }
+  sim_mark_pooled(*out);
+  return SIM_OK;
 }
 
 static sim_status run_free(sim_task *task) { return sim_unmap(((memory_task *)task)->to); }
