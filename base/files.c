@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static bool refuse(int cause) {
@@ -80,19 +81,71 @@ bool folder_make(const char *path, mode_t mode) {
   return true;
 }
 
-bool folder_make_temporary(char path[PATH_MAX]) {
+// Drafts and temporary folders are named after their process, and are open for as long as they exist. So a signal
+// handler can find them all among the descriptors, with no list that threads would have to lock.
+#define DRAFT_PREFIX ".kpl-%x-"
+#define FOLDER_PREFIX "kpl-%x-"
+
+bool folder_make_temporary(temporary_folder *folder) {
   const char *parents[] = {getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
-  for (int n = 0; n < COUNT_OF(parents); n++)
-    if (parents[n] && *parents[n] && path_join(path, parents[n], "kpl-XXXXXX") && mkdtemp(path)) return true;
+  char name[32];
+  snprintf(name, sizeof name, FOLDER_PREFIX "XXXXXX", (unsigned)getpid());
+  for (int n = 0; n < COUNT_OF(parents); n++) {
+    if (!parents[n] || !*parents[n] || !path_join(folder->path, parents[n], name) || !mkdtemp(folder->path)) continue;
+    folder->descriptor = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder->descriptor >= 0) return true;
+    rmdir(folder->path);
+  }
   return false;
 }
 
-void folder_remove(const char *path) {
-  DIR *folder = opendir(path);
-  if (!folder) return;
-  for (struct dirent *entry; (entry = readdir(folder));) unlinkat(dirfd(folder), entry->d_name, 0);
-  closedir(folder);
+// Calls `visit` for each name in an open folder. Unlike readdir, it allocates nothing.
+static void each_name(int folder, void (*visit)(int folder, const char *name)) {
+  _Alignas(struct dirent64) char entries[2048];
+  for (;;) {
+    const long filled = syscall(SYS_getdents64, folder, entries, sizeof entries);
+    if (filled <= 0) return;
+    for (long at = 0; at < filled;) {
+      const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
+      visit(folder, entry->d_name);
+      at += entry->d_reclen;
+    }
+  }
+}
+
+static void remove_file(int folder, const char *name) { unlinkat(folder, name, 0); }
+
+static void remove_with_files(const char *path) {
+  const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder >= 0) {
+    each_name(folder, remove_file);
+    close(folder);
+  }
   rmdir(path);
+}
+
+void folder_remove(const temporary_folder *folder) {
+  each_name(folder->descriptor, remove_file);
+  rmdir(folder->path);
+  close(folder->descriptor);
+}
+
+static void remove_if_unfinished(int descriptors, const char *number) {
+  char path[PATH_MAX] = "", draft_prefix[32], folder_prefix[32];
+  if (readlinkat(descriptors, number, path, sizeof path - 1) <= 0 || path[0] != '/') return;
+  snprintf(draft_prefix, sizeof draft_prefix, DRAFT_PREFIX, (unsigned)getpid());
+  snprintf(folder_prefix, sizeof folder_prefix, FOLDER_PREFIX, (unsigned)getpid());
+  const char *name = strrchr(path, '/') + 1;
+  if (starts_with(name, draft_prefix)) unlink(path);
+  if (starts_with(name, folder_prefix) && strlen(name) == strlen(folder_prefix) + strlen("XXXXXX"))
+    remove_with_files(path);
+}
+
+void remove_unfinished_files(void) {
+  const int descriptors = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptors < 0) return;
+  each_name(descriptors, remove_if_unfinished);
+  close(descriptors);
 }
 
 bool draft_open(draft *draft, const char *path, mode_t mode) {
@@ -111,8 +164,8 @@ bool draft_open(draft *draft, const char *path, mode_t mode) {
   const char *slash = strrchr(draft->path, '/');
   const int folder_length = slash ? (int)(slash + 1 - draft->path) : 0;
   do {
-    if (snprintf(draft->temporary, PATH_MAX, "%.*s.kpl-%x-%llx.part", folder_length, draft->path, (unsigned)getpid(),
-                 (unsigned long long)monotonic_ns()) >= PATH_MAX)
+    if (snprintf(draft->temporary, PATH_MAX, "%.*s" DRAFT_PREFIX "%llx.part", folder_length, draft->path,
+                 (unsigned)getpid(), (unsigned long long)monotonic_ns()) >= PATH_MAX)
       return refuse(ENAMETOOLONG);
     draft->descriptor = open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   } while (draft->descriptor < 0 && errno == EEXIST);

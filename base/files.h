@@ -18,9 +18,16 @@ ssize_t read_all(int descriptor, void *bytes, size_t count);
 bool path_join(char path[PATH_MAX], const char *folder, const char *name);
 // Makes the missing parents too.
 bool folder_make(const char *path, mode_t mode);
-// A new private folder under TMPDIR or /tmp, and its removal with the files in it.
-bool folder_make_temporary(char path[PATH_MAX]);
-void folder_remove(const char *path);
+
+// A private folder under TMPDIR or /tmp.
+typedef struct temporary_folder {
+  int descriptor;
+  char path[PATH_MAX];
+} temporary_folder;
+
+bool folder_make_temporary(temporary_folder *folder);
+// With the files in it.
+void folder_remove(const temporary_folder *folder);
 
 // A file that takes its name only once it is whole.
 typedef struct draft {
@@ -32,5 +39,8 @@ bool draft_open(draft *draft, const char *path, mode_t mode);
 // `durable` waits for the disk, so that a crash of the machine cannot leave an empty file either.
 bool draft_publish(draft *draft, bool durable);
 void draft_abandon(draft *draft);
+
+// For a process that is about to be killed: removes its drafts and temporary folders. Safe in a signal handler.
+void remove_unfinished_files(void);
 
 #endif

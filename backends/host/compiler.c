@@ -1,5 +1,6 @@
 // Runs the host's C compiler, with an argument list and no shell, to turn source into a shared object.
 #include "backends/host/host.h"
+#include "backends/host/stacks.h"
 #include "base/files.h"
 #include "base/util.h"
 
@@ -27,7 +28,7 @@ static const char common_flags[] =
     "--param=unroll-jam-max-unroll=1 "
     "-Werror=implicit-function-declaration -Werror=implicit-int -Werror=int-conversion -Werror=return-type "
     "-Werror=incompatible-pointer-types -Werror=discarded-qualifiers -Wno-unknown-warning-option "
-    "-Wno-unused-command-line-argument -Wl,-z,defs";
+    "-Wno-unused-command-line-argument -Wl,-z,defs " STACK_FLAGS;
 
 // With such flags a compiler links a start file that flushes denormals for the whole thread, but for -nostartfiles.
 static const char *const math_flags[] = {
@@ -186,39 +187,60 @@ static status compile_in(const char *folder, const char *setting, const char *fl
                 strerror(cause));
   if (WIFSIGNALED(ending))
     return FAIL(error, UNAVAILABLE, "the C compiler '%s' was stopped: %s", setting, strsignal(WTERMSIG(ending)));
-  if (ending == 0 && file_read(output, MAX_OUTPUT, binary)) return OK;
+  text_truncate(log, 0);
   file_read(messages, MAX_OUTPUT, log);
+  const bool made = ending == 0 && file_read(output, MAX_OUTPUT, binary);
+  if (made) stacks_note_frames(text_string(log), binary);
   if (binary->failed || log->failed) return OUT_OF_MEMORY(error);
+  if (made) return OK;
   return log->length ? BAD_SOURCE : FAIL(error, UNAVAILABLE, "the C compiler '%s' failed without a word", setting);
 }
 
-// gcc fuses a vectorised complex multiply into vfmaddsub or vfmsubadd despite -ffp-contract=off. The only cure slows
-// other code, so it is kept for binaries that hold one of those opcodes. A chance match costs one more compilation.
-static bool has_fused_add_subtract(const text *binary) {
-#ifdef __x86_64__
-  const unsigned char *code = (const unsigned char *)binary->data;
-  for (size_t at = 0; at + 4 < binary->length; at++) {
-    const bool vex = code[at] == 0xc4 && (code[at + 1] & 0x1f) == 2;
-    const bool evex = code[at] == 0x62 && (code[at + 1] & 0x0f) == 2;
-    const int opcode = code[at + (vex ? 3 : 4)] & ~1;
-    if ((vex || evex) && (opcode == 0x96 || opcode == 0xa6 || opcode == 0xb6)) return true;
-  }
+// Whether these bytes could start vfmaddsub or vfmsubadd on x86, or fcmla on Arm. Five of them can be read.
+static bool looks_fused(const unsigned char *code) {
+#if defined __x86_64__
+  const bool vex = code[0] == 0xc4 && (code[1] & 0x1f) == 2, evex = code[0] == 0x62 && (code[1] & 0x0f) == 2;
+  const int opcode = code[vex ? 3 : 4] & ~1;
+  return (vex || evex) && (opcode == 0x96 || opcode == 0xa6 || opcode == 0xb6);
+#elif defined __aarch64__
+  uint32_t word;
+  memcpy(&word, code, sizeof word);
+  const bool neon = (word & 0xbf20e400) == 0x2e00c400 || (word & 0xbf009400) == 0x2f001000;
+  const bool sve = (word & 0xff208000) == 0x64000000 || (word & 0xffa0f000) == 0x64a01000;
+  return (uintptr_t)code % sizeof word == 0 && (neon || sve);
+#else
+  return code != NULL;
 #endif
-  (void)binary;
+}
+
+static bool may_be_fused(const text *binary) {
+  for (size_t at = 0; at + 4 < binary->length; at++)
+    if (looks_fused((const unsigned char *)binary->data + at)) return true;
   return false;
 }
 
+// gcc fuses a vectorised complex product despite -ffp-contract=off. The cure is not to vectorise, which is too slow to
+// apply on a chance match of bytes, so the assembly has the last word.
+static status undo_fusing(const char *folder, const char *setting, const char *source, text *binary, text *log,
+                          error *error) {
+  text assembly = {0};
+  const status listed = compile_in(folder, setting, "-ffp-contract=off -S", source, &assembly, log, error);
+  const char *lines = text_string(&assembly);
+  const bool fused = strstr(lines, "\tvfmaddsub") || strstr(lines, "\tvfmsubadd") || strstr(lines, "\tfcmla");
+  text_free(&assembly);
+  if (listed != OK || !fused) return listed;
+  text_truncate(binary, 0);
+  return compile_in(folder, setting, "-ffp-contract=off -fno-tree-vectorize", source, binary, log, error);
+}
+
 static status compile(const char *setting, math_mode math, const char *source, text *binary, text *log, error *error) {
-  char folder[PATH_MAX];
-  if (!folder_make_temporary(folder))
+  temporary_folder folder;
+  if (!folder_make_temporary(&folder))
     return FAIL(error, IO_FAILED, "cannot make a temporary folder: %s", strerror(errno));
-  status result = compile_in(folder, setting, math_flags[math], source, binary, log, error);
-  if (result == OK && math == MATH_STRICT && has_fused_add_subtract(binary)) {
-    text_truncate(binary, 0);
-    result =
-        compile_in(folder, setting, "-ffp-contract=off -mno-fma -mno-fma4 -mno-avx512f", source, binary, log, error);
-  }
-  folder_remove(folder);
+  status result = compile_in(folder.path, setting, math_flags[math], source, binary, log, error);
+  if (result == OK && math == MATH_STRICT && may_be_fused(binary))
+    result = undo_fusing(folder.path, setting, source, binary, log, error);
+  folder_remove(&folder);
   return result;
 }
 

@@ -4,14 +4,16 @@
 // stopped, and after each round all must have reported the same one. A crew is one thread's stacks and saved registers,
 // which it keeps from team to team.
 #include "backends/backend.h"
+#include "backends/host/stacks.h"
 #include "base/tunables.h"
+#include "base/util.h"
 
 #include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { MAX_MEMBERS = 1024, FINISHED = 0 };
+enum { MAX_MEMBERS = 1024, FINISHED = 0, GUARD_BYTES = 64 << 10 };
 static const uint64_t canary = 0x6b706c2d65646765;
 
 #if defined __x86_64__
@@ -46,6 +48,7 @@ static void context_make(context *context, char *stack, size_t size, void (*star
 typedef struct crew {
   char *slab;
   int capacity;
+  size_t stack_bytes; // each member's: FIBRE_STACK_BYTES, and room for the large frames that the compiler reported
   void (*member)(void *context, int rank);
   void *member_context;
   int rank, site; // of the member that is running, or that has just stopped
@@ -55,13 +58,14 @@ typedef struct crew {
 static _Thread_local crew *current;
 static pthread_key_t crew_key;
 
-// The slab has one spare stack at the bottom, so that member 0 overflows harmlessly too.
-static size_t slab_size(int capacity) { return (size_t)(capacity + 1) * FIBRE_STACK_BYTES; }
-static char *stack_of(const crew *crew, int rank) { return crew->slab + (size_t)(rank + 1) * FIBRE_STACK_BYTES; }
+// The slab starts with a guard, so that no overflow leaves it; and then a spare stack, so that a small overflow of
+// member 0 is found by its canary like any other member's.
+static size_t slab_size(int capacity, size_t stack_bytes) { return GUARD_BYTES + (capacity + 1) * stack_bytes; }
+static char *stack_of(const crew *crew, int rank) { return crew->slab + GUARD_BYTES + (rank + 1) * crew->stack_bytes; }
 
 static void crew_free(void *pointer) {
   crew *crew = pointer;
-  if (crew->slab) munmap(crew->slab, slab_size(crew->capacity));
+  if (crew->slab) munmap(crew->slab, slab_size(crew->capacity, crew->stack_bytes));
   free(crew);
 }
 
@@ -75,13 +79,17 @@ static crew *crew_for(int size) {
     if (!current) return NULL;
     pthread_setspecific(crew_key, current);
   }
-  if (current->capacity >= size) return current;
-  char *slab = mmap(NULL, slab_size(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  const size_t stack_bytes = FIBRE_STACK_BYTES + round_up((int64_t)stacks_large_frames(), GUARD_BYTES);
+  if (current->capacity >= size && current->stack_bytes == stack_bytes) return current;
+  char *slab = mmap(NULL, slab_size(size, stack_bytes), PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (slab == MAP_FAILED) return NULL;
-  madvise(slab, slab_size(size), MADV_NOHUGEPAGE);
-  if (current->slab) munmap(current->slab, slab_size(current->capacity));
+  madvise(slab, slab_size(size, stack_bytes), MADV_NOHUGEPAGE);
+  mprotect(slab, GUARD_BYTES, PROT_NONE);
+  if (current->slab) munmap(current->slab, slab_size(current->capacity, current->stack_bytes));
   current->slab = slab;
   current->capacity = size;
+  current->stack_bytes = stack_bytes;
   return current;
 }
 
@@ -105,7 +113,7 @@ int host_fibres_run(int size, void (*member)(void *context, int rank), void *con
   for (int rank = 0; rank < size; rank++) {
     *(uint64_t *)stack_of(crew, rank) = canary;
     // Stacks of uneven height keep the members' frames out of each other's cache sets.
-    const size_t height = FIBRE_STACK_BYTES - rank % FIBRE_STAGGERS * FIBRE_STAGGER_BYTES;
+    const size_t height = crew->stack_bytes - rank % FIBRE_STAGGERS * FIBRE_STAGGER_BYTES;
     context_make(&crew->members[rank], stack_of(crew, rank), height, member_main);
   }
   int agreed = FINISHED;

@@ -1,5 +1,6 @@
 // The serial and OpenMP back ends: loading compiled kernels, and sharing a launch's units among threads.
 #include "backends/host/host.h"
+#include "backends/host/stacks.h"
 #include "base/files.h"
 #include "base/tunables.h"
 #include "base/util.h"
@@ -19,6 +20,7 @@
 static atomic_bool forked;
 static void note_fork(void) { forked = true; }
 static void watch_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
+bool host_has_forked(void) { return forked; }
 
 static void name_processor(device *device) {
   snprintf(device->model, sizeof device->model, "CPU");
@@ -35,6 +37,7 @@ static status open_host(const backend *backend, int threads, int index, device *
   device *device = calloc(1, sizeof *device);
   if (!device) return OUT_OF_MEMORY(error);
   *device = (struct device){.backend = backend, .processors = threads, .threads_each = 1, .shared_memory = 1 << 20};
+  device->max_params_bytes = INT64_MAX;
   device->cache_bytes = OWN_CACHE_LEAST_BYTES;
 #ifdef _SC_LEVEL2_CACHE_SIZE
   device->cache_bytes = clamp64(sysconf(_SC_LEVEL2_CACHE_SIZE), OWN_CACHE_LEAST_BYTES, OWN_CACHE_MOST_BYTES);
@@ -86,20 +89,21 @@ static void *load_from_memory(const text *binary) {
 }
 
 static status load(device *device, const text *binary, void **module, error *error) {
-  (void)device;
+  TRY(stacks_admit(device, binary, error));
   *module = load_from_memory(binary);
   if (*module) return OK;
-  char folder[PATH_MAX], path[PATH_MAX];
-  if (!folder_make_temporary(folder))
+  temporary_folder folder;
+  char path[PATH_MAX];
+  if (!folder_make_temporary(&folder))
     return FAIL(error, IO_FAILED, "cannot make a temporary folder: %s", strerror(errno));
   status result;
-  if (path_join(path, folder, "kernel.so") && file_write(path, binary->data, binary->length)) {
+  if (path_join(path, folder.path, "kernel.so") && file_write(path, binary->data, binary->length)) {
     *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     result = *module ? OK : FAIL(error, DEVICE_FAILED, "cannot load a compiled kernel: %s", dlerror());
   } else {
-    result = FAIL(error, IO_FAILED, "cannot write in %s: %s", folder, strerror(errno));
+    result = FAIL(error, IO_FAILED, "cannot write in %s: %s", folder.path, strerror(errno));
   }
-  folder_remove(folder);
+  folder_remove(&folder);
   return result;
 }
 
@@ -138,8 +142,10 @@ static status run(queue *queue, const dispatch *dispatch, error *error) {
   }
 #pragma omp parallel num_threads(dispatch->host.threads) reduction(max : busy)
   {
+    const int worker = omp_get_thread_num();
+    if (worker > 0) stacks_prepare_worker();
     const int64_t start = monotonic_ns();
-    run_share(dispatch, omp_get_thread_num(), omp_get_num_threads(), &claimed);
+    run_share(dispatch, worker, omp_get_num_threads(), &claimed);
     busy = monotonic_ns() - start;
   }
   if (dispatch->host.busy_ns) *dispatch->host.busy_ns = busy;

@@ -6,6 +6,9 @@
 
 extern const compiler host_compiler;
 
+// The child of a fork must start no threads.
+bool host_has_forked(void);
+
 status host_allocate(queue *queue, memory_kind kind, size_t bytes, void **memory, error *error);
 void host_release(queue *queue, memory_kind kind, void *memory, size_t bytes);
 

@@ -161,14 +161,15 @@ int main(int count, char **words) {
     fputs("usage: kpl-fuzz npy|struct|pool|log SEED COUNT[s]\n", stderr);
     return 2;
   }
-  char folder[PATH_MAX], *unit;
+  temporary_folder folder;
+  char *unit;
   state = strtoull(words[2], NULL, 10);
   const int64_t limit = strtoll(words[3], &unit, 10);
   setenv("TMPDIR", "/dev/shm", 1); // on a disk, the files would take nearly all the time
-  CHECK(folder_make_temporary(folder) && chdir(folder) == 0);
+  CHECK(folder_make_temporary(&folder) && chdir(folder.path) == 0);
   signal(SIGABRT, show_input);
   signal(SIGALRM, show_input);
   fuzz(target, limit, *unit == 's');
-  folder_remove(folder);
+  folder_remove(&folder);
   return 0;
 }
