@@ -3,11 +3,10 @@
 #include "src/data/hazards.h"
 #include "src/data/view.h"
 #include "src/events.h"
+#include "src/node.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 const backend *const all_backends[BACKEND_COUNT] = {&serial_backend, &openmp_backend, &cuda_backend, &hip_backend};
 
@@ -18,32 +17,10 @@ const backend *backend_named(const char *name, size_t length) {
   return NULL;
 }
 
-// What an MPI launcher says about this node: the first of these variables that is set, or else 0.
-static int launcher_number(const char *const *variables) {
-  const char *value = NULL;
-  while (*variables && !value) value = getenv(*variables++);
-  return value ? (int)clamp64(strtol(value, NULL, 10), 0, 1 << 20) : 0;
-}
-
-static int rank_on_node(void) {
-  return launcher_number((const char *const[]){"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                               "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID", NULL});
-}
-
-// Ranks on one node share the cores that their launcher may use.
-static int default_threads(const device *device) {
-  const int ranks = launcher_number(
-      (const char *const[]){"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "MV2_COMM_WORLD_LOCAL_SIZE", NULL});
-  if (ranks < 2 || getenv("OMP_NUM_THREADS")) return device->processors;
-  cpu_set_t set;
-  const int cores = sched_getaffinity(getppid(), sizeof set, &set) == 0 ? CPU_COUNT(&set) : device->processors;
-  return (int)clamp64(cores / ranks, 1, device->processors);
-}
-
 void spaces_refresh(kpl_engine *engine) {
   for (kpl_space *space = engine->instances; space; space = space->next)
     if (space->backend == &openmp_backend)
-      space->facts.concurrency = engine->settings.threads ? engine->settings.threads : default_threads(space->device);
+      space->facts.concurrency = engine->settings.threads ? engine->settings.threads : space->device->processors;
 }
 
 // The C library reports one socket's cache. On some processors that is the sum of parts, of which a core reaches one.
@@ -123,12 +100,13 @@ static status space_open(kpl_engine *engine, const backend *backend, int index, 
     backend->close(device);
     return OK;
   }
+  if (backend == &openmp_backend) device->processors = node_threads(device->processors, "");
   TRY(instance_create(engine, device, NULL, NULL, space));
   engine->spaces[engine->space_count++] = *space;
   return OK;
 }
 
-static int own_device(const backend *backend) { return backend->compiler->is_gpu ? -1 - rank_on_node() : 0; }
+static int own_device(const backend *backend) { return backend->compiler->is_gpu ? -1 - node_rank() : 0; }
 
 status space_working(kpl_engine *engine, const backend *backend, kpl_space **space) {
   TRY(space_open(engine, backend, own_device(backend), space));
@@ -201,20 +179,27 @@ const kpl_space_facts *kpl_space_describe(const kpl_space *space) { return &spac
 status space_wait(kpl_space *space, const volatile uint32_t *flag) {
   if (!space->backend->wait || !space->queue) return OK;
   kpl_engine *engine = space->object.engine;
-  TRY(space_explain(space, space->backend->wait(space->queue, flag, space->ticket, &engine->error)));
+  const char *running = engine->running;
+  if (engine->recent_count) engine->running = engine->recent[(engine->recent_count - 1) % RECENT_KERNELS];
+  const status waited = space->backend->wait(space->queue, flag, space->ticket, &engine->error);
+  engine->running = running;
+  TRY(space_explain(space, waited));
   space->finished = space->issued;
   return OK;
 }
 
 status space_explain(kpl_space *space, status result) {
   kpl_engine *engine = space->object.engine;
-  if (result != DEVICE_FAILED || !engine->recent_count) return result;
+  if (result != DEVICE_FAILED || !space->device->kernel_crashed || !engine->recent_count) return result;
   error *error = &engine->error;
   error_write(error, "%s\nThe latest kernels, newest first:", error->message);
   for (unsigned n = 1; n <= RECENT_KERNELS && n <= engine->recent_count; n++)
     error_write(error, "%s%s '%s'", error->message, n > 1 ? "," : "",
                 engine->recent[(engine->recent_count - n) % RECENT_KERNELS]);
-  return FAIL(error, result, "%s. If one of them has a bad index, --checked will find it.", error->message);
+  return FAIL(error, result, "%s. %s", error->message,
+              engine->settings.checked ? "The indices of views were checked, so look for a bad pointer, an index "
+                                         "beyond a local array, or deep recursion."
+                                       : "If one of them has a bad index, --checked will find it.");
 }
 
 status space_fence(kpl_space *space, const char *label, const volatile uint32_t *flag) {

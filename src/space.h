@@ -55,7 +55,7 @@ int64_t space_cache_bytes(const kpl_space *space);
 status space_wait(kpl_space *space, const volatile uint32_t *flag);
 // The same between fence events, as tools see any wait for a result.
 status space_fence(kpl_space *space, const char *label, const volatile uint32_t *flag);
-// Returns `result`; to a device's failure it adds the kernels that may have caused it.
+// Returns `result`; to a crash on a GPU it adds the kernels that may have caused it.
 status space_explain(kpl_space *space, status result);
 // Counts as a use by the next piece of work.
 status space_workspace(kpl_space *space, workspace_role role, size_t bytes, char **data);
