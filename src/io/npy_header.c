@@ -59,15 +59,22 @@ static status read_string(parser *parser, string result) {
   return OK;
 }
 
+static status read_extent(parser *parser, int64_t *extent) {
+  const size_t digits = strspn(parser->at, "0123456789");
+  if (digits == 0 || digits > 18) return damaged(parser, "an extent");
+  *extent = strtoll(parser->at, NULL, 10);
+  parser->at += digits;
+  accept(parser, "L"); // Python 2
+  return OK;
+}
+
 static status read_shape(parser *parser, int64_t extents[KPL_MAX_RANK], int *rank) {
   TRY(expect(parser, "("));
   for (*rank = 0; !accept(parser, ")"); ++*rank) {
-    const size_t digits = strspn(parser->at, "0123456789");
-    if (digits == 0 || digits > 18) return damaged(parser, "an extent");
+    int64_t extent;
+    TRY(read_extent(parser, &extent));
     if (*rank == KPL_MAX_RANK) return REFUSE(parser->engine, "its rank is over the limit of %d", KPL_MAX_RANK);
-    extents[*rank] = strtoll(parser->at, NULL, 10);
-    parser->at += digits;
-    accept(parser, "L"); // Python 2
+    extents[*rank] = extent;
     TRY(end_item(parser, ")"));
   }
   return OK;
@@ -121,7 +128,8 @@ static status repeat_field(parser *parser, size_t start, int first, int64_t coun
   npy_header *header = parser->header;
   const size_t size = header->stored_size - start;
   const int each = header->numbers.count - first;
-  TRY(type_array(parser->engine, *type, count, type));
+  if (*type) TRY(type_array(parser->engine, *type, count, type));
+  if (count < 1) return damaged(parser, "some padding");
   TRY(occupy(parser, count - 1, size));
   for (int64_t n = each; n < count * each && !header->arena.failed; n++) {
     npy_number next = header->numbers.items[first + n - each];
@@ -131,10 +139,23 @@ static status repeat_field(parser *parser, size_t start, int first, int64_t coun
   return OK;
 }
 
-// Such as ('pos', '<f8', (3,)).
-static status read_field(parser *parser, string name, const kpl_type **type) {
+// What ends a field or an array: a dtype, perhaps a shape, and the closing parenthesis. As in `'<f8', (3,))`.
+static status read_repeated(parser *parser, bool is_padding, const kpl_type **type) {
   const size_t start = parser->header->stored_size;
   const int first = parser->header->numbers.count;
+  TRY(is_padding ? read_number(parser, true, type) : read_dtype(parser, type));
+  TRY(end_item(parser, ")"));
+  if (accept(parser, ")")) return OK;
+  int64_t extents[KPL_MAX_RANK];
+  int rank = 1;
+  TRY(is_digit(*parser->at) ? read_extent(parser, extents) : read_shape(parser, extents, &rank));
+  for (int d = rank - 1; d >= 0; d--) TRY(repeat_field(parser, start, first, extents[d], type));
+  TRY(end_item(parser, ")"));
+  return expect(parser, ")");
+}
+
+// Such as ('pos', '<f8', (3,)).
+static status read_field(parser *parser, string name, const kpl_type **type) {
   TRY(expect(parser, "("));
   const bool has_title = accept(parser, "(");
   TRY(read_string(parser, name));
@@ -144,14 +165,7 @@ static status read_field(parser *parser, string name, const kpl_type **type) {
     TRY(expect(parser, ")"));
   }
   TRY(expect(parser, ","));
-  TRY(name[0] ? read_dtype(parser, type) : read_number(parser, true, type));
-  TRY(end_item(parser, ")"));
-  if (accept(parser, ")")) return OK;
-  int64_t extents[KPL_MAX_RANK];
-  int rank;
-  TRY(read_shape(parser, extents, &rank));
-  while (*type && rank--) TRY(repeat_field(parser, start, first, extents[rank], type));
-  return expect(parser, ")");
+  return read_repeated(parser, !name[0], type);
 }
 
 typedef struct fields {
@@ -176,13 +190,21 @@ static status read_fields(parser *parser, fields *fields, const kpl_type **type)
   return OK;
 }
 
-static status read_dtype(parser *parser, const kpl_type **type) {
-  if (!accept(parser, "[")) return read_number(parser, false, type);
-  if (++parser->depth > MAX_TYPE_DEPTH)
-    return REFUSE(parser->engine, "its dtype nests deeper than the limit of %d levels", MAX_TYPE_DEPTH);
+static status read_struct(parser *parser, const kpl_type **type) {
   fields *fields = malloc(sizeof *fields);
   const status result = fields ? read_fields(parser, fields, type) : NO_MEMORY_IN(parser->engine);
   free(fields);
+  return result;
+}
+
+// A number; a list of fields; or an array, such as ('<f4', (2,)).
+static status read_dtype(parser *parser, const kpl_type **type) {
+  const bool is_struct = accept(parser, "[");
+  if (!is_struct && !accept(parser, "(")) return read_number(parser, false, type);
+  if (parser->depth == MAX_TYPE_DEPTH)
+    return REFUSE(parser->engine, "its dtype nests deeper than the limit of %d levels", MAX_TYPE_DEPTH);
+  parser->depth++;
+  const status result = is_struct ? read_struct(parser, type) : read_repeated(parser, false, type);
   parser->depth--;
   return result;
 }
@@ -225,6 +247,7 @@ status npy_parse(kpl_engine *engine, const char *dictionary, npy_header *header)
   }
   if (!header->type || !has_order || !has_shape)
     return FAIL(&engine->error, IO_FAILED, "its header is damaged: it lacks descr, fortran_order or shape");
+  if (header->type->kind == KPL_ARRAY) return REFUSE(engine, "a view cannot hold arrays, except as fields of a struct");
   if (header->arena.failed) return NO_MEMORY_IN(engine);
   const npy_number *end = place_numbers(header->numbers.items, header->type, 0);
   assert(end == header->numbers.items + header->numbers.count);
