@@ -68,7 +68,7 @@ static const char *push_declaration(lua_State *L, const kpl_type *type, const ch
 
 static void push_typed_pointer(lua_State *L, const kpl_view_facts *facts) {
   push_helper(L, "cast");
-  push_declaration(L, facts->type, "*");
+  push_declaration(L, facts->type, facts->read_only ? "const *" : "*");
   lua_pushlightuserdata(L, facts->data);
   lua_call(L, 2, 1);
 }
@@ -144,7 +144,8 @@ static int describe_access(lua_State *L) {
   kpl_view *view = live_view(L, 1);
   if (!view || kpl_graph_recording(engine_of(L))) return 0;
   const kpl_view_facts *facts = kpl_view_describe(view);
-  if ((facts->memory != KPL_MEMORY_HOST && facts->memory != KPL_MEMORY_PINNED) || facts->type->kind == KPL_STRUCT) {
+  if ((facts->memory != KPL_MEMORY_HOST && facts->memory != KPL_MEMORY_PINNED) || facts->type->kind == KPL_STRUCT ||
+      facts->read_only) {
     lua_pushboolean(L, false);
     return 1;
   }

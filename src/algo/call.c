@@ -48,6 +48,7 @@ static status check_operands(job *job) {
     if (call->views[n] && call->views[n]->facts.rank != 1)
       return REFUSE(job->engine, "view \"%s\" has rank %d, and algorithms take views of rank 1: use sub or reshape",
                     call->views[n]->facts.label, call->views[n]->facts.rank);
+    if (call->views[n] && is_written(job, n)) TRY(view_check_writable(call->views[n]));
   }
   for (int n = 0; n < 2; n++) {
     TRY(check_presence(job, "vot", "value", n, call->values[n]));

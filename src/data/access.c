@@ -45,6 +45,7 @@ kpl_status kpl_view_get(kpl_engine *engine, kpl_view *view, const int64_t *index
 
 kpl_status kpl_view_set(kpl_engine *engine, kpl_view *view, const int64_t *index, int count, const void *value) {
   char *element;
+  TRY(view_check_writable(view));
   TRY(locate(engine, &view->facts, index, count, &element));
   return move_element(engine, view, element, value);
 }
@@ -63,5 +64,6 @@ kpl_status kpl_view_read(kpl_engine *engine, kpl_view *view, void *buffer) {
 }
 
 kpl_status kpl_view_write(kpl_engine *engine, kpl_view *view, const void *buffer) {
+  TRY(view_check_writable(view));
   return move_all(engine, view, (void *)buffer, true);
 }

@@ -61,6 +61,23 @@ static status choose(kpl_engine *engine, kpl_space *space, kpl_view *const *view
   return !*chosen && found == BAD_ARGUMENT ? OK : found;
 }
 
+static bool owns(const kpl_space *space, const kpl_view *view) {
+  return space && view->facts.memory == KPL_MEMORY_DEVICE && view->facts.space == space->root;
+}
+
+// Only a device that owns one side may do it, whichever space the caller named.
+static status copy_by_driver(kpl_engine *engine, kpl_space *named, kpl_view *to, kpl_view *from) {
+  const bool from_device = from->facts.memory == KPL_MEMORY_DEVICE;
+  kpl_space *chosen = from_device ? from->facts.space : to->facts.space;
+  if (from_device && to->facts.memory == KPL_MEMORY_DEVICE && to->facts.space->backend != chosen->backend)
+    return REFUSE(engine, "cannot copy between GPUs of different makers; go through a host view");
+  kpl_space *preferred = named ? named : graph_space(engine->recording);
+  if (owns(preferred, to) || owns(preferred, from)) chosen = preferred;
+  TRY(run_on(chosen, named, to, from, NULL));
+  if (!named || named == chosen || named->backend != chosen->backend || engine->recording) return OK;
+  return named->backend->follow(named->queue, chosen->queue, &engine->error); // so that its fence covers the copy
+}
+
 static status copy(kpl_engine *engine, kpl_space *space, kpl_view *to, kpl_view *from) {
   if (views_overlap(to, from)) return copy_by_way_of(space, from, to, to, from);
   kpl_space *chosen;
@@ -71,14 +88,7 @@ static status copy(kpl_engine *engine, kpl_space *space, kpl_view *to, kpl_view 
     const bool at_source = !is_dense(from) || (from_device && is_dense(to));
     return at_source ? copy_by_way_of(space, from, to, to, from) : copy_by_way_of(space, to, from, to, from);
   }
-  if (!chosen) {
-    chosen = (from_device ? from : to)->facts.space;
-    kpl_space *preferred = space ? space : graph_space(engine->recording);
-    if (preferred && preferred->backend == chosen->backend) chosen = preferred;
-    if (from_device && to->facts.memory == KPL_MEMORY_DEVICE && to->facts.space->backend != chosen->backend)
-      return REFUSE(engine, "cannot copy between GPUs of different makers; go through a host view");
-  }
-  return run_on(chosen, space, to, from, NULL);
+  return chosen ? run_on(chosen, space, to, from, NULL) : copy_by_driver(engine, space, to, from);
 }
 
 // With no space named, host memory is the caller's again on return.
@@ -109,6 +119,7 @@ static kpl_event_memory memory_of(const kpl_view *view) {
 static status copy_or_fill(kpl_engine *engine, kpl_space *space, kpl_view *to, kpl_view *from, const void *value) {
   if (to->object.engine != engine || (from && from->object.engine != engine))
     return REFUSE(engine, "a view of the copy belongs to another engine");
+  TRY(view_check_writable(to));
   if (space) TRY(space_or_default(engine, &space));
   kpl_event event = {.kind = KPL_BEGIN_DEEP_COPY};
   if (listening(engine, KPL_COPIES) && !engine->recording) {

@@ -43,11 +43,11 @@ static void allocation_destroy(void *pointer) {
   if (engine->bytes_at_reclaim > engine->live_bytes) engine->bytes_at_reclaim = engine->live_bytes;
 
   kpl_space *home = allocation->home;
-  const bool queues_release = !allocation->lent && allocation->memory == KPL_MEMORY_DEVICE;
+  const bool queues_release = !allocation->lent && allocation->kind == MEMORY_DEVICE;
   if (!queues_release || allocation_follow(allocation, home) != OK) allocation_wait(allocation);
   if (allocation->release) allocation->release(allocation->owner);
   if (!allocation->lent && allocation->data)
-    home->backend->release(home->queue, (memory_kind)allocation->memory, allocation->data, held_bytes(allocation));
+    home->backend->release(home->queue, allocation->kind, allocation->data, held_bytes(allocation));
   if (allocation->uses != &allocation->first_use) free(allocation->uses);
 }
 
@@ -100,8 +100,7 @@ static status obtain(allocation *allocation, kpl_space *space, bool counted) {
   if (counted && limit && engine->live_bytes + allocation->bytes > limit)
     return FAIL(&engine->error, NO_MEMORY, "the memory limit is %s", phrase_of_bytes(limit).text);
   void *data;
-  TRY(space->backend->allocate(space->queue, (memory_kind)allocation->memory, held_bytes(allocation), &data,
-                               &engine->error));
+  TRY(space->backend->allocate(space->queue, allocation->kind, held_bytes(allocation), &data, &engine->error));
   allocation->data = data;
   allocation->counted = counted;
   if (counted) engine->live_bytes += allocation->bytes;
@@ -116,9 +115,11 @@ status allocation_create(kpl_engine *engine, const char *label, uint64_t bytes, 
   if (bytes > MAX_VIEW_BYTES)
     return FAIL(&engine->error, NO_MEMORY, "out of memory: '%s' is too large at %s", label,
                 phrase_of_bytes(bytes).text);
-  if (role == FOR_USER) reclaim(engine, bytes, false);
+  const bool for_user = role == FOR_USER || role == FOR_MALLOC;
+  if (for_user) reclaim(engine, bytes, false);
   allocation *made = record_create(engine, label, bytes, space, memory);
   if (!made) return NO_MEMORY_IN(engine);
+  made->kind = role == FOR_MALLOC && memory == KPL_MEMORY_DEVICE ? MEMORY_SHAREABLE : (memory_kind)memory;
   status outcome = obtain(made, space, role != FOR_ENGINE);
   if (outcome == NO_MEMORY && !made->data && reclaim(engine, bytes, true))
     outcome = obtain(made, space, role != FOR_ENGINE);
@@ -133,7 +134,7 @@ status allocation_create(kpl_engine *engine, const char *label, uint64_t bytes, 
     explain_shortage(engine);
     return NO_MEMORY;
   }
-  if (role == FOR_USER) announce(made, KPL_ALLOCATE);
+  if (for_user) announce(made, KPL_ALLOCATE);
   *result = made;
   return OK;
 }
@@ -196,7 +197,7 @@ kpl_status kpl_malloc(kpl_engine *engine, const char *label, uint64_t bytes, kpl
   TRY(memory_resolve(engine, &space, &memory));
   phrase room;
   allocation *made;
-  TRY(allocation_create(engine, engine_label(engine, label, &room), bytes, space, memory, FOR_USER, &made));
+  TRY(allocation_create(engine, engine_label(engine, label, &room), bytes, space, memory, FOR_MALLOC, &made));
   made->raw = true;
   made->handles = 1;
   *pointer = made->data;

@@ -16,6 +16,7 @@ typedef struct allocation {
   char *label, *data;
   uint64_t bytes;
   kpl_memory memory;
+  memory_kind kind; // what the back end was asked for
   kpl_space *home;
   bool counted;   // against the memory limit
   bool announced; // tools have seen it allocated
@@ -34,7 +35,8 @@ typedef struct allocation {
 #define MAX_VIEW_BYTES (UINT64_C(1) << 60)
 
 // Whose bytes they are: the user's are counted and announced; an algorithm's are counted; a workspace's are neither.
-typedef enum allocation_role { FOR_USER, FOR_TEMPORARY, FOR_ENGINE } allocation_role;
+// kpl_malloc's are the user's, and are also fit to hand to a library such as MPI.
+typedef enum allocation_role { FOR_USER, FOR_MALLOC, FOR_TEMPORARY, FOR_ENGINE } allocation_role;
 
 status allocation_create(kpl_engine *engine, const char *label, uint64_t bytes, kpl_space *space, kpl_memory memory,
                          allocation_role role, allocation **result);

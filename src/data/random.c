@@ -191,6 +191,7 @@ kpl_status kpl_fill_random(kpl_engine *engine, kpl_space *space, kpl_view *view,
   kpl_view_facts shape = view->facts;
   if (!is_number(shape.type))
     return REFUSE(engine, "cannot fill view '%s' with random numbers: its type is %s", shape.label, shape.type->name);
+  TRY(view_check_writable(view));
   if (!lo != !hi) return REFUSE(engine, "fill_random needs both bounds, or neither");
   distribution distribution;
   if (shape.type->kind == KPL_FLOATING)

@@ -31,7 +31,8 @@ static status check_pick(kpl_engine *engine, const kpl_view_facts *whole, int d,
 kpl_status kpl_view_sub(kpl_engine *engine, kpl_view *view, const kpl_pick *picks, int count, kpl_view **part) {
   const kpl_view_facts *whole = &view->facts;
   TRY(check_count(engine, whole, count, "indices or ranges"));
-  kpl_view_facts shape = {.label = whole->label, .type = whole->type, .layout = whole->layout};
+  kpl_view_facts shape = {
+      .label = whole->label, .type = whole->type, .layout = whole->layout, .read_only = whole->read_only};
   int64_t offset = 0;
   for (int d = 0; d < count; d++) {
     const kpl_pick pick = picks[d];
@@ -77,7 +78,8 @@ static bool restride(const kpl_view_facts *old, kpl_view_facts *shape) {
 kpl_status kpl_view_reshape(kpl_engine *engine, kpl_view *view, int rank, const int64_t *extents, kpl_view **result) {
   const kpl_view_facts *old = &view->facts;
   TRY(shape_check(engine, old->label, old->type, rank, extents));
-  kpl_view_facts shape = {.label = old->label, .type = old->type, .rank = rank, .data = old->data, .size = 1};
+  kpl_view_facts shape = {
+      .label = old->label, .type = old->type, .rank = rank, .data = old->data, .size = 1, .read_only = old->read_only};
   for (int d = 0; d < rank; d++) {
     shape.extents[d] = extents[d];
     shape.size *= extents[d];

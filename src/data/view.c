@@ -40,6 +40,10 @@ status shape_check(kpl_engine *engine, const char *label, const kpl_type *type, 
   return OK;
 }
 
+status view_check_writable(const kpl_view *view) {
+  return view->facts.read_only ? REFUSE(view->object.engine, "view '%s' is read-only", view->facts.label) : OK;
+}
+
 status begins_check(kpl_engine *engine, const kpl_view_facts *shape) {
   for (int d = 0; d < shape->rank; d++)
     if (shape->begins[d] < -MAX_INDEX || shape->begins[d] > MAX_INDEX - shape->extents[d])
@@ -173,6 +177,7 @@ status view_allocate(kpl_engine *engine, kpl_view_facts *shape, kpl_space *space
   TRY(memory_resolve(engine, &space, &memory));
   TRY(allocation_create(engine, shape->label, bytes, space, memory, role, &allocation));
   shape->data = allocation->data;
+  shape->read_only = false;
   return view_taking(allocation, shape, view);
 }
 
@@ -264,6 +269,7 @@ kpl_status kpl_view_wrap(kpl_engine *engine, void *data, const kpl_type *type, i
     return REFUSE(engine, "cannot wrap %p: it is not aligned to %zu bytes, as %s needs", data, type->alignment,
                   type->name);
   shape.data = data;
+  shape.read_only = options.read_only;
   allocation *allocation;
   TRY(allocation_adopt(engine, (char *)((uintptr_t)data - below), below + above, &options, &allocation));
   TRY(view_taking(allocation, &shape, view));

@@ -27,6 +27,8 @@ status view_of_buffer(kpl_engine *engine, void *buffer, const kpl_type *type, in
                       kpl_view **view);
 // Checks a rank and extents, and that so many elements of `type` could exist. `label` is for the message.
 status shape_check(kpl_engine *engine, const char *label, const kpl_type *type, int rank, const int64_t *extents);
+// Refuses a view that is read-only.
+status view_check_writable(const kpl_view *view);
 status begins_check(kpl_engine *engine, const kpl_view_facts *shape);
 // Fills in dense strides, given the dimensions from the slowest to the fastest.
 void shape_pack(kpl_view_facts *shape, const int *slowest_first);

@@ -77,7 +77,8 @@ KPL_API kpl_status kpl_configure(kpl_engine *engine, const char *key, const char
 // Spaces, compilers and the cache, and why a space is missing, for people to read. Valid until the next call.
 KPL_API kpl_status kpl_info(kpl_engine *engine, const char **text);
 KPL_API kpl_status kpl_clear_cache(kpl_engine *engine);
-// The label of the kernel that the CPU is running, or NULL. Safe in a signal handler.
+// The label of the kernel that the CPU is running; or, during a wait for a GPU, of the latest that was queued; or NULL.
+// Safe in a signal handler.
 KPL_API const char *kpl_running_kernel(const kpl_engine *engine);
 
 // Count the references to a view, pool, graph or space. Both accept NULL. Queued work keeps what it needs.
@@ -156,6 +157,7 @@ typedef struct kpl_view_options {
   // Only for kpl_view_wrap: called once, when no view and no queued work needs the memory. Not after a failure.
   void (*release)(void *owner);
   void *owner;
+  bool read_only; // likewise: every call that would write to the view, or to a part of it, is refused
 } kpl_view_options;
 
 // Fixed for the life of the view, except for what `pending` points to.
@@ -171,6 +173,7 @@ typedef struct kpl_view_facts {
   int64_t size; // in elements
   int64_t extents[KPL_MAX_RANK], strides[KPL_MAX_RANK], begins[KPL_MAX_RANK];
   const volatile int *pending; // while this is not 0, call kpl_view_wait() before touching `data`
+  bool read_only;
 } kpl_view_facts;
 
 // One dimension of a subview: a single index `lo`, the part [lo, hi) in steps of `step`, or all of it.
@@ -222,7 +225,8 @@ KPL_API kpl_status kpl_view_write(kpl_engine *engine, kpl_view *view, const void
 KPL_API kpl_status kpl_deep_copy(kpl_engine *engine, kpl_space *space, kpl_view *to, kpl_view *from);
 KPL_API kpl_status kpl_deep_fill(kpl_engine *engine, kpl_space *space, kpl_view *to, const void *value);
 
-// Raw memory, not initialised. Views that wrap it keep it alive past kpl_free().
+// Raw memory, not initialised. Views that wrap it keep it alive past kpl_free(). Unlike a view's, its device
+// memory comes from no pool: that is slower to get, and other libraries can share it between processes.
 KPL_API kpl_status kpl_malloc(kpl_engine *engine, const char *label, uint64_t bytes, kpl_space *space,
                               kpl_memory memory, void **pointer);
 KPL_API kpl_status kpl_free(kpl_engine *engine, void *pointer);
