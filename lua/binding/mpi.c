@@ -15,9 +15,24 @@ enum { KEPT_STAGE_BYTES = 32 << 20, REDUCE_BLOCK_BYTES = 4 << 20 };
 // Like MPI itself, these belong to the process.
 static const transport *mpi;
 static int rank, size;
+static char direct_space[32]; // the one whose memory MPI may be given; empty if all goes through the host
 
 static void check_transport(lua_State *L, bool good, const trouble *trouble) {
   if (!good) raise_error(L, "%s", trouble->text);
+}
+
+static bool is_on(const char *variable) {
+  const char *value = getenv(variable);
+  return value && same_string(value, "1");
+}
+
+static void choose_direct_space(lua_State *L, const transport *transport) {
+  if (!is_on("KPL_MPI_DIRECT") || is_on("KPL_MPI_STAGE")) return;
+  kpl_space *space = NULL;
+  check_status(L, kpl_space_get(engine_of(L), NULL, &space));
+  const kpl_space_facts *facts = kpl_space_describe(space);
+  if (facts->is_gpu && transport->use_device(facts->name, facts->device))
+    snprintf(direct_space, sizeof direct_space, "%s", facts->name);
 }
 
 static int start(lua_State *L) {
@@ -30,6 +45,7 @@ static int start(lua_State *L) {
   const transport *found = library ? dlsym(library, TRANSPORT_SYMBOL) : NULL;
   if (!found) raise_error(L, "cannot load MPI (%s); install one, and build kpl again", dlerror());
   if (!same_string(found->version, kpl_version())) raise_error(L, "%s belongs to kpl %s", path, found->version);
+  choose_direct_space(L, found);
   trouble trouble;
   check_transport(L, found->open(&rank, &size, &trouble), &trouble);
   mpi = found;
@@ -69,9 +85,26 @@ typedef struct packed_view {
   message message;
 } packed_view;
 
-static bool is_reached(const kpl_view_facts *facts) {
-  const char *stage = getenv("KPL_MPI_STAGE");
-  return !(stage && same_string(stage, "1")) && mpi->reaches(kpl_space_describe(facts->space)->name);
+static bool goes_direct(const kpl_view_facts *facts) {
+  const kpl_space_facts *space = kpl_space_describe(facts->space);
+  return facts->memory == KPL_MEMORY_DEVICE && same_string(space->name, direct_space) && mpi->reaches(space->name) &&
+         mpi->use_device(space->name, space->device);
+}
+
+// A view's own device memory comes from a pool, which MPI cannot map into another process. kpl_malloc's does not.
+static void push_bytes(lua_State *L, int64_t count, const kpl_view_options *options) {
+  const kpl_type *byte = type_named(L, "uint8");
+  kpl_view **view = push_view(L);
+  kpl_engine *engine = engine_of(L);
+  if (options->memory != KPL_MEMORY_DEVICE) {
+    check_status(L, kpl_view_create(engine, byte, 1, &count, options, view));
+    return;
+  }
+  void *data = NULL;
+  kpl_status status = kpl_malloc(engine, options->label, count, options->space, options->memory, &data);
+  if (status == KPL_OK) status = kpl_view_wrap(engine, data, byte, 1, &count, options, view);
+  kpl_free(engine, data); // the view keeps it
+  check_status(L, status);
 }
 
 // Pushes an uninitialised row-major view of the type and extents of `like`. Small ones reuse their memory, since
@@ -86,8 +119,7 @@ static kpl_view *push_stage(lua_State *L, const kpl_view_facts *like, kpl_memory
   lua_getfield(L, -2, key);
   kpl_view *room = to_view(L, -1);
   if (!room || kpl_view_describe(room)->size < bytes) {
-    const kpl_type *byte = type_named(L, "uint8");
-    check_status(L, kpl_view_create(engine, byte, 1, &bytes, &options, push_view(L)));
+    push_bytes(L, bytes, &options);
     lua_replace(L, -2);
     room = to_view(L, -1);
     lua_pushvalue(L, -1);
@@ -103,9 +135,10 @@ static packed_view pack(lua_State *L, int at, direction direction, bool for_host
   kpl_engine *engine = engine_of(L);
   packed_view buffer = {.view = check_view(L, at, "the view")};
   const kpl_view_facts *facts = kpl_view_describe(buffer.view);
-  const bool on_device = facts->memory == KPL_MEMORY_DEVICE, direct = on_device && !for_host && is_reached(facts);
+  const bool on_device = facts->memory == KPL_MEMORY_DEVICE, direct = !for_host && goes_direct(facts);
+  if (direction & INWARD && facts->read_only) raise_error(L, "view '%s' is read-only", facts->label);
   buffer.packed = buffer.view;
-  if (facts->size && (facts->layout != KPL_LAYOUT_RIGHT || !facts->contiguous || (on_device && !direct))) {
+  if (facts->size && (facts->layout != KPL_LAYOUT_RIGHT || !facts->contiguous || on_device)) {
     const kpl_memory memory = direct                             ? KPL_MEMORY_DEVICE
                               : facts->memory == KPL_MEMORY_HOST ? KPL_MEMORY_HOST
                                                                  : KPL_MEMORY_PINNED;

@@ -280,5 +280,28 @@ static bool reaches(const char *space) {
   return query && ((int (*)(void))query)() == 1;
 }
 
+// The engine has opened the vendor's library already.
+static void *vendor_function(const char *file, const char *name) {
+  void *library = dlopen(file, RTLD_NOW | RTLD_NOLOAD);
+  return library ? dlsym(library, name) : NULL;
+}
+
+// The context is retained once, and for good, since MPI outlives every engine.
+static bool use_cuda_device(int device) {
+  static void *contexts[128];
+  int (*retain)(void **, int) = vendor_function("libcuda.so.1", "cuDevicePrimaryCtxRetain");
+  int (*make_current)(void *) = vendor_function("libcuda.so.1", "cuCtxSetCurrent");
+  if (!retain || !make_current || device >= COUNT_OF(contexts)) return false;
+  return (contexts[device] || retain(&contexts[device], device) == 0) && make_current(contexts[device]) == 0;
+}
+
+static bool use_device(const char *space, int device) {
+  static const char *const files[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"};
+  if (starts_with(space, "cuda")) return use_cuda_device(device);
+  int (*set_device)(int) = NULL;
+  for (int n = 0; n < COUNT_OF(files) && !set_device; n++) set_device = vendor_function(files[n], "hipSetDevice");
+  return set_device && set_device(device) == 0;
+}
+
 __attribute__((visibility("default"))) const transport kpl_mpi_transport = {
-    KPL_VERSION_STRING, open_world, reaches, abort_job, swap, meet, broadcast, all_to_all, all_gather};
+    KPL_VERSION_STRING, open_world, reaches, use_device, abort_job, swap, meet, broadcast, all_to_all, all_gather};

@@ -32,6 +32,9 @@ typedef struct transport {
   bool (*open)(int *rank, int *size, trouble *trouble);
   // Whether this MPI takes pointers to the memory of "cuda" or "hip".
   bool (*reaches)(const char *space);
+  // Makes a device of such a space current on this thread, and leaves it so: MPI needs that from its start, and then
+  // whenever it moves a message on. False if it cannot.
+  bool (*use_device)(const char *space, int device);
   // Prints the words with this rank's number, and ends the whole job.
   void (*abort)(const char *words);
 
