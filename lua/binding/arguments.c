@@ -199,7 +199,7 @@ bool check_options(lua_State *L, int at, const char *const *keys) {
 
 bool push_option(lua_State *L, int at, const char *key) {
   if (!lua_istable(L, at)) return false;
-  if (lua_getfield(L, at, key) != LUA_TNIL) return true;
+  if (push_field(L, at, key) != LUA_TNIL) return true;
   lua_pop(L, 1);
   return false;
 }

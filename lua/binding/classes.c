@@ -5,11 +5,22 @@
 // Where a metatable keeps the address of its class.
 enum { CLASS_INDEX = 1 };
 
+// Its fourth upvalue is the function to run. Before and after that, no pointer to an object is held.
+static int run_between_catch_ups(lua_State *L) {
+  const binding *binding = binding_of(L);
+  if (UNLIKELY(binding->unsettled)) catch_up(L);
+  const int results = ((lua_CFunction)lua_touserdata(L, lua_upvalueindex(4)))(L);
+  if (UNLIKELY(binding->unsettled)) catch_up(L);
+  return results;
+}
+
+// Metamethods have no name. They run bare, since element access is among them and finalizers are too.
 void push_function(lua_State *L, const char *name, lua_CFunction function, const void *data) {
   lua_pushvalue(L, lua_upvalueindex(1));
   lua_pushstring(L, name);
   lua_pushlightuserdata(L, (void *)data);
-  lua_pushcclosure(L, function, 3);
+  lua_pushlightuserdata(L, (void *)function);
+  lua_pushcclosure(L, name ? run_between_catch_ups : function, 4);
 }
 
 void set_functions(lua_State *L, const char *prefix, const luaL_Reg *functions) {
@@ -68,7 +79,9 @@ void push_metatable(lua_State *L, const handle_class *class) {
 
 void *push_handle(lua_State *L, const handle_class *class, size_t size) {
   handle *handle = memset(lua_newuserdata(L, size), 0, size);
-  handle->generation = binding_of(L)->generation;
+  binding *binding = binding_of(L);
+  binding->L = L; // a finalizer may have called from another coroutine
+  handle->generation = binding->generation;
   push_metatable(L, class);
   lua_setmetatable(L, -2);
   return handle;

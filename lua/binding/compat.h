@@ -5,6 +5,7 @@
 #include <lauxlib.h>
 #include <lua.h>
 #include <lualib.h>
+#include <stdbool.h>
 
 #if LUA_VERSION_NUM >= 504
 
@@ -63,6 +64,31 @@ static inline const char *luaL_tolstring(lua_State *L, int at, size_t *length) {
 }
 
 #endif
+
+static inline void compat_note_call(lua_State *L, lua_Debug *frame) {
+  (void)frame;
+  lua_sethook(L, NULL, 0, 0);
+}
+
+static inline int compat_do_nothing(lua_State *L) {
+  (void)L;
+  return 0;
+}
+
+// Whether a finalizer is running. Lua 5.4.4 and later say so. Others say only that the collector has stopped, which a
+// script can do too; but it is only a finalizer that also keeps hooks from being called.
+static inline bool lua_in_finalizer(lua_State *L) {
+  const int running = lua_gc(L, LUA_GCISRUNNING, 0);
+  if (running != 0) return running < 0;
+  const lua_Hook hook = lua_gethook(L);
+  const int mask = lua_gethookmask(L), count = lua_gethookcount(L);
+  lua_pushcfunction(L, compat_do_nothing);
+  lua_sethook(L, compat_note_call, LUA_MASKCALL, 0);
+  lua_call(L, 0, 0);
+  const bool silenced = lua_gethook(L) == compat_note_call;
+  lua_sethook(L, hook, mask, count);
+  return silenced;
+}
 
 // The type that lua_type() gives for LuaJIT's cdata.
 enum { LUA_TYPE_CDATA = 10 };

@@ -182,11 +182,10 @@ static const char *push_nested(lua_State *L, const kpl_view_facts *facts, int d,
 int view_to_table(lua_State *L) {
   take_arguments(L, 1);
   kpl_view *view = check_view(L, 1, "self");
-  // A copy, since a listener may free the view.
-  const kpl_view_facts facts = *kpl_view_describe(view);
-  for (int d = 0; d < facts.rank; d++)
-    if (facts.extents[d] >= INT_MAX) raise_error(L, "view '%s' is too large for Lua lists", facts.label);
-  push_nested(L, &facts, 0, push_elements(L, view));
+  const kpl_view_facts *facts = kpl_view_describe(view);
+  for (int d = 0; d < facts->rank; d++)
+    if (facts->extents[d] >= INT_MAX) raise_error(L, "view '%s' is too large for Lua lists", facts->label);
+  push_nested(L, facts, 0, push_elements(L, view));
   return 1;
 }
 

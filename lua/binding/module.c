@@ -159,6 +159,7 @@ static int configure(lua_State *L) {
   for (int n = 0; n < count; n++) {
     lua_pushstring(L, lua_isnil(L, 2 + n) ? "" : lua_tostring(L, 2 + n));
     lua_setfield(L, accepted, given[n]);
+    note_setting(binding_of(L), given[n], lua_tostring(L, 2 + n));
   }
   check_status(L, KPL_OK);
   return 0;
@@ -166,8 +167,7 @@ static int configure(lua_State *L) {
 
 static int finalize(lua_State *L) {
   take_arguments(L, 0);
-  if (binding_of(L)->callback_depth > 0) raise_error(L, "cannot finalize inside a listener");
-  stop_engine(L);
+  request_stop(L);
   check_status(L, KPL_OK);
   return 0;
 }
@@ -229,7 +229,17 @@ void call_bound(lua_State *L, lua_CFunction function, int count) {
   lua_call(L, count, 1);
 }
 
+// Lua 5.1 loads a module that was built for LuaJIT, and LuaRocks does not tell the two apart.
+static void check_interpreter(lua_State *L) {
+  if (!ON_LUAJIT) return;
+  lua_getglobal(L, "require");
+  lua_pushliteral(L, "ffi");
+  if (lua_pcall(L, 1, 0, 0) != LUA_OK)
+    luaL_error(L, "kpl needs Lua 5.4, or LuaJIT with its FFI; it cannot run on plain Lua 5.1");
+}
+
 int luaopen_kpl(lua_State *L) {
+  check_interpreter(L);
   call_bound(L, push_module, 0);
   return 1;
 }

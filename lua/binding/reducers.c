@@ -37,7 +37,7 @@ static int combine(lua_State *L) {
   for (lua_pushnil(L); found < count && lua_next(L, 1); lua_pop(L, 1)) names[found++] = check_string(L, -2, "each key");
   qsort((void *)names, found, sizeof *names, by_name);
   for (int n = 0; n < found; n++) {
-    lua_getfield(L, 1, names[n]);
+    push_field(L, 1, names[n]);
     parts[n] = check_reducer(L, -2, lua_pushfstring(L, "field %s", names[n]));
     lua_pop(L, 2);
   }
@@ -60,11 +60,11 @@ static int make_own(lua_State *L) {
   take_arguments(L, 1);
   if (!check_options(L, 1, (const char *const[]){"type", "init", "join", "use", NULL}))
     raise_expected(L, 1, "the argument", "a table with type, init and join");
-  lua_getfield(L, 1, "type");
+  push_field(L, 1, "type");
   const kpl_type *type = check_type(L, -1, "field type");
-  lua_getfield(L, 1, "init");
+  push_field(L, 1, "init");
   const kpl_source *init = check_source(L, -1, "field init");
-  lua_getfield(L, 1, "join");
+  push_field(L, 1, "join");
   const kpl_source *join = check_source(L, -1, "field join"), *use[MAX_LIBRARIES];
   const int use_count = push_option(L, 1, "use") ? check_libraries(L, -1, use) : 0;
   const kpl_reducer *reducer = NULL;

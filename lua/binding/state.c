@@ -4,12 +4,19 @@
 // unwind through the engine. So binding_call keeps the first error in a slot, and check_status raises it once the
 // engine has returned. A handle records the generation of the engine that made it, which is how it knows that
 // kpl.finalize() has since released its object.
+//
+// Other Lua code can run in the middle of any call of ours: a listener, a metamethod, or a finalizer, which any
+// allocation may start. The call holds plain pointers to the engine's objects, so such code must not destroy them. If
+// it frees a view, the handle is emptied at once and the release goes on a list; if a finalizer calls kpl.finalize(),
+// that is only noted. catch_up does both at the edge of the outermost call.
 #include "lua/binding/state.h"
 #include "lua/binding/cdata.h"
 #include "lua/binding/dlpack.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
 
 enum { MESSAGE_BYTES = 8192 };
 
@@ -67,22 +74,9 @@ static _Noreturn void raise_about_kernel(lua_State *L, const char *message) {
   throw(L);
 }
 
-// Does what callbacks had to leave undone, and raises the first of their errors.
-static void settle(lua_State *L) {
-  binding *binding = binding_of(L);
-  if (binding->callback_depth > 0) return;
-  if (push_slot(L, SLOT_DEFERRED) == LUA_TTABLE) {
-    for (int last; (last = (int)lua_rawlen(L, -1)) > 0;) {
-      lua_rawgeti(L, -1, last);
-      void *object = lua_touserdata(L, -1);
-      lua_pushnil(L);
-      lua_rawseti(L, -3, last);
-      lua_pop(L, 1);
-      release_object(L, object);
-    }
-  }
-  lua_pop(L, 1);
-  binding->unsettled = false;
+// Raises the first error of the callbacks, once they are over.
+static void raise_kept_error(lua_State *L) {
+  if (binding_of(L)->callback_depth > 0) return;
   push_slot(L, SLOT_ERROR);
   if (lua_toboolean(L, -1)) {
     lua_pushboolean(L, false);
@@ -97,16 +91,18 @@ static _Noreturn __attribute__((noinline)) void raise_status(lua_State *L, kpl_s
   char message[MESSAGE_BYTES];
   snprintf(message, sizeof message, "%s", kpl_error(binding_of(L)->engine));
   luaL_checkstack(L, 4, NULL);
-  settle(L);
+  raise_kept_error(L);
   if (status == KPL_ERROR_SOURCE || status == KPL_ERROR_KERNEL) raise_about_kernel(L, message);
   raise_error(L, "%s", message);
 }
 
 void check_status(lua_State *L, kpl_status status) {
   if (UNLIKELY(status != KPL_OK)) raise_status(L, status);
-  if (UNLIKELY(binding_of(L)->unsettled)) {
+  binding *binding = binding_of(L);
+  binding->L = L; // a finalizer may have called from another coroutine
+  if (UNLIKELY(binding->unsettled)) {
     luaL_checkstack(L, 4, NULL);
-    settle(L);
+    raise_kept_error(L);
   }
 }
 
@@ -141,6 +137,32 @@ void binding_call(binding *binding, lua_CFunction function, void *data) {
   lua_settop(L, top);
 }
 
+static int get_field(lua_State *L) {
+  lua_gettable(L, 1);
+  return 1;
+}
+
+int push_field(lua_State *L, int at, const char *key) {
+  if (!lua_getmetatable(L, at)) return lua_getfield(L, at, key);
+  lua_pop(L, 1);
+  at = lua_absindex(L, at);
+  luaL_checkstack(L, 3, NULL);
+  lua_pushcfunction(L, get_field);
+  lua_pushvalue(L, at);
+  lua_pushstring(L, key);
+  binding *binding = binding_of(L);
+  binding->callback_depth++;
+  const bool failed = lua_pcall(L, 2, 1, 0) != LUA_OK;
+  binding->callback_depth--;
+  binding->L = L;
+  if (failed) throw(L);
+  return lua_type(L, -1);
+}
+
+// ---- Releases ----
+
+static bool may_interrupt_a_call(lua_State *L) { return binding_of(L)->callback_depth > 0 || lua_in_finalizer(L); }
+
 static void release_now(lua_State *L, void *object) {
   binding *binding = binding_of(L);
   lua_State *outer = binding->L;
@@ -149,11 +171,7 @@ static void release_now(lua_State *L, void *object) {
   binding->L = outer;
 }
 
-void release_object(lua_State *L, void *object) {
-  if (binding_of(L)->callback_depth == 0) {
-    release_now(L, object);
-    return;
-  }
+static void release_later(lua_State *L, void *object) {
   push_slot(L, SLOT_DEFERRED);
   lua_pushlightuserdata(L, object);
   lua_rawseti(L, -2, (int)lua_rawlen(L, -2) + 1);
@@ -161,12 +179,74 @@ void release_object(lua_State *L, void *object) {
   binding_of(L)->unsettled = true;
 }
 
-// No call in progress can be using what is unreachable, so this need not wait for callbacks to end.
+void release_object(lua_State *L, void *object) {
+  if (may_interrupt_a_call(L))
+    release_later(L, object);
+  else
+    release_now(L, object);
+}
+
+void request_stop(lua_State *L) {
+  binding *binding = binding_of(L);
+  if (lua_in_finalizer(L)) {
+    binding->finalize_wanted = binding->engine != NULL;
+    binding->unsettled = true;
+    return;
+  }
+  if (binding->callback_depth > 0) raise_error(L, "cannot finalize inside a listener, or a metamethod that kpl calls");
+  stop_engine(L);
+}
+
+static void release_deferred(lua_State *L) {
+  const bool any = push_slot(L, SLOT_DEFERRED) == LUA_TTABLE;
+  while (any && lua_rawlen(L, -1) > 0) {
+    const int last = (int)lua_rawlen(L, -1);
+    lua_rawgeti(L, -1, last);
+    void *object = lua_touserdata(L, -1);
+    lua_pushnil(L);
+    lua_rawseti(L, -3, last);
+    lua_pop(L, 1);
+    release_now(L, object);
+  }
+  lua_pop(L, 1);
+}
+
+void catch_up(lua_State *L) {
+  binding *binding = binding_of(L);
+  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  if (may_interrupt_a_call(L)) return;
+  release_deferred(L);
+  if (binding->finalize_wanted) stop_engine(L);
+  push_slot(L, SLOT_ERROR);
+  binding->unsettled = lua_toboolean(L, -1);
+  lua_pop(L, 1);
+}
+
+// A handle that awaits its finalizer can still be passed to a call, if another finalizer has stored it away. The call
+// is then one of the frames just below ours: under our own Lua helpers, or under the collection that it asked for.
+static bool is_in_use(lua_State *L, const handle *handle) {
+  enum { DEEPEST = 4 };
+  lua_Debug frame;
+  for (int level = 1; level <= DEEPEST && lua_getstack(L, level, &frame); level++) {
+    lua_getinfo(L, "S", &frame);
+    for (int slot = 1; *frame.what == 'C' && lua_getlocal(L, &frame, slot); slot++) {
+      const bool found = lua_touserdata(L, -1) == handle;
+      lua_pop(L, 1);
+      if (found) return true;
+    }
+  }
+  return false;
+}
+
+// An allocation may be waiting for this memory, so the release waits only if it must.
 int collect_handle(lua_State *L) {
   handle *handle = to_handle(L, 1, function_data(L));
   if (!handle || !is_current(L, handle)) return 0;
   handle->generation = COLLECTED;
-  release_now(L, handle->object);
+  if (is_in_use(L, handle))
+    release_later(L, handle->object);
+  else
+    release_now(L, handle->object);
   return 0;
 }
 
@@ -221,6 +301,13 @@ static void make_engine_tables(lua_State *L) {
   }
 }
 
+void note_setting(binding *binding, const char *key, const char *value) {
+  static const char *const off[] = {"", "0", "false", "no", "off"};
+  if (!same_string(key, "checked")) return;
+  binding->checked = value != NULL;
+  for (int n = 0; value && n < COUNT_OF(off); n++) binding->checked &= strcasecmp(value, off[n]) != 0;
+}
+
 kpl_status start_engine(lua_State *L) {
   binding *binding = binding_of(L);
   binding->L = L;
@@ -229,8 +316,11 @@ kpl_status start_engine(lua_State *L) {
   const kpl_hooks hooks = {sizeof hooks, binding, locate, reclaim, report};
   kpl_engine *engine = NULL;
   kpl_status status = kpl_engine_create(&hooks, &engine);
-  for (const char *const *pair = binding->settings; status == KPL_OK && pair && *pair; pair += 2)
+  note_setting(binding, "checked", getenv("KPL_CHECKED"));
+  for (const char *const *pair = binding->settings; status == KPL_OK && pair && *pair; pair += 2) {
     status = kpl_configure(engine, pair[0], pair[1]);
+    note_setting(binding, pair[0], pair[1]);
+  }
   if (status == KPL_OK) status = kpl_type_get(engine, "double", &binding->double_type);
   if (status == KPL_OK) status = kpl_type_get(engine, "bool", &binding->bool_type);
   if (status == KPL_OK) {
@@ -255,6 +345,7 @@ void stop_engine(lua_State *L) {
   kpl_engine_destroy(binding->engine);
   binding->closing = false;
   binding->engine = NULL;
+  binding->finalize_wanted = false;
   for (int slot = 0; slot < SLOT_ERROR; slot++) {
     lua_pushboolean(L, false);
     set_slot(L, slot);

@@ -24,8 +24,11 @@ typedef struct binding {
   kpl_engine *engine;                      // NULL before the first call, and after kpl.finalize()
   lua_State *L;                            // the coroutine that is calling the engine
   uint32_t generation;                     // counts the calls of kpl.finalize()
-  int callback_depth;                      // above 0 while the engine is calling Lua
-  bool unsettled;                          // a callback left an error or a release for check_status()
+  int callback_depth;                      // above 0 while a call of ours runs a listener or a metamethod
+  bool unsettled;                          // an error, a release or kpl.finalize() is waiting
+  bool finalize_wanted;                    // by a finalizer
+  bool checked;                            // the setting, for the report of a crash
+  kpl_checking checking;                   // what the launch in progress asked for, likewise
   bool closing;                            // the engine is being destroyed, or the Lua state is
   const kpl_type *double_type, *bool_type; // of plain Lua values
   int slots[SLOT_COUNT];                   // references into the registry
@@ -64,7 +67,15 @@ void check_status(lua_State *L, kpl_status status);
 // For callbacks from the engine: calls `function` with the light userdata `data`, and never unwinds. Its error is kept
 // for check_status(). Meanwhile, releases wait and kpl.finalize() is refused.
 void binding_call(binding *binding, lua_CFunction function, void *data);
-// kpl_release(), now or once the callbacks are over.
+// As lua_getfield, but an __index counts as a callback.
+int push_field(lua_State *L, int at, const char *key);
+// kpl_release(); or, if a call of ours may be in progress beneath this one, once that is over.
 void release_object(lua_State *L, void *object);
+// stop_engine(), in the same way.
+void request_stop(lua_State *L);
+// Does what had to wait, if it need wait no longer. Call it only where the function holds no object of the engine's.
+void catch_up(lua_State *L);
+// Keeps the value that a setting has been given, if the binding needs it. `value` may be NULL.
+void note_setting(binding *binding, const char *key, const char *value);
 
 #endif

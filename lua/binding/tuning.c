@@ -91,7 +91,7 @@ static int declare(lua_State *L, bool is_output) {
   check_options(L, 2, keys);
   check_no_more(L, 2);
   kpl_tuning_info info = {.size = sizeof info};
-  lua_getfield(L, 2, "type");
+  push_field(L, 2, "type");
   info.type = check_choice(L, -1, "the type", type_names);
   if (push_option(L, 2, "category")) info.category = check_choice(L, -1, "the category", category_names);
   if (push_option(L, 2, "set")) info.set = check_data(L, info.type, "the set", "a value in the set", &info.set_count);

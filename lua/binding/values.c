@@ -131,6 +131,12 @@ static bool has_field(lua_State *L, const kpl_type *type, int key) {
   return false;
 }
 
+static _Noreturn void refuse_field(lua_State *L, int key, const kpl_type *type) {
+  key = lua_absindex(L, key);
+  raise_error(L, "%s has no field %s", type->name,
+              lua_type(L, key) == LUA_TSTRING ? lua_tostring(L, key) : push_description(L, key));
+}
+
 static void store_struct(lua_State *L, int at, const kpl_type *type, char *bytes, const char *what) {
   char name[160];
   if (!lua_istable(L, at)) {
@@ -138,12 +144,12 @@ static void store_struct(lua_State *L, int at, const kpl_type *type, char *bytes
     raise_expected(L, at, what, name);
   }
   for (lua_pushnil(L); lua_next(L, at); lua_pop(L, 1))
-    if (!has_field(L, type, -2)) raise_error(L, "%s has no field %s", type->name, luaL_tolstring(L, -2, NULL));
+    if (!has_field(L, type, -2)) refuse_field(L, -2, type);
   memset(bytes, 0, type->size);
   for (int n = 0; n < type->count; n++) {
     const kpl_field *field = &type->fields[n];
     snprintf(name, sizeof name, "field %s of %s", field->name, type->name);
-    lua_getfield(L, at, field->name);
+    push_field(L, at, field->name);
     check_value(L, -1, field->type, bytes + field->offset, name);
     lua_pop(L, 1);
   }

@@ -79,7 +79,10 @@ return function(metatable, describe)
   local function ready(view, rank)
     local record = records[view]
     if record == nil and type(view) == "userdata" then
+      -- If a finalizer frees the view meanwhile, the C side removes this entry.
+      records[view] = false
       record = make_record(describe(view))
+      if records[view] == nil then return false end
       records[view] = record
     end
     return record and record.rank == rank and record.pending[0] == 0 and record
