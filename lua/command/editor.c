@@ -1,6 +1,7 @@
 // Reads the REPL's lines: through libedit on a terminal, if it can be opened, and plainly otherwise.
+#include "lua/command/editor.h"
 #include "base/files.h"
-#include "command.h"
+#include "lua/command/interrupts.h"
 
 #include <errno.h>
 #include <stdio.h>

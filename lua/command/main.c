@@ -1,5 +1,9 @@
 // The kpl command: a Lua interpreter with the module built in. This file sets it up, and run.lua runs the scripts.
-#include "command.h"
+#include "lua/binding/module.h"
+#include "lua/command/crashes.h"
+#include "lua/command/editor.h"
+#include "lua/command/interrupts.h"
+#include "lua/command/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,9 +57,16 @@ static int load_file(lua_State *L) {
   return 1;
 }
 
+// The process is about to end, so no call that this one interrupts will go on.
+static int stop_for_exit(lua_State *L) {
+  if (binding_of(L)->callback_depth == 0 && !binding_of(L)->closing) stop_engine(L);
+  return 0;
+}
+
 static int run(lua_State *L, const command_line *line) {
   binding_of(L)->settings = line->settings;
   explain_crashes(binding_of(L));
+  catch_interrupts(L, binding_of(L));
   const kpl_status started = line->settings[0] ? start_engine(L) : KPL_OK;
   if (started != KPL_OK) {
     fprintf(stderr, "kpl: %s\n", lua_tostring(L, -1));
@@ -73,7 +84,7 @@ static int run(lua_State *L, const command_line *line) {
   set_arg(L, line);
   run_embedded(L, "lua/command/run.lua");
   push_request(L, line);
-  set_functions(L, "", (const luaL_Reg[]){{"load_file", load_file}, {NULL, NULL}});
+  set_functions(L, "", (const luaL_Reg[]){{"load_file", load_file}, {"stop_for_exit", stop_for_exit}, {NULL, NULL}});
   lua_call(L, 1, 1);
   return lua_toboolean(L, -1) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -104,6 +115,7 @@ static int run_lua(command_line *line) {
   if (failed) fprintf(stderr, "kpl: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "failed");
   const int status = failed ? EXIT_FAILURE : (int)lua_tointeger(L, -1);
   explain_crashes(NULL);
+  catch_interrupts(NULL, NULL);
   lua_close(L);
   return status;
 }

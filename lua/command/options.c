@@ -1,5 +1,6 @@
 // The command's options: one table gives the parser and --help.
-#include "command.h"
+#include "lua/command/options.h"
+#include "lua/binding/binding.h"
 
 #include <stddef.h>
 #include <stdio.h>

@@ -21,13 +21,13 @@ local function fail(message)
 end
 
 -- The profile is written when the engine ends, which a plain os.exit would skip.
-local function finalize_on_exit()
+local function finalize_on_exit(stop)
   local exit = os.exit
   rawset(os, "exit", function(status, close)
     if status ~= nil and type(status) ~= "boolean" and not tonumber(status) then
       private.raise("os.exit: the status must be a number or a boolean, not " .. private.describe(status))
     end
-    if not close then pcall(kpl.finalize) end
+    if not close then stop() end
     exit(status, close)
   end)
 end
@@ -35,7 +35,7 @@ end
 --- @param request table the chunks as a list, and what push_request in main.c adds
 --- @return boolean succeeded
 return function(request)
-  finalize_on_exit()
+  finalize_on_exit(request.stop_for_exit)
   if request.interactive or #request > 0 then rawset(_G, "kpl", kpl) end
 
   local function run(argument_count, chunk, problem)
