@@ -170,6 +170,8 @@ static status compile(const char *architecture, math_mode math, const char *sour
   // halves a compilation.
   text_put(&options, release.version >= 12000 ? " --std=c++20" : " --std=c++17");
   if (release.version >= 12040) text_put(&options, " --minimal");
+  // Its own cache would only repeat ours, and goes through the driver.
+  if (release.version >= 12090) text_put(&options, " --no-cache");
   status result = options.failed ? OUT_OF_MEMORY(error)
                                  : rtc_compile(&nvrtc_library, options.data, source, collect, &products, log, error);
   if (result == OK) result = finish_binary(&products, binary, error);

@@ -114,8 +114,9 @@ function kpl.wrap(pointer, type, shape, opts) end
 ---
 ---     local same = kpl.from_dlpack(u:to_dlpack())
 ---@param tensor any a pointer to a DLManagedTensor
+---@param opts? {version: integer?} with version 1 it is a DLManagedTensorVersioned, which may give a read-only view
 ---@return kpl.View
-function kpl.from_dlpack(tensor) end
+function kpl.from_dlpack(tensor, opts) end
 
 ---@class kpl.View
 ---@field [integer] any
@@ -198,8 +199,9 @@ function view:set(...) end
 function view:to_table() end
 
 --- Waits for queued work, and gives a DLManagedTensor that keeps the memory until its deleter or kpl.finalize runs.
+---@param opts? {version: integer?} with version 1 it is a DLManagedTensorVersioned
 ---@return lightuserdata
-function view:to_dlpack() end
+function view:to_dlpack(opts) end
 
 --- Part of the same memory. An index drops its dimension, {lo, hi [, step]} restarts it at 0, and kpl.ALL keeps it.
 ---

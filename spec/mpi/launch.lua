@@ -2,6 +2,7 @@
 --
 --   launch.missing                      why MPI cannot be tested here, or nil
 --   launch.run(ranks, words [, cwd])    as shell.kpl; with nil for `ranks`, there is no launcher
+--   launch.start(ranks, words [, cwd])  the same for any program
 --   launch.script(ranks, source)        the source may use `kpl` and `mpi`, and keeps its line numbers
 
 local support = require "spec.support"
@@ -30,12 +31,13 @@ local environment = {
   ASAN_OPTIONS = "detect_leaks=0", -- MPI keeps memory until the process ends
 }
 
-function launch.run(ranks, words, cwd)
+function launch.start(ranks, words, cwd)
   local line = ranks and { "mpirun", "-n", ranks } or {}
-  line[#line + 1] = shell.command
   for _, word in ipairs(words) do line[#line + 1] = word end
   return shell.run(line, { env = environment, cwd = cwd, timeout = 200 })
 end
+
+function launch.run(ranks, words, cwd) return launch.start(ranks, { shell.command, support.unpack(words) }, cwd) end
 
 function launch.script(ranks, source)
   local folder = files.temporary()

@@ -79,6 +79,12 @@ describe("kpl.io.load", function()
     assert.same({ { { a = 3 }, { a = 4 } } }, load_bytes(bytes):to_table())
   end)
 
+  it("reads a field whose dtype is itself an array, and padding that is one", function()
+    local descr = "[('m', ('|u1', (2,)), (3,)), ('', '|V1', (2,)), ('n', ('|u1', 1))]"
+    local expected = { m = { { 1, 2 }, { 3, 4 }, { 5, 6 } }, n = { 9 } }
+    assert.same(expected, load_bytes(of_dtype(descr, "()", "\1\2\3\4\5\6\7\8\9")):to_table())
+  end)
+
   it("makes any true byte a proper bool", function()
     assert.equal("\0\1\1", saved(load_bytes(of_dtype("'|b1'", "(3,)", "\0\1\200"))):sub(-3))
   end)
@@ -99,6 +105,8 @@ describe("kpl.io.load", function()
       ["pickled"] = of_dtype("'|O'", "()"),
       ["'my field'"] = of_dtype("[('my field', '<f8')]", "()"),
       ["limit of 16384 bytes"] = of_dtype("[('a', '<f8', (99999999999,))]", "()"),
+      ["cannot hold arrays"] = of_dtype("('<f8', (2,))", "()"),
+      ["limit of 32 levels"] = of_dtype(("("):rep(1000), "()"),
       ["nests deeper"] = of_dtype(("[('a', "):rep(1000), "()"),
     } do
       raises(function() load_bytes(bytes) end, "npy_spec.lua", "given.npy", cause)

@@ -1,0 +1,32 @@
+-- Device views, with an MPI that says it can take them: cuda_aware.c, over the simulated driver.
+-- One space is enough.
+-- CI: no-luajit
+
+local launch = require "spec.mpi.launch"
+local support = require "spec.support"
+local files, shell = support.files, support.shell
+
+local function exchange(setting)
+  local script = [[
+    local mpi = require "kpl.mpi"
+    local v = kpl.from_table("int", { 1, 2, 3 * mpi.rank() })
+    if mpi.rank() == 1 then mpi.send(v, 0) else mpi.recv(v, 1); print(table.concat(v:to_table())) end]]
+  return shell.output(launch.start(2, {
+    "env", "LD_PRELOAD=" .. files.build .. "/spec/mpi/libkpl-spec-cuda-aware.so",
+    "LD_LIBRARY_PATH=" .. files.build .. "/sim/cuda", "KPL_SIM_DEVICES=2", "KPL_MPI_DIRECT=" .. setting,
+    shell.command, "--space", "cuda", "-e", script,
+  }))
+end
+
+describe("a device view", function()
+  if launch.missing then return pending(launch.missing) end
+  if support.sanitized then return pending "the sanitizer must be the first library to be loaded" end
+
+  it("goes through the host by default", function() assert.equal("123\n", exchange "") end)
+
+  it("goes straight to MPI on request, in memory that it can share and with its context current", function()
+    local output = exchange "1"
+    assert.matches("123\n", output)
+    assert.matches("direct\n", output)
+  end)
+end)
