@@ -126,24 +126,26 @@ static status identify(const char *architecture, text *identity, error *error) {
 
 typedef struct products {
   text ptx;
-  text *cubin; // NULL if only PTX was asked for
+  text *binary;
+  bool is_native; // machine code was asked for, and not only PTX
 } products;
 
 static int collect(void *program, void *context) {
   products *products = context;
   const int code = rtc_fetch(program, nvrtc.ptx_size, nvrtc.ptx, &products->ptx);
-  return code || !products->cubin ? code
-                                  : rtc_fetch(program, nvrtc.shared.code_size, nvrtc.shared.code, products->cubin);
+  return code || !products->is_native ? code
+                                      : rtc_fetch(program, nvrtc.shared.code_size, nvrtc.shared.code, products->binary);
 }
 
-static status finish_binary(const products *products, text *binary, error *error) {
+static status finish_binary(const products *products, error *error) {
+  text *binary = products->binary;
   const int64_t frame = ptx_largest_frame(products->ptx.data);
   if (frame > MAX_LOCAL_BYTES)
     return FAIL(error, BAD_ARGUMENT,
                 "a function of the kernel has %s of local variables, and the limit on a GPU is %s; put large arrays in "
                 "scratch or in a view",
                 phrase_of_bytes(frame).text, phrase_of_bytes(MAX_LOCAL_BYTES).text);
-  if (!products->cubin) text_append(binary, products->ptx.data, products->ptx.length);
+  if (!products->is_native) text_append(binary, products->ptx.data, products->ptx.length);
   if (ptx_may_recurse(products->ptx.data)) text_put(binary, recursion_mark);
   return binary->failed ? OUT_OF_MEMORY(error) : OK;
 }
@@ -160,12 +162,12 @@ static status compile(const char *architecture, math_mode math, const char *sour
   int chosen;
   TRY(open_nvrtc(error));
   TRY(choose_capability(architecture, &chosen, error));
-  products products = {.cubin = chosen == capability_of(architecture) ? binary : NULL};
+  products products = {.binary = binary, .is_native = chosen == capability_of(architecture)};
   char virtual[32];
   snprintf(virtual, sizeof virtual, "compute_%d", chosen);
 
   text options = {0};
-  put_options(products.cubin ? architecture : virtual, math, &options);
+  put_options(products.is_native ? architecture : virtual, math, &options);
   // C++20 has C's designated initialisers. --minimal skips the parts of the runtime's header that we do not use, which
   // halves a compilation.
   text_put(&options, release.version >= 12000 ? " --std=c++20" : " --std=c++17");
@@ -174,7 +176,7 @@ static status compile(const char *architecture, math_mode math, const char *sour
   if (release.version >= 12090) text_put(&options, " --no-cache");
   status result = options.failed ? OUT_OF_MEMORY(error)
                                  : rtc_compile(&nvrtc_library, options.data, source, collect, &products, log, error);
-  if (result == OK) result = finish_binary(&products, binary, error);
+  if (result == OK) result = finish_binary(&products, error);
   text_free(&options);
   text_free(&products.ptx);
   return result;

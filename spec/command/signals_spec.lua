@@ -7,7 +7,7 @@ local files, shell = support.files, support.shell
 describe("a crash", function()
   local function crash(body, options, ...)
     local script = ([[
-      local use = { kpl.library "int64_t dive(int64_t n) { volatile char a[99]; a[0] = 1; return n ? dive(n - 1) + a[0] : 0; }" }
+      local use = { kpl.library "long dive(long n) { volatile char a[99] = { 1 }; return n ? dive(n - 1) + *a : 0; }" }
       kpl.parallel_for("doomed", 2, { zero = kpl.int64(0), x = kpl.view("int64", 2) }, %q, { use = use, %s })
     ]]):format(body, options)
     local result = shell.kpl { "--space", "openmp", "--threads", 2, "-e", script, ... }
@@ -51,7 +51,9 @@ describe("a signal to stop", function()
       local function signal() io.popen(("sleep 0.1; kill -%s %%d"):format(pid)) end
       local function launch(label, body) kpl.parallel_for(label, 2, { on = kpl.int32(1) }, body) end
     ]]):format(name)
-    local words = { "env", "--default-signal", shell.command, "--space=openmp", "--profile=trace.json", "-e", start .. script }
+    local words = {
+      "env", "--default-signal", shell.command, "--space=openmp", "--profile=trace.json", "-e", start .. script,
+    }
     local result = shell.run(words, { cwd = folder, env = env, timeout = 60 })
     assert.message(result.stderr).equal(128 + numbers[name], result.status)
     return result.stderr, files.list(folder), folder

@@ -71,7 +71,7 @@ static status read_extent(parser *parser, int64_t *extent) {
 static status read_shape(parser *parser, int64_t extents[KPL_MAX_RANK], int *rank) {
   TRY(expect(parser, "("));
   for (*rank = 0; !accept(parser, ")"); ++*rank) {
-    int64_t extent;
+    int64_t extent = 0;
     TRY(read_extent(parser, &extent));
     if (*rank == KPL_MAX_RANK) return REFUSE(parser->engine, "its rank is over the limit of %d", KPL_MAX_RANK);
     extents[*rank] = extent;
@@ -146,7 +146,7 @@ static status read_repeated(parser *parser, bool is_padding, const kpl_type **ty
   TRY(is_padding ? read_number(parser, true, type) : read_dtype(parser, type));
   TRY(end_item(parser, ")"));
   if (accept(parser, ")")) return OK;
-  int64_t extents[KPL_MAX_RANK];
+  int64_t extents[KPL_MAX_RANK] = {0};
   int rank = 1;
   TRY(is_digit(*parser->at) ? read_extent(parser, extents) : read_shape(parser, extents, &rank));
   for (int d = rank - 1; d >= 0; d--) TRY(repeat_field(parser, start, first, extents[d], type));
