@@ -13,11 +13,28 @@ static __forceinline__ kpl_mask kpl_fellows(int width) {
 #define KPL_BLOCKS_START_IN_ORDER 1
 #define kpl_ballot(vote) __ballot_sync(kpl_fellows(32), vote)
 #define kpl_group_sync() __syncwarp(kpl_fellows(32))
-#define KPL_INFINITY __builtin_bit_cast(float, 0x7f800000)
-#define KPL_NAN __builtin_bit_cast(float, 0x7fc00000)
-#define kpl_pause() __nanosleep(200)
 #define KPL_EXIT_THREAD() asm("exit;")
 #define KPL_SQRT(x) KPL_MATH1(sqrt, x)
+
+// Constant tables may hold these. An older NVRTC has no __builtin_bit_cast, but has a keyword for each.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
+#define KPL_INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define KPL_NAN __builtin_bit_cast(float, 0x7fc00000)
+#else
+#define KPL_INFINITY __INFINITY__
+#define KPL_NAN __NAN__
+#endif
+
+// A thread cannot sleep before sm_70, or add to a double in one instruction before sm_60.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define kpl_pause() __threadfence_block()
+#else
+#define kpl_pause() __nanosleep(200)
+#endif
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+#define KPL_ADDS_REALS 0
+#define KPL_ADD_REAL(address, x) (x)
+#endif
 
 #define KPL_FETCH(name, word, x) KPL_FETCH_##name(word, x)
 #define KPL_FETCH_add atomicAdd

@@ -59,8 +59,10 @@ template <class X, class Y, class Z> KPL_INLINE auto kpl_fma(X x, Y y, Z z) {
   return ::fma((real)x, (real)y, (real)z);
 }
 
+#ifndef KPL_ADDS_REALS
 #define KPL_ADDS_REALS 1
 #define KPL_ADD_REAL(address, x) atomicAdd(address, x)
+#endif
 
 #define kpl_lane() ((int)(threadIdx.x & 31))
 #define kpl_popcount(x) __popc(x)
