@@ -11,32 +11,48 @@
 KPL_ORDERED(kpl_min_float, float, uint32_t, <, |) KPL_ORDERED(kpl_min_double, double, uint64_t, <, |)
 KPL_ORDERED(kpl_max_float, float, uint32_t, >, &) KPL_ORDERED(kpl_max_double, double, uint64_t, >, &)
 
-#define KPL_EXTREME(name, T, a, b, before)                                                    \
-  (!KPL_IS_REAL((T)0) ? ((T)(b) before (T)(a) ? (T)(b) : (T)(a))                              \
-   : sizeof(T) == 4   ? (T)name##_float((float)(a), (float)(b))                         \
-                      : (T)name##_double((double)(a), (double)(b)))
-#if KPL_ON_GPU
-template <class A, class B> KPL_INLINE auto kpl_min(A a, B b) { return KPL_EXTREME(kpl_min, decltype(a + b), a, b, <); }
+#define KPL_EXTREME(T, a, b, before, for_reals) \
+  (!KPL_IS_REAL((T)0) ? ((T)(b) before (T)(a) ? (T)(b) : (T)(a)) : (T)(for_reals))
 // clang-format on
-template <class A, class B> KPL_INLINE auto kpl_max(A a, B b) { return KPL_EXTREME(kpl_max, decltype(a + b), a, b, >); }
+
+#if KPL_ON_GPU
+#define KPL_OF_TWO(name, before)                                                                                       \
+  template <class A, class B> KPL_INLINE auto name(A a, B b) {                                                         \
+    typedef decltype(a + b) T;                                                                                         \
+    KPL_CHECK_MATHS_TYPE(T);                                                                                           \
+    return KPL_EXTREME(T, a, b, before,                                                                                \
+                       sizeof(T) == 4 ? (T)name##_float((float)a, (float)b) : (T)name##_double((double)a, (double)b)); \
+  }
+        KPL_OF_TWO(kpl_min, <);
+KPL_OF_TWO(kpl_max, >);
 template <class T> KPL_INLINE auto kpl_abs(T x) {
+  KPL_CHECK_MATHS_TYPE(T);
   if constexpr (kpl_is_real<T>)
     return ::fabs(x);
   else
     return x > 0 ? +x : -x;
 }
 #else
-#define KPL_OF_TWO(name, a, b, before)                                                    \
-  ({                                                                                      \
-    auto kpl_first = (a);                                                                 \
-    auto kpl_second = (b);                                                                \
-    KPL_EXTREME(name, __typeof__(kpl_first + kpl_second), kpl_first, kpl_second, before); \
+        KPL_INLINE long double kpl_min_long_double(long double a, long double b) {
+  return b < a || a != a || (a == b && __builtin_signbit(b)) ? b : a;
+}
+KPL_INLINE long double kpl_max_long_double(long double a, long double b) { return -kpl_min_long_double(-a, -b); }
+
+#define KPL_OF_TWO(name, a, b, before)                                                                              \
+  ({                                                                                                                \
+    auto kpl_first = (a);                                                                                           \
+    auto kpl_second = (b);                                                                                          \
+    typedef __typeof__(kpl_first + kpl_second) kpl_common;                                                          \
+    KPL_REFUSE_COMPLEX((kpl_common)0);                                                                              \
+    KPL_EXTREME(kpl_common, kpl_first, kpl_second, before,                                                          \
+                KPL_CHOOSE((kpl_common)0, name##_float, name##_double, name##_long_double)(kpl_first, kpl_second)); \
   })
 #define kpl_min(a, b) KPL_OF_TWO(kpl_min, a, b, <)
 #define kpl_max(a, b) KPL_OF_TWO(kpl_max, a, b, >)
 #define kpl_abs(x)                                                                \
   ({                                                                              \
     auto kpl_signed = +(x);                                                       \
+    KPL_REFUSE_COMPLEX(kpl_signed);                                               \
     KPL_IS_REAL(kpl_signed) ? (__typeof__(kpl_signed))KPL_MATH1(fabs, kpl_signed) \
     : kpl_signed > 0        ? kpl_signed                                          \
                             : -kpl_signed;                                               \
@@ -101,10 +117,7 @@ template <class T> KPL_INLINE auto kpl_abs(T x) {
 #define scalbn(x, other) KPL_MATH1_WITH(scalbn, x, other)
 #define frexp(x, other) KPL_MATH1_WITH(frexp, x, other)
 #define modf(x, other) KPL_MATH1_WITH(modf, x, other)
-#define isnormal(x)                   \
-  KPL_EXPRESSION_BEGIN                \
-  const auto kpl_magnitude = fabs(x); \
-  KPL_EXPRESSION_END(kpl_magnitude < INFINITY && kpl_magnitude >= (sizeof kpl_magnitude == 4 ? FLT_MIN : DBL_MIN))
+#define isnormal(x) KPL_IS_NORMAL(x)
 #define sincos(x, sine, cosine)          \
   KPL_EXPRESSION_BEGIN                   \
   const auto kpl_angle = KPL_AS_REAL(x); \

@@ -88,4 +88,5 @@ typedef unsigned long uint64_t, uintptr_t, uintmax_t, size_t;
 // Marks a body of our own as quick, however long its text, so that items run in batches.
 #define KPL_LIGHT
 
+#define KPL_COMPLEX_WORDS "maths functions take real numbers; work on the real and imaginary parts"
 #define KPL_INDEX_WORDS "an index must be an integer; a Lua number is a double, so pass kpl.int64(n), or cast it"

@@ -37,15 +37,35 @@ template <class To, class From> KPL_INLINE To kpl_bit_cast(From from) {
 }
 #define KPL_BIT_CAST(type, x) kpl_bit_cast<type>(x)
 
+// A GPU would quietly treat a long double as a double. Only hiprtc has complex numbers.
+template <class T> constexpr bool kpl_is_long_double = false;
+template <> constexpr bool kpl_is_long_double<long double> = true;
+template <class T> constexpr bool kpl_is_complex = false;
+#ifdef __HIP__
+template <> constexpr bool kpl_is_complex<float _Complex> = true;
+template <> constexpr bool kpl_is_complex<double _Complex> = true;
+#endif
+#define KPL_CHECK_MATHS_TYPE(T)                                                                                        \
+  static_assert(!kpl_is_long_double<T>, "a GPU has no long double; cast it to double, or drop the L from a constant"); \
+  static_assert(!kpl_is_complex<T>, KPL_COMPLEX_WORDS)
+
 // As in <tgmath.h>: float if every argument is one, and otherwise double.
 KPL_INLINE float kpl_real(float x) { return x; }
-template <class T> KPL_INLINE double kpl_real(T x) { return (double)x; }
+template <class T> KPL_INLINE double kpl_real(T x) {
+  KPL_CHECK_MATHS_TYPE(T);
+  return (double)x;
+}
 #define KPL_AS_REAL(x) kpl_real(x)
 #define KPL_MATH1(name, x) ::name(kpl_real(x))
 #define KPL_MATH2(name, x, y) kpl_##name(kpl_real(x), kpl_real(y))
 #define KPL_MATH1_WITH(name, x, other) ::name(kpl_real(x), other)
 #define KPL_FMA(x, y, z) kpl_fma(kpl_real(x), kpl_real(y), kpl_real(z))
-#define KPL_CLASSIFY(name, x) (::name(kpl_real(x)) != 0)
+#define KPL_CLASSIFY(name, x) ((int)(::name(kpl_real(x)) != 0))
+template <class T> KPL_INLINE int kpl_is_normal(T x) {
+  const T magnitude = ::fabs(x);
+  return magnitude < INFINITY && magnitude >= (sizeof x == 4 ? FLT_MIN : DBL_MIN);
+}
+#define KPL_IS_NORMAL(x) kpl_is_normal(kpl_real(x))
 #define KPL_BINARY(name)                                             \
   template <class X, class Y> KPL_INLINE auto kpl_##name(X x, Y y) { \
     return ::name((decltype(x + y))x, (decltype(x + y))y);           \

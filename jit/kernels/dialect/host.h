@@ -34,16 +34,33 @@ int printf(const char *, ...);
   }){(x)})                    \
       .kpl_to
 
-// As in <tgmath.h>: float if every argument is one, and otherwise double.
-#define KPL_REAL(x) _Generic((x), float : 0.0f, default : 0.0)
+// As in <tgmath.h>: long double if any argument is one, float if every argument is one, and otherwise double.
+// KPL_REAL(x) is a zero of the type that x counts as. A complex number stays complex, so that it can be refused.
+#define KPL_IF_COMPLEX(choice) float _Complex : choice, double _Complex : choice, long double _Complex : choice
+#define KPL_REAL(x) _Generic((x), float : 0.0f, long double : 0.0L, KPL_IF_COMPLEX(0.0i), default : 0.0)
 #define KPL_AS_REAL(x) ((__typeof__(KPL_REAL(x)))(x))
-#define KPL_BY(real, name) _Generic(real, float : __builtin_##name##f, default : __builtin_##name)
+#define KPL_REFUSE_COMPLEX(x) static_assert(_Generic((x), KPL_IF_COMPLEX(0), default : 1), KPL_COMPLEX_WORDS)
+
+// Picks one of three functions. An assertion would need another copy of the argument, and nested calls multiply those.
+double kpl_complex_maths(double _Complex, ...) __attribute__((error(KPL_COMPLEX_WORDS)));
+#define KPL_CHOOSE(real, for_float, for_double, for_long_double)         \
+  _Generic(real, float                                                   \
+           : for_float, long double                                      \
+           : for_long_double, KPL_IF_COMPLEX(kpl_complex_maths), default \
+           : for_double)
+#define KPL_BY(real, name) KPL_CHOOSE(real, __builtin_##name##f, __builtin_##name, __builtin_##name##l)
 #define KPL_MATH1(name, x) KPL_BY((x), name)(x)
 #define KPL_MATH2(name, x, y) KPL_BY(KPL_REAL(x) + KPL_REAL(y), name)(x, y)
 #define KPL_MATH1_WITH(name, x, other) KPL_BY((x), name)(x, other)
 #define KPL_FMA(x, y, z) KPL_BY(KPL_REAL(x) + KPL_REAL(y) + KPL_REAL(z), fma)(x, y, z)
 #define KPL_SQRT(x) KPL_MATH1(sqrt, x)
-#define KPL_CLASSIFY(name, x) (__builtin_##name(KPL_AS_REAL(x)) != 0)
+#define KPL_CLASSIFY(name, x) \
+  (sizeof(struct {            \
+     KPL_REFUSE_COMPLEX(x);   \
+     char kpl_unused;         \
+   }) &&                      \
+   __builtin_##name(KPL_AS_REAL(x)))
+#define KPL_IS_NORMAL(x) KPL_CLASSIFY(isnormal, x)
 
 // Atomics on unsigned words. They order nothing else.
 #define KPL_FETCH(name, word, x) __atomic_fetch_##name(word, x, __ATOMIC_RELAXED)
