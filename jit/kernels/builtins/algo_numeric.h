@@ -9,7 +9,7 @@
 // not truncate doubles. No identity is needed: a member's part knows whether it has begun.
 #define KPL_TOTAL(L, start, term, x, y, ...)                                                     \
   const int64_t kpl_j = 0; /* only for the type of a term */                                     \
-  const auto kpl_start = false ? KPL_OF(kpl_loaded, KPL_A(0), term) : (start);                   \
+  const auto kpl_start = KPL_PROMOTED(false ? KPL_OF(kpl_loaded, KPL_A(0), term) : (start));     \
   struct kpl_part {                                                                              \
     KPL_TYPEOF(kpl_start) kpl_sum;                                                               \
     bool kpl_begun;                                                                              \

@@ -1,5 +1,13 @@
 // What NVRTC spells its own way. A group is a warp.
 
+// Of an expression only: decltype takes no type.
+template <class T> struct kpl_referent { typedef T kpl_type; };
+template <class T> struct kpl_referent<T &> : kpl_referent<T> {};
+template <class T> struct kpl_referent<T &&> : kpl_referent<T> {};
+template <class T> using kpl_without_reference = typename kpl_referent<T>::kpl_type;
+#define __typeof__(...) kpl_without_reference<decltype((__VA_ARGS__))>
+#define typeof __typeof__
+
 typedef unsigned kpl_mask;
 
 // The lanes that run together with this one, in aligned runs of `width`. A block's last group may be short.

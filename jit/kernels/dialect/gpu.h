@@ -4,6 +4,10 @@
 #define restrict __restrict__
 #define _Bool bool
 #define _Static_assert static_assert
+#define _Alignof __alignof__
+#define register
+#define true 1
+#define false 0
 #ifndef NULL
 #define NULL nullptr
 #endif
@@ -18,6 +22,25 @@ template <class T> T kpl_value_of(T);
 #define KPL_EXPRESSION_BEGIN ([&]() __attribute__((always_inline)) {
 #define KPL_EXPRESSION_END(value) return value; }())
 // clang-format on
+
+// _Alignas takes a type or a number. Unlike C++'s alignas, it may stand anywhere among the specifiers.
+template <class T> constexpr size_t kpl_alignment() { return alignof(T); }
+template <size_t bytes> constexpr size_t kpl_alignment() { return bytes; }
+#define _Alignas(...) __attribute__((aligned(kpl_alignment<__VA_ARGS__>())))
+
+// A value after C's integer promotions, which C++ leaves out of comparisons and ?:. An enum is an int.
+// This overloads the comma since no function could take a void expression, which the plain comma passes on.
+struct kpl_promoter {
+  template <class T> __attribute__((always_inline)) constexpr auto operator,(T x) const {
+    if constexpr (__is_class(T) || __is_union(T) || sizeof x > sizeof(int))
+      return x;
+    else if constexpr (__is_enum(T))
+      return (int)x;
+    else
+      return +x;
+  }
+};
+#define KPL_PROMOTED(...) (kpl_promoter(), (__VA_ARGS__))
 
 template <class T> constexpr bool kpl_is_real = false;
 template <> constexpr bool kpl_is_real<float> = true;

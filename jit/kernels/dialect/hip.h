@@ -5,6 +5,8 @@
 #define KPL_END_OF_SOURCE _Pragma("clang force_cuda_host_device end")
 #endif
 
+#define typeof __typeof__
+
 #define KPL_SHUFFLE_WORD(word, lane, width) __shfl(word, lane, width)
 #define KPL_BLOCKS_START_IN_ORDER 0
 #define kpl_ballot(vote) ((unsigned)(__ballot(vote) >> (__lane_id() & 32)))

@@ -16,6 +16,7 @@ int printf(const char *, ...);
 #define KPL_UNROLL _Pragma("GCC unroll 16")
 #define KPL_NO_UNROLL _Pragma("GCC unroll 1")
 #define KPL_TYPEOF(x) __typeof__(((void)0, (x)))
+#define KPL_PROMOTED(...) (__VA_ARGS__)
 // clang-format off
 #define KPL_EXPRESSION_BEGIN ({
 #define KPL_EXPRESSION_END(value) value; })
