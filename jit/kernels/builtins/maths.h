@@ -7,10 +7,12 @@
     const T tie = KPL_BIT_CAST(T, both), other = (b before a) | (a != a) ? b : a; \
     return a == b ? tie : other;                                                  \
   }
-// clang-format off
-KPL_ORDERED(kpl_min_float, float, uint32_t, <, |) KPL_ORDERED(kpl_min_double, double, uint64_t, <, |)
-KPL_ORDERED(kpl_max_float, float, uint32_t, >, &) KPL_ORDERED(kpl_max_double, double, uint64_t, >, &)
+KPL_ORDERED(kpl_min_float, float, uint32_t, <, |);
+KPL_ORDERED(kpl_min_double, double, uint64_t, <, |);
+KPL_ORDERED(kpl_max_float, float, uint32_t, >, &);
+KPL_ORDERED(kpl_max_double, double, uint64_t, >, &);
 
+// clang-format off
 #define KPL_EXTREME(T, a, b, before, for_reals) \
   (!KPL_IS_REAL((T)0) ? ((T)(b) before (T)(a) ? (T)(b) : (T)(a)) : (T)(for_reals))
 // clang-format on
@@ -23,7 +25,7 @@ KPL_ORDERED(kpl_max_float, float, uint32_t, >, &) KPL_ORDERED(kpl_max_double, do
     return KPL_EXTREME(T, a, b, before,                                                                                \
                        sizeof(T) == 4 ? (T)name##_float((float)a, (float)b) : (T)name##_double((double)a, (double)b)); \
   }
-        KPL_OF_TWO(kpl_min, <);
+KPL_OF_TWO(kpl_min, <);
 KPL_OF_TWO(kpl_max, >);
 template <class T> KPL_INLINE auto kpl_abs(T x) {
   KPL_CHECK_MATHS_TYPE(T);
@@ -33,7 +35,7 @@ template <class T> KPL_INLINE auto kpl_abs(T x) {
     return x > 0 ? +x : -x;
 }
 #else
-        KPL_INLINE long double kpl_min_long_double(long double a, long double b) {
+KPL_INLINE long double kpl_min_long_double(long double a, long double b) {
   return b < a || a != a || (a == b && __builtin_signbit(b)) ? b : a;
 }
 KPL_INLINE long double kpl_max_long_double(long double a, long double b) { return -kpl_min_long_double(-a, -b); }
@@ -81,7 +83,7 @@ KPL_INLINE long double kpl_max_long_double(long double a, long double b) { retur
 #define atanh(x) KPL_MATH1(atanh, x)
 #define exp(x) KPL_MATH1(exp, x)
 #define exp2(x) KPL_MATH1(exp2, x)
-#define exp10(x) KPL_MATH1(exp10, x)
+#define exp10(x) KPL_EXP10(x)
 #define expm1(x) KPL_MATH1(expm1, x)
 #define log(x) KPL_MATH1(log, x)
 #define log2(x) KPL_MATH1(log2, x)

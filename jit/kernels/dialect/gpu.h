@@ -79,16 +79,21 @@ template <class T> KPL_INLINE double kpl_real(T x) {
   return (double)x;
 }
 #define KPL_AS_REAL(x) kpl_real(x)
-#define KPL_MATH1(name, x) ::name(kpl_real(x))
+// The brackets keep our macro of the same name from expanding.
+#define KPL_MATH1(name, x) (::name)(kpl_real(x))
 #define KPL_MATH2(name, x, y) kpl_##name(kpl_real(x), kpl_real(y))
-#define KPL_MATH1_WITH(name, x, other) ::name(kpl_real(x), other)
+#define KPL_MATH1_WITH(name, x, other) (::name)(kpl_real(x), other)
 #define KPL_FMA(x, y, z) kpl_fma(kpl_real(x), kpl_real(y), kpl_real(z))
-#define KPL_CLASSIFY(name, x) ((int)(::name(kpl_real(x)) != 0))
+#define KPL_CLASSIFY(name, x) ((int)((::name)(kpl_real(x)) != 0))
 template <class T> KPL_INLINE int kpl_is_normal(T x) {
   const T magnitude = ::fabs(x);
   return magnitude < INFINITY && magnitude >= (sizeof x == 4 ? FLT_MIN : DBL_MIN);
 }
 #define KPL_IS_NORMAL(x) kpl_is_normal(kpl_real(x))
+// hiprtc has no overload of exp10 for a float.
+KPL_INLINE float kpl_exp10(float x) { return ::exp10f(x); }
+KPL_INLINE double kpl_exp10(double x) { return ::exp10(x); }
+#define KPL_EXP10(x) kpl_exp10(kpl_real(x))
 #define KPL_BINARY(name)                                             \
   template <class X, class Y> KPL_INLINE auto kpl_##name(X x, Y y) { \
     return ::name((decltype(x + y))x, (decltype(x + y))y);           \

@@ -44,11 +44,11 @@ int printf(const char *, ...);
 
 // Picks one of three functions. An assertion would need another copy of the argument, and nested calls multiply those.
 double kpl_complex_maths(double _Complex, ...) __attribute__((error(KPL_COMPLEX_WORDS)));
-#define KPL_CHOOSE(real, for_float, for_double, for_long_double)         \
-  _Generic(real, float                                                   \
-           : for_float, long double                                      \
-           : for_long_double, KPL_IF_COMPLEX(kpl_complex_maths), default \
-           : for_double)
+// clang-format off
+#define KPL_CHOOSE(real, for_float, for_double, for_long_double)                                    \
+  _Generic(real, float: for_float, long double: for_long_double, KPL_IF_COMPLEX(kpl_complex_maths), \
+           default: for_double)
+// clang-format on
 #define KPL_BY(real, name) KPL_CHOOSE(real, __builtin_##name##f, __builtin_##name, __builtin_##name##l)
 #define KPL_MATH1(name, x) KPL_BY((x), name)(x)
 #define KPL_MATH2(name, x, y) KPL_BY(KPL_REAL(x) + KPL_REAL(y), name)(x, y)
@@ -62,6 +62,16 @@ double kpl_complex_maths(double _Complex, ...) __attribute__((error(KPL_COMPLEX_
    }) &&                      \
    __builtin_##name(KPL_AS_REAL(x)))
 #define KPL_IS_NORMAL(x) KPL_CLASSIFY(isnormal, x)
+
+// Older versions of clang have no built-in for exp10.
+#ifdef __clang__
+float kpl_exp10_float(float) __asm__("exp10f");
+double kpl_exp10_double(double) __asm__("exp10");
+long double kpl_exp10_long_double(long double) __asm__("exp10l");
+#define KPL_EXP10(x) KPL_CHOOSE((x), kpl_exp10_float, kpl_exp10_double, kpl_exp10_long_double)(x)
+#else
+#define KPL_EXP10(x) KPL_MATH1(exp10, x)
+#endif
 
 // Atomics on unsigned words. They order nothing else.
 #define KPL_FETCH(name, word, x) __atomic_fetch_##name(word, x, __ATOMIC_RELAXED)
