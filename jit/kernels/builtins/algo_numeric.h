@@ -3,22 +3,24 @@
 // provides: kpl_team_inclusive_scan kpl_exclusive_scan kpl_team_exclusive_scan kpl_transform_inclusive_scan
 // provides: kpl_team_transform_inclusive_scan kpl_transform_exclusive_scan kpl_team_transform_exclusive_scan
 // provides: kpl_adjacent_difference kpl_team_adjacent_difference
-// needs: builtins/algo.h builtins/spans.h
+// needs: builtins/algo.h builtins/algo_runs.h builtins/spans.h
 
 // `term` is over kpl_loaded and kpl_j. The total has the common type of the start and the terms, so a start of 0 does
 // not truncate doubles. No identity is needed: a member's part knows whether it has begun.
-#define KPL_TOTAL(L, start, term, x, y, ...)                                                     \
-  const int64_t kpl_j = 0; /* only for the type of a term */                                     \
-  const auto kpl_start = KPL_PROMOTED(false ? KPL_OF(kpl_loaded, KPL_A(0), term) : (start));     \
-  struct kpl_part {                                                                              \
-    KPL_TYPEOF(kpl_start) kpl_sum;                                                               \
-    bool kpl_begun;                                                                              \
-  } kpl_partial = {kpl_start, L##_RANK == 0};                                                    \
-  KPL_READ(L, 0, kpl_n, const KPL_TYPEOF(kpl_start) kpl_term = term;                             \
-           if (L##_SIZE > 1 && !kpl_partial.kpl_begun) kpl_partial.kpl_sum = kpl_term;           \
-           else kpl_partial.kpl_sum = KPL_OF2(x, kpl_partial.kpl_sum, y, kpl_term, __VA_ARGS__); \
-           kpl_partial.kpl_begun = true);                                                        \
-  kpl_partial = L##_FOLD(kpl_partial, kpl_one, kpl_two, KPL_JOIN_PARTS(x, y, __VA_ARGS__));      \
+#define KPL_TOTAL(L, start, term, x, y, ...)                                                         \
+  const int64_t kpl_j = 0; /* only for the type of a term */                                         \
+  const auto kpl_start = KPL_PROMOTED(false ? KPL_OF(kpl_loaded, KPL_A(0), term) : (start));         \
+  struct kpl_part {                                                                                  \
+    KPL_TYPEOF(kpl_start) kpl_sum;                                                                   \
+    bool kpl_begun;                                                                                  \
+  } kpl_partial = {kpl_start, L##_RANK == 0};                                                        \
+  const int64_t kpl_first_end = KPL_FIRST_RUN_END(L, kpl_start, 0, kpl_n, KPL_RUN_TERMS * L##_SIZE); \
+  KPL_READ(L, 0, kpl_first_end, const KPL_TYPEOF(kpl_start) kpl_term = term;                         \
+           if (L##_SIZE > 1 && !kpl_partial.kpl_begun) kpl_partial.kpl_sum = kpl_term;               \
+           else kpl_partial.kpl_sum = KPL_OF2(x, kpl_partial.kpl_sum, y, kpl_term, __VA_ARGS__);     \
+           kpl_partial.kpl_begun = true);                                                            \
+  KPL_TOTAL_LATER_RUNS(L, term, x, y, __VA_ARGS__);                                                  \
+  kpl_partial = L##_FOLD(kpl_partial, kpl_one, kpl_two, KPL_JOIN_PARTS(x, y, __VA_ARGS__));          \
   KPL_EXPRESSION_END(kpl_partial.kpl_sum)
 // The members that have not begun come last.
 #define KPL_JOIN_PARTS(x, y, ...)                                                                           \
@@ -38,38 +40,40 @@
 
 // Each member scans a block of its own. The members then trade their totals, at doubling distances, through the first
 // output of each block; and each puts the total before its block into its outputs.
-#define KPL_PREFIXES(L, a, b, exclusive, seeded, start, t, term, x, y, ...)                 \
-  KPL_WITH2(a, b)                                                                           \
-  const int64_t kpl_each = (kpl_n + L##_SIZE - 1) / L##_SIZE, kpl_lo = L##_RANK * kpl_each; \
-  const int64_t kpl_hi = L##_LEADS ? kpl_min(kpl_lo + kpl_each, kpl_n) : 0;                 \
-  const bool kpl_active = kpl_lo < kpl_hi;                                                  \
-  kpl_typeof(kpl_b) kpl_sum = start, kpl_saved = kpl_sum;                                   \
-  L##_SYNC();                                                                               \
-  for (int64_t kpl_j = kpl_lo; kpl_j < kpl_hi; kpl_j++) {                                   \
-    const kpl_typeof(kpl_b) kpl_term = KPL_OF(t, KPL_A(kpl_j), term), kpl_before = kpl_sum; \
-    if (kpl_j > kpl_lo || (seeded && kpl_j == 0))                                           \
-      kpl_sum = KPL_OF2(x, kpl_before, y, kpl_term, __VA_ARGS__);                           \
-    else                                                                                    \
-      kpl_sum = kpl_term;                                                                   \
-    KPL_B(kpl_j) = exclusive ? kpl_before : kpl_sum;                                        \
-  }                                                                                         \
-  if (L##_SIZE > 1) {                                                                       \
-    if (kpl_active) kpl_saved = KPL_B(kpl_lo);                                              \
-    for (int kpl_step = 1;; kpl_step *= 2) {                                                \
-      if (kpl_active) KPL_B(kpl_lo) = kpl_sum;                                              \
-      L##_SYNC();                                                                           \
-      if (kpl_step >= L##_SIZE) break;                                                      \
-      if (kpl_active && L##_RANK >= kpl_step)                                               \
-        kpl_sum = KPL_OF2(x, KPL_B(kpl_lo - kpl_step * kpl_each), y, kpl_sum, __VA_ARGS__); \
-      L##_SYNC();                                                                           \
-    }                                                                                       \
-    if (kpl_active && L##_RANK > 0) kpl_sum = KPL_B(kpl_lo - kpl_each);                     \
-    L##_SYNC();                                                                             \
-    if (kpl_active) KPL_B(kpl_lo) = exclusive && L##_RANK > 0 ? kpl_sum : kpl_saved;        \
-    for (int64_t kpl_j = kpl_lo + exclusive; L##_RANK > 0 && kpl_j < kpl_hi; kpl_j++)       \
-      KPL_B(kpl_j) = KPL_OF2(x, kpl_sum, y, KPL_B(kpl_j), __VA_ARGS__);                     \
-  }                                                                                         \
-  L##_SYNC();                                                                               \
+#define KPL_PREFIXES(L, a, b, exclusive, seeded, start, t, term, x, y, ...)                   \
+  KPL_WITH2(a, b)                                                                             \
+  const int64_t kpl_each = (kpl_n + L##_SIZE - 1) / L##_SIZE, kpl_lo = L##_RANK * kpl_each;   \
+  const int64_t kpl_hi = L##_LEADS ? kpl_min(kpl_lo + kpl_each, kpl_n) : 0;                   \
+  const bool kpl_active = kpl_lo < kpl_hi;                                                    \
+  kpl_typeof(kpl_b) kpl_sum = start, kpl_saved = kpl_sum;                                     \
+  const int64_t kpl_first_end = KPL_FIRST_RUN_END(L, kpl_sum, kpl_lo, kpl_hi, KPL_RUN_TERMS); \
+  L##_SYNC();                                                                                 \
+  for (int64_t kpl_j = kpl_lo; kpl_j < kpl_first_end; kpl_j++) {                              \
+    const kpl_typeof(kpl_b) kpl_term = KPL_OF(t, KPL_A(kpl_j), term), kpl_before = kpl_sum;   \
+    if (kpl_j > kpl_lo || (seeded && kpl_j == 0))                                             \
+      kpl_sum = KPL_OF2(x, kpl_before, y, kpl_term, __VA_ARGS__);                             \
+    else                                                                                      \
+      kpl_sum = kpl_term;                                                                     \
+    KPL_B(kpl_j) = exclusive ? kpl_before : kpl_sum;                                          \
+  }                                                                                           \
+  KPL_SCAN_LATER_RUNS(exclusive, t, term, x, y, __VA_ARGS__);                                 \
+  if (L##_SIZE > 1) {                                                                         \
+    if (kpl_active) kpl_saved = KPL_B(kpl_lo);                                                \
+    for (int kpl_step = 1;; kpl_step *= 2) {                                                  \
+      if (kpl_active) KPL_B(kpl_lo) = kpl_sum;                                                \
+      L##_SYNC();                                                                             \
+      if (kpl_step >= L##_SIZE) break;                                                        \
+      if (kpl_active && L##_RANK >= kpl_step)                                                 \
+        kpl_sum = KPL_OF2(x, KPL_B(kpl_lo - kpl_step * kpl_each), y, kpl_sum, __VA_ARGS__);   \
+      L##_SYNC();                                                                             \
+    }                                                                                         \
+    if (kpl_active && L##_RANK > 0) kpl_sum = KPL_B(kpl_lo - kpl_each);                       \
+    L##_SYNC();                                                                               \
+    if (kpl_active) KPL_B(kpl_lo) = exclusive && L##_RANK > 0 ? kpl_sum : kpl_saved;          \
+    for (int64_t kpl_j = kpl_lo + exclusive; L##_RANK > 0 && kpl_j < kpl_hi; kpl_j++)         \
+      KPL_B(kpl_j) = KPL_OF2(x, kpl_sum, y, KPL_B(kpl_j), __VA_ARGS__);                       \
+  }                                                                                           \
+  L##_SYNC();                                                                                 \
   KPL_EXPRESSION_END(kpl_n)
 
 #define KPL_INCLUSIVE_SCAN_2(L, a, b) KPL_INCLUSIVE_SCAN_5(L, a, b, KPL_OPERATOR(+))
