@@ -1,6 +1,9 @@
 // The maths and bit functions that both vendors predefine. The host's C library computes them, so the last bits of a
 // transcendental function are the host's and not a GPU's.
 
+// The vendors' rarer functions are not here. This has kpl use its own definitions of them, as it does on a CPU.
+#define KPL_SIMULATED 1
+
 #define __SIM_FUNCTION(name, parameters, ...)          \
   extern "C" double name parameters(double) noexcept;  \
   extern "C" float name##f parameters(float) noexcept; \
