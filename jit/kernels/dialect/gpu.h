@@ -4,6 +4,10 @@
 #define restrict __restrict__
 #define _Bool bool
 #define _Static_assert static_assert
+#define _Alignof __alignof__
+#define register
+#define true 1
+#define false 0
 #ifndef NULL
 #define NULL nullptr
 #endif
@@ -18,6 +22,25 @@ template <class T> T kpl_value_of(T);
 #define KPL_EXPRESSION_BEGIN ([&]() __attribute__((always_inline)) {
 #define KPL_EXPRESSION_END(value) return value; }())
 // clang-format on
+
+// _Alignas takes a type or a number. Unlike C++'s alignas, it may stand anywhere among the specifiers.
+template <class T> constexpr size_t kpl_alignment() { return alignof(T); }
+template <size_t bytes> constexpr size_t kpl_alignment() { return bytes; }
+#define _Alignas(...) __attribute__((aligned(kpl_alignment<__VA_ARGS__>())))
+
+// A value after C's integer promotions, which C++ leaves out of comparisons and ?:. An enum is an int.
+// This overloads the comma since no function could take a void expression, which the plain comma passes on.
+struct kpl_promoter {
+  template <class T> __attribute__((always_inline)) constexpr auto operator,(T x) const {
+    if constexpr (__is_class(T) || __is_union(T) || sizeof x > sizeof(int))
+      return x;
+    else if constexpr (__is_enum(T))
+      return (int)x;
+    else
+      return +x;
+  }
+};
+#define KPL_PROMOTED(...) (kpl_promoter(), (__VA_ARGS__))
 
 template <class T> constexpr bool kpl_is_real = false;
 template <> constexpr bool kpl_is_real<float> = true;
@@ -37,15 +60,40 @@ template <class To, class From> KPL_INLINE To kpl_bit_cast(From from) {
 }
 #define KPL_BIT_CAST(type, x) kpl_bit_cast<type>(x)
 
+// A GPU would quietly treat a long double as a double. Only hiprtc has complex numbers.
+template <class T> constexpr bool kpl_is_long_double = false;
+template <> constexpr bool kpl_is_long_double<long double> = true;
+template <class T> constexpr bool kpl_is_complex = false;
+#ifdef __HIP__
+template <> constexpr bool kpl_is_complex<float _Complex> = true;
+template <> constexpr bool kpl_is_complex<double _Complex> = true;
+#endif
+#define KPL_CHECK_MATHS_TYPE(T)                                                                                        \
+  static_assert(!kpl_is_long_double<T>, "a GPU has no long double; cast it to double, or drop the L from a constant"); \
+  static_assert(!kpl_is_complex<T>, KPL_COMPLEX_WORDS)
+
 // As in <tgmath.h>: float if every argument is one, and otherwise double.
 KPL_INLINE float kpl_real(float x) { return x; }
-template <class T> KPL_INLINE double kpl_real(T x) { return (double)x; }
+template <class T> KPL_INLINE double kpl_real(T x) {
+  KPL_CHECK_MATHS_TYPE(T);
+  return (double)x;
+}
 #define KPL_AS_REAL(x) kpl_real(x)
-#define KPL_MATH1(name, x) ::name(kpl_real(x))
+// The brackets keep our macro of the same name from expanding.
+#define KPL_MATH1(name, x) (::name)(kpl_real(x))
 #define KPL_MATH2(name, x, y) kpl_##name(kpl_real(x), kpl_real(y))
-#define KPL_MATH1_WITH(name, x, other) ::name(kpl_real(x), other)
+#define KPL_MATH1_WITH(name, x, other) (::name)(kpl_real(x), other)
 #define KPL_FMA(x, y, z) kpl_fma(kpl_real(x), kpl_real(y), kpl_real(z))
-#define KPL_CLASSIFY(name, x) (::name(kpl_real(x)) != 0)
+#define KPL_CLASSIFY(name, x) ((int)((::name)(kpl_real(x)) != 0))
+template <class T> KPL_INLINE int kpl_is_normal(T x) {
+  const T magnitude = ::fabs(x);
+  return magnitude < INFINITY && magnitude >= (sizeof x == 4 ? FLT_MIN : DBL_MIN);
+}
+#define KPL_IS_NORMAL(x) kpl_is_normal(kpl_real(x))
+// hiprtc has no overload of exp10 for a float.
+KPL_INLINE float kpl_exp10(float x) { return ::exp10f(x); }
+KPL_INLINE double kpl_exp10(double x) { return ::exp10(x); }
+#define KPL_EXP10(x) kpl_exp10(kpl_real(x))
 #define KPL_BINARY(name)                                             \
   template <class X, class Y> KPL_INLINE auto kpl_##name(X x, Y y) { \
     return ::name((decltype(x + y))x, (decltype(x + y))y);           \
@@ -59,8 +107,10 @@ template <class X, class Y, class Z> KPL_INLINE auto kpl_fma(X x, Y y, Z z) {
   return ::fma((real)x, (real)y, (real)z);
 }
 
+#ifndef KPL_ADDS_REALS
 #define KPL_ADDS_REALS 1
 #define KPL_ADD_REAL(address, x) atomicAdd(address, x)
+#endif
 
 #define kpl_lane() ((int)(threadIdx.x & 31))
 #define kpl_popcount(x) __popc(x)
