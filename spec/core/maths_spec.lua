@@ -90,6 +90,22 @@ describe("strict maths", function()
     assert.view_equal(expected(bits.round_to_float), run "float")
   end)
 
+  it("rounds every operation of a complex product whose parts are interleaved", function()
+    local n, pool, products = 256, kpl.random_pool(1), {}
+    local a, b, c = kpl.view("double", 2 * n), kpl.view("double", 2 * n), kpl.view("double", 2 * n)
+    kpl.fill_random(a, pool)
+    kpl.fill_random(b, pool)
+    kpl.parallel_for(n, { a = a, b = b, c = c }, [[
+      c(2 * i) = a(2 * i) * b(2 * i) - a(2 * i + 1) * b(2 * i + 1);
+      c(2 * i + 1) = a(2 * i) * b(2 * i + 1) + a(2 * i + 1) * b(2 * i);
+    ]])
+    local x, y = a:to_table(), b:to_table()
+    for k = 1, 2 * n, 2 do
+      products[k], products[k + 1] = x[k] * y[k] - x[k + 1] * y[k + 1], x[k] * y[k + 1] + x[k + 1] * y[k]
+    end
+    assert.view_equal(products, c)
+  end)
+
   it("differs from contracted maths only in the last bits", function()
     assert.view_near(expected(unrounded), run("double", { math = "contract" }), 1e-14)
   end)
