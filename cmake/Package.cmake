@@ -10,6 +10,9 @@ foreach(command kpl_command_lua54 kpl_command_luajit)
     list(APPEND commands "$<TARGET_FILE:${command}>")
   endif()
 endforeach()
+# These are compiled into kpl's own files, and need their notices too.
+set(built_in "${XXHASH_INCLUDE_DIR}/xxhash.h" ${KPL_LUA54_LIBRARY} ${KPL_LUAJIT_LIBRARY})
+list(FILTER built_in INCLUDE REGEX "[.][ah]$")
 string(CONFIGURE [[
   set(opened "@opened@")
   set(commands "@commands@")
@@ -17,6 +20,9 @@ string(CONFIGURE [[
        PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s)[.]so")
   list(FILTER needed EXCLUDE REGEX "/libkpl[.]so")
   file(INSTALL ${needed} ${opened} DESTINATION "${CMAKE_INSTALL_PREFIX}/@lib_dir@/kpl" FOLLOW_SYMLINK_CHAIN)
+  include("@PROJECT_SOURCE_DIR@/cmake/Notices.cmake")
+  set(built_in "@built_in@")
+  kpl_copy_notices("${CMAKE_INSTALL_PREFIX}/@CMAKE_INSTALL_DOCDIR@/notices" ${needed} ${opened} ${built_in})
 ]] bundle @ONLY)
 install(CODE "${bundle}" COMPONENT TGZ EXCLUDE_FROM_ALL)
 

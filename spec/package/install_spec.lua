@@ -69,7 +69,24 @@ describe("an installed tree that has been moved", function()
     assert.matches("1 success / 0 failures / 0 errors", run({ "busted", "--lua=" .. lua, "own_spec.lua" }, options))
   end)
 
-  if jit then return end
+  if jit then
+    return it("tells a Lua 5.1 that has no FFI what kpl needs", function()
+      local result = shell.run({ "luajit", "-e", "package.preload.ffi = nil; require 'kpl'" }, options)
+      assert.matches("kpl needs Lua 5.4, or LuaJIT", result.stderr)
+    end)
+  end
+
+  it("has a notice for each library that the tarball adds", function()
+    if not files.exists "/usr/bin/dpkg-query" then return pending "only dpkg's notices are tested" end
+    local extra = folder .. "/tarball"
+    run { "cmake", "--install", files.build, "--component", "TGZ", "--prefix", extra }
+    local names = files.list(extra .. lib:sub(#prefix + 1) .. "/kpl", "%.so%.%d+$")
+    assert.is_true(#names > 0)
+    names[#names + 1] = "xxhash.h"
+    for _, name in ipairs(names) do
+      assert.matches("[Cc]opyright", files.read(("%s/share/doc/kpl/notices/%s/copyright"):format(extra, name)) or name)
+    end
+  end)
 
   it("has a man page with every option, and definitions for editors", function()
     local page = files.read(prefix .. "/share/man/man1/kpl.1"):gsub("\\%-", "-")

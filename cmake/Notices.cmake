@@ -1,0 +1,41 @@
+# For the tarball's install script: copies the notices of other people's code from the system's own packages.
+
+# Sets `result` to the files that give the terms of the package which holds `file`.
+function(kpl_find_notices result file)
+  get_filename_component(real "${file}" REALPATH)
+  # dpkg may know a file by its name from before /lib became a link to /usr/lib.
+  string(REGEX REPLACE "^/usr" "" older "${real}")
+  execute_process(COMMAND dpkg-query --search "${real}" "${older}" OUTPUT_VARIABLE owner ERROR_QUIET)
+  string(REGEX MATCH "^[^:, ]+" package "${owner}")
+  set(found "/usr/share/doc/${package}/copyright")
+  if(package AND EXISTS "${found}")
+    # Debian's notices refer to the common licences, and do not repeat them.
+    file(READ "${found}" text)
+    string(REGEX MATCHALL "/usr/share/common-licenses/[-+.A-Za-z0-9]*[A-Za-z0-9]" common "${text}")
+    list(APPEND found ${common})
+  else()
+    execute_process(COMMAND rpm --query --licensefiles --file "${real}" OUTPUT_VARIABLE found ERROR_QUIET)
+    string(REPLACE "\n" ";" found "${found}")
+  endif()
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+# kpl_copy_notices(<folder> <file>...) makes a folder of notices under <folder> for each file.
+function(kpl_copy_notices folder)
+  foreach(file IN LISTS ARGN)
+    get_filename_component(name "${file}" NAME)
+    kpl_find_notices(notices "${file}")
+    set(copied FALSE)
+    foreach(notice IN LISTS notices)
+      if(EXISTS "${notice}" AND NOT IS_DIRECTORY "${notice}")
+        get_filename_component(notice_name "${notice}" NAME)
+        get_filename_component(notice "${notice}" REALPATH)
+        file(INSTALL "${notice}" DESTINATION "${folder}/${name}" RENAME "${notice_name}" TYPE FILE)
+        set(copied TRUE)
+      endif()
+    endforeach()
+    if(NOT copied)
+      message(WARNING "Neither dpkg nor rpm has a notice for ${file}. Add its licence before you pass the tarball on.")
+    endif()
+  endforeach()
+endfunction()
