@@ -15,6 +15,7 @@ lua.luaL_openlibs(L)
 python = c.pythonapi
 python.PyCapsule_GetPointer.restype, python.PyCapsule_New.restype = c.c_void_p, c.py_object
 FRESH, USED = b"dltensor", b"used_dltensor"
+FRESH_VERSIONED, USED_VERSIONED = b"dltensor_versioned", b"used_dltensor_versioned"
 
 
 def run(code, pointer=None):
@@ -29,10 +30,11 @@ def run(code, pointer=None):
     return lua.lua_touserdata(L, -1)
 
 
-def lend(name, array):
-    capsule = c.py_object(array.__dlpack__())
-    run(f"{name} = kpl.from_dlpack(...)", python.PyCapsule_GetPointer(capsule, FRESH))
-    python.PyCapsule_SetName(capsule, USED)
+def lend(name, array, versioned=False):
+    capsule = c.py_object(array.__dlpack__(max_version=(1, 0)) if versioned else array.__dlpack__())
+    pointer = python.PyCapsule_GetPointer(capsule, FRESH_VERSIONED if versioned else FRESH)
+    run(f"{name} = kpl.from_dlpack(..., {'{ version = 1 }' if versioned else 'nil'})", pointer)
+    python.PyCapsule_SetName(capsule, USED_VERSIONED if versioned else USED)
 
 
 class View:
@@ -46,6 +48,12 @@ class View:
 
     def __dlpack_device__(self):
         return (2 if library == "cupy" else 1, 0)
+
+
+class VersionedView(View):
+    def __dlpack__(self, **_):
+        pointer = run(f"return {self.expression}:to_dlpack {{ version = 1 }}")
+        return python.PyCapsule_New(c.c_void_p(pointer), FRESH_VERSIONED, None)
 
 
 run(f"""kpl = package.loadlib([[{module}]], "luaopen_kpl")()
@@ -79,6 +87,17 @@ if library == "numpy":
     references = sys.getrefcount(part)
     run("a:free()")
     assert sys.getrefcount(part) == references - 1, "the array was not given back"
+
+# NumPy 2.1 and later trade versioned tensors, which say whether they may be written.
+if library == "numpy" and tuple(map(int, xp.__version__.split(".")[:2])) >= (2, 1):
+    run('w = kpl.view("double", 2)')
+    xp.from_dlpack(VersionedView("w"))[1] = 5
+    run("assert(w[1] == 5)")
+    frozen = xp.arange(3.0)
+    frozen.flags.writeable = False
+    lend("r", frozen, versioned=True)
+    run("assert(r[2] == 2 and not pcall(r.set, r, 2, 7))")
+    assert not xp.from_dlpack(VersionedView("r")).flags.writeable
 
 # The library keeps a view's memory alive, until it lets go.
 run("""m = kpl.from_table("m", "int32", { { 1, 2, 3 }, { 4, 5, 6 } }, { layout = "left", begins = { -1, 5 } })
