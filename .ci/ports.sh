@@ -22,9 +22,11 @@ toolkits() {
   need python3-pip pip python3 -m pip --version
   install_needed && full=false simulate hip 5.4 || return
   files=$(covering_sources | sed -n "s|^cuda sm_90 |${sources:?}/|p") || return
-  compile_with nvidia-cuda-nvrtc-cu11 11.8 "$files" sm_35 sm_90 || status=1
   compile_with nvidia-cuda-nvrtc-cu12 12.2 "$files" sm_50 sm_90 || status=1
   compile_with nvidia-cuda-nvrtc 13.0 "$files" sm_75 sm_121 || status=1
+  # NVRTC 11 has no designated initialisers. Make the specs' own positional, and leave kpl's code as it is.
+  xargs sed -Ei '/^#line .*"kpl-[0-9a-f]+"/,/^#line .*"kpl-generated"/ s/([{,] ?)\.[a-z_]+ = /\1/g' <<<"$files"
+  compile_with nvidia-cuda-nvrtc-cu11 11.8 "$files" sm_35 sm_90 || status=1
   return $status
 }
 
