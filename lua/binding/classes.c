@@ -5,11 +5,18 @@
 // Where a metatable keeps the address of its class.
 enum { CLASS_INDEX = 1 };
 
-// Its fourth upvalue is the function to run. Before and after that, no pointer to an object is held.
+// The fourth upvalue of a named function. It repeats the first, so that a call costs one look-up more and not two.
+typedef struct callee {
+  const binding *binding;
+  lua_CFunction function;
+} callee;
+
+// Before and after the function runs, it holds no pointer to an object.
 static int run_between_catch_ups(lua_State *L) {
-  const binding *binding = binding_of(L);
+  const callee *callee = lua_touserdata(L, lua_upvalueindex(4));
+  const binding *binding = callee->binding;
   if (UNLIKELY(binding->unsettled)) catch_up(L);
-  const int results = ((lua_CFunction)lua_touserdata(L, lua_upvalueindex(4)))(L);
+  const int results = callee->function(L);
   if (UNLIKELY(binding->unsettled)) catch_up(L);
   return results;
 }
@@ -19,7 +26,8 @@ void push_function(lua_State *L, const char *name, lua_CFunction function, const
   lua_pushvalue(L, lua_upvalueindex(1));
   lua_pushstring(L, name);
   lua_pushlightuserdata(L, (void *)data);
-  lua_pushlightuserdata(L, (void *)function);
+  callee *made = lua_newbuffer(L, sizeof *made);
+  *made = (callee){binding_of(L), function};
   lua_pushcclosure(L, name ? run_between_catch_ups : function, 4);
 }
 

@@ -225,11 +225,13 @@ void catch_up(lua_State *L) {
 // A handle that awaits its finalizer can still be passed to a call, if another finalizer has stored it away. The call
 // is then one of the frames just below ours: under our own Lua helpers, or under the collection that it asked for.
 static bool is_in_use(lua_State *L, const handle *handle) {
-  enum { DEEPEST = 4 };
+  enum { DEEPEST = ON_LUAJIT ? 4 : 2 };
   lua_Debug frame;
   for (int level = 1; level <= DEEPEST && lua_getstack(L, level, &frame); level++) {
-    lua_getinfo(L, "S", &frame);
-    for (int slot = 1; *frame.what == 'C' && lua_getlocal(L, &frame, slot); slot++) {
+    lua_getinfo(L, "f", &frame);
+    const bool in_c = lua_iscfunction(L, -1);
+    lua_pop(L, 1);
+    for (int slot = 1; in_c && lua_getlocal(L, &frame, slot); slot++) {
       const bool found = lua_touserdata(L, -1) == handle;
       lua_pop(L, 1);
       if (found) return true;
