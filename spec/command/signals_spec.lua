@@ -73,7 +73,7 @@ describe("a signal to stop", function()
     local words, left, folder = stopped("INT", [[
       kpl.tools.listen(signal, { "kernels" })
       launch("endless", "for (volatile int going = on; going;) {}")]])
-    assert.matches("interrupted before the end of kernel 'endless'.*kpl profile", words)
+    assert.matches("interrupted before the end of kernel 'endless'.*kpl profile.* 100.0%%[^\n]*endless", words)
     assert.same({ "trace.json" }, left)
     assert.matches("%]}\n$", files.read(folder .. "/trace.json"))
   end)

@@ -315,6 +315,7 @@ static void hear(void *data, const kpl_event *event) {
 static void profile_finish(profile *profile, bool reports) {
   if (!profile) return;
   tools_detach(profile->engine, profile->listener);
+  while (profile->depth) end_work(profile); // the command ends a profile in the middle of an endless kernel
   profile_drain(profile);
   count_last_skipped(&profile->summary.rows);
   profile->summary.elapsed = max64(now(profile), max64(profile->horizon, profile->last_boundary));
