@@ -31,13 +31,14 @@ toolkits() {
 }
 
 # clang builds kpl, and compiles its kernels.
-with_clang() (
+with_clang() {
   need "clang libomp-dev" "clang, with OpenMP" command clang -fopenmp -fsyntax-only -include omp.h -x c /dev/null
   install_needed || return
-  export KPL_BUILD=$PWD/build-clang KPL_CC=clang
-  scripts/setup -DCMAKE_C_COMPILER=clang -DKPL_WERROR=ON -DKPL_SPECS=OFF -DKPL_LUAJIT_INCLUDE_DIR=OFF &&
-    specs --lua 5.4 --space openmp "${exact_specs[@]}" spec/core/stacks_spec.lua
-)
+  local build=$PWD/build-clang
+  KPL_BUILD=$build scripts/setup -DCMAKE_C_COMPILER=clang -DKPL_WERROR=ON -DKPL_SPECS=OFF \
+    -DKPL_LUAJIT_INCLUDE_DIR=OFF &&
+    KPL_BUILD=$build KPL_CC=clang specs --lua 5.4 --space openmp "${exact_specs[@]}" spec/core/stacks_spec.lua
+}
 
 # Unpacks Lua, and the C modules that busted needs, for arm64. apt keeps its lists in the folder, so that the machine's
 # own architectures stay as they are.

@@ -91,16 +91,17 @@ describe("strict maths", function()
   end)
 
   it("rounds every operation of a complex product whose parts are interleaved", function()
-    local n, pool, products = 256, kpl.random_pool(1), {}
-    local a, b, c = kpl.view("double", 2 * n), kpl.view("double", 2 * n), kpl.view("double", 2 * n)
-    kpl.fill_random(a, pool)
-    kpl.fill_random(b, pool)
-    kpl.parallel_for(n, { a = a, b = b, c = c }, [[
+    local count, pool, products = 256, kpl.random_pool(1), {}
+    local left, right = kpl.view("double", 2 * count), kpl.view("double", 2 * count)
+    local c = kpl.view("double", 2 * count)
+    kpl.fill_random(left, pool)
+    kpl.fill_random(right, pool)
+    kpl.parallel_for(count, { a = left, b = right, c = c }, [[
       c(2 * i) = a(2 * i) * b(2 * i) - a(2 * i + 1) * b(2 * i + 1);
       c(2 * i + 1) = a(2 * i) * b(2 * i + 1) + a(2 * i + 1) * b(2 * i);
     ]])
-    local x, y = a:to_table(), b:to_table()
-    for k = 1, 2 * n, 2 do
+    local x, y = left:to_table(), right:to_table()
+    for k = 1, 2 * count, 2 do
       products[k], products[k + 1] = x[k] * y[k] - x[k + 1] * y[k + 1], x[k] * y[k + 1] + x[k + 1] * y[k]
     end
     assert.view_equal(products, c)

@@ -51,7 +51,6 @@ describe("on a CPU, a local array", function()
   end)
 
   it("is each member's own, in a team that waits at barriers", function()
-    if support.sanitized then return pending "the sanitizer misreads the members' stacks" end
     local body = "acc += spread(team_rank, n, 1);"
     local options = { use = { kpl.library(local_array(1e5)) } }
     assert.equal(2 * (0 + 1 + 2 + 3), kpl.parallel_reduce(kpl.team(1, 4), { n = kpl.int64(1e5) }, body, options))

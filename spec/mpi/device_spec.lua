@@ -20,7 +20,9 @@ end
 
 describe("a device view", function()
   if launch.missing then return pending(launch.missing) end
-  if support.sanitized then return pending "the sanitizer must be the first library to be loaded" end
+  if support.sanitized then
+    return it("reaches MPI", function() pending "the sanitizer must be the first library to be loaded" end)
+  end
 
   it("goes through the host by default", function() assert.equal("123\n", exchange "") end)
 
