@@ -1,4 +1,5 @@
 -- DLPack's versioned tensors, and the read-only views that they can give.
+-- CI: sanitizers
 
 local kpl = require "kpl"
 local support = require "spec.support"
