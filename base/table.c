@@ -1,4 +1,4 @@
-// XXH3 digests, and an open-addressed table that only grows.
+// XXH3 digests, and an open-addressed table.
 #include "base/table.h"
 
 #include <stdlib.h>
@@ -35,9 +35,21 @@ bool table_insert(table *table, digest key, void *value) {
   return true;
 }
 
+void table_remove(table *table, table_entry *entry) {
+  const size_t mask = table->capacity - 1;
+  entry->value = NULL;
+  table->count--;
+  // The entries that follow may have been placed past it.
+  for (size_t at = (entry - table->entries + 1) & mask; table->entries[at].value; at = (at + 1) & mask) {
+    const table_entry moving = table->entries[at];
+    table->entries[at].value = NULL;
+    *entry_for(table, moving.key) = moving;
+  }
+}
+
 void table_free(table *table, void (*free_value)(void *)) {
   for (size_t n = 0; n < table->capacity; n++)
-    if (table->entries[n].value) free_value(table->entries[n].value);
+    if (table->entries[n].value && free_value) free_value(table->entries[n].value);
   free(table->entries);
   *table = (struct table){0};
 }

@@ -35,6 +35,13 @@ static inline void clear(void *object, size_t size) {
 static inline bool same_string(const char *a, const char *b) { return strcmp(a, b) == 0; }
 static inline bool starts_with(const char *s, const char *prefix) { return strncmp(s, prefix, strlen(prefix)) == 0; }
 
+// FNV-1a, which is quick for short names.
+static inline uint32_t hash_name(const char *name, size_t length) {
+  uint32_t hash = 2166136261u;
+  for (size_t n = 0; n < length; n++) hash = (hash ^ (unsigned char)name[n]) * 16777619u;
+  return hash;
+}
+
 // Unlike <ctype.h>, these ignore the locale.
 static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static inline bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }

@@ -48,13 +48,15 @@ void declare_accumulator(writer *writer) {
 
 static void write_custom_leaf(writer *writer, const reducer_leaf *leaf, int n) {
   const char *type = leaf->type->c_name;
-  WRITE(writer, "KPL_INLINE void kpl_init%d(%s *kpl_a) {\nmemset(kpl_a, 0, sizeof *kpl_a);\n", n, type);
+  start_function(writer, leaf->init, arena_printf(&writer->arena, "kpl_init%d(%s *kpl_a)", n, type));
+  WRITE(writer, "memset(kpl_a, 0, sizeof *kpl_a);\n");
   introduce_macro(writer, "acc", "(*kpl_a)");
-  finish_function(writer, leaf->init);
-  WRITE(writer, "KPL_INLINE void kpl_join%d(%s *kpl_a, const %s *kpl_b) {\n", n, type, type);
+  finish_function(writer);
+  start_function(writer, leaf->join,
+                 arena_printf(&writer->arena, "kpl_join%d(%s *kpl_a, const %s *kpl_b)", n, type, type));
   introduce_macro(writer, "acc", "(*kpl_a)");
   introduce_macro(writer, "other", "(*kpl_b)");
-  finish_function(writer, leaf->join);
+  finish_function(writer);
 }
 
 // The least and the greatest value of a built-in leaf's type.

@@ -1,5 +1,6 @@
 // Turns the logs of gcc, clang, NVRTC and hiprtc into errors at the lines of the user's script.
 #include "jit/diagnose.h"
+#include "jit/edits.h"
 #include "base/files.h"
 #include "base/util.h"
 
@@ -107,6 +108,23 @@ bool explain_line(const provenance *provenance, const char *file, int line, cons
   const spot spot = spot_named(provenance, file, strlen(file), line);
   if (spot.piece) explain(provenance, spot, words, message);
   return spot.piece != NULL;
+}
+
+static spot spot_of_remark(const provenance *provenance, const remark *remark) {
+  spot spot = spot_named(provenance, remark->file, remark->file ? strlen(remark->file) : 0, remark->line);
+  spot.column = remark->column;
+  return spot;
+}
+
+bool explain_remark(const provenance *provenance, const remark *remark, text *message) {
+  const spot spot = spot_of_remark(provenance, remark);
+  if (spot.piece) explain(provenance, spot, remark->words, message);
+  return spot.piece != NULL;
+}
+
+void put_remarks_place(const provenance *provenance, const remark *remark, text *message) {
+  const spot spot = spot_of_remark(provenance, remark);
+  if (spot.piece) put_spot(provenance, spot, message);
 }
 
 // ---- Mistakes that compilers find only in the code after the user's ----
@@ -240,7 +258,7 @@ static phrase plain_words(const char *words) {
       {"static assertion failed: ", ""},
       {"static_assert failed", " \""},
   };
-  static const char *const disguises[] = {"kpl_arg_", "kpl_device::", "__builtin_", "'kpl_body' "};
+  static const char *const disguises[] = {"kpl_arg_", "kpl_std_", "kpl_device::", "__builtin_", "'kpl_body' "};
   for (int n = 0; n < COUNT_OF(lead_ins); n++) {
     const char *rest =
         starts_with(words, lead_ins[n][0]) ? after(words + strlen(lead_ins[n][0]), lead_ins[n][1]) : NULL;
@@ -251,6 +269,8 @@ static phrase plain_words(const char *words) {
   snprintf(start, sizeof result.text, "%.*s", (int)sizeof result.text - 1, words);
   for (int n = 0; n < COUNT_OF(disguises); n++)
     while ((at = strstr(start, disguises[n]))) cut(at, at + strlen(disguises[n]));
+  while ((at = strstr(start, "_kpl_dot_"))) cut((char *)memcpy(at, ".", 1) + 1, at + strlen("_kpl_dot_"));
+  restore_letters(start);
   while ((at = strstr(start, "kpl_body(")) && after(at, ")::")) cut(at, after(at, ")::")); // around a local type
   while ((at = strstr(start, "kpl_type_"))) cut((char *)memcpy(at, "struct", 6) + 6, token_end(at)); // a reducer's
   if ((at = strstr(start, " [-W")) || (at = strstr(start, " [-fpermissive"))) *at = '\0';
@@ -295,7 +315,7 @@ static const char *missing_function(const char *line, size_t *length) {
 }
 
 // An error's own place may be inside our macros or templates. The lines around it then name the user's.
-typedef struct reader {
+typedef struct log_reader {
   const provenance *provenance;
   text *message;
   bool open;    // there is an error whose notes are still being read
@@ -305,10 +325,10 @@ typedef struct reader {
   spot shown[MAX_ERRORS];
   int count;
   phrase unplaced; // the first error that has no spot
-} reader;
+} log_reader;
 
 // Only the first error of a line is shown, since the rest mostly follow from it.
-static void close_error(reader *reader) {
+static void close_error(log_reader *reader) {
   if (!reader->open) return;
   reader->open = false;
   spot spot = reader->spot.piece ? reader->spot : reader->context;
@@ -328,18 +348,18 @@ static void close_error(reader *reader) {
     explain(reader->provenance, spot, reader->words.text, reader->message);
 }
 
-static void open_error(reader *reader, spot spot, const char *words) {
+static void open_error(log_reader *reader, spot spot, const char *words) {
   close_error(reader);
   reader->open = true;
   reader->spot = spot;
   reader->words = plain_words(words);
 }
 
-static void read_note(reader *reader, spot spot) {
+static void read_note(log_reader *reader, spot spot) {
   if (!reader->spot.piece) reader->spot = spot;
 }
 
-static void read_line(reader *reader, const char *line) {
+static void read_line(log_reader *reader, const char *line) {
   const provenance *provenance = reader->provenance;
   const char *rest;
   spot spot = {0};
@@ -383,7 +403,7 @@ static phrase last_resort(const char *log) {
 
 void explain_log(const provenance *provenance, const char *log, text *message) {
   if (explain_imbalance(provenance, false, message)) return;
-  reader reader = {.provenance = provenance, .message = message};
+  log_reader reader = {.provenance = provenance, .message = message};
   text line = {0};
   for (const char *at = log; *at && reader.count < MAX_ERRORS; at += *at == '\n') {
     const size_t length = strcspn(at, "\n");

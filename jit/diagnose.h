@@ -2,7 +2,7 @@
 #ifndef KPL_JIT_DIAGNOSE_H
 #define KPL_JIT_DIAGNOSE_H
 
-#include "jit/front/snippet.h"
+#include "jit/front/reader.h"
 
 // A name in the user's C, on a line that does not compile.
 typedef struct mention {
@@ -28,6 +28,10 @@ typedef struct provenance {
 // Appends "script.lua:12: <words>", and on the next line the C that stands there, for a `file` and `line` as the
 // compiler knows them. False, and nothing appended, if that is generated code.
 bool explain_line(const provenance *provenance, const char *file, int line, const char *words, text *message);
+// The same for a remark of the front end's, with a caret under its column.
+bool explain_remark(const provenance *provenance, const remark *remark, text *message);
+// Appends only "script.lua:12: ", or nothing.
+void put_remarks_place(const provenance *provenance, const remark *remark, text *message);
 // Appends the errors of a compiler's log, each at the user's line, with no generated code.
 void explain_log(const provenance *provenance, const char *log, text *message);
 

@@ -1,8 +1,10 @@
 // Finds embedded kernel files, and pastes each at most once.
 #include "jit/files.h"
+#include "base/unicode.h"
 #include "jit/writer.h"
 
 #include <assert.h>
+#include <stdio.h>
 
 extern const struct { const char *name, *text; } kernel_files[];
 
@@ -29,6 +31,48 @@ static bool next_listed(const char *key, const char **word, size_t *length) {
   *word = at;
   *length = strcspn(at, " \n");
   return true;
+}
+
+// The first place where `name` stands as a whole word, or NULL.
+static const char *find_word(const char *text, const char *name) {
+  const size_t length = strlen(name);
+  for (const char *at = text; (at = strstr(at, name)); at += length)
+    if ((at == text || !name_character(at - 1)) && !name_character(at + length)) return at;
+  return NULL;
+}
+
+const char *macro_in_file(const char *file, const char *name) {
+  static const char directive[] = "\n#define ";
+  char wanted[96];
+  const size_t length = snprintf(wanted, sizeof wanted, "%s%s", directive, name);
+  for (const char *at = kernel_file(file); length < sizeof wanted && (at = strstr(at, wanted)); at += length)
+    if (!name_character(at + length)) return at + length;
+  return NULL;
+}
+
+bool any_file_mentions(const char *name) {
+  for (int n = 0; kernel_files[n].name; n++)
+    if (!starts_with(kernel_files[n].name, "bodies/") && find_word(kernel_files[n].text, name)) return true;
+  return false;
+}
+
+bool any_file_provides(const char *name) {
+  const size_t wanted = strlen(name);
+  for (int n = 0; kernel_files[n].name; n++) {
+    const char *word = kernel_files[n].text;
+    for (size_t length = 0; next_listed("// provides: ", &word, &length);)
+      if (length == wanted && memcmp(word, name, length) == 0) return true;
+  }
+  return false;
+}
+
+void offer_built_ins(spelling *spelling, arena *arena) {
+  for (int n = 0; kernel_files[n].name; n++) {
+    if (!starts_with(kernel_files[n].name, "builtins/")) continue;
+    for (const char *at = kernel_files[n].text; *at; at = token_end(at))
+      if (starts_with(at, "kpl_") || starts_with(at, "KPL_"))
+        spelling_offer(spelling, arena_copy(arena, at, name_length(at)));
+  }
 }
 
 static void paste_number(writer *writer, int n) {

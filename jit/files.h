@@ -3,8 +3,18 @@
 #ifndef KPL_JIT_FILES_H
 #define KPL_JIT_FILES_H
 
+#include "base/arena.h"
+#include "base/spelling.h"
+
 // `name` is a path under jit/kernels.
 const char *kernel_file(const char *name);
+
+// What follows "#define NAME" in a file, or NULL.
+const char *macro_in_file(const char *file, const char *name);
+bool any_file_mentions(const char *name);
+bool any_file_provides(const char *name);
+// Offers each name that the files define or provide.
+void offer_built_ins(spelling *spelling, arena *arena);
 
 struct writer;
 // Pastes a file after those that it needs, unless it is there already.

@@ -10,6 +10,7 @@
 #include "jit/generate.h"
 #include "base/tunables.h"
 #include "jit/accumulator.h"
+#include "jit/edits.h"
 #include "jit/files.h"
 #include "jit/parameters.h"
 #include "jit/passes/staging.h"
@@ -38,7 +39,7 @@ static void write_facts(writer *writer) {
       {"RANK", traits->rank},
       {"LOOP_ORDER", schedule->loop_order},
       {"NARROW", traits->narrow && schedule->is_gpu},
-      {"SWEEPS", schedule->staging != NULL},
+      {"STAGES", schedule->staging != NULL},
       {"STREAMS", schedule->streaming && schedule->streaming->streams},
       {"CHECKED", traits->checked},
       {"REDUCES", traits->pattern != PATTERN_FOR},
@@ -53,6 +54,7 @@ static void write_facts(writer *writer) {
       {"THREADS", schedule->threads},
       {"BATCH", schedule->batch},
       {"TEAM_SIZE", max64(schedule->team_size, 1)},
+      {"AUTO_TEAM", traits->team_size < 0},
       {"VECTOR_LANES", schedule->vector_lanes},
       {"FIBRES", schedule->fibres},
       {"HAS_SCRATCH", has_scratch},
@@ -132,6 +134,9 @@ static void write_kernel(writer *writer, const compiler *compiler) {
     if (parameter->kind->needs) paste_file(writer, parameter->kind->needs);
   }
   paste_built_ins(writer);
+  FOR_EACH (parameter, signature->parameters) {
+    if (parameter->kind->declare_functions) parameter->kind->declare_functions(writer, parameter);
+  }
   write_struct_helpers(writer);
 
   write_libraries(writer);
@@ -146,6 +151,7 @@ void generate_source(const signature *signature, const effects *effects, const s
   assert(schedule->is_gpu == compiler->is_gpu);
   writer writer = {.signature = signature, .effects = effects, .schedule = schedule, .out = source};
   write_kernel(&writer, compiler);
+  disguise_letters(source);
   source->failed |= writer.arena.failed;
   arena_free(&writer.arena);
 }

@@ -17,8 +17,10 @@ static void declare_types(writer *writer) {
   const signature *signature = writer->signature;
   FOR_EACH (parameter, signature->parameters) {
     if (parameter->type) text_put(writer->out, parameter->type->definition);
-    if (parameter->kind->is_indexed) declare_ref_type(writer, parameter->type, kept_rank(&parameter->traits));
+    if (parameter->kind->is_indexed || parameter->kind->is_list)
+      declare_ref_type(writer, parameter->type, kept_rank(&parameter->traits));
   }
+  FOR_EACH (type, signature->structs) text_put(writer->out, (*type)->definition);
   FOR_EACH (ref, signature->refs) {
     text_put(writer->out, ref->element->definition);
     declare_ref_type(writer, ref->element, ref->rank);
@@ -29,6 +31,14 @@ static void declare_types(writer *writer) {
 
 // The four ways in which skeletons list the pointers.
 typedef enum pointer_list { OF_ENTRY_POINT, OF_FUNCTION, IN_CALL, FROM_ARRAY } pointer_list;
+
+const char *ref_type_of(writer *writer, const parameter *parameter) {
+  return arena_printf(&writer->arena, "kpl_ref%d_%s", kept_rank(&parameter->traits), parameter->type->name);
+}
+
+static const char *pointee_of(writer *writer, const parameter *parameter) {
+  return parameter->kind->is_list ? ref_type_of(writer, parameter) : parameter->type->c_name;
+}
 
 static void define_pointer_list(writer *writer, const char *head, pointer_list list) {
   int place = 0;
@@ -41,7 +51,7 @@ static void define_pointer_list(writer *writer, const char *head, pointer_list l
     else if (list == FROM_ARRAY)
       WRITE(writer, ", kpl_pointers[%d]", place++);
     else
-      WRITE(writer, ", %s *%s kpl_p%d", parameter->type->c_name, restricted ? "restrict" : "", parameter->number);
+      WRITE(writer, ", %s *%s kpl_p%d", pointee_of(writer, parameter), restricted ? "restrict" : "", parameter->number);
   }
   WRITE(writer, "\n");
 }
@@ -71,7 +81,7 @@ void declare_shape(writer *writer, const parameter *parameter) {
 static void declare_ref(writer *writer, const parameter *parameter, const char *name) {
   enum { STRIDE, EXTENT, BEGIN };
   const int n = parameter->number, rank = kept_rank(&parameter->traits);
-  WRITE(writer, "const kpl_ref%d_%s kpl_view%d = {kpl_p%d", rank, parameter->type->name, n, n);
+  WRITE(writer, "const %s kpl_view%d = {kpl_p%d", ref_type_of(writer, parameter), n, n);
   for (int fact = STRIDE; fact <= BEGIN; fact++) {
     for (int d = 0; d < rank; d++) {
       WRITE(writer, d ? ", " : ", {");

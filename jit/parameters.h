@@ -12,6 +12,8 @@ const char *spell_type(writer *writer, const c_type *type);
 
 // For a kind that `is_indexed`. A view of rank 0 is kept as one of a single element.
 static inline int kept_rank(const argument_traits *traits) { return traits->rank ? traits->rank : 1; }
+// Such as kpl_ref2_double.
+const char *ref_type_of(writer *writer, const parameter *parameter);
 // The field kpl_argN, which holds a stride, an extent and a first index for each dimension.
 void declare_shape(writer *writer, const parameter *parameter);
 // The name as a ref over the pointer kpl_pN, and as the macro that reaches an element.

@@ -34,9 +34,23 @@ typedef struct argument_traits {
   };
   uint8_t generator; // of a pool
   uint8_t replayed;  // the pool's key is in memory
+  uint32_t length;   // of a list of numbers
 } argument_traits;
 
-typedef enum c_kind { C_BOOL, C_SIGNED, C_UNSIGNED, C_FLOATING, C_STRUCT, C_ARRAY } c_kind;
+// Those after C_ARRAY occur only inside the user's C. A ref is a view, a span or a ref, as a value.
+typedef enum c_kind {
+  C_BOOL,
+  C_SIGNED,
+  C_UNSIGNED,
+  C_FLOATING,
+  C_STRUCT,
+  C_ARRAY,
+  C_POINTER,
+  C_FUNCTION,
+  C_REF,
+  C_VOID,
+  C_UNKNOWN
+} c_kind;
 
 typedef struct c_field {
   const char *name;
@@ -55,7 +69,7 @@ typedef struct c_type {
   const snippet *copy;          // a struct's hook, or NULL
 } c_type;
 
-static inline bool is_c_number(const c_type *type) { return type->kind != C_STRUCT && type->kind != C_ARRAY; }
+static inline bool is_c_number(const c_type *type) { return type->kind <= C_FLOATING; }
 static inline bool is_c_integer(const c_type *type) { return type->kind == C_SIGNED || type->kind == C_UNSIGNED; }
 
 // An argument, without its value.
@@ -73,13 +87,21 @@ struct writer;
 typedef struct parameter_kind {
   bool is_indexed;   // the body reaches its elements as x(i, j)
   bool has_pointer;  // they are in memory that a separate parameter, kpl_pN, points to
+  bool is_list;      // of views, each of which the body reaches as f[k]. Its pointer is to their refs
+  bool is_array;     // of `length` values
   bool is_value;     // it is one read-only value, which every item sees alike
   const char *needs; // a file in jit/kernels, or NULL
   // Writes its members of `kpl_params`, which take a multiple of 8 bytes. May be NULL.
   void (*declare_fields)(struct writer *writer, const parameter *parameter);
+  // Writes functions of its own, after the built-ins. May be NULL.
+  void (*declare_functions)(struct writer *writer, const parameter *parameter);
   // Gives the body its name.
   void (*declare_local)(struct writer *writer, const parameter *parameter);
 } parameter_kind;
+
+static inline bool is_view(const parameter *parameter) {
+  return parameter->kind->is_indexed && parameter->kind->has_pointer;
+}
 
 // One leaf of a reducer, which stands `count` times in the accumulator.
 typedef struct reducer_leaf {
@@ -105,7 +127,9 @@ typedef struct signature {
   ARRAY(const snippet *) pieces;    // all that the user wrote, for errors to point into; the body first
   ARRAY(parameter) parameters;
   ARRAY(ref_type) refs;
-  ARRAY(const c_type *) structs; // those that algorithms may compare or copy, by name
+  ARRAY(const c_type *) structs; // that the arguments and the libraries bring, sorted by name
+  bool lacks_arguments;          // it is read only to learn which it needs
+  bool has_unseen_macros;        // the compiler's command defines some
 
   const c_type *accumulator; // NULL if nothing is reduced
   ARRAY(reducer_leaf) leaves;

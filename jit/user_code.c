@@ -1,14 +1,45 @@
-// The user's C is pasted as it is, but for the names that must be spelled kpl_arg_NAME: those that C++ or the
-// preprocessor reserves, and those of our macros where it also has members of that name.
+// Code that the front end has parsed is printed from its tokens, with the user's macros expanded and with the edits of
+// the passes. Other code is pasted as plain text, by plain_code.c. Either way some names go in disguise, as
+// kpl_arg_NAME: paths through records, words that C++ or the preprocessor reserves, and names of our macros that the
+// code also uses for something else.
 #include "jit/user_code.h"
-#include "base/tunables.h"
+#include "jit/edits.h"
 #include "jit/front/keywords.h"
+#include "jit/passes/c_meaning.h"
 #include "jit/passes/staging.h"
+#include "jit/passes/unrolling.h"
+#include "jit/plain_code.h"
+
+// ---- Names ----
+
+static bool is_provided(const node *node) {
+  const symbol_kind kind = node->symbol ? node->symbol->kind : SYMBOL_UNDECLARED;
+  return kind == SYMBOL_ARGUMENT || kind == SYMBOL_INDEX || kind == SYMBOL_ACCUMULATOR || kind == SYMBOL_PROVIDED;
+}
+
+// As a member's, a local's or a label's.
+static bool has_other_use(const writer *writer, const char *name) {
+  const node *block = writer->block;
+  if (!block) return names_member(writer->signature, name);
+  int others = 0;
+  for (int n = block->first; n <= block->last; n++) others += is(&writer->effects->syntax->tokens.items[n], name);
+  WALK (at, block) others -= is_provided(at) && same_string(at->symbol->name->text, name);
+  return others > 0;
+}
+
+bool can_be_macro(const writer *writer, const char *name) { return writer->block || !has_other_use(writer, name); }
+
+bool is_renamed(const writer *writer, const char *name) {
+  FOR_EACH (renamed, writer->renamed) {
+    if (same_string(*renamed, name)) return true;
+  }
+  return false;
+}
 
 static const char *introduce(writer *writer, const char *name, bool clashes) {
-  if (clashes || is_cxx_keyword(name) || same_string(name, "defined")) {
+  if (clashes || is_cxx_keyword(name) || same_string(name, "defined") || strchr(name, '.')) {
     PUSH(&writer->arena, &writer->renamed, name);
-    name = arena_printf(&writer->arena, "kpl_arg_%s", name);
+    name = disguise(&writer->arena, name);
   }
   WRITE(writer, "#undef %s\n", name);
   return name;
@@ -16,96 +47,82 @@ static const char *introduce(writer *writer, const char *name, bool clashes) {
 
 const char *introduce_variable(writer *writer, const char *name) { return introduce(writer, name, false); }
 
-const char *introduce_macro_name(writer *writer, const char *name) {
-  return introduce(writer, name, has_member(writer->effects, name));
-}
-
 void introduce_macro(writer *writer, const char *name, const char *meaning) {
-  const char *spelling = introduce_macro_name(writer, name);
+  const char *spelling = introduce(writer, name, has_other_use(writer, name));
   WRITE(writer, "#define %s %s\n", spelling, meaning);
 }
 
-static bool is_renamed(const writer *writer, const char *word, const char *end) {
-  FOR_EACH (name, writer->renamed) {
-    if (is_word(word, end, *name)) return true;
+// ---- Edits that every kernel needs ----
+
+// f[k] becomes kpl_listed3(k), and f[k](i) becomes kpl_at(kpl_listed3(k), i).
+static void edit_listed(writer *writer, const node *listed) {
+  const node *call = listed->parent;
+  const parameter *list = listed->symbol->parameter;
+  const bool is_called = call->kind == NODE_CALL && call->child == listed;
+  if (is_called) {
+    insert_before(writer, listed->first, "kpl_at(");
+    replace_token(writer, call->at, list->traits.rank ? ", " : ", 0");
   }
-  return false;
+  replace_tokens(writer, listed->at, listed->mark + 1, arena_printf(&writer->arena, "kpl_listed%d(", list->number));
+  replace_token(writer, listed->child->last + 1, ")");
 }
 
-// If the staged loop's header or one of its elements starts at `at`, writes what replaces that, and returns its end.
-static const char *replace_staged(writer *writer, const char *at) {
-  const staging *loop = writer->schedule->staging;
-  if (at == loop->start) {
-    WRITE(writer, "KPL_SWEEP(%s, %s)", loop->type, loop->counter.text);
-    return loop->step;
-  }
-  FOR_EACH (view, writer->signature->parameters) {
-    if (!loop->is_staged[view->number] || !take_staged(loop, view, &at)) continue;
-    const char *prefix = is_renamed(writer, view->name, view->name + strlen(view->name)) ? "kpl_arg_" : "";
-    WRITE(writer, "KPL_STAGED(%d, %s%s, %s)", view->number, prefix, view->name, loop->counter.text);
-    return at;
-  }
-  return NULL;
+static void edit_numbers(writer *writer, const node *name) {
+  const parameter *list = name->symbol->parameter;
+  const node *index = name->next;
+  if (name->usage == USED_FOR_SHAPE)
+    replace_tokens(writer, name->at, name->mark, arena_printf(&writer->arena, "kpl_length%d", list->number));
+  if (!writer->signature->traits.checked || name->parent->kind != NODE_SUBSCRIPT || !index || name->is_unevaluated)
+    return;
+  if (name->parent->usage == ADDRESS_TAKEN) return; // one past the end is allowed
+  insert_before(writer, index->first,
+                arena_printf(&writer->arena, "KPL_ITEM(%d, %d, (", list->number, (int)list->traits.length));
+  insert_after(writer, index->last, "))");
 }
 
-void finish_function(writer *writer, const snippet *statements) {
-  const bool is_body = statements == writer->signature->body;
-  const staging *staging = is_body ? writer->schedule->staging : NULL;
+static void edit_names(writer *writer, const node *root) {
+  WALK (at, root) {
+    const symbol *symbol = at->symbol;
+    if (!symbol) continue;
+    if (symbol->alias) replace_token(writer, at->at, symbol->alias);
+    if (is_provided(at) && is_renamed(writer, symbol->name->text))
+      replace_tokens(writer, at->at, at->mark, disguise(&writer->arena, symbol->name->text));
+    if (at->kind == NODE_LISTED) edit_listed(writer, at);
+    if (symbol->parameter && symbol->parameter->kind->is_array) edit_numbers(writer, at);
+  }
+}
+
+// ---- Functions ----
+
+void start_function(writer *writer, const snippet *statements, const char *head) {
+  const syntax *syntax = writer->effects->syntax;
+  writer->statements = statements;
+  writer->block = syntax ? syntax->functions.items[writer->functions_started++] : NULL;
+  writer->renamed.count = 0;
+  WRITE(writer, "KPL_INLINE void %s {\n", head);
+}
+
+void finish_function(writer *writer) {
+  const node *block = writer->block;
   WRITE(writer, "{\n");
-  bool is_plain = true; // not a member's name, or a directive's
-  for (const char *at = text_string(&statements->code), *end; *at; at = end) {
-    if (staging && is_plain && (end = replace_staged(writer, at))) {
-      for (int line = line_at(at, end); line > 1; line--) WRITE(writer, "\n");
-      continue;
+  if (block) {
+    edit_names(writer, block);
+    if (block == writer->effects->syntax->body) {
+      if (writer->schedule->staging) edit_staged_loop(writer);
+      if (writer->schedule->unrolls_loops) edit_unrolled_loops(writer);
     }
-    end = token_end(at);
-    if (is_body && writer->schedule->unrolls_loops && starts_short_loop(at))
-      WRITE(writer, "_Pragma(\"unroll %d\") ", UNSTAGED_UNROLL);
-    if (is_plain && is_letter(*at) && is_renamed(writer, at, end)) WRITE(writer, "kpl_arg_");
-    text_append(writer->out, at, end - at);
-    if (staging && end == staging->end) WRITE(writer, " KPL_END_SWEEP ");
-    if (!is_blank(*at)) is_plain = *at != '.' && *at != '#' && !(*at == '>' && at[-1] == '-');
+    keep_c_meaning(writer, block);
+    print_node(writer, block);
+  } else {
+    paste_plain_statements(writer);
   }
   WRITE(writer, GENERATED_LINE "}\n}\n#undef acc\n#undef other\n");
-  writer->renamed.count = 0;
-}
-
-// What a GPU's compiler needs before the declaration at `at`, if that gives a variable its first value.
-static const char *storage_for(const char *at) {
-  bool is_constant = false;
-  for (; *at && !strchr("=;({#", *at); at = token_end(at))
-    is_constant = is_word(at, token_end(at), "const") || (is_constant && *at != '*');
-  return *at != '=' ? "" : is_constant ? "constexpr " : "__device__ ";
-}
-
-// GPUs take a library's functions as they are, but not its tables.
-static void paste_library(const char *code, bool is_gpu, text *out) {
-  bool between = true, in_function = false; // the first: between declarations
-  char last = 0;
-  int depth = 0;
-  for (const char *at = code, *end; *at; at = end) {
-    end = token_end(at);
-    while (*at == '#' && *end && (*end != '\n' || end[-1] == '\\')) end = token_end(end);
-    if (is_gpu && between && is_letter(*at)) text_put(out, storage_for(at));
-    text_append(out, at, end - at);
-    if (*at == '{' && depth == 0) in_function = last == ')';
-    depth += (*at == '{') - (*at == '}');
-    if (is_blank(*at) || *at == '#' || *at == '/') continue;
-    last = *at;
-    between = depth == 0 && (*at == ';' || (*at == '}' && in_function));
-  }
-}
-
-void write_libraries(writer *writer) {
-  FOR_EACH (library, writer->signature->libraries)
-    paste_library(text_string(&(*library)->code), writer->schedule->is_gpu, writer->out);
-  WRITE(writer, GENERATED_LINE);
 }
 
 void write_body(writer *writer) {
   const signature *signature = writer->signature;
   const kernel_traits *traits = &signature->traits;
-  WRITE(writer, "KPL_INLINE void kpl_body(KPL_CONTEXT, kpl_index kpl_i, kpl_acc *kpl_own, bool kpl_final) {\n");
+  start_function(writer, signature->body, "kpl_body(KPL_CONTEXT, kpl_index kpl_i, kpl_acc *kpl_own, bool kpl_final)");
   for (int d = 0; d < traits->rank; d++) {
     const char *name = introduce_variable(writer, signature->indices[d]);
     WRITE(writer, "const int64_t %s = kpl_i.kpl_is[%d];\n", name, d);
@@ -114,5 +131,37 @@ void write_body(writer *writer) {
   if (traits->pattern == PATTERN_SCAN) WRITE(writer, "const bool final = kpl_final;\n");
   FOR_EACH (parameter, signature->parameters) parameter->kind->declare_local(writer, parameter);
   if (traits->pattern != PATTERN_FOR) introduce_macro(writer, "acc", "(kpl_own->kpl_v)");
-  finish_function(writer, signature->body);
+  finish_function(writer);
+}
+
+// ---- Libraries ----
+
+// GPUs take a library's functions as they are, but must be told where its tables go.
+static void place_on_device(writer *writer, const node *declaration) {
+  bool has_values = false, is_constant = true;
+  EACH_CHILD (variable, declaration) {
+    if (variable->kind != NODE_VARIABLE) continue;
+    has_values |= variable->child != NULL;
+    is_constant &= variable->is_const && variable->child;
+  }
+  if (has_values) insert_before(writer, declaration->first, is_constant ? "constexpr " : "__device__ ");
+}
+
+static void print_libraries(writer *writer, const syntax *syntax) {
+  if (syntax->min_blocks) WRITE(writer, "#define KPL_MIN_BLOCKS %s\n", syntax->min_blocks);
+  FOR_EACH (declaration, syntax->declarations) {
+    if (!(*declaration)->is_reached) continue;
+    if (writer->schedule->is_gpu) place_on_device(writer, *declaration);
+    edit_names(writer, *declaration);
+    keep_c_meaning(writer, *declaration);
+    print_node(writer, *declaration);
+  }
+}
+
+void write_libraries(writer *writer) {
+  if (writer->effects->syntax)
+    print_libraries(writer, writer->effects->syntax);
+  else
+    paste_plain_libraries(writer);
+  WRITE(writer, GENERATED_LINE);
 }

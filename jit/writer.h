@@ -14,7 +14,13 @@ typedef struct writer {
   text *out;
   arena arena;
   bool pasted[MAX_KERNEL_FILES];
-  ARRAY(const char *) renamed; // in the function that is being written, these names are spelled kpl_arg_NAME
+  struct edit *edits; // one for each token, once there are any
+
+  // The function that is being written around the user's C.
+  int functions_started;
+  const snippet *statements;
+  const node *block;           // NULL if the statements were not parsed
+  ARRAY(const char *) renamed; // the names that it knows in disguise
 } writer;
 
 #define WRITE(writer, ...) text_printf((writer)->out, __VA_ARGS__)

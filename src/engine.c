@@ -94,6 +94,8 @@ void kpl_engine_destroy(kpl_engine *engine) {
     next = object->next;
     free(object);
   }
+  table_free(&engine->programs, free);
+  table_free(&engine->warnings, NULL);
   table_free(&engine->reducers, reducer_free);
   table_free(&engine->types, type_free);
   table_free(&engine->sources, source_free);

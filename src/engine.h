@@ -22,6 +22,13 @@ void *object_create(kpl_engine *engine, size_t size, void (*destroy)(void *));
 
 enum { MAX_DEVICES = 32, RECENT_KERNELS = 4 };
 
+// The refs of a list of views, in the memory of the space that reads them.
+typedef struct list_table {
+  digest key;
+  struct allocation *allocation;
+  uint64_t last_used;
+} list_table;
+
 struct kpl_engine {
   uint32_t listened; // the categories of event that somebody wants now
   struct tools *tools;
@@ -35,7 +42,10 @@ struct kpl_engine {
   object objects;   // the head of a ring
   object *deferred; // released inside a listener, and still to be destroyed
   bool closing;     // releases do nothing, since everything is about to go
-  table types, sources, reducers, kernels;
+  table types, sources, reducers, programs, kernels;
+  table warnings; // that have been given
+  list_table list_tables[KPL_MAX_ARGS];
+  uint64_t clock; // ticks at each use of a kernel or a list's table
 
   kpl_space *spaces[MAX_DEVICES]; // the default instances of the open devices
   int space_count;

@@ -1,11 +1,11 @@
 // Which words may name something in a kernel, given that kernels are compiled both as C and as C++.
 #include "src/names.h"
+#include "base/unicode.h"
 #include "src/data/type.h"
 #include "src/engine.h"
 
 static const char *objection_to(const char *name) {
-  size_t length = 0;
-  while (is_letter(name[length]) || (length && is_digit(name[length]))) length++;
+  const size_t length = name_length(name);
   if (!length || name[length]) return "a name in C has only letters, digits and _, and does not start with a digit";
   if (type_named(name)) return "it is a type";
   if (is_c_keyword(name)) return "it is a keyword of C";
@@ -15,10 +15,23 @@ static const char *objection_to(const char *name) {
   return NULL;
 }
 
+bool is_valid_name(const char *name) { return strlen(name) <= MAX_NAME_LENGTH && !objection_to(name); }
+
 status check_name(kpl_engine *engine, const char *role, const char *name) {
   if (!name) return REFUSE(engine, "the %s has no name", role);
   if (strnlen(name, MAX_NAME_LENGTH + 1) > MAX_NAME_LENGTH)
     return REFUSE(engine, "the %s name '%.20s...' is over the limit of %d characters", role, name, MAX_NAME_LENGTH);
   const char *objection = objection_to(name);
   return objection ? REFUSE(engine, "'%s' is not a valid %s name: %s", name, role, objection) : OK;
+}
+
+status check_path(kpl_engine *engine, const char *path) {
+  char name[MAX_NAME_LENGTH + 2];
+  for (const char *at = path;; at++) {
+    const size_t length = strcspn(at, ".");
+    *stpncpy(name, at, min64(length, sizeof name - 1)) = '\0';
+    TRY(check_name(engine, "argument", name));
+    at += length;
+    if (!*at) return OK;
+  }
 }

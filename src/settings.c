@@ -33,14 +33,22 @@ static status set_threads(kpl_engine *engine, const char *value) {
   return OK;
 }
 
-static status set_checked(kpl_engine *engine, const char *value) {
+static status set_switch(kpl_engine *engine, const char *key, bool *setting, const char *value) {
   static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
   for (int n = 0; n < COUNT_OF(words); n++)
     if (strcasecmp(value ? value : "0", words[n]) == 0) {
-      engine->settings.checked = n % 2;
+      *setting = n % 2;
       return OK;
     }
-  return REFUSE(engine, "checked must be 1 or 0, not '%s'", value);
+  return REFUSE(engine, "%s must be 1 or 0, not '%s'", key, value);
+}
+
+static status set_checked(kpl_engine *engine, const char *value) {
+  return set_switch(engine, "checked", &engine->settings.checked, value);
+}
+
+static status set_explain(kpl_engine *engine, const char *value) {
+  return set_switch(engine, "explain", &engine->settings.explain, value);
 }
 
 // Read by hand, since strtod follows the locale.
@@ -104,6 +112,7 @@ static const struct setting {
     {"space", "KPL_SPACE", set_space, false},
     {"threads", "KPL_THREADS", set_threads, false},
     {"checked", "KPL_CHECKED", set_checked, false},
+    {"explain", "KPL_EXPLAIN", set_explain, true},
     {"memory_limit", "KPL_MEMORY_LIMIT", set_memory_limit, false},
     {"cache_dir", "KPL_CACHE_DIR", set_cache_dir, false},
     {"also_compile", "KPL_ALSO_COMPILE", set_also_compile, true},

@@ -10,7 +10,7 @@ enum { MAX_TARGETS = 8 };
 typedef struct settings {
   char *space, *dump_source, *cache_dir, *cc; // NULL for the default
   int threads;                                // 0 for the default
-  bool checked;
+  bool checked, explain;
   uint64_t memory_limit; // 0 for none
   int also_count;
   struct {

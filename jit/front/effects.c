@@ -1,111 +1,234 @@
-// Reads the words of the user's C, to learn which built-ins it needs and how heavy an item may be.
+// Sums a kernel up. It starts from the body and the reducer, and follows names into the libraries, so what nothing
+// reaches has no effect, and is left out of the source. If parsing gives up, all that is left is to list the words.
 #include "jit/front/effects.h"
-#include "base/tunables.h"
+#include "base/unicode.h"
+#include "jit/front/built_ins.h"
+#include "jit/front/keywords.h"
+#include "jit/front/mistakes.h"
+#include "jit/front/parser.h"
+#include "jit/front/types.h"
 
-static bool has_word(const word_list *list, const char *name, size_t length) {
+enum { MAX_PATH_BYTES = 256 };
+
+// ---- Questions ----
+
+bool reaches_word(const effects *effects, const char *name, size_t length) {
   const bool is_prefix = name[length - 1] == '*';
   length -= is_prefix;
-  FOR_EACH (word, *list) {
-    if ((is_prefix ? word->length >= length : word->length == length) && !memcmp(word->start, name, length))
-      return true;
+  FOR_EACH (reached, effects->built_ins) {
+    if (strncmp(*reached, name, length) == 0 && (is_prefix || !(*reached)[length])) return true;
   }
   return false;
 }
 
-bool reaches_word(const effects *effects, const char *name, size_t length) {
-  return has_word(&effects->ours, name, length);
-}
-bool has_member(const effects *effects, const char *name) { return has_word(&effects->members, name, strlen(name)); }
-
-static void add_word(arena *arena, word_list *list, const char *start, size_t length) {
-  if (!has_word(list, start, length)) PUSH(arena, list, (word){start, length});
-}
-
-bool is_word(const char *at, const char *end, const char *word) {
-  return (size_t)(end - at) == strlen(word) && starts_with(at, word);
-}
-
-const char *skip_blanks(const char *at) {
-  while (is_blank(*at) || starts_with(at, "/*") || starts_with(at, "//")) at = token_end(at);
-  return at;
-}
-
-bool take(const char **at, const char *word) {
-  const char *start = skip_blanks(*at), *end = token_end(start);
-  if (!is_word(start, end, word)) return false;
-  *at = end;
+bool is_certain(const effects *effects, const node *node) {
+  if (node->is_unevaluated || node->is_conditional || node->first >= effects->first_exit) return false;
+  for (const loop *loop = loop_around(node); loop; loop = loop->outer) {
+    int64_t first, last;
+    if (loop->may_leave_early || loop->may_skip || !constant_range(loop, &first, &last)) return false;
+  }
   return true;
 }
 
-bool take_fact(const char **at, const char *name) {
-  static const char *const facts[] = {"kpl_extent", "kpl_begin", "kpl_end", "kpl_size", "kpl_typeof"};
-  for (int n = 0; n < COUNT_OF(facts); n++) {
-    const char *end = *at;
-    if (take(&end, facts[n]) && take(&end, "(") && take(&end, name) && *skip_blanks(end) != '(') return *at = end, true;
+// A scan's body reads `acc` to store it. In a reduction, what it reads depends on the order.
+bool folds_exactly(const signature *signature, const effects *effects) {
+  if (!signature->joins_exactly || !is_understood(effects)) return false;
+  int mentions = 0;
+  FOR_EACH (fold, effects->folds) {
+    if (!fold->is_exact) return false;
+    mentions += fold->mentions;
   }
-  return false;
+  const bool may_read = signature->traits.pattern == PATTERN_SCAN;
+  return !effects->accumulator_escapes && (may_read || mentions == effects->accumulator_mentions);
 }
 
-// One that is marked for unrolling does not count.
-bool has_loop(const char *code) {
-  bool unrolled = false;
-  for (const char *at = code, *end; *at; at = end) {
-    end = token_end(at);
-    if (!unrolled && (is_word(at, end, "for") || is_word(at, end, "while") || is_word(at, end, "goto"))) return true;
-    if (!is_blank(*at)) unrolled = is_word(at, end, "KPL_UNROLL");
-  }
-  return false;
+int count_words(const syntax *syntax, const node *node) {
+  int count = 0;
+  for (int n = node->first; n <= node->last; n++) count += syntax->tokens.items[n].kind == TOKEN_WORD;
+  return count;
 }
 
-bool starts_short_loop(const char *at) {
-  if (!is_word(at, token_end(at), "for")) return false;
-  bool in_header = true, to_end = false;
-  int depth = 0, words = 0;
-  for (const char *end = token_end(at); *(at = end) && words < STAGED_LOOP_WORDS;) {
-    end = token_end(at);
-    words += is_letter(*at);
-    if (is_word(at, end, "for") || is_word(at, end, "while") || is_word(at, end, "do")) return false;
-    to_end |=
-        in_header && (is_word(at, end, "kpl_extent") || is_word(at, end, "kpl_end") || is_word(at, end, "kpl_len"));
-    depth += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
-    if (depth == 0 && *at == ')') in_header = false;
-    if (depth == 0 && (*at == ';' || *at == '}')) return to_end;
-  }
-  return false;
+// ---- What is reached ----
+
+typedef ARRAY(node *) node_list;
+
+static void note_word(reader *reader, word *word) {
+  effects *effects = reader->effects;
+  if (word->is_listed) return;
+  word->is_listed = true;
+  if (is_ours(word->text)) PUSH(reader->arena, &effects->built_ins, word->text);
+  effects->prints |= same_string(word->text, "printf");
+  effects->has_unroll_hint |= strstr(word->text, "unroll") || strstr(word->text, "UNROLL");
+  static const char *const non_finite[] = {"INFINITY", "HUGE_VAL", "NAN",  "nan",  "isnan",   "isinf",
+                                           "isfinite", "isnormal", "fmin", "fmax", "kpl_std_"};
+  for (int n = 0; n < COUNT_OF(non_finite); n++) effects->names_non_finite |= starts_with(word->text, non_finite[n]);
 }
 
-static void add_code(arena *arena, effects *effects, const snippet *snippet) {
-  const char *code = text_string(&snippet->code);
-  effects->loops |= has_loop(code);
-  static const char *const non_finite[] = {"INFINITY", "HUGE_VAL", "NAN",      "nan",  "isnan",
-                                           "isinf",    "isfinite", "isnormal", "fmin", "fmax"};
-  bool is_member = false;
-  for (const char *at = code, *end; *at; at = end) {
-    end = token_end(at);
-    if (is_blank(*at)) continue;
-    if (is_letter(*at)) {
-      effects->words++;
-      effects->has_short_loop |= starts_short_loop(at);
-      effects->unrolls |= is_word(at, end, "unroll") || is_word(at, end, "KPL_UNROLL") || is_word(at, end, "_Pragma");
-      for (int n = 0; n < COUNT_OF(non_finite); n++) effects->non_finite |= starts_with(at, non_finite[n]);
-      effects->prints |= is_word(at, end, "printf");
-      if (is_member)
-        add_word(arena, &effects->members, at, end - at);
-      else if (starts_with(at, "kpl_") || starts_with(at, "KPL_"))
-        add_word(arena, &effects->ours, at, end - at);
+static void reach_symbol(reader *reader, symbol *symbol, node_list *waiting) {
+  if (symbol->linked) symbol = symbol->linked;
+  if (symbol->is_reached) return;
+  symbol->is_reached = true;
+  if (symbol->alias) note_word(reader, word_for(reader, symbol->alias));
+  FOR_EACH (declaration, symbol->declarations) PUSH(reader->arena, waiting, *declaration);
+}
+
+static bool is_loop(const node *node) {
+  if (node->kind != NODE_FOR) return is_op(node, NODE_JUMP, "goto");
+  const struct node *test = nth_child(node, 1);
+  const bool never_repeats = test->value.is_known && !is_true(test); // as `do { ... } while (0)` in a macro
+  return !node->loop->is_unrolled && !never_repeats;
+}
+
+static void reach(reader *reader, node *root, node_list *waiting) {
+  effects *effects = reader->effects;
+  const syntax *syntax = effects->syntax;
+  const bool runs = root->kind == NODE_BLOCK || (root->last_child && root->last_child->kind == NODE_FUNCTION);
+  trace_flow(reader->arena, root);
+  for (int n = root->first; n <= root->last; n++) {
+    const token *token = &syntax->tokens.items[n];
+    if (token->kind == TOKEN_WORD || token->kind == TOKEN_PRAGMA) note_word(reader, token->word);
+  }
+  if (runs) effects->words += count_words(syntax, root);
+  WALK (at, root) {
+    if (at->symbol) reach_symbol(reader, at->symbol, waiting);
+    if (at->is_dead && !at->parent->is_dead) effects->words -= count_words(syntax, at);
+    const bool loops = is_loop(at) && !at->is_dead;
+    effects->has_loop |= loops;
+    effects->body_has_loop |= loops && root == syntax->body;
+    note_mistake_in(reader, syntax, at);
+  }
+}
+
+// A declaration of a type stays, since the tree does not say who uses a struct by its tag.
+static void reach_all(reader *reader) {
+  const syntax *syntax = reader->effects->syntax;
+  node_list waiting = {0};
+  FOR_EACH (function, syntax->functions) PUSH(reader->arena, &waiting, *function);
+  FOR_EACH (declaration, syntax->declarations) {
+    if ((*declaration)->defines_type) PUSH(reader->arena, &waiting, *declaration);
+  }
+  for (int n = 0; n < waiting.count; n++)
+    if (!waiting.items[n]->is_reached) reach(reader, waiting.items[n], &waiting);
+}
+
+// ---- What the body does ----
+
+static void note_usage(argument_effect *effect, usage usage) {
+  effect->is_read |= usage != WRITTEN;
+  effect->is_written |= may_change(usage);
+  effect->is_assigned |= usage == WRITTEN || usage == UPDATED;
+  effect->escapes |= usage == ADDRESS_TAKEN;
+}
+
+static void note_access(reader *reader, const node *element) {
+  effects *effects = reader->effects;
+  const parameter *view = element->symbol->parameter;
+  affine *indices = arena_allocate(reader->arena, view->traits.rank * sizeof *indices);
+  const node *index = element->child;
+  for (int d = 0; d < view->traits.rank && index; d++, index = index->next) indices[d] = affine_of(index);
+  note_usage(&effects->arguments[view->number], element->usage);
+  PUSH(reader->arena, &effects->accesses, (element_access){element, view, is_certain(effects, element), indices});
+}
+
+static void note_argument(reader *reader, const node *node) {
+  const parameter *parameter = node->symbol->parameter;
+  argument_effect *effect = &reader->effects->arguments[parameter->number];
+  const bool is_called = node->parent->kind == NODE_CALL && node->parent->child == node;
+  if (node->kind == NODE_ELEMENT) return note_access(reader, node);
+  if (node->usage == USED_FOR_SHAPE) return;
+  if (parameter->kind->is_value) return note_usage(effect, USED_AS_VALUE);
+  note_usage(effect, node->kind == NODE_LISTED && is_called ? node->usage : ADDRESS_TAKEN);
+}
+
+static int find_first_exit(const node *body) {
+  int first = body->last + 1;
+  WALK (at, body) {
+    if (is_op(at, NODE_JUMP, "goto")) return body->first;
+    if (is_op(at, NODE_JUMP, "return") && !at->is_dead) first = (int)min64(first, at->first);
+  }
+  return first;
+}
+
+static void read_body(reader *reader) {
+  effects *effects = reader->effects;
+  const node *body = effects->syntax->body;
+  effects->arguments = arena_allocate(reader->arena, reader->signature->parameters.count * sizeof *effects->arguments);
+  effects->first_exit = find_first_exit(body);
+  WALK (at, body) {
+    if (at->is_unevaluated) continue;
+    if (at->loop) PUSH(reader->arena, &effects->loops, at->loop);
+    if (at->symbol && at->symbol->kind == SYMBOL_ARGUMENT) note_argument(reader, at);
+    if (is_named(at, SYMBOL_ACCUMULATOR)) {
+      effects->accumulator_mentions++;
+      effects->accumulator_escapes |= at->usage == ADDRESS_TAKEN;
     }
-    is_member = *at == '.' || (*at == '>' && at > code && at[-1] == '-');
+    fold fold;
+    const bool assigns = at->kind == NODE_ASSIGN || at->kind == NODE_STEP;
+    if (assigns && read_fold(reader->signature, effects->syntax, at, &fold)) PUSH(reader->arena, &effects->folds, fold);
   }
 }
 
-effects effects_of(const signature *signature, arena *arena) {
-  effects effects = {0};
-  add_code(arena, &effects, signature->body);
-  FOR_EACH (library, signature->libraries) add_code(arena, &effects, *library);
+// ---- When parsing gives up ----
+
+// Notes a word, and each path that starts with it.
+static void list_paths(reader *reader, const char *at, size_t length) {
+  char path[MAX_PATH_BYTES];
+  for (size_t used = 0; length && used + length < sizeof path; length = name_length(at)) {
+    memcpy(path + used, at, length);
+    used += length;
+    note_name(reader, intern(reader, path, used), NAME_REACHED | NAME_AS_VALUE);
+    at = skip_blanks(at + length);
+    if (*at != '.') return;
+    at = skip_blanks(at + 1);
+    path[used++] = '.';
+  }
+}
+
+static void list_words(reader *reader, const snippet *snippet) {
+  for (const char *at = text_string(&snippet->code); *at; at = token_end(at)) {
+    const size_t length = name_length(at);
+    if (!length) continue;
+    note_word(reader, intern(reader, at, length));
+    list_paths(reader, at, length);
+  }
+}
+
+static void list_all_words(reader *reader) {
+  const signature *signature = reader->signature;
+  reader->in_body = true;
+  FOR_EACH (name, reader->names) (*name)->name_flags &= ~NAME_NEEDED;
+  FOR_EACH (library, signature->libraries) list_words(reader, *library);
   FOR_EACH (leaf, signature->leaves) {
     if (leaf->operation) continue;
-    add_code(arena, &effects, leaf->init);
-    add_code(arena, &effects, leaf->join);
+    list_words(reader, leaf->init);
+    list_words(reader, leaf->join);
   }
-  return effects;
+  list_words(reader, signature->body);
+}
+
+// ---- The whole ----
+
+static void read_kernel(reader *reader) {
+  effects *effects = reader->effects;
+  const int outcome = setjmp(reader->escape);
+  if (outcome == OUT_OF_ARENA) return;
+  if (outcome == GAVE_UP) {
+    effects->syntax = NULL;
+    list_all_words(reader);
+  } else {
+    if (reader->signature->has_unseen_macros) give_up(reader, &(token){0}, "what the compiler's command defines");
+    effects->syntax = parse_kernel(reader);
+    reach_all(reader);
+    read_body(reader);
+  }
+  FOR_EACH (name, reader->names) PUSH(reader->arena, &effects->names, (free_name){(*name)->text, (*name)->name_flags});
+}
+
+const effects *effects_of(const signature *signature, bool is_gpu, arena *arena) {
+  reader reader = {.arena = arena, .signature = signature, .is_gpu = is_gpu, .effects = NEW(arena, effects)};
+  if (!reader.effects) return NULL;
+  arena->on_failure = &reader.escape;
+  read_kernel(&reader);
+  arena->on_failure = NULL;
+  return reader.effects;
 }

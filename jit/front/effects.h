@@ -1,40 +1,73 @@
-// What the user's C does, as far as its words show.
+// The effects of a kernel: the summary of what its C does, on which every optimisation and check rests.
 #ifndef KPL_JIT_FRONT_EFFECTS_H
 #define KPL_JIT_FRONT_EFFECTS_H
 
-#include "jit/signature.h"
+#include "jit/front/affine.h"
+#include "jit/front/folds.h"
 
-typedef struct word {
-  const char *start;
-  size_t length;
-} word;
-typedef ARRAY(word) word_list;
+// One place where the body names an element of a view or of scratch.
+typedef struct element_access {
+  const node *node; // its `usage` says whether it reads or writes
+  const parameter *view;
+  bool is_certain;       // every item makes it, at every count of the loops around it
+  const affine *indices; // one for each dimension
+} element_access;
+
+// What the body does with one argument.
+typedef struct argument_effect {
+  bool is_read, is_written; // perhaps
+  bool is_assigned;         // in so many words
+  bool escapes;             // its elements may be reached in ways that are not among the accesses
+} argument_effect;
+
+// A name that the arguments may bear on. reader.h has the flags.
+typedef struct free_name {
+  const char *path;
+  int flags;
+} free_name;
 
 typedef struct effects {
-  word_list ours;    // each word that starts with kpl_ or KPL_, once
-  word_list members; // likewise the words that follow . or ->
+  // Why it is not understood, if `words` is set. Then nothing may be optimised.
+  remark doubt;
+  bool is_refused;      // for the reason in `doubt`
+  remark_list mistakes; // to show if the compiler refuses it
+  bool depends_on_target;
+
+  // These hold however little was understood, since in doubt they cover every word of the text.
+  ARRAY(free_name) names;
+  ARRAY(const char *) built_ins; // those that are reached, by the names that kernel files provide
+  bool prints;
+
+  const syntax *syntax; // NULL if the text could not be parsed; and then so is all that follows
+  ARRAY(element_access) accesses;
+  argument_effect *arguments; // by parameter
+  ARRAY(const loop *) loops;  // of the body
+  int first_exit;             // the token of the body's first `return`; or its start, if it has a `goto`
+  ARRAY(fold) folds;
+  int accumulator_mentions; // in the body
+  bool accumulator_escapes;
+
+  // Of the body and all that it reaches.
   int64_t words;
-  bool loops, has_short_loop, unrolls, prints;
-  bool non_finite; // it names an infinity or a NaN, or a function that tests for one
+  bool has_loop, body_has_loop; // one that is marked for unrolling does not count
+  bool has_unroll_hint;
+  bool names_non_finite; // an infinity or a NaN, or a function that tests for one
 } effects;
 
-effects effects_of(const signature *signature, arena *arena);
+// The result lives in `arena`, whose `failed` says if memory ran out.
+const effects *effects_of(const signature *signature, bool is_gpu, arena *arena);
+
+static inline bool is_understood(const effects *effects) { return !effects->doubt.words; }
 // `name` may end with * to match a prefix.
 bool reaches_word(const effects *effects, const char *name, size_t length);
 static inline bool reaches(const effects *effects, const char *name) {
   return reaches_word(effects, name, strlen(name));
 }
-bool has_member(const effects *effects, const char *name);
-
-bool is_word(const char *at, const char *end, const char *word);
-// Comments count as blanks.
-const char *skip_blanks(const char *at);
-// Moves past the next token, if it is `word`.
-bool take(const char **at, const char *word);
-// Moves past "kpl_extent(name" or one of its kin, which touch no element.
-bool take_fact(const char **at, const char *name);
-bool has_loop(const char *code);
-// Whether the token at `at` starts a short, innermost `for` that runs to the end of a view.
-bool starts_short_loop(const char *at);
+// Whether every item runs a node of the body, at every count of the loops around it.
+bool is_certain(const effects *effects, const node *node);
+// Whether any order of items and joins leaves the same bits in the accumulator.
+bool folds_exactly(const signature *signature, const effects *effects);
+// The words that a node spans.
+int count_words(const syntax *syntax, const node *node);
 
 #endif

@@ -13,10 +13,13 @@ static const char cxx_keywords[] =
     "namespace new noexcept not not_eq nullptr operator or or_eq private protected public reinterpret_cast requires "
     "static_assert static_cast template this thread_local throw try typeid typename using virtual wchar_t xor xor_eq";
 
-static bool is_among(const char *words, const char *name) {
-  const size_t length = strlen(name);
-  for (const char *at = words; length && (at = strstr(at, name)); at += length)
-    if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length])) return true;
+bool is_among(const char *words, const char *name) {
+  for (const char *at = words; *name && (at = strchr(at, *name)); at++) {
+    if (at != words && at[-1] != ' ') continue;
+    int length = 1;
+    while (name[length] && name[length] == at[length]) length++;
+    if (!name[length] && (at[length] == ' ' || !at[length])) return true;
+  }
   return false;
 }
 

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+// Whether `name` is one of the `words`, which have a space between them.
+bool is_among(const char *words, const char *name);
 // The names of number types are not among these.
 bool is_c_keyword(const char *name);
 // A word that C++ reserves and C does not, such as `new`.

@@ -3,6 +3,7 @@
 #include "jit/front/snippet.h"
 #include "base/files.h"
 #include "base/table.h"
+#include "base/unicode.h"
 #include "base/util.h"
 
 #include <errno.h>
@@ -40,8 +41,13 @@ const char *token_end(const char *at) {
     for (at++; *at && *at != '\n' && *at != closer; at++) at += at[0] == '\\' && at[1];
     return at + (*at && *at != '\n');
   }
-  if (!is_letter(*at) && !is_digit(*at)) return at + (starts_with(at, "\\\n") ? 2 : *at != '\0');
-  while (is_letter(*at) || is_digit(*at)) at++;
+  if (!name_character(at)) return at + (starts_with(at, "\\\n") ? 2 : *at != '\0');
+  while (name_character(at)) at += name_character(at);
+  return at;
+}
+
+const char *skip_blanks(const char *at) {
+  while (is_blank(*at) || starts_with(at, "/*") || starts_with(at, "//")) at = token_end(at);
   return at;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/util.h"
 
 // A line of the user's script. `line` is 0 if there is no script.
 typedef struct place {
@@ -37,6 +38,11 @@ void snippet_free(snippet *snippet);
 void plain_line_ends(text *contents);
 // The end of the comment, string, character constant or word of C that starts at `at`; or else of its one character.
 const char *token_end(const char *at);
+// Comments count as blanks.
+const char *skip_blanks(const char *at);
+static inline bool is_word(const char *at, const char *end, const char *word) {
+  return (size_t)(end - at) == strlen(word) && starts_with(at, word);
+}
 // The number of the line that `at` is in.
 int line_at(const char *start, const char *at);
 

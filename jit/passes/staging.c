@@ -1,174 +1,187 @@
 // Finds a loop in which every item reads the same elements in the same order, as in an all-pairs sum. A GPU's block can
-// then load each element once, into shared memory. That puts barriers in the loop, so whatever is in doubt is refused.
+// then load each element once, into shared memory. That puts barriers in the loop, so the front end must prove that
+// every item comes to it, counts through it alike, and stays to its end; and that nothing writes the staged views.
 #include "jit/passes/staging.h"
 #include "base/tunables.h"
+#include "jit/edits.h"
+#include "jit/front/keywords.h"
+#include "jit/front/types.h"
+#include "jit/passes/uniform.h"
+#include "jit/user_code.h"
 
-#include <stdio.h>
+#include <inttypes.h>
 
-static const char *next_token(const char *at) { return skip_blanks(token_end(at)); }
-static bool is_token(const char *at, const char *word) { return is_word(at, token_end(at), word); }
+enum { TILE = 256 }; // counts of the loop: one for each thread of a block
 
-// The token after the bracket that closes the one at `at`.
-static const char *past_brackets(const char *at) {
-  int depth = 0;
-  do depth += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
-  while (*(at = next_token(at)) && depth > 0);
-  return at;
+// ---- Finding ----
+
+bool is_short_loop(const loop *loop) {
+  int64_t first, last;
+  return constant_range(loop, &first, &last) && last - first + 1 < TILE;
 }
 
-// Whether a macro could hide a jump or an assignment: any that stands for more than a number.
-static bool has_macros(const char *code) {
-  for (const char *at = code; *at; at = token_end(at)) {
-    const char *rest = at;
-    if (starts_with(at, UNSEEN_HEADER)) return true;
-    if (!take(&rest, "#") || !take(&rest, "define")) continue;
-    rest = token_end(skip_blanks(rest));
-    for (; *rest && *rest != '\n'; rest = token_end(rest)) {
-      const bool is_sign = *rest == '-' && rest[1] != '-';
-      if (!is_blank(*rest) && !is_digit(*rest) && !is_sign && !strchr("./", *rest)) return true;
-    }
-  }
-  return false;
+static bool is_run_alike(const effects *effects, const loop *loop) {
+  if (!is_counted(loop) || loop->outer || loop->may_leave_early || !is_certain(effects, loop->node)) return false;
+  return is_c_number(loop->bound->type) && is_uniform(effects, loop->start) && is_uniform(effects, loop->bound);
 }
 
-static bool starts_assignment(const char *at) {
-  while (*at == ')') at = next_token(at);
-  if (starts_with(at, "++") || starts_with(at, "--") || starts_with(at, "<<=") || starts_with(at, ">>=")) return true;
-  return *at == '=' ? at[1] != '=' : *at && strchr("+-*/%&|^", *at) && at[1] == '=';
-}
-
-// Whether the code in [at, end) only reads the variable, or the elements of the view, of that name.
-static bool only_reads(const char *at, const char *end, const char *name, bool is_view) {
-  for (bool may_change = false; (at = skip_blanks(at)) < end;) {
-    if (is_view && take_fact(&at, name)) continue;
-    if (is_token(at, name)) {
-      const char *after = next_token(at);
-      if (is_view && *after != '(') return false;
-      if (may_change || starts_assignment(is_view ? past_brackets(after) : after)) return false;
-    }
-    if (*at != '(') may_change = strchr("&+-", *at) && (*at == '&') != (at[-1] == *at); // after &, ++ or --
-    at = token_end(at);
+// The loop becomes a function, which a label or an enum could not follow.
+static bool is_worth_staging(const effects *effects, const loop *loop) {
+  if (is_short_loop(loop) || count_words(effects->syntax, loop->node->last_child) >= STAGED_LOOP_WORDS) return false;
+  WALK (at, loop->node) {
+    const bool is_named_label =
+        at->kind == NODE_LABEL && !same_string(at->op, "case") && !same_string(at->op, "default");
+    if (is_named_label || at->kind == NODE_ENUM || (at->kind == NODE_VARIABLE && at->is_static)) return false;
   }
   return true;
 }
 
-// Reads "kpl_extent(v, 0)", "kpl_size(v)" or the name of a number. Returns the parameter's number, or -1.
-static int take_bound(const signature *signature, const char **at) {
-  for (int n = 0; n < signature->parameters.count; n++) {
-    const parameter *parameter = &signature->parameters.items[n];
-    const c_type *type = parameter->type;
-    const char *end = *at;
-    const bool is_view = parameter->kind->has_pointer, is_extent = starts_with(skip_blanks(end), "kpl_extent");
-    const bool is_size = starts_with(skip_blanks(end), "kpl_size") && parameter->traits.rank == 1;
-    const bool found = is_view ? (is_extent || is_size) && take_fact(&end, parameter->name) &&
-                                     (is_size || (take(&end, ",") && take(&end, "0"))) && take(&end, ")")
-                               : parameter->kind->is_value && !parameter->constant && take(&end, parameter->name) &&
-                                     (type->kind == C_SIGNED || same_string(type->name, "double"));
-    if (found) return *at = end, n;
+// One index must be the counter plus a constant, and the others within constant ranges.
+static bool read_box(const element_access *access, const loop *loop, staged_view *box) {
+  *box = (staged_view){.view = access->view, .along = -1};
+  for (int d = 0; d < access->view->traits.rank; d++) {
+    const affine *index = &access->indices[d];
+    const int64_t scale = scale_of(index, loop, 0);
+    if (!offset_range(index, loop, &box->least[d], &box->most[d]) || scale_of(index, NULL, 0)) return false;
+    if (scale == 0) continue;
+    if (scale != 1 || index->count != 1 || index->is_narrowed || box->along >= 0) return false;
+    box->along = d;
   }
-  return -1;
+  return box->along >= 0;
 }
 
-// Reads "for (int j = 0; j < BOUND; j++)".
-static bool take_header(const signature *signature, const char **at, staging *loop) {
-  static const char *const types[] = {"int", "int32_t", "long", "int64_t"};
-  if (!take(at, "for") || !take(at, "(")) return false;
-  for (int n = 0; n < COUNT_OF(types) && !loop->type; n++)
-    if (take(at, types[n])) loop->type = types[n];
-  const char *name = skip_blanks(*at), *counter = loop->counter.text;
-  snprintf(loop->counter.text, sizeof loop->counter.text, "%.*s", (int)(token_end(name) - name), name);
-  if (!loop->type || !is_letter(*name) || !take(at, counter) || !take(at, "=") || !take(at, "0") || !take(at, ";") ||
-      !take(at, counter) || !take(at, "<") || (loop->bound = take_bound(signature, at)) < 0 || !take(at, ";"))
-    return false;
-  if (same_string(counter, signature->indices[0])) return false;
-  for (int n = 0; n < signature->parameters.count; n++)
-    if (same_string(counter, signature->parameters.items[n].name)) return false;
-  const bool is_postfix = take(at, counter);
-  if (!starts_with(*at = skip_blanks(*at), "++")) return false;
-  *at += strlen("++");
-  return (is_postfix || take(at, counter)) && take(at, ")");
+// For each thread.
+static int64_t bytes_of(const staged_view *box) {
+  int64_t bytes = (int64_t)box->view->type->size;
+  for (int d = 0; d < box->view->traits.rank && bytes <= STAGED_BYTES_EACH; d++)
+    bytes *= box->most[d] - box->least[d] + 1;
+  return bytes;
 }
 
-// The end of the statement at `at`, if that is a block or an expression, is short, and holds no loop or `break`.
-static const char *end_of_step(const char *at) {
-  const bool is_block = *(at = skip_blanks(at)) == '{';
-  for (int depth = 0, words = 0; *at && words < STAGED_LOOP_WORDS; at = next_token(at)) {
-    if (is_token(at, "for") || is_token(at, "while") || is_token(at, "break") ||
-        (!is_block && (is_token(at, "if") || *at == '{')))
-      break;
-    words += is_letter(*at);
-    depth += (*at == '{') - (*at == '}');
-    if (depth == 0 && *at == (is_block ? '}' : ';')) return at + 1;
+static bool enlarge(staged_view *box, const staged_view *other) {
+  if (other->along != box->along || other->least[box->along] != box->least[box->along]) return false;
+  for (int d = 0; d < box->view->traits.rank; d++) {
+    box->least[d] = min64(box->least[d], other->least[d]);
+    box->most[d] = max64(box->most[d], other->most[d]);
+  }
+  return true;
+}
+
+// False if it is of another kind than the view's earlier accesses, or if there is no more room.
+static bool add_box(arena *arena, staging *staging, staged_view box) {
+  staged_view *earlier = NULL;
+  int64_t others = 0;
+  FOR_EACH (known, staging->views) {
+    if (known->view == box.view)
+      earlier = known;
+    else
+      others += bytes_of(known);
+  }
+  if ((earlier && !enlarge(&box, earlier)) || others + bytes_of(&box) > STAGED_BYTES_EACH) return false;
+  if (earlier)
+    *earlier = box;
+  else
+    PUSH(arena, &staging->views, box);
+  return true;
+}
+
+static staging choose_views(const effects *effects, const loop *loop, arena *arena) {
+  const node *statement = loop->node->last_child;
+  staging found = {.loop = loop};
+  FOR_EACH (access, effects->accesses) {
+    const bool is_inside = access->node->first >= statement->first && access->node->last <= statement->last;
+    staged_view box;
+    if (is_inside && is_read_only(effects, access->view) && read_box(access, loop, &box) && add_box(arena, &found, box))
+      PUSH(arena, &found.accesses, access);
+  }
+  return found;
+}
+
+const staging *find_staging(const signature *signature, const effects *effects, arena *arena) {
+  enum { MOST_TRIES = 16 }; // keeps the work linear
+  const kernel_traits *traits = &signature->traits;
+  if (traits->pattern != PATTERN_FOR || traits->rank != 1 || traits->checked) return NULL;
+  int tries = 0;
+  FOR_EACH (loop, effects->loops) {
+    if (!is_run_alike(effects, *loop) || !is_worth_staging(effects, *loop) || ++tries > MOST_TRIES) continue;
+    const staging found = choose_views(effects, *loop, arena);
+    staging *kept = found.accesses.count ? NEW(arena, staging) : NULL;
+    if (!kept) continue;
+    *kept = found;
+    return kept;
   }
   return NULL;
 }
 
-bool take_staged(const staging *loop, const parameter *view, const char **at) {
-  const char *end = *at;
-  const bool found = end >= loop->step && end < loop->end && is_token(end, view->name) && take(&end, view->name) &&
-                     take(&end, "(") && take(&end, loop->counter.text) && take(&end, ")");
-  if (found) *at = end;
-  return found;
-}
+// ---- Writing ----
 
-static bool choose_views(const signature *signature, const char *code, staging *loop) {
-  size_t bytes = 0;
-  for (int n = 0; n < signature->parameters.count; n++) {
-    const parameter *view = &signature->parameters.items[n];
-    const argument_traits *traits = &view->traits;
-    if (!view->kind->has_pointer || traits->rank != 1 || !traits->exclusive || *view->type->definition ||
-        bytes + view->type->size > STAGED_BYTES_EACH || !only_reads(code, code + strlen(code), view->name, true))
-      continue;
-    for (const char *at = loop->step; at < loop->end && !loop->is_staged[n]; at = token_end(at))
-      loop->is_staged[n] = take_staged(loop, view, &at);
-    if (loop->is_staged[n]) bytes += view->type->size;
+static int64_t side_of(const staged_view *box, int d) { return box->most[d] - box->least[d] + 1; }
+static int64_t columns_of(const staged_view *box) { return bytes_of(box) / (int64_t)box->view->type->size; }
+
+// X(view, column, index, index, ...) for each element of a box, in row-major order.
+static void list_columns(writer *writer, const staged_view *box) {
+  const int rank = box->view->traits.rank;
+  for (int64_t column = 0; column < columns_of(box); column++) {
+    WRITE(writer, " X(%d, %" PRId64, box->view->number, column);
+    int64_t below = columns_of(box);
+    for (int d = 0; d < rank; d++) {
+      below /= side_of(box, d);
+      WRITE(writer, ", %s%" PRId64, d == box->along ? "kpl_count + " : "",
+            box->least[d] + column / below % side_of(box, d));
+    }
+    WRITE(writer, ")");
   }
-  return bytes > 0;
-}
-
-static bool read_loop(const signature *signature, const char *code, const char *at, staging *loop) {
-  *loop = (staging){.start = at, .step = at};
-  if (!take_header(signature, &loop->step, loop) || !(loop->end = end_of_step(loop->step))) return false;
-  const parameter *bound = &signature->parameters.items[loop->bound];
-  return only_reads(loop->step, loop->end, loop->counter.text, false) &&
-         only_reads(code, code + strlen(code), bound->name, bound->kind->has_pointer) &&
-         choose_views(signature, code, loop);
-}
-
-const staging *find_staging(const signature *signature, const effects *effects, arena *arena) {
-  const kernel_traits *traits = &signature->traits;
-  if (traits->pattern != PATTERN_FOR || traits->rank != 1 || traits->checked || !effects->loops ||
-      reaches(effects, "KPL_*"))
-    return NULL;
-  for (int n = 0; n < signature->libraries.count; n++)
-    if (has_macros(text_string(&signature->libraries.items[n]->code))) return NULL;
-
-  // Every item must come to the loop, so it is a statement of the body itself, and nothing jumps. An enum could hide
-  // its bound.
-  const char *code = strchr(text_string(&signature->body->code), '\n'); // past the #line
-  staging found = {0}, tried;
-  int depth = 0;
-  char last = ';';
-  for (const char *at = skip_blanks(code); *at; last = *at, at = next_token(at)) {
-    if (*at == '#' || *at == '\\' || is_token(at, "return") || is_token(at, "goto") || is_token(at, "enum"))
-      return NULL;
-    if (!found.start && depth == 0 && (last == ';' || last == '}') && read_loop(signature, code, at, &tried))
-      found = tried;
-    depth += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
-  }
-  staging *kept = found.start ? NEW(arena, staging) : NULL;
-  if (kept) *kept = found;
-  return kept;
 }
 
 void declare_staging(writer *writer) {
-  const staging *loop = writer->schedule->staging;
-  WRITE(writer, "#define KPL_SWEPT(X)");
-  FOR_EACH (view, writer->signature->parameters) {
-    if (loop->is_staged[view->number]) WRITE(writer, " X(%d, %s)", view->number, view->type->c_name);
+  const staging *staging = writer->schedule->staging;
+  WRITE(writer, "#define KPL_STAGED_VIEWS(X)");
+  FOR_EACH (box, staging->views)
+    WRITE(writer, " X(%d, %s, %" PRId64 ")", box->view->number, box->view->type->c_name, columns_of(box));
+  WRITE(writer, "\n#define KPL_STAGED_COLUMNS(X)");
+  FOR_EACH (box, staging->views) list_columns(writer, box);
+  // Exact quotients and roots take too much code to unroll.
+  const bool unrolls = writer->schedule->math == MATH_FAST;
+  WRITE(writer, "\n#define KPL_STAGED_UNROLL %s\n",
+        unrolls ? arena_printf(&writer->arena, "_Pragma(\"unroll %d\")", STAGED_UNROLL) : "");
+  WRITE(writer, "#define KPL_UNSTAGED_UNROLL %s\n",
+        unrolls ? arena_printf(&writer->arena, "_Pragma(\"unroll %d\")", UNSTAGED_UNROLL) : "");
+}
+
+// kpl_stagedN(i, j) is the staged copy while there is one, and otherwise the view's own element.
+static void define_staged_accessor(writer *writer, const staged_view *box) {
+  const parameter *view = box->view;
+  const char *indices = "kpl_0";
+  for (int d = 1; d < view->traits.rank; d++) indices = arena_printf(&writer->arena, "%s, kpl_%d", indices, d);
+  WRITE(writer, "#define kpl_staged%d(%s) (kpl_slot >= 0 ? kpl_staged.kpl_items%d[0", view->number, indices,
+        view->number);
+  int64_t below = columns_of(box);
+  for (int d = 0; d < view->traits.rank; d++) {
+    below /= side_of(box, d);
+    if (side_of(box, d) > 1) WRITE(writer, " + ((int)(kpl_%d) - (%" PRId64 ")) * %" PRId64, d, box->least[d], below);
   }
-  const bool is_view = writer->signature->parameters.items[loop->bound].kind->has_pointer;
-  WRITE(writer, "\n#define KPL_SWEEP_BOUND kpl_p->kpl_arg%d%s\n", loop->bound, is_view ? "[0][1]" : "");
-  WRITE(writer, "#define KPL_SWEEP_IS_FAST %d\n", writer->schedule->math == MATH_FAST);
-  WRITE(writer, "#define KPL_STAGED_UNROLL %d\n#define KPL_UNSTAGED_UNROLL %d\n", STAGED_UNROLL, UNSTAGED_UNROLL);
+  const char *name = is_renamed(writer, view->name) ? disguise(&writer->arena, view->name) : view->name;
+  WRITE(writer, "][kpl_slot] : %s(%s))\n", name, indices);
+}
+
+// `for (START; TEST; STEP) STATEMENT` becomes `{ START; KPL_STAGED_WHILE(j) TEST; KPL_STAGED_DO(j) STATEMENT
+// KPL_STAGED_END }`.
+void edit_staged_loop(writer *writer) {
+  const staging *staging = writer->schedule->staging;
+  const node *loop = staging->loop->node, *test = nth_child(loop, 1);
+  const char *counter = staging->loop->counter->name->text;
+  if (is_cxx_keyword(counter)) counter = disguise(&writer->arena, counter);
+  for (const node *hint = loop->parent; hint->kind == NODE_HINT; hint = hint->parent)
+    replace_token(writer, hint->at, "");
+  replace_tokens(writer, loop->at, loop->at + 1, "{");
+  insert_after(writer, loop->child->last, arena_printf(&writer->arena, " KPL_STAGED_WHILE(%s) ", counter));
+  if (*test->op == '!') replace_token(writer, test->at, test->child == staging->loop->bound ? ">" : "<");
+  replace_tokens(writer, test->next->first, loop->mark, arena_printf(&writer->arena, "KPL_STAGED_DO(%s)", counter));
+  insert_after(writer, loop->last, " KPL_STAGED_END }");
+  FOR_EACH (box, staging->views) define_staged_accessor(writer, box);
+  FOR_EACH (access, staging->accesses) {
+    const node *element = (*access)->node;
+    replace_tokens(writer, element->at, element->mark,
+                   arena_printf(&writer->arena, "kpl_staged%d", (*access)->view->number));
+  }
 }

@@ -4,20 +4,25 @@
 
 #include "jit/writer.h"
 
-// The pointers are into the body's code.
+// What is staged of one view, for each count of the loop: a box of elements, whose side along the counter is 1.
+typedef struct staged_view {
+  const parameter *view;
+  int along;                               // the dimension that the counter indexes
+  int64_t least[MAX_RANK], most[MAX_RANK]; // the corners; along the counter, its offset
+} staged_view;
+
 typedef struct staging {
-  const char *start, *step, *end; // of its header, of the statement that it repeats, and past that
-  const char *type;               // of the counter
-  phrase counter;
-  int bound; // the parameter whose first extent, or value, ends it
-  bool is_staged[MAX_POINTERS];
+  const loop *loop;
+  ARRAY(staged_view) views;
+  ARRAY(const element_access *) accesses; // that read the staged copies
 } staging;
 
+// Whether it is known to end before a tile would be full.
+bool is_short_loop(const loop *loop);
 // NULL if no loop can be staged.
 const staging *find_staging(const signature *signature, const effects *effects, arena *arena);
-// Moves past "view(counter)", if that starts at `*at` and is in the loop.
-bool take_staged(const staging *loop, const parameter *view, const char **at);
-// Writes the macros that skeletons/gpu/staging.h reads.
+// Writes what skeletons/gpu/staging.h needs before it.
 void declare_staging(writer *writer);
+void edit_staged_loop(writer *writer);
 
 #endif

@@ -1,6 +1,7 @@
 // kpl.algo, kpl.system and kpl.retag. Each algorithm is the same function, which reads its operands as the engine's
 // table says, unless a system takes the call.
-#include "lua/binding/launch.h"
+#include "lua/binding/launch_args.h"
+#include "lua/binding/libraries.h"
 #include "lua/binding/module.h"
 #include "lua/binding/scalars.h"
 #include "lua/binding/spaces.h"
@@ -182,6 +183,16 @@ static int push_result(lua_State *L, const char *letters, const kpl_algorithm_ca
   return (int)strlen(letters);
 }
 
+// An expression reaches names as a body does, but x, y and i are its own.
+static void search_for_expressions(lua_State *L, const kpl_algorithm_facts *form, const kpl_algorithm_call *call,
+                                   launch_args *names) {
+  const kpl_policy range = {.size = sizeof range, .kind = KPL_RANGE, .rank = 1};
+  for (int n = 0; n < COUNT_OF(call->expressions); n++) {
+    const kpl_launch launch = {.size = sizeof launch, .policy = &range, .body = call->expressions[n]};
+    if (launch.body) search_args(L, &launch, strpbrk(form->operands, "b=<+-*") ? " x y " : " x ", names);
+  }
+}
+
 static int run_algorithm(lua_State *L) {
   kpl_engine *engine = engine_of(L);
   const int first = (int)(intptr_t)function_data(L);
@@ -199,9 +210,10 @@ static int run_algorithm(lua_State *L) {
   int64_t numbers[2];
   kpl_algorithm_call call = {.size = sizeof call, .name = form->name, .space = to_space(L, 1), .result = numbers};
   int next = read_operands(L, form, top, &call);
-  arguments names;
+  launch_args names;
   if (next <= top && strpbrk(form->operands, "ub=<+-*")) {
-    check_arguments(L, next++, &names);
+    read_own_args(L, binding_of(L), next++, &names);
+    if (names.needs_search) search_for_expressions(L, form, &call, &names);
     call.args = names.items;
     call.arg_count = names.count;
   }

@@ -1,123 +1,11 @@
-// Launches, the C source that they take, and graphs of them. A warm launch allocates nothing.
-#include "objects.h"
-
-// ---- Source ----
-
-static const handle_class library_class;
-
-static const kpl_source *create_source(lua_State *L, int at, const kpl_source *const *use, int use_count) {
-  const kpl_source *source = NULL;
-  check_status(L, kpl_source_create(engine_of(L), lua_tostring(L, at), lua_rawlen(L, at), use, use_count, &source));
-  return source;
-}
-
-// `at` is not negative. Leaves two values on the stack.
-static const kpl_source *find_source(lua_State *L, binding *binding, int at, const char *what) {
-  if (lua_type(L, at) != LUA_TSTRING) raise_expected(L, at, what, "a string of C");
-  engine_in(L, binding);
-  lua_rawgeti(L, LUA_REGISTRYINDEX, binding->slots[SLOT_SOURCES]);
-  lua_pushvalue(L, at);
-  lua_rawget(L, -2);
-  const kpl_source *source = lua_touserdata(L, -1);
-  if (UNLIKELY(!source)) {
-    source = create_source(L, at, NULL, 0);
-    lua_pushvalue(L, at);
-    lua_pushlightuserdata(L, (void *)source);
-    lua_rawset(L, -4);
-  }
-  return source;
-}
-
-const kpl_source *check_source(lua_State *L, int at, const char *what) {
-  const kpl_source *source = find_source(L, binding_of(L), lua_absindex(L, at), what);
-  lua_pop(L, 2);
-  return source;
-}
-
-int check_libraries(lua_State *L, int at, const kpl_source *libraries[MAX_LIBRARIES]) {
-  if (!lua_istable(L, at)) raise_expected(L, at, "option use", "a list of libraries");
-  const int64_t count = check_list(L, at, "option use");
-  if (count > MAX_LIBRARIES) raise_error(L, "option use takes at most %d libraries", MAX_LIBRARIES);
-  for (int n = 0; n < count; n++) {
-    lua_rawgeti(L, at, n + 1);
-    libraries[n] = ((handle *)check_handle(L, -1, &library_class, "each entry of option use"))->object;
-    lua_pop(L, 1);
-  }
-  return (int)count;
-}
-
-static int make_library(lua_State *L) {
-  take_arguments(L, 2);
-  if (lua_type(L, 1) != LUA_TSTRING) raise_expected(L, 1, "the source", "a string of C");
-  check_options(L, 2, (const char *const[]){"use", NULL});
-  const kpl_source *use[MAX_LIBRARIES];
-  const int use_count = push_option(L, 2, "use") ? check_libraries(L, -1, use) : 0;
-  push_shared(L, &library_class, create_source(L, 1, use, use_count));
-  return 1;
-}
-
-static int show_library(lua_State *L) {
-  lua_pushliteral(L, "library of C");
-  return 1;
-}
-
-static const handle_class library_class = {"library", (const luaL_Reg[]){{"__tostring", show_library}, {NULL, NULL}}};
-
-// ---- Arguments ----
-
-// Describes the userdata on top of the stack.
-static bool read_object(lua_State *L, kpl_arg *arg) {
-  const void *class = class_of(L, -1);
-  if (class == &view_class) {
-    arg->kind = KPL_ARG_VIEW;
-    arg->value = held_view(L, lua_touserdata(L, -1));
-  } else if (class == &scalar_class) {
-    const scalar_handle *scalar = check_handle(L, -1, class, arg->name);
-    *arg = (kpl_arg){arg->name, scalar->constant ? KPL_ARG_CONSTANT : KPL_ARG_SCALAR, scalar->value, scalar->type};
-  } else if (class == &pool_class) {
-    arg->kind = KPL_ARG_POOL;
-    arg->value = check_pool(L, -1, arg->name);
-  } else if (class == &scratch_class) {
-    const scratch_handle *scratch = check_handle(L, -1, class, arg->name);
-    *arg = (kpl_arg){arg->name, KPL_ARG_SCRATCH, &scratch->scratch, scratch->type};
-  }
-  return arg->value != NULL;
-}
-
-// `at` is not negative.
-static void read_arguments(lua_State *L, binding *binding, int at, arguments *arguments) {
-  arguments->count = 0;
-  if (!lua_istable(L, at)) {
-    if (!lua_isnoneornil(L, at)) raise_expected(L, at, "the arguments", "a table of names and values");
-    return;
-  }
-  engine_in(L, binding);
-  for (lua_pushnil(L); lua_next(L, at); lua_pushvalue(L, -2)) {
-    const int n = arguments->count++;
-    if (n == KPL_MAX_ARGS) raise_error(L, "a kernel takes at most %d arguments", KPL_MAX_ARGS);
-    if (n % 4 == 0) luaL_checkstack(L, 2 * 4 + LUA_MINSTACK, NULL);
-    kpl_arg *arg = &arguments->items[n];
-    *arg = (kpl_arg){.name = check_string(L, -2, "each argument's name"), .kind = KPL_ARG_SCALAR};
-    const int type = lua_type(L, -1);
-    if (type == LUA_TNUMBER || type == LUA_TYPE_CDATA) {
-      arguments->plain[n].number = check_number(L, -1, arg->name);
-      arg->value = &arguments->plain[n];
-      arg->type = binding->double_type;
-    } else if (type == LUA_TBOOLEAN) {
-      arguments->plain[n].boolean = lua_toboolean(L, -1);
-      arg->value = &arguments->plain[n];
-      arg->type = binding->bool_type;
-    } else if (!read_object(L, arg)) {
-      raise_expected(L, -2, lua_pushfstring(L, "argument '%s'", arg->name),
-                     type == LUA_TTABLE ? "a view (see kpl.from_table) or a struct (see kpl.cast)"
-                                        : "a view, number, boolean, typed scalar, random pool or scratch");
-    }
-  }
-}
-
-void check_arguments(lua_State *L, int at, arguments *arguments) {
-  read_arguments(L, binding_of(L), lua_absindex(L, at), arguments);
-}
+// Launches, and graphs of them. A warm launch allocates nothing.
+#include "lua/binding/launch.h"
+#include "lua/binding/cdata.h"
+#include "lua/binding/launch_args.h"
+#include "lua/binding/libraries.h"
+#include "lua/binding/policies.h"
+#include "lua/binding/reducers.h"
+#include "lua/binding/views.h"
 
 // ---- Launches ----
 
@@ -197,19 +85,23 @@ static int run_pattern(lua_State *L) {
 
   kpl_policy range;
   launch.policy = check_policy(L, first, &range);
-  arguments arguments;
-  read_arguments(L, binding, first + 1, &arguments);
-  launch.args = arguments.items;
-  launch.arg_count = arguments.count;
+  launch_args args;
+  read_own_args(L, binding, first + 1, &args);
   launch.body = find_source(L, binding, first + 2, "the body");
   launch_options options;
   options.returns = pattern->returns;
   if (check_options(L, last, pattern->options)) read_options(L, last, &launch, &options);
+  if (args.needs_search) search_args(L, &launch, "", &args);
+  launch.args = args.items;
+  launch.arg_count = args.count;
 
   const kpl_type *type = launch.reducer ? kpl_reducer_type(launch.reducer) : binding->double_type;
   small_value small;
   if (options.returns) launch.result = value_room(L, type, &small);
+  binding->checking = launch.checking;
   const kpl_status status = pattern->run(engine_in(L, binding), &launch);
+  binding->checking = KPL_CHECK_DEFAULT;
+  if (UNLIKELY(status == KPL_ERROR_SOURCE)) suggest_missing_arg(L, &args);
   if (UNLIKELY(status != KPL_OK || binding->unsettled)) check_status(L, status);
   if (options.returns) push_value(L, type, launch.result);
   return options.returns;
@@ -257,8 +149,7 @@ static const handle_class graph_class = {
 };
 
 void open_launches(lua_State *L) {
-  static const luaL_Reg functions[] = {{"library", make_library}, {"graph", record_graph}, {NULL, NULL}};
-  define_class(L, &library_class);
+  static const luaL_Reg functions[] = {{"graph", record_graph}, {NULL, NULL}};
   define_class(L, &graph_class);
   set_functions(L, "kpl.", functions);
   for (int n = 0; n < COUNT_OF(patterns); n++) {

@@ -3,6 +3,7 @@
 #include "lua/binding/cdata.h"
 #include "lua/binding/dlpack.h"
 #include "lua/binding/launch.h"
+#include "lua/binding/libraries.h"
 #include "lua/binding/memory.h"
 #include "lua/binding/policies.h"
 #include "lua/binding/random.h"
@@ -102,11 +103,12 @@ static const handle_class word_class = {"constant", (const luaL_Reg[]){{"__tostr
 
 // Pushes a setting's value as the command line spells it; or nil, for the default.
 static void push_setting(lua_State *L, const char *key) {
-  const bool is_switch = same_string(key, "checked") || same_string(key, "profile");
+  const bool is_plain_switch = same_string(key, "checked") || same_string(key, "explain");
+  const bool is_switch = is_plain_switch || same_string(key, "profile");
   const bool is_count = same_string(key, "threads") || same_string(key, "memory_limit");
   const int at = lua_gettop(L);
   const char *what = lua_pushfstring(L, "option %s", key);
-  if (same_string(key, "checked") || (is_switch && lua_isboolean(L, at))) {
+  if (is_plain_switch || (is_switch && lua_isboolean(L, at))) {
     lua_pushstring(L, check_boolean(L, at, what) ? "1" : "0");
   } else if (!lua_toboolean(L, at)) {
     lua_pushnil(L);
@@ -135,9 +137,8 @@ static void restore_setting(lua_State *L, int accepted, const char *key) {
 
 static int configure(lua_State *L) {
   // Those that are hardest to undo come last.
-  static const char *const keys[] = {"space",        "threads", "checked",     "memory_limit",
-                                     "also_compile", "cc",      "dump_source", "cache_dir",
-                                     "profile",      "tools",   NULL};
+  static const char *const keys[] = {"space", "threads",     "checked",   "explain", "memory_limit", "also_compile",
+                                     "cc",    "dump_source", "cache_dir", "profile", "tools",        NULL};
   take_arguments(L, 1);
   if (!check_options(L, 1, keys)) raise_expected(L, 1, "the options", "a table");
   luaL_checkstack(L, COUNT_OF(keys) + LUA_MINSTACK, NULL);
@@ -194,9 +195,9 @@ static void open_private(lua_State *L) {
 }
 
 static int push_module(lua_State *L) {
-  static void (*const parts[])(lua_State *) = {open_private,  open_spaces,   open_scalars, open_views,    open_memory,
-                                               open_policies, open_reducers, open_random,  open_launches, open_io,
-                                               open_cdata,    open_tools,    open_algo,    open_mpi};
+  static void (*const parts[])(lua_State *) = {
+      open_private,   open_spaces,   open_scalars, open_views, open_memory, open_policies, open_reducers, open_random,
+      open_libraries, open_launches, open_io,      open_cdata, open_tools,  open_algo,     open_mpi};
   static const luaL_Reg functions[] = {{"configure", configure},
                                        {"finalize", finalize},
                                        {"time", read_clock},

@@ -1,6 +1,6 @@
 // Reducers: the built-in ones, their combinations, and the user's own.
 #include "lua/binding/reducers.h"
-#include "lua/binding/launch.h"
+#include "lua/binding/libraries.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 // Struct types, and values that carry a type: kpl.struct, kpl.int64 and its kin, kpl.cast and kpl.const.
 #include "lua/binding/scalars.h"
-#include "lua/binding/launch.h"
+#include "lua/binding/libraries.h"
 #include "lua/binding/show.h"
 
 static int make_struct(lua_State *L) {

@@ -65,7 +65,7 @@ void raise_error(lua_State *L, const char *format, ...) {
 }
 
 // An error in the user's C comes with a line of its own, which is better than the launch's.
-static _Noreturn void raise_about_kernel(lua_State *L, const char *message) {
+void raise_about_kernel(lua_State *L, const char *message) {
   lua_Debug frame;
   const bool placed = find_script(L, &frame) && starts_with(message, lua_pushfstring(L, "%s:", script_path(&frame)));
   if (!placed) push_where(L);
@@ -142,8 +142,12 @@ static int get_field(lua_State *L) {
   return 1;
 }
 
-int push_field(lua_State *L, int at, const char *key) {
-  if (!lua_getmetatable(L, at)) return lua_getfield(L, at, key);
+// If it fails, it pushes the error.
+static bool fetch_field(lua_State *L, int at, const char *key) {
+  if (!lua_getmetatable(L, at)) {
+    lua_getfield(L, at, key);
+    return true;
+  }
   lua_pop(L, 1);
   at = lua_absindex(L, at);
   luaL_checkstack(L, 3, NULL);
@@ -155,8 +159,19 @@ int push_field(lua_State *L, int at, const char *key) {
   const bool failed = lua_pcall(L, 2, 1, 0) != LUA_OK;
   binding->callback_depth--;
   binding->L = L;
-  if (failed) throw(L);
+  return !failed;
+}
+
+int push_field(lua_State *L, int at, const char *key) {
+  if (!fetch_field(L, at, key)) throw(L);
   return lua_type(L, -1);
+}
+
+int try_field(lua_State *L, int at, const char *key) {
+  if (fetch_field(L, at, key)) return lua_type(L, -1);
+  lua_pop(L, 1);
+  lua_pushnil(L);
+  return LUA_TNIL;
 }
 
 // ---- Releases ----
@@ -288,6 +303,12 @@ static void report(void *data, const char *text) {
   fputs(text, stderr);
 }
 
+static void warn(void *data, const char *text) {
+  (void)data;
+  fflush(stdout);
+  fprintf(stderr, "%s\n", text);
+}
+
 // ---- The engine's life ----
 
 static void make_engine_tables(lua_State *L) {
@@ -315,7 +336,7 @@ kpl_status start_engine(lua_State *L) {
   binding->L = L;
   luaL_checkstack(L, 4, NULL);
   make_engine_tables(L);
-  const kpl_hooks hooks = {sizeof hooks, binding, locate, reclaim, report};
+  const kpl_hooks hooks = {sizeof hooks, binding, locate, reclaim, report, warn};
   kpl_engine *engine = NULL;
   kpl_status status = kpl_engine_create(&hooks, &engine);
   note_setting(binding, "checked", getenv("KPL_CHECKED"));

@@ -61,6 +61,8 @@ void push_engine_table(lua_State *L);
 void push_where(lua_State *L);
 // Raises "file:line: kpl.name: message" at the script's line. The format is printf's.
 _Noreturn void raise_error(lua_State *L, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// For an error in the user's C, which may start with a line of its own.
+_Noreturn void raise_about_kernel(lua_State *L, const char *message);
 // Wrap every call of the engine in this. It raises the engine's error, or the first error of a callback.
 void check_status(lua_State *L, kpl_status status);
 
@@ -69,6 +71,8 @@ void check_status(lua_State *L, kpl_status status);
 void binding_call(binding *binding, lua_CFunction function, void *data);
 // As lua_getfield, but an __index counts as a callback.
 int push_field(lua_State *L, int at, const char *key);
+// The same, but if __index raises, this pushes nil.
+int try_field(lua_State *L, int at, const char *key);
 // kpl_release(); or, if a call of ours may be in progress beneath this one, once that is over.
 void release_object(lua_State *L, void *object);
 // stop_engine(), in the same way.

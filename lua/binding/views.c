@@ -24,6 +24,8 @@ kpl_view *held_view(lua_State *L, const void *userdata) {
   return held->view;
 }
 
+kpl_view *view_unless_freed(const void *userdata) { return ((const view_handle *)userdata)->view; }
+
 kpl_view *check_view(lua_State *L, int at, const char *what) {
   return held_view(L, check_handle(L, at, &view_class, what));
 }

@@ -17,6 +17,8 @@ bool push_view_tag(lua_State *L, int at);
 void set_view_tag(lua_State *L, int at);
 // The view in a userdata of that class. Raises if there is none any more.
 kpl_view *held_view(lua_State *L, const void *userdata);
+// The same for a handle of the present engine, or NULL.
+kpl_view *view_unless_freed(const void *userdata);
 // NULL for anything but a view that can be used.
 kpl_view *live_view(lua_State *L, int at);
 

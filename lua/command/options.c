@@ -20,6 +20,7 @@ static const option options[] = {
     {"--space", " NAME", "the default space: serial, openmp, cuda, hip or cuda:1", "space", "KPL_SPACE", 0},
     {"--threads", " N", "host threads", "threads", "KPL_THREADS", 0},
     {"--checked", "", "check every index inside kernels", "checked", "KPL_CHECKED", 0},
+    {"--explain", "", "say what each kernel does, and how it is run", "explain", "KPL_EXPLAIN", 0},
     {"--profile", "[=FILE]", "print kernel times; with FILE, write a trace too", "profile", "KPL_PROFILE", 0},
     {"--tools", " LIBS", "load Kokkos Tools plug-ins", "tools", "KOKKOS_TOOLS_LIBS", 0},
     {"--also-compile", " LIST", "compile for these too: cuda:sm_90,hip:gfx90a", "also_compile", "KPL_ALSO_COMPILE", 0},

@@ -36,9 +36,9 @@ int main(int count, char **words) {
   if (snippet_make(code, strlen(code), &(place){0}, &body, &error) != OK) return 1;
 
   const signature signature = scaled_sum(&body, &arena);
-  const effects effects = effects_of(&signature, &arena);
-  const schedule schedule = choose_schedule(&signature, &effects, (traversal){0}, true, 0, &arena);
-  generate_source(&signature, &effects, &schedule, compiler, &source);
+  const effects *effects = effects_of(&signature, true, &arena);
+  const schedule schedule = choose_schedule(&signature, effects, (traversal){0}, true, 0, &arena);
+  generate_source(&signature, effects, &schedule, compiler, &source);
   status result = save(words[3], "source", &source, &error);
   if (result == OK) result = compiler->compile(words[2], schedule.math, source.data, &binary, &log, &error);
   if (result == OK) result = save(words[3], "binary", &binary, &error);

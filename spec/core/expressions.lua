@@ -4,7 +4,7 @@
 local kpl = require "kpl"
 local files = require "spec.support.files"
 
-local PREFIX = "kpl_std_"
+local PREFIX = ""
 
 local expressions = {}
 

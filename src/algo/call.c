@@ -65,7 +65,7 @@ static status check_names(job *job) {
     return REFUSE(job->engine, "an algorithm can bind 0 to %d names", KPL_MAX_ARGS - MAX_KERNEL_ARGS);
   for (int n = 0; n < call->arg_count; n++) {
     const char *name = call->args[n].name;
-    TRY(check_name(job->engine, "argument", name));
+    TRY(name ? check_path(job->engine, name) : check_name(job->engine, "argument", name));
     if (same_string(name, "x") || same_string(name, "i") || (same_string(name, "y") && letter_of(job, "b=<+-*", 0)))
       return REFUSE(job->engine, "cannot bind the name %s, which the expression has already", name);
     if (call->args[n].kind == KPL_ARG_SCRATCH)

@@ -57,8 +57,10 @@ typedef struct kpl_hooks {
   // Views have grown by `growth` bytes since this last returned true: release the unreachable ones, if that is worth
   // its cost. When `urgent`, an allocation fails unless it does.
   bool (*reclaim)(void *data, uint64_t growth, bool urgent);
-  // Shows a report, such as the profile's table when the engine is destroyed.
+  // Shows a report, such as a kernel's explanation, or the profile's table when the engine is destroyed.
   void (*report)(void *data, const char *text);
+  // Shows a warning about a kernel, which runs but is almost surely wrong. Each comes once, with no newline at its end.
+  void (*warn)(void *data, const char *text);
 } kpl_hooks;
 
 KPL_API const char *kpl_version(void);
@@ -71,8 +73,8 @@ KPL_API void kpl_engine_destroy(kpl_engine *engine);
 // The words of the latest failure. Valid until the next call.
 KPL_API const char *kpl_error(const kpl_engine *engine);
 
-// Keys: space, threads, checked, profile, tools, also_compile, dump_source, cache_dir, memory_limit, cc. Values are
-// spelled as on the command line, with "1" and "0" for on and off; NULL restores the default.
+// Keys: space, threads, checked, explain, profile, tools, also_compile, dump_source, cache_dir, memory_limit, cc.
+// Values are spelled as on the command line, with "1" and "0" for on and off; NULL restores the default.
 KPL_API kpl_status kpl_configure(kpl_engine *engine, const char *key, const char *value);
 // Spaces, compilers and the cache, and why a space is missing, for people to read. Valid until the next call.
 KPL_API kpl_status kpl_info(kpl_engine *engine, const char **text);
@@ -299,14 +301,23 @@ typedef enum kpl_arg_kind {
   KPL_ARG_SCALAR,   // `value` points to a `type`
   KPL_ARG_CONSTANT, // the same, fixed at compile time
   KPL_ARG_POOL,     // `value` is a kpl_pool
-  KPL_ARG_SCRATCH   // `value` is a kpl_scratch, whose elements are of `type`
+  KPL_ARG_SCRATCH,  // `value` is a kpl_scratch, whose elements are of `type`
+  KPL_ARG_NUMBERS,  // `value` is a kpl_arg_list of doubles
+  KPL_ARG_VIEWS     // `value` is a kpl_arg_list of pointers to views, all of one type and rank
 } kpl_arg_kind;
+
+typedef struct kpl_arg_list {
+  int64_t count;
+  const void *items;
+} kpl_arg_list;
 
 typedef struct kpl_scratch {
   int level, rank;
   int64_t extents[KPL_MAX_RANK];
 } kpl_scratch;
 
+// A name with dots, such as "gas.gamma", is a field of a record. An argument that the body never reaches is not passed,
+// and does not count towards KPL_MAX_ARGS; but a pool still counts the launch.
 typedef struct kpl_arg {
   const char *name;
   kpl_arg_kind kind;
@@ -344,6 +355,29 @@ typedef struct kpl_launch {
 KPL_API kpl_status kpl_parallel_for(kpl_engine *engine, const kpl_launch *launch);
 KPL_API kpl_status kpl_parallel_reduce(kpl_engine *engine, const kpl_launch *launch);
 KPL_API kpl_status kpl_parallel_scan(kpl_engine *engine, const kpl_launch *launch);
+
+typedef struct kpl_name {
+  const char *path; // "dt" or "gas.gamma"
+  bool is_optional; // it has a meaning without an argument, such as a library's
+} kpl_name;
+
+// The names that a launch's body reaches, for a binding that must look its arguments up. They are sorted, so the fields
+// of a record follow its name. The list lives as long as the engine. The launch's own `args` are ignored.
+KPL_API kpl_status kpl_launch_names(kpl_engine *engine, const kpl_launch *launch, const kpl_name **names, int *count);
+
+typedef struct kpl_library_options {
+  size_t size;
+  const kpl_source *const *use; // other libraries
+  int use_count;
+  const kpl_type *const *structs; // which every kernel that uses the library then knows by name
+  int struct_count;
+  const kpl_arg *constants; // scalars of number types, each of which becomes a macro
+  int constant_count;
+} kpl_library_options;
+
+// As kpl_source_create, for a library that brings structs or constants. `options` may be NULL.
+KPL_API kpl_status kpl_library_create(kpl_engine *engine, const char *text, size_t length,
+                                      const kpl_library_options *options, const kpl_source **library);
 
 // ---- Graphs ----
 

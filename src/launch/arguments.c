@@ -1,12 +1,18 @@
-// Sorts a launch's arguments by name, so that the order of a Lua table does not matter, and hands each to its kind.
+// Picks out the arguments that the program reaches, puts them in the order of their names, so that the order of a Lua
+// table does not matter, and hands each to its kind. The work is linear in the arguments.
 #include "src/launch/arguments.h"
+#include "src/launch/program.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 static const argument_kind *const argument_kinds[] = {
-    [KPL_ARG_VIEW] = &view_kind, [KPL_ARG_SCALAR] = &scalar_kind,   [KPL_ARG_CONSTANT] = &constant_kind,
-    [KPL_ARG_POOL] = &pool_kind, [KPL_ARG_SCRATCH] = &scratch_kind,
+    [KPL_ARG_VIEW] = &view_kind,       [KPL_ARG_SCALAR] = &scalar_kind,   [KPL_ARG_CONSTANT] = &constant_kind,
+    [KPL_ARG_POOL] = &pool_kind,       [KPL_ARG_SCRATCH] = &scratch_kind, [KPL_ARG_NUMBERS] = &numbers_kind,
+    [KPL_ARG_VIEWS] = &view_list_kind,
 };
+
+// ---- Choosing ----
 
 static status check_argument(kpl_engine *engine, const kpl_arg *given, int n) {
   if (!given->name) return REFUSE(engine, "argument %d has no name", n + 1);
@@ -15,37 +21,153 @@ static status check_argument(kpl_engine *engine, const kpl_arg *given, int n) {
   return REFUSE(engine, "argument '%s' lacks a value, a kind or a type", given->name);
 }
 
-static status sort_arguments(launch_state *state) {
+static status refuse_count(const launch_state *state, int count) {
+  return REFUSE(state->engine, "a kernel takes at most %d arguments, and this one uses %d", KPL_MAX_ARGS, count);
+}
+
+static int by_name(const void *a, const void *b) {
+  return strcmp(((const argument *)a)->given->name, ((const argument *)b)->given->name);
+}
+
+static status choose_all(launch_state *state) {
   const kpl_launch *launch = state->launch;
-  if (launch->arg_count < 0 || launch->arg_count > KPL_MAX_ARGS || (launch->arg_count && !launch->args))
-    return REFUSE(state->engine, "a launch has %d arguments, and the limit is %d", launch->arg_count, KPL_MAX_ARGS);
-  argument *sorted = state->arguments;
+  if (launch->arg_count > KPL_MAX_ARGS) return refuse_count(state, launch->arg_count);
   for (int n = 0; n < launch->arg_count; n++) {
-    const kpl_arg *given = &launch->args[n];
-    TRY(check_argument(state->engine, given, n));
-    int at = n;
-    for (; at > 0 && strcmp(sorted[at - 1].given->name, given->name) > 0; at--) sorted[at].given = sorted[at - 1].given;
-    sorted[at].given = given;
+    TRY(check_argument(state->engine, &launch->args[n], n));
+    state->arguments[n] = (argument){.given = &launch->args[n], .slot = -1};
   }
+  qsort(state->arguments, launch->arg_count, sizeof *state->arguments, by_name);
   state->argument_count = launch->arg_count;
+  state->has_unused = false;
+  state->type_count = 0;
   return OK;
 }
 
-static void find_overlaps(launch_state *state) {
-  argument *const first = state->arguments, *const end = first + state->argument_count;
-  for (argument *a = first; a < end; a++)
-    for (argument *b = first; a->view && b < a; b++)
-      if (b->view && views_overlap(a->view, b->view)) a->traits.exclusive = b->traits.exclusive = false;
+// A number cannot be what `max(a, b)` means.
+static bool is_used(const program_name *name, const kpl_arg *given) {
+  if (!name || !(name->flags & NAME_REACHED)) return false;
+  return name->flags & (NAME_NEEDED | NAME_AS_VALUE) || argument_kinds[given->kind]->in_kernel.is_indexed;
 }
 
-status inspect_arguments(launch_state *state) {
-  TRY(sort_arguments(state));
-  for (argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++) {
-    const kpl_arg *given = argument->given;
-    *argument = (struct argument){.given = given, .kind = argument_kinds[given->kind], .traits.kind = given->kind};
-    TRY(argument->kind->inspect(state, argument));
+// An argument that is not used still brings its struct, if the code names that.
+static void note_unused(launch_state *state, const kpl_arg *given) {
+  const argument_kind *kind = argument_kinds[given->kind];
+  const kpl_type *type = kind->type_of ? kind->type_of(given) : NULL;
+  state->has_unused |= kind->skip != NULL;
+  if (!type || type->kind != KPL_STRUCT || state->type_count == KPL_MAX_ARGS ||
+      !program_names_type(state->program, type))
+    return;
+  int at = 0;
+  while (at < state->type_count && state->types[at] < type) at++;
+  if (at < state->type_count && state->types[at] == type) return;
+  memmove(&state->types[at + 1], &state->types[at], (state->type_count++ - at) * sizeof *state->types);
+  state->types[at] = type;
+}
+
+// Leaves each argument that is used with its name in the program. `*hides` tells if one hides a macro or a type.
+static status offer_arguments(launch_state *state, bool *hides) {
+  const kpl_launch *launch = state->launch;
+  for (int n = 0; n < launch->arg_count; n++) {
+    const kpl_arg *given = &launch->args[n];
+    TRY(check_argument(state->engine, given, n));
+    program_name *name = program_find(state->program, given->name);
+    *hides |= name && name->flags & NAME_IS_SYNTAX;
+    if (!is_used(name, given)) {
+      note_unused(state, given);
+      continue;
+    }
+    if (name->given) return REFUSE(state->engine, "two arguments are named '%s'", given->name);
+    name->given = given;
   }
-  find_overlaps(state);
+  return OK;
+}
+
+static status choose_arguments(launch_state *state) {
+  const kpl_launch *launch = state->launch;
+  const program *program = state->program;
+  if (launch->arg_count < 0 || (launch->arg_count && !launch->args))
+    return REFUSE(state->engine, "a launch has %d arguments, but no list of them", launch->arg_count);
+  if (program->binds_all) return choose_all(state);
+  bool hides = false;
+  const status offered = offer_arguments(state, &hides);
+  int count = 0;
+  for (int slot = 0; slot < program->reached_count; slot++) {
+    program_name *name = &program->names[slot];
+    if (name->given && count < KPL_MAX_ARGS) state->arguments[count] = (argument){.given = name->given, .slot = slot};
+    count += name->given != NULL;
+    name->given = NULL;
+  }
+  TRY(offered);
+  if (hides) return choose_all(state);
+  state->argument_count = count;
+  return count <= KPL_MAX_ARGS ? OK : refuse_count(state, count);
+}
+
+// ---- Overlaps ----
+
+static const char *low_of(const launch_state *state, int n) { return state->arguments[n].view->low; }
+
+// By insertion, from the order of the program's last launch.
+static void sort_by_address(const launch_state *state, int view_count) {
+  uint8_t *sorted = state->program->by_address;
+  bool is_reusable = state->program->view_count == view_count;
+  for (int n = 0; is_reusable && n < view_count; n++)
+    is_reusable = sorted[n] < state->argument_count && state->arguments[sorted[n]].view;
+  for (int n = 0, count = 0; !is_reusable && n < state->argument_count; n++)
+    if (state->arguments[n].view) sorted[count++] = (uint8_t)n;
+  state->program->view_count = view_count;
+  for (int n = 1; n < view_count; n++) {
+    const uint8_t moving = sorted[n];
+    int at = n;
+    for (; at > 0 && low_of(state, sorted[at - 1]) > low_of(state, moving); at--) sorted[at] = sorted[at - 1];
+    sorted[at] = moving;
+  }
+}
+
+// In that order, a view that overlaps any before it overlaps the one of those that ends last.
+static void find_overlaps(launch_state *state, int view_count) {
+  sort_by_address(state, view_count);
+  argument *furthest = NULL;
+  for (int n = 0; n < view_count; n++) {
+    argument *next = &state->arguments[state->program->by_address[n]];
+    if (furthest && views_overlap(furthest->view, next->view))
+      furthest->traits.exclusive = next->traits.exclusive = false;
+    if (!furthest || next->view->high > furthest->view->high) furthest = next;
+  }
+}
+
+static bool lists_overlap(const launch_state *state, const kpl_view *view) {
+  for (const argument *list = state->arguments; list < state->arguments + state->argument_count; list++) {
+    const kpl_arg_list *views = list->kind->in_kernel.is_list ? list->given->value : NULL;
+    for (int64_t k = 0; views && k < views->count; k++)
+      if (views_overlap(((const kpl_view *const *)views->items)[k], view)) return true;
+  }
+  return false;
+}
+
+bool arguments_overlap(const launch_state *state, const kpl_view *view) {
+  for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++)
+    if (argument->view && views_overlap(argument->view, view)) return true;
+  return lists_overlap(state, view);
+}
+
+// ---- The steps ----
+
+status inspect_arguments(launch_state *state) {
+  TRY(choose_arguments(state));
+  argument *const first = state->arguments, *const end = first + state->argument_count;
+  int view_count = 0;
+  bool has_list = false;
+  for (argument *argument = first; argument < end; argument++) {
+    argument->kind = argument_kinds[argument->given->kind];
+    argument->traits.kind = argument->given->kind;
+    TRY(argument->kind->inspect(state, argument));
+    view_count += argument->view != NULL;
+    has_list |= argument->kind->in_kernel.is_list;
+  }
+  if (view_count > 1) find_overlaps(state, view_count);
+  for (argument *argument = first; has_list && argument < end; argument++)
+    if (argument->view && lists_overlap(state, argument->view)) argument->traits.exclusive = false;
   return OK;
 }
 
@@ -57,5 +179,16 @@ status pack_arguments(launch_state *state) {
     words += argument->words;
   }
   state->command.dispatch.params_size = (words - state->packed_args) * sizeof *words;
+  return OK;
+}
+
+bool is_unused(const launch_state *state, const kpl_arg *given) {
+  return state->has_unused && !is_used(program_find(state->program, given->name), given);
+}
+
+status skip_unused_arguments(launch_state *state) {
+  for (const kpl_arg *given = state->launch->args; given < state->launch->args + state->launch->arg_count; given++)
+    if (argument_kinds[given->kind]->skip && is_unused(state, given))
+      TRY(argument_kinds[given->kind]->skip(state, given));
   return OK;
 }

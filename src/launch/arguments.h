@@ -10,6 +10,10 @@ typedef struct argument_kind {
   parameter_kind in_kernel;
   bool needs_type;  // in its kpl_arg
   bool is_constant; // its value is part of the signature
+  // The type of the value or its elements, for an argument that is not inspected. May be NULL.
+  const kpl_type *(*type_of)(const kpl_arg *given);
+  // What a launch still does to one that the body does not use. May be NULL.
+  status (*skip)(launch_state *state, const kpl_arg *given);
   // Checks the value, and sets the argument's type, traits and words. It changes nothing outside the launch.
   status (*inspect)(launch_state *state, argument *argument);
   // Fills the argument's words, and records its use by the launch. May be NULL.
@@ -18,10 +22,21 @@ typedef struct argument_kind {
   void (*describe)(const argument *argument, char *words, size_t capacity);
 } argument_kind;
 
-extern const argument_kind view_kind, scalar_kind, constant_kind, pool_kind, scratch_kind;
+extern const argument_kind view_kind, scalar_kind, constant_kind, pool_kind, scratch_kind, numbers_kind, view_list_kind;
 
 status inspect_arguments(launch_state *state);
 status pack_arguments(launch_state *state);
+status skip_unused_arguments(launch_state *state);
+// Whether any bound view, listed or not, overlaps this one.
+bool arguments_overlap(const launch_state *state, const kpl_view *view);
+
+// ---- For kinds ----
+
+static inline const kpl_type *type_given(const kpl_arg *given) { return given->type; }
+// For a kind that has `skip`.
+bool is_unused(const launch_state *state, const kpl_arg *given);
+// Whether a kernel of this launch can be given the view.
+status check_view_argument(const launch_state *state, const kpl_view *view, const char *name);
 
 // What declare_shape() declares. NULL `strides` are those of C order, and NULL `begins` are zeros.
 enum { WORDS_A_DIMENSION = 3 };

@@ -17,20 +17,34 @@ typedef struct fault_context {
   char arguments[KPL_MAX_ARGS][128];
 } fault_context;
 
-status submit_fault_check(launch_state *state) {
-  fault_context context;
-  context.kernel = state->kernel;
-  context.fault = state->plan.fault;
-  context.counters = state->plan.counters;
-  snprintf(context.label, sizeof context.label, "%.120s", launch_label(state));
+// Returns the bytes of it that are in use.
+static size_t make_context(launch_state *state, fault_context *context) {
+  context->kernel = state->kernel;
+  snprintf(context->label, sizeof context->label, "%.120s", launch_label(state));
   for (int n = 0; n < state->argument_count; n++) {
     const argument *argument = &state->arguments[n];
-    context.arguments[n][0] = '\0';
-    if (argument->kind->describe) argument->kind->describe(argument, context.arguments[n], sizeof *context.arguments);
+    context->arguments[n][0] = '\0';
+    if (argument->kind->describe) argument->kind->describe(argument, context->arguments[n], sizeof *context->arguments);
   }
-  const size_t size = offsetof(fault_context, arguments) + state->argument_count * sizeof *context.arguments;
+  return offsetof(fault_context, arguments) + state->argument_count * sizeof *context->arguments;
+}
+
+status submit_fault_check(launch_state *state) {
+  fault_context context;
+  const size_t size = make_context(state, &context);
+  context.fault = state->plan.fault;
+  context.counters = state->plan.counters;
   return command_submit(state->space,
                         &(command){.kind = DO_CHECK, .dispatch = {.params = &context, .params_size = size}});
+}
+
+// A view of a list has its place in the list, from 1, above the list's number.
+static void describe_view(const fault_context *context, const kpl_fault *fault, text *words) {
+  const int id = fault->view < 0 ? ~fault->view : fault->view;
+  if (fault->view < 0) text_put(words, "a span of ");
+  if (id >= KPL_MAX_ARGS) text_printf(words, "view %d of ", id / KPL_MAX_ARGS - 1);
+  text_printf(words, "%s, which is %s", context->arguments[id % KPL_MAX_ARGS],
+              phrase_of_bounds(fault->begin, fault->extent, fault->rank).text);
 }
 
 static void describe_index(const kpl_fault *fault, text *words) {
@@ -66,9 +80,8 @@ static void describe_fault(const fault_context *context, const kpl_fault *fault,
       describe_index(fault, words);
     else
       text_printf(words, "subspan [%" PRId64 ", %" PRId64 ")", fault->index[0], fault->index[1]);
-    text_printf(words, " is out of bounds for %s%s, which is %s", fault->view < 0 ? "a span of " : "",
-                context->arguments[(fault->view < 0 ? ~fault->view : fault->view) % KPL_MAX_ARGS],
-                phrase_of_bounds(fault->begin, fault->extent, fault->rank).text);
+    text_put(words, " is out of bounds for ");
+    describe_view(context, fault, words);
   }
   if (!fault->placed) return;
   if (traits->team_size)
@@ -77,26 +90,36 @@ static void describe_fault(const fault_context *context, const kpl_fault *fault,
     text_printf(words, ", in iteration %s", phrase_of_index(fault->iteration, traits->rank).text);
 }
 
-status check_for_fault(kpl_space *space, const void *data) {
-  const fault_context *context = data;
-  kpl_engine *engine = space->object.engine;
-  TRY(space_wait(space, NULL));
-  if (context->fault->kind == KPL_NO_FAULT) return OK;
-  const kpl_fault fault = *context->fault;
-  memset(context->fault, 0, sizeof fault);
-  TRY(command_run(space, &(command){.kind = DO_ZERO, .to = context->counters, .bytes = sizeof *context->counters}));
-
+static status report_fault(kpl_engine *engine, const fault_context *context, const kpl_fault *fault, status code,
+                           const char *outcome) {
   const place place = engine_locate(engine);
   const provenance provenance = {context->kernel->pieces, context->kernel->piece_count, .launch = &place};
   text words = {0}, message = {0};
   if (!engine_is_default_label(engine, context->label)) text_printf(&words, "kernel '%s': ", context->label);
-  describe_fault(context, &fault, &words);
-  if (!explain_line(&provenance, fault.file, fault.line, text_string(&words), &message))
+  describe_fault(context, fault, &words);
+  text_put(&words, outcome);
+  if (!explain_line(&provenance, fault->file, fault->line, text_string(&words), &message))
     text_put(&message, text_string(&words));
-  const status code = fault.kind == KPL_BAD_FIBRES && fault.line == FIBRES_NO_MEMORY ? NO_MEMORY : KERNEL_FAILED;
   const status result =
       words.failed || message.failed ? NO_MEMORY_IN(engine) : FAIL(&engine->error, code, "%s", message.data);
   text_free(&words);
   text_free(&message);
   return result;
+}
+
+status check_for_fault(kpl_space *space, const void *data) {
+  const fault_context *context = data;
+  TRY(space_wait(space, NULL));
+  if (context->fault->kind == KPL_NO_FAULT) return OK;
+  const kpl_fault fault = *context->fault;
+  memset(context->fault, 0, sizeof fault);
+  TRY(command_run(space, &(command){.kind = DO_ZERO, .to = context->counters, .bytes = sizeof *context->counters}));
+  const bool lacks_memory = fault.kind == KPL_BAD_FIBRES && fault.line == FIBRES_NO_MEMORY;
+  return report_fault(space->object.engine, context, &fault, lacks_memory ? NO_MEMORY : KERNEL_FAILED, "");
+}
+
+status refuse_for_fault(launch_state *state, const kpl_fault *fault) {
+  fault_context context;
+  make_context(state, &context);
+  return report_fault(state->engine, &context, fault, KERNEL_FAILED, "; the launch was refused");
 }

@@ -4,6 +4,8 @@
 #include "src/launch/plan.h"
 #include "src/launch/same_bits.h"
 
+#include <inttypes.h>
+
 enum { MAX_BLOCK_DEPTH = 64, SECTOR_BYTES = 32, MAX_SCRATCH_WORKSPACE = 1 << 30 };
 
 static int64_t most_blocks(const launch_state *state) {
@@ -118,6 +120,16 @@ static status run_narrow_scan(launch_state *state) {
   return submit_blocks(state, &state->command, plan->units);
 }
 
+// How much of it the kernel's collectives take is known only once it is loaded.
+static status check_shared_memory(const launch_state *state) {
+  const int64_t taken = state->kernel->static_shared_bytes, limit = state->space->device->shared_memory - taken;
+  if (state->scratch_bytes[0] <= limit) return OK;
+  return REFUSE(state->engine,
+                "scratch at level 0 takes %" PRId64 " bytes a team, and the limit on %s is %" PRId64
+                ", since this kernel's collectives and result take %s; level 1 is larger",
+                state->scratch_bytes[0], state->space->name, limit, phrase_of_bytes(taken).text);
+}
+
 // Each block has level-1 scratch of its own, which limits how many one dispatch may have.
 static status run_teams(launch_state *state) {
   const schedule *schedule = &state->kernel->schedule;
@@ -127,6 +139,7 @@ static status run_teams(launch_state *state) {
     const int64_t useful = SCRATCH_HOLDERS_PER_RESIDENT * state->space->facts.concurrency / schedule->threads;
     blocks = clamp64(MAX_SCRATCH_WORKSPACE / bytes_each, 1, min64(blocks, useful));
   }
+  TRY(check_shared_memory(state));
   TRY(reserve_scratch(state, blocks * bytes_each));
   state->command.dispatch.gpu.shared_bytes = (uint32_t)state->scratch_bytes[0];
   if (state->traits.pattern == PATTERN_FOR) return submit_grid(state, blocks);

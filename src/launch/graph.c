@@ -5,6 +5,7 @@
 #include "src/data/random.h"
 #include "src/data/type.h"
 #include "src/events.h"
+#include "src/launch/kernel.h"
 #include "src/launch/launch.h"
 
 #include <inttypes.h>
@@ -29,7 +30,9 @@ struct kpl_graph {
   kpl_space *space;
   step *steps, **end;
   held *allocations, *pools;
-  bool checks;
+  table holdings; // the entries of those two lists, by their objects
+  table kernels;
+  bool checks, prints;
   void *native;
   phrase label;
 };
@@ -54,6 +57,8 @@ void graph_rewind(kpl_graph *graph, step **mark) {
   graph->end = mark;
 }
 
+static void release_kernel(void *held_kernel) { ((kernel *)held_kernel)->holds--; }
+
 static void graph_destroy(void *pointer) {
   kpl_graph *graph = pointer;
   if (graph->native) {
@@ -63,6 +68,8 @@ static void graph_destroy(void *pointer) {
   graph_rewind(graph, &graph->steps);
   release_all(graph->allocations);
   release_all(graph->pools);
+  table_free(&graph->holdings, NULL);
+  table_free(&graph->kernels, release_kernel);
   kpl_release(graph->space);
 }
 
@@ -77,6 +84,16 @@ status graph_bind(kpl_graph *graph, kpl_space *space) {
   return REFUSE(graph->object.engine,
                 "a graph runs on one instance: while recording for %s (instance %u), work came for %s (instance %u)",
                 graph->space->name, graph->space->facts.instance_id, space->name, space->facts.instance_id);
+}
+
+status graph_use_kernel(kpl_graph *graph, kpl_space *space, kernel *kernel) {
+  TRY(graph_bind(graph, space));
+  const digest key = digest_of_address(kernel);
+  if (table_find(&graph->kernels, key)) return OK;
+  if (!table_insert(&graph->kernels, key, kernel)) return NO_MEMORY_IN(graph->object.engine);
+  kernel->holds++;
+  graph->prints |= kernel->prints;
+  return OK;
 }
 
 status graph_add(kpl_graph *graph, kpl_space *space, const command *command) {
@@ -97,23 +114,28 @@ status graph_add(kpl_graph *graph, kpl_space *space, const command *command) {
   return OK;
 }
 
-static held *hold(held **list, void *object) {
-  for (held *entry = *list; entry; entry = entry->next)
-    if (entry->object == object) return entry;
-  held *entry = malloc(sizeof *entry);
-  if (!entry) return NULL;
+static held *hold(kpl_graph *graph, held **list, void *object) {
+  const digest key = digest_of_address(object);
+  held *entry = table_find(&graph->holdings, key);
+  if (entry) return entry;
+  entry = malloc(sizeof *entry);
+  if (!entry || !table_insert(&graph->holdings, key, entry)) {
+    free(entry);
+    return NULL;
+  }
   *entry = (held){.next = *list, .object = object};
   kpl_retain(object);
-  return *list = entry;
+  *list = entry;
+  return entry;
 }
 
 status graph_keep(kpl_graph *graph, allocation *allocation) {
-  return hold(&graph->allocations, allocation) ? OK : NO_MEMORY_IN(graph->object.engine);
+  return hold(graph, &graph->allocations, allocation) ? OK : NO_MEMORY_IN(graph->object.engine);
 }
 
 status graph_use_pool(kpl_graph *graph, kpl_pool *pool, uint64_t **launches, void **key) {
   kpl_engine *engine = graph->object.engine;
-  held *entry = hold(&graph->pools, pool);
+  held *entry = hold(graph, &graph->pools, pool);
   if (!entry) return NO_MEMORY_IN(engine);
   entry->generator = pool->generator;
   if (!entry->key) TRY(view_temporary(engine, graph->space, type_number(KPL_UNSIGNED, 8), 0, NULL, &entry->key));
@@ -201,7 +223,7 @@ static status replay(kpl_engine *engine, const kpl_graph *graph, int64_t times) 
                            : walk(graph);
   space->finished = finished; // a check's wait does not cover the steps after it
   engine->running = NULL;
-  return result;
+  return result == OK && graph->prints ? space_wait(space, NULL) : result;
 }
 
 kpl_status kpl_graph_launch(kpl_engine *engine, kpl_graph *graph, int64_t times) {

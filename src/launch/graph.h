@@ -9,6 +9,9 @@
 kpl_space *graph_space(const kpl_graph *graph);
 // Fails if the graph already has another instance.
 status graph_bind(kpl_graph *graph, kpl_space *space);
+// The same, and it keeps the kernel loaded.
+struct kernel;
+status graph_use_kernel(kpl_graph *graph, kpl_space *space, struct kernel *kernel);
 status graph_add(kpl_graph *graph, kpl_space *space, const command *command);
 // Where the next work will go; and the dropping of all that was added from there on.
 struct step **graph_mark(const kpl_graph *graph);

@@ -5,9 +5,10 @@
 #include "jit/accumulator.h"
 #include "jit/cache.h"
 #include "jit/generate.h"
-#include "jit/hints.h"
 #include "src/events.h"
+#include "src/launch/report.h"
 #include "src/launch/signature.h"
+#include "src/launch/unloading.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -20,7 +21,7 @@ typedef struct compilation {
   signature signature;
   target target;
   bool is_extra; // the target is one of also_compile
-  effects effects;
+  const effects *effects;
   schedule schedule;
   text source, binary;
   bool was_cached;
@@ -43,27 +44,9 @@ static status dump_source(const compilation *compilation) {
   return FAIL(&engine->error, IO_FAILED, "cannot keep the generated source in %s: %s", folder, strerror(errno));
 }
 
-static status report_log(const compilation *compilation, const char *log) {
-  kpl_engine *engine = compilation->state->engine;
-  const signature *signature = &compilation->signature;
-  const char *label = launch_label(compilation->state);
-  const place place = engine_locate(engine);
-  const provenance provenance = {signature->pieces.items, signature->pieces.count, &place, find_hint, signature};
-  text message = {0};
-  if (!engine_is_default_label(engine, label)) text_printf(&message, "kernel '%.200s' does not compile", label);
-  if (compilation->is_extra)
-    text_printf(&message, "%s for %s:%s", message.length ? "" : "the kernel does not compile",
-                compilation->target.compiler->name, compilation->target.machine);
-  if (message.length) text_put(&message, ":\n");
-  explain_log(&provenance, log, &message);
-  const status result = message.failed ? NO_MEMORY_IN(engine) : FAIL(&engine->error, BAD_SOURCE, "%s", message.data);
-  text_free(&message);
-  return result;
-}
-
 // From the signature to a binary, for the compilation's target.
 static status compile(compilation *compilation) {
-  const launch_state *state = compilation->state;
+  launch_state *state = compilation->state;
   kpl_engine *engine = state->engine;
   const signature *signature = &compilation->signature;
   const compiler *compiler = compilation->target.compiler;
@@ -71,11 +54,13 @@ static status compile(compilation *compilation) {
   text_truncate(&compilation->source, 0);
   text_truncate(&compilation->binary, 0);
 
-  compilation->effects = effects_of(signature, &compilation->arena);
-  compilation->schedule = choose_schedule(signature, &compilation->effects, state->traversal, compiler->is_gpu,
+  compilation->effects = effects_of(signature, compiler->is_gpu, &compilation->arena);
+  if (compilation->arena.failed) return NO_MEMORY_IN(engine);
+  if (compilation->effects->is_refused) return report_limit(state, signature, compilation->effects);
+  compilation->schedule = choose_schedule(signature, compilation->effects, state->traversal, compiler->is_gpu,
                                           shared_memory, &compilation->arena);
   if (compilation->arena.failed) return NO_MEMORY_IN(engine);
-  generate_source(signature, &compilation->effects, &compilation->schedule, compiler, &compilation->source);
+  generate_source(signature, compilation->effects, &compilation->schedule, compiler, &compilation->source);
   if (compilation->source.failed) return NO_MEMORY_IN(engine);
   if (engine->settings.dump_source) TRY(dump_source(compilation));
 
@@ -83,26 +68,49 @@ static status compile(compilation *compilation) {
   status result =
       cache_compile(engine->settings.cache_dir, &compilation->target, compilation->schedule.math,
                     compilation->source.data, &compilation->binary, &compilation->was_cached, &log, &engine->error);
-  if (result == BAD_SOURCE) result = report_log(compilation, text_string(&log));
+  const target *extra = compilation->is_extra ? &compilation->target : NULL;
+  if (result == BAD_SOURCE)
+    result =
+        report_compile_error(state, signature, compilation->effects, extra, text_string(&log), &compilation->arena);
   text_free(&log);
   return result;
+}
+
+static void *copy_of(const void *items, size_t bytes) {
+  void *copy = malloc(bytes + 1);
+  return copy && bytes ? memcpy(copy, items, bytes) : copy;
+}
+
+// Copies what launches need out of the arena.
+static status keep_facts(compilation *compilation, kernel *kernel) {
+  const effects *effects = compilation->effects;
+  kernel->schedule = compilation->schedule;
+  kernel->schedule.streaming = NULL;
+  kernel->schedule.staging = NULL;
+  kernel->prints = effects->prints;
+  for (int n = 0; effects->syntax && n < compilation->signature.parameters.count; n++)
+    kernel->assigns[n] = effects->arguments[n].is_assigned;
+  bounds *bounds = &kernel->bounds;
+  if (is_understood(effects)) *bounds = find_bounds(&compilation->signature, effects, &compilation->arena);
+  bounds->accesses.items = copy_of(bounds->accesses.items, bounds->accesses.count * sizeof *bounds->accesses.items);
+  bounds->reaches.items = copy_of(bounds->reaches.items, bounds->reaches.count * sizeof *bounds->reaches.items);
+  const bool has_all = bounds->accesses.items && bounds->reaches.items && !compilation->arena.failed;
+  return has_all ? OK : NO_MEMORY_IN(compilation->state->engine);
 }
 
 static status load(const compilation *compilation, kernel *kernel) {
   launch_state *state = compilation->state;
   const backend *backend = state->space->backend;
   error *error = &state->engine->error;
-  kernel->schedule = compilation->schedule;
-  kernel->schedule.streaming = NULL;
-  kernel->schedule.staging = NULL;
-  kernel->prints = compilation->effects.prints;
   void *module = NULL;
   TRY(space_explain(state->space, backend->load(kernel->device, &compilation->binary, &module, error)));
   kernel->module = module;
   kernel->main = backend->find(kernel->device, module, "kpl_main");
   if (kernel->schedule.concludes) kernel->finish = backend->find(kernel->device, module, "kpl_finish");
-  if (kernel->main && (kernel->finish || !kernel->schedule.concludes)) return OK;
-  return FAIL(error, DEVICE_FAILED, "kernel '%s' was compiled, but has no entry point", launch_label(state));
+  if (!kernel->main || (!kernel->finish && kernel->schedule.concludes))
+    return FAIL(error, DEVICE_FAILED, "kernel '%s' was compiled, but has no entry point", launch_label(state));
+  return on_gpu(state) ? backend->static_shared_bytes(kernel->device, kernel->main, &kernel->static_shared_bytes, error)
+                       : OK;
 }
 
 static status compile_and_load(compilation *compilation, kernel *kernel, bool *was_cached) {
@@ -112,7 +120,10 @@ static status compile_and_load(compilation *compilation, kernel *kernel, bool *w
       (target){compiler, compiler->is_gpu ? kernel->device->architecture : host_compiler_command(engine)};
   TRY(compile(compilation));
   *was_cached = compilation->was_cached;
+  TRY(keep_facts(compilation, kernel));
   TRY(load(compilation, kernel));
+  TRY(report_findings(compilation->state, &compilation->signature, compilation->effects, &compilation->schedule,
+                      &compilation->arena));
   compilation->is_extra = true;
   for (int n = 0; n < engine->settings.also_count; n++) {
     compilation->target = (target){engine->settings.also[n].compiler, engine->settings.also[n].machine};
@@ -123,7 +134,10 @@ static status compile_and_load(compilation *compilation, kernel *kernel, bool *w
 
 void kernel_free(void *pointer) {
   kernel *kernel = pointer;
-  if (kernel && kernel->module) kernel->device->backend->unload(kernel->device, kernel->module);
+  if (!kernel) return;
+  if (kernel->module) kernel->device->backend->unload(kernel->device, kernel->module);
+  free(kernel->bounds.accesses.items);
+  free(kernel->bounds.reaches.items);
   free(kernel);
 }
 
@@ -161,6 +175,7 @@ static status keep(launch_state *state, digest key, kernel *made) {
 }
 
 static status make_kernel(launch_state *state, digest key) {
+  TRY(unload_idle_kernels(state->engine));
   compilation compilation = {.state = state};
   kernel *made = NULL;
   const status result = build(&compilation, &made);
@@ -175,5 +190,7 @@ static status make_kernel(launch_state *state, digest key) {
 status find_kernel(launch_state *state) {
   const digest key = kernel_key(state);
   state->kernel = table_find(&state->engine->kernels, key);
-  return state->kernel ? OK : make_kernel(state, key);
+  if (!state->kernel) TRY(make_kernel(state, key));
+  state->kernel->last_used = ++state->engine->clock;
+  return OK;
 }

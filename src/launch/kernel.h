@@ -2,6 +2,7 @@
 #ifndef KPL_LAUNCH_KERNEL_H
 #define KPL_LAUNCH_KERNEL_H
 
+#include "jit/passes/bounds.h"
 #include "src/launch/state.h"
 
 typedef struct kernel {
@@ -11,6 +12,11 @@ typedef struct kernel {
   schedule schedule;
   int64_t parts; // of a wide accumulator
   bool prints;
+  bool assigns[KPL_MAX_ARGS]; // whether the body surely writes to each argument, if it gets there
+  bounds bounds;
+  int64_t static_shared_bytes; // of a GPU's
+  int holds;                   // by graphs, and by launches that are under way. Without any, it may be unloaded
+  uint64_t last_used;
   pace pace;
   char first_label[128];
   int piece_count;

@@ -1,7 +1,7 @@
 // The launch sequence. run_launch(), at the end of the steps below, is the whole of it:
 //
 //   1. check      read the policy and the arguments, and refuse what is wrong. Nothing has changed yet.
-//   2. find       hash their traits, and look up the kernel. Only a new one is compiled.
+//   2. find       hash their traits, and look up the kernel. Only a new one is compiled. Refuse a sure overrun.
 //   3. announce   tell the tools.
 //   4. submit     pack the arguments, cut the items into units, and run or record the commands.
 //   5. collect    wait for the result, if the caller wants it.
@@ -14,8 +14,10 @@
 #include "src/launch/fault.h"
 #include "src/launch/graph.h"
 #include "src/launch/kernel.h"
+#include "src/launch/overrun.h"
 #include "src/launch/plan.h"
 #include "src/launch/policy.h"
+#include "src/launch/program.h"
 #include "src/launch/result.h"
 #include "src/launch/traversal.h"
 #include "src/source.h"
@@ -35,16 +37,22 @@ static status read_options(launch_state *state, pattern pattern) {
   return OK;
 }
 
-static status check_launch(launch_state *state, pattern pattern) {
-  kpl_engine *engine = state->engine;
+// All that the program depends on.
+static status check_code(launch_state *state, pattern pattern) {
   const kpl_launch *launch = state->launch;
-  if (!launch->body) return REFUSE(engine, "a launch needs a body");
-  TRY(sources_check(engine, launch->use, launch->use_count));
-  TRY(policy_count(engine, state->policy, &state->count));
-  TRY(space_or_default(engine, &state->space));
-  if (pattern != PATTERN_FOR && !state->reducer) TRY(kpl_reducer_get(engine, "sum", TYPE_DOUBLE, &state->reducer));
+  if (!launch->body) return REFUSE(state->engine, "a launch needs a body");
+  TRY(sources_check(state->engine, launch->use, launch->use_count));
+  TRY(policy_count(state->engine, state->policy, &state->count));
+  TRY(space_or_default(state->engine, &state->space));
   TRY(read_options(state, pattern));
   TRY(read_policy(state));
+  return find_program(state);
+}
+
+static status check_launch(launch_state *state, pattern pattern) {
+  TRY(check_code(state, pattern));
+  if (pattern != PATTERN_FOR && !state->reducer)
+    TRY(kpl_reducer_get(state->engine, "sum", TYPE_DOUBLE, &state->reducer));
   TRY(inspect_arguments(state));
   return pattern == PATTERN_FOR ? OK : check_result(state);
 }
@@ -80,7 +88,10 @@ static status submit_or_undo(launch_state *state) {
   kpl_graph *recording = state->engine->recording;
   struct step **mark = recording ? graph_mark(recording) : NULL;
   const status result = submit(state);
-  if (result == OK || result == KERNEL_FAILED) return result;
+  if (result == OK || result == KERNEL_FAILED) {
+    if (UNLIKELY(state->has_unused)) TRY(skip_unused_arguments(state));
+    return result;
+  }
   for (int n = 0; n < state->pool_count; n++) *state->pool_launches[n] -= 1;
   if (recording) graph_rewind(recording, mark);
   return result;
@@ -110,72 +121,96 @@ static kpl_event begin_event_of(launch_state *state) {
                      .items = state->count};
 }
 
-static status run_launch(kpl_engine *engine, pattern pattern, const kpl_launch *launch, const kpl_policy *policy,
-                         bool is_quiet) {
-  launch_state state;
-  clear(&state, offsetof(launch_state, label_room));
-  state.engine = engine;
-  state.launch = launch;
-  state.policy = policy;
-  state.space = policy->space;
-  state.reducer = launch->reducer;
-  TRY(check_launch(&state, pattern));
-
-  choose_traversal(&state);
-  TRY(find_kernel(&state));
-  if (UNLIKELY(engine->recording)) TRY(graph_bind(engine->recording, state.space));
-
+// A listener may launch other kernels meanwhile, so the caller holds this one.
+static status announce_and_submit(launch_state *state, bool is_quiet) {
+  kpl_engine *engine = state->engine;
   kpl_event event;
   const bool is_heard = listening(engine, KPL_KERNELS) && !is_quiet && !engine->recording;
   if (is_heard) {
-    event = begin_event_of(&state);
+    event = begin_event_of(state);
     event_begin(engine, &event);
   }
-  note_running(&state);
-  const status submitted = submit_or_undo(&state);
+  note_running(state);
+  const status submitted = submit_or_undo(state);
   engine->running = NULL;
-  const uint64_t epoch = state.space->issued;
+  state->epoch = state->space->issued;
   if (is_heard) event_end(engine, &event);
+  return submitted;
+}
+
+static status run_launch(launch_state *state, pattern pattern, bool is_quiet) {
+  kpl_graph *recording = state->engine->recording;
+  TRY(check_launch(state, pattern));
+
+  choose_traversal(state);
+  TRY(find_kernel(state));
+  TRY(check_accesses(state));
+  if (UNLIKELY(recording)) TRY(graph_use_kernel(recording, state->space, state->kernel));
+
+  state->kernel->holds++;
+  const status submitted = announce_and_submit(state, is_quiet);
+  state->kernel->holds--;
   TRY(submitted);
 
-  return pattern != PATTERN_FOR && launch->result ? collect_result(&state, epoch) : OK;
+  // A GPU hands over what it printed only at a wait, and that must come before the caller's next line.
+  if (UNLIKELY(state->kernel->prints) && !recording) TRY(space_wait(state->space, NULL));
+  return pattern != PATTERN_FOR && state->launch->result ? collect_result(state) : OK;
 }
 
 // ---- Ways in ----
 
-// A caller from another release has structs of other sizes.
-static status launch_given(kpl_engine *engine, pattern pattern, const kpl_launch *launch) {
-  kpl_launch own_launch;
-  kpl_policy own_policy;
+// A caller from another release has structs of other sizes, which are copied.
+static status start_state(launch_state *state, kpl_engine *engine, const kpl_launch *launch) {
+  clear(state, offsetof(launch_state, label_room));
+  state->engine = engine;
+  state->launch = launch;
   if (UNLIKELY(!launch || launch->size != sizeof *launch)) {
-    TRY(options_read(engine, launch, &own_launch, sizeof own_launch));
-    launch = &own_launch;
+    TRY(options_read(engine, launch, &state->copied_launch, sizeof state->copied_launch));
+    state->launch = &state->copied_launch;
   }
-  const kpl_policy *policy = launch->policy;
-  if (!policy) return REFUSE(engine, "a launch needs a policy");
-  if (UNLIKELY(policy->size != sizeof *policy)) {
-    TRY(options_read(engine, policy, &own_policy, sizeof own_policy));
-    policy = &own_policy;
+  state->policy = state->launch->policy;
+  if (!state->policy) return REFUSE(engine, "a launch needs a policy");
+  if (UNLIKELY(state->policy->size != sizeof *state->policy)) {
+    TRY(options_read(engine, state->policy, &state->copied_policy, sizeof state->copied_policy));
+    state->policy = &state->copied_policy;
   }
-  return run_launch(engine, pattern, launch, policy, false);
+  state->space = state->policy->space;
+  state->reducer = state->launch->reducer;
+  return OK;
+}
+
+static status launch_given(kpl_engine *engine, pattern pattern, const kpl_launch *launch, bool is_quiet) {
+  launch_state state;
+  TRY(start_state(&state, engine, launch));
+  return run_launch(&state, pattern, is_quiet);
+}
+
+kpl_status kpl_launch_names(kpl_engine *engine, const kpl_launch *launch, const kpl_name **names, int *count) {
+  launch_state state;
+  TRY(start_state(&state, engine, launch));
+  TRY(check_code(&state, PATTERN_FOR));
+  *names = state.program->public_names;
+  *count = state.program->public_count;
+  return OK;
 }
 
 kpl_status kpl_parallel_for(kpl_engine *engine, const kpl_launch *launch) {
-  return launch_given(engine, PATTERN_FOR, launch);
+  return launch_given(engine, PATTERN_FOR, launch, false);
 }
 
 kpl_status kpl_parallel_reduce(kpl_engine *engine, const kpl_launch *launch) {
-  return launch_given(engine, PATTERN_REDUCE, launch);
+  return launch_given(engine, PATTERN_REDUCE, launch, false);
 }
 
 kpl_status kpl_parallel_scan(kpl_engine *engine, const kpl_launch *launch) {
-  return launch_given(engine, PATTERN_SCAN, launch);
+  return launch_given(engine, PATTERN_SCAN, launch, false);
 }
 
 status launch_own(kpl_engine *engine, kpl_launch *launch, const char *body) {
+  launch->size = sizeof *launch;
   launch->checking = KPL_CHECK_OFF;
   TRY(source_compose(engine, body, NULL, 0, &launch->body));
-  return run_launch(engine, PATTERN_FOR, launch, launch->policy, true);
+  return launch_given(engine, PATTERN_FOR, launch, true);
 }
 
 kpl_policy policy_over(const kpl_view *view, kpl_space *space) {

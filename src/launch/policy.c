@@ -70,6 +70,12 @@ kpl_status kpl_policy_check(kpl_engine *engine, const kpl_policy *given) {
   return policy_check_names(engine, &policy);
 }
 
+bool is_bodys_own_name(const launch_state *state, const char *name) {
+  for (int d = 0; d < state->traits.rank; d++)
+    if (same_string(name, policy_index_name(state->policy, d))) return true;
+  return is_among(state->traits.team_size ? "acc final league_size team_size" : "acc final", name);
+}
+
 // Whether a GPU can do an mdrange's arithmetic in 32 bits.
 static bool is_narrow(const kpl_policy *policy, int64_t count) {
   enum { FURTHEST = 1 << 29 }; // leaves room for a tile's overhang

@@ -4,6 +4,7 @@
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
 #include "src/data/type.h"
+#include "src/launch/arguments.h"
 #include "src/launch/kernel.h"
 #include "src/launch/reducer.h"
 
@@ -60,9 +61,7 @@ static status find_part(kpl_engine *engine, const kpl_into *into, const kpl_type
 static bool takes_directly(const launch_state *state, const kpl_view *view) {
   const kpl_view_facts *facts = &view->facts;
   if (facts->size * facts->type->size != state->reducer->type->size || facts->layout != KPL_LAYOUT_RIGHT) return false;
-  for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++)
-    if (argument->view && views_overlap(argument->view, view)) return false;
-  return space_reaches(state->space, view->allocation);
+  return !arguments_overlap(state, view) && space_reaches(state->space, view->allocation);
 }
 
 status check_result(launch_state *state) {
@@ -71,6 +70,7 @@ status check_result(launch_state *state) {
   for (int n = 0; n < launch->into_count; n++) {
     kpl_view_facts part;
     if (!launch->into[n].view) return REFUSE(state->engine, "into needs a view");
+    TRY(view_check_writable(launch->into[n].view));
     TRY(find_part(state->engine, &launch->into[n], state->reducer->type, &part));
   }
   if (launch->into_count == 1 && !launch->result && takes_directly(state, launch->into->view))
@@ -130,9 +130,9 @@ status deliver_result(const launch_state *state) {
   return OK;
 }
 
-status collect_result(const launch_state *state, uint64_t epoch) {
+status collect_result(const launch_state *state) {
   // The flag says nothing of work that a listener has queued since.
-  const bool is_last = state->space->issued == epoch;
+  const bool is_last = state->space->issued == state->epoch;
   TRY(space_fence(state->space, "kpl: wait for a result", is_last ? state->plan.flag : NULL));
   if (state->mailbox) memcpy(state->launch->result, state->mailbox->result, state->reducer->type->size);
   return OK;

@@ -10,7 +10,7 @@ status check_result(launch_state *state);
 status aim_result(launch_state *state);
 // Queues the copies from there to the views and the host.
 status deliver_result(const launch_state *state);
-// Waits for it, and hands it to the caller. `epoch` is the launch's own.
-status collect_result(const launch_state *state, uint64_t epoch);
+// Waits for it, and hands it to the caller.
+status collect_result(const launch_state *state);
 
 #endif

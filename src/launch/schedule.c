@@ -5,24 +5,27 @@
 #include "base/tunables.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/streaming.h"
+#include "jit/passes/unrolling.h"
 #include "src/launch/same_bits.h"
 
 // Reducers and most built-ins rely on infinities and NaNs.
 static math_mode choose_math(const signature *signature, const effects *effects, bool is_gpu) {
   static const char *const relying[] = {"kpl_m*", "kpl_team_*", "kpl_vector_*", "kpl_atomic_*", "kpl_is_*"};
   const math_mode asked = signature->traits.math;
-  if (is_gpu || asked != MATH_FAST || signature->accumulator || effects->non_finite) return asked;
+  if (is_gpu || asked != MATH_FAST || signature->accumulator || effects->names_non_finite || !is_understood(effects))
+    return asked;
   for (int n = 0; n < COUNT_OF(relying); n++)
     if (reaches(effects, relying[n])) return asked;
   return MATH_FINITE;
 }
 
-static void choose_joins(const signature *signature, int64_t shared_memory, schedule *schedule) {
+static void choose_joins(const signature *signature, const effects *effects, int64_t shared_memory,
+                         schedule *schedule) {
   schedule->lanes = LANES;
   schedule->fan_in = FAN_IN;
   if (!signature->accumulator) return;
   const size_t bytes = signature->accumulator->size;
-  schedule->exact = signature->joins_exactly;
+  schedule->exact = folds_exactly(signature, effects);
   schedule->wide = is_wide(signature->traits.pattern, bytes);
   schedule->concludes = schedule->wide || (!schedule->is_gpu && signature->traits.pattern == PATTERN_REDUCE);
   // Exact types may take larger tiles, where there is room for three.
@@ -43,9 +46,9 @@ static void choose_threads(const signature *signature, const effects *effects, s
 }
 
 static bool is_light(const signature *signature, const effects *effects) {
-  if (signature->traits.checked) return false;
+  if (signature->traits.checked || !is_understood(effects)) return false;
   if (reaches(effects, "KPL_LIGHT")) return true;
-  return !effects->loops && effects->words < LIGHT_BODY_WORDS && !reaches(effects, "kpl_rand_normal");
+  return !effects->has_loop && effects->words < LIGHT_BODY_WORDS && !reaches(effects, "kpl_rand_normal");
 }
 
 // A scan and a CPU only ask whether it is above 1.
@@ -68,24 +71,31 @@ static int choose_resident_blocks(const signature *signature, const schedule *sc
   return SCAN_RESIDENT_BLOCKS - (bytes * schedule->scan_items >= SCAN_CROWDED_BYTES);
 }
 
+// Each of these can change a result unless the effects are known.
+static void choose_optimisations(const signature *signature, const effects *effects, traversal traversal,
+                                 schedule *schedule, arena *arena) {
+  const kernel_traits *traits = &signature->traits;
+  // With `restrict`, compilers keep stale values across barriers and atomics.
+  const bool has_barriers = schedule->team_size > (schedule->is_gpu ? 0 : 1);
+  schedule->restricts = !has_barriers && !reaches(effects, "kpl_atomic_*") && !reaches(effects, "kpl_memory_fence");
+  if (!schedule->is_gpu) {
+    if (traversal.is_large) schedule->streaming = find_streaming(signature, effects, traversal.loop_order, arena);
+    return;
+  }
+  schedule->staging = find_staging(signature, effects, arena);
+  if (schedule->staging) schedule->batch = 1;
+  const bool may_unroll = traits->math == MATH_FAST && traits->pattern != PATTERN_SCAN && !traits->checked;
+  schedule->unrolls_loops = may_unroll && has_loop_to_unroll(effects);
+}
+
 schedule choose_schedule(const signature *signature, const effects *effects, traversal traversal, bool is_gpu,
                          int64_t shared_memory, arena *arena) {
-  const kernel_traits *traits = &signature->traits;
   schedule schedule = {.is_gpu = is_gpu, .loop_order = traversal.loop_order};
   schedule.math = choose_math(signature, effects, is_gpu);
-  choose_joins(signature, shared_memory, &schedule);
+  choose_joins(signature, effects, shared_memory, &schedule);
   choose_threads(signature, effects, &schedule);
   schedule.batch = choose_batch(signature, effects);
-  // With `restrict`, compilers keep stale values across barriers and atomics.
-  const bool has_barriers = schedule.team_size > (is_gpu ? 0 : 1);
-  schedule.restricts = !has_barriers && !reaches(effects, "kpl_atomic_*");
-  if (is_gpu) {
-    schedule.staging = find_staging(signature, effects, arena);
-    schedule.unrolls_loops = traits->math == MATH_FAST && traits->pattern != PATTERN_SCAN && !traits->checked &&
-                             effects->has_short_loop && !effects->unrolls;
-    schedule.resident_blocks = choose_resident_blocks(signature, &schedule);
-  } else if (traversal.is_large) {
-    schedule.streaming = find_streaming(signature, traversal.loop_order, arena);
-  }
+  if (is_understood(effects)) choose_optimisations(signature, effects, traversal, &schedule, arena);
+  if (is_gpu) schedule.resident_blocks = choose_resident_blocks(signature, &schedule);
   return schedule;
 }

@@ -1,9 +1,11 @@
 // Describes a launch in the generator's terms, which know nothing of the engine. kernel_key() must cover everything
-// that make_signature() reads. Sources, types and reducers are kept once each, so the key can hold their addresses.
+// that make_signature() reads. Programs and types are kept once each, so the key can hold their addresses.
 #include "src/launch/signature.h"
+#include "jit/front/built_ins.h"
 #include "src/data/type.h"
 #include "src/launch/arguments.h"
 #include "src/launch/policy.h"
+#include "src/launch/program.h"
 #include "src/launch/reducer.h"
 #include "src/names.h"
 #include "src/source.h"
@@ -15,39 +17,36 @@
 
 static char *append(char *end, const void *bytes, size_t count) { return (char *)memcpy(end, bytes, count) + count; }
 
-// A name that is too long is cut where it still differs from every valid one.
-static char *append_name(char *end, const char *name) {
-  for (int n = 0; name && n <= MAX_NAME_LENGTH && name[n]; n++) *end++ = name[n];
-  *end = '\0';
-  return end + 1;
-}
+// What a key holds of an argument. It has no padding.
+typedef struct argument_key {
+  const kpl_type *type;
+  argument_traits traits;
+  int32_t slot;
+} argument_key;
 
 digest kernel_key(const launch_state *state) {
-  enum { NAME_BYTES = MAX_NAME_LENGTH + 2, ARGUMENT_BYTES = NAME_BYTES + 32 };
-  char bytes[64 + MAX_USES * sizeof(void *) + MAX_RANK * NAME_BYTES + KPL_MAX_ARGS * ARGUMENT_BYTES];
-  const kpl_launch *launch = state->launch;
-  const void *const identities[] = {state->space->device, launch->body, state->reducer};
-  const int32_t counts[] = {(int32_t)state->engine->settings.generation, launch->use_count};
+  enum { MOST_EACH = sizeof(argument_key) + 2 * sizeof(digest) + sizeof(void *) };
+  char bytes[64 + KPL_MAX_ARGS * MOST_EACH];
+  const void *const identities[] = {state->space->device, state->program};
   char *end = append(bytes, identities, sizeof identities);
-  end = append(end, counts, sizeof counts);
   end = append(end, &state->traits, sizeof state->traits);
   end = append(end, &state->traversal, sizeof state->traversal);
-  if (launch->use_count) end = append(end, launch->use, launch->use_count * sizeof *launch->use);
-  for (int d = 0; d < state->traits.rank; d++) end = append_name(end, policy_index_name(state->policy, d));
+  end = append(end, (const int32_t[]){state->argument_count, state->type_count}, 2 * sizeof(int32_t));
+  for (int n = 0; n < state->type_count; n++) end = append(end, &state->types[n], sizeof *state->types);
   for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++) {
-    end = append_name(end, argument->given->name);
-    end = append(end, &argument->traits, sizeof argument->traits);
-    end = append(end, &argument->type, sizeof argument->type);
-    if (!argument->kind->is_constant) continue;
-    const digest value = digest_of(argument->given->value, argument->type->size);
-    end = append(end, &value, sizeof value);
+    const kpl_arg *given = argument->given;
+    end = append(end, &(argument_key){argument->type, argument->traits, argument->slot}, sizeof(argument_key));
+    if (argument->slot < 0) end = append(end, (digest[]){digest_of(given->name, strlen(given->name))}, sizeof(digest));
+    if (argument->kind->is_constant)
+      end = append(end, (digest[]){digest_of(given->value, argument->type->size)}, sizeof(digest));
   }
   return digest_of(bytes, end - bytes);
 }
 
 // ---- Types ----
 
-const c_type *c_type_of(const kpl_type *facts, arena *arena) {
+// NULL if memory ran out.
+static const c_type *c_type_of(const kpl_type *facts, arena *arena) {
   static const c_kind kinds[] = {[KPL_BOOL] = C_BOOL,         [KPL_SIGNED] = C_SIGNED, [KPL_UNSIGNED] = C_UNSIGNED,
                                  [KPL_FLOATING] = C_FLOATING, [KPL_STRUCT] = C_STRUCT, [KPL_ARRAY] = C_ARRAY};
   const type *type = type_of(facts);
@@ -72,41 +71,63 @@ typedef struct builder {
   const launch_state *state;
   arena *arena;
   signature *signature;
+  table seen; // the structs and sources that have been added
 } builder;
+
+// True only the first time that it is asked about something in that role.
+static bool is_new(builder *builder, const void *thing, uint64_t role) {
+  digest key = digest_of_address(thing);
+  key.high += role;
+  if (table_find(&builder->seen, key)) return false;
+  builder->arena->failed |= !table_insert(&builder->seen, key, builder);
+  return !builder->arena->failed;
+}
+
+enum { AS_STRUCT, AS_PIECE, AS_LIBRARY };
+
+static void add_piece(builder *builder, const kpl_source *source) {
+  if (!source->composed && is_new(builder, source, AS_PIECE))
+    PUSH(builder->arena, &builder->signature->pieces, &source->snippet);
+}
+
+static void add_struct(builder *builder, const kpl_type *facts) {
+  if (!facts || facts->kind != KPL_STRUCT || !is_new(builder, facts, AS_STRUCT)) return;
+  const c_type *made = c_type_of(facts, builder->arena);
+  if (made) PUSH(builder->arena, &builder->signature->structs, made);
+  if (type_of(facts)->copy) add_piece(builder, type_of(facts)->copy);
+}
 
 // ---- The user's C ----
 
-static bool is_among(const snippet *const *list, int count, const snippet *snippet) {
-  for (int n = 0; n < count; n++)
-    if (list[n] == snippet) return true;
-  return false;
-}
+typedef struct visit {
+  const kpl_source *source;
+  bool is_library;
+  int next; // of its parts, and then of the libraries that it uses
+} visit;
 
-static void add_library(builder *builder, const kpl_source *library);
-
-// Notes the user's pieces of a source, and the libraries that they use.
-static void add_pieces(builder *builder, const kpl_source *source) {
-  signature *signature = builder->signature;
-  if (!source->composed) {
-    if (is_among(signature->pieces.items, signature->pieces.count, &source->snippet)) return;
-    PUSH(builder->arena, &signature->pieces, &source->snippet);
+// Notes a source's pieces and structs, and each library after those that it uses. A chain of libraries may be too long
+// to recurse along.
+static void add_source(builder *builder, const kpl_source *root, bool is_library) {
+  if (is_library && !is_new(builder, root, AS_LIBRARY)) return;
+  ARRAY(visit) path = {0};
+  add_piece(builder, root);
+  PUSH(builder->arena, &path, (visit){root, is_library, 0});
+  while (path.count) {
+    visit *top = &path.items[path.count - 1];
+    const kpl_source *source = top->source;
+    const int n = top->next++;
+    if (n == source->part_count + source->use_count) {
+      if (top->is_library) PUSH(builder->arena, &builder->signature->libraries, &source->snippet);
+      for (int s = 0; s < source->struct_count; s++) add_struct(builder, source->structs[s]);
+      path.count--;
+      continue;
+    }
+    const bool is_part = n < source->part_count;
+    const kpl_source *below = is_part ? source->parts[n] : source->use[n - source->part_count];
+    if (!is_part && !is_new(builder, below, AS_LIBRARY)) continue;
+    add_piece(builder, below);
+    PUSH(builder->arena, &path, (visit){below, !is_part, 0});
   }
-  for (int n = 0; n < source->part_count; n++) add_pieces(builder, source->parts[n]);
-  for (int n = 0; n < source->use_count; n++) add_library(builder, source->use[n]);
-}
-
-static void add_library(builder *builder, const kpl_source *library) {
-  signature *signature = builder->signature;
-  add_pieces(builder, library);
-  if (!is_among(signature->libraries.items, signature->libraries.count, &library->snippet))
-    PUSH(builder->arena, &signature->libraries, &library->snippet);
-}
-
-static void add_code(builder *builder) {
-  const kpl_launch *launch = builder->state->launch;
-  builder->signature->body = &launch->body->snippet;
-  add_pieces(builder, launch->body);
-  for (int n = 0; n < launch->use_count; n++) add_library(builder, launch->use[n]);
 }
 
 // ---- The reducer ----
@@ -126,9 +147,9 @@ static void add_leaves(builder *builder, const kpl_reducer *reducer, const char 
     return;
   case REDUCER_BUILT_IN: leaf.type = c_type_of(reducer->number, arena); break;
   case REDUCER_CUSTOM:
-    for (int n = 0; n < reducer->count; n++) add_library(builder, reducer->members[n]);
-    add_pieces(builder, reducer->init);
-    add_pieces(builder, reducer->join);
+    for (int n = 0; n < reducer->count; n++) add_source(builder, reducer->members[n], true);
+    add_source(builder, reducer->init, false);
+    add_source(builder, reducer->join, false);
     leaf.type = c_type_of(type, arena);
     leaf.init = &reducer->init->snippet;
     leaf.join = &reducer->join->snippet;
@@ -145,19 +166,26 @@ static void add_reducer(builder *builder, const kpl_reducer *reducer) {
 // ---- The arguments ----
 
 static status check_argument_name(const launch_state *state, int n) {
-  static const char *const taken[] = {"acc", "final", "league_size", "team_size"};
   kpl_engine *engine = state->engine;
   const char *name = state->arguments[n].given->name;
-  if (!state->launch->body->composed || !starts_with(name, "kpl_")) TRY(check_name(engine, "argument", name));
+  if (!state->launch->body->composed || !starts_with(name, "kpl_")) TRY(check_path(engine, name));
   if (n > 0 && same_string(name, state->arguments[n - 1].given->name))
     return REFUSE(engine, "two arguments are named '%s'", name);
-  for (int t = 0; t < (state->traits.team_size ? 4 : 2); t++)
-    if (same_string(name, taken[t]))
-      return REFUSE(engine, "an argument cannot be named '%s': the body has its own", name);
   for (int d = 0; d < state->traits.rank; d++)
     if (same_string(name, policy_index_name(state->policy, d)))
       return REFUSE(engine, "an argument cannot be named '%s': that is an index of the policy", name);
-  return OK;
+  return is_bodys_own_name(state, name) ? REFUSE(engine, "an argument cannot be named '%s': the body has its own", name)
+                                        : OK;
+}
+
+static int64_t most_params_bytes(const launch_state *state) {
+  const settings *settings = &state->engine->settings;
+  int64_t most = min64(MAX_PARAMS_BYTES, state->space->device->max_params_bytes);
+  for (int n = 0; n < settings->also_count; n++) {
+    const compiler *compiler = settings->also[n].compiler;
+    if (compiler->max_params_bytes) most = min64(most, compiler->max_params_bytes(settings->also[n].machine));
+  }
+  return most;
 }
 
 static status check_arguments(const launch_state *state) {
@@ -167,19 +195,11 @@ static status check_arguments(const launch_state *state) {
     TRY(check_argument_name(state, n));
     bytes += argument->words * sizeof(int64_t) + argument->kind->in_kernel.has_pointer * sizeof(void *);
   }
-  if (bytes <= MAX_PARAMS_BYTES) return OK;
-  return REFUSE(state->engine, "the arguments take %zu bytes, and the limit is %d; put large values in views", bytes,
-                MAX_PARAMS_BYTES);
-}
-
-static void add_struct(builder *builder, const kpl_type *facts) {
-  const type *type = type_of(facts);
-  FOR_EACH (known, builder->signature->structs) {
-    if ((*known)->definition == type->definition) return;
-  }
-  const c_type *made = c_type_of(facts, builder->arena);
-  if (made) PUSH(builder->arena, &builder->signature->structs, made);
-  if (type->copy) add_pieces(builder, type->copy);
+  const int64_t most = most_params_bytes(state);
+  if ((int64_t)bytes <= most) return OK;
+  return REFUSE(state->engine,
+                "the arguments take %zu bytes, and the limit is %" PRId64 "%s; put large values in views", bytes, most,
+                most < MAX_PARAMS_BYTES ? " for this GPU and its compiler" : "");
 }
 
 static void add_parameters(builder *builder) {
@@ -193,40 +213,73 @@ static void add_parameters(builder *builder) {
                                  .type = argument->type ? c_type_of(argument->type, builder->arena) : NULL,
                                  .constant = argument->kind->is_constant ? argument->given->value : NULL};
     PUSH(builder->arena, &builder->signature->parameters, parameter);
-    if (argument->type && argument->type->kind == KPL_STRUCT) add_struct(builder, argument->type);
+    add_struct(builder, argument->type);
   }
+  for (int n = 0; n < state->type_count; n++) add_struct(builder, state->types[n]);
 }
 
 // ---- The types of spans and refs ----
 
-// A number; or else the struct of that name which an argument has, or which was declared last.
-static const kpl_type *element_named(const launch_state *state, const char *name) {
-  if (type_named(name)) return type_named(name);
-  for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++)
-    if (argument->type && same_string(type_of(argument->type)->c_name, name)) return argument->type;
-  return struct_named(state->engine, name);
+// A number; or else the struct of that name which the kernel has, or which was declared last.
+static const c_type *element_named(const builder *builder, const char *name) {
+  FOR_EACH (known, builder->signature->structs) {
+    if (same_string((*known)->c_name, name)) return *known;
+  }
+  const kpl_type *type = type_named(name) ? type_named(name) : struct_named(builder->state->engine, name);
+  return type ? c_type_of(type, builder->arena) : NULL;
 }
 
-// Declares the word's type, if it is kpl_span_TYPE or kpl_refN_TYPE. Both prefixes have nine characters.
-static void add_ref(builder *builder, const char *word) {
-  const bool is_ref = starts_with(word, "kpl_ref") && word[7] >= '1' && word[7] <= '8' && word[8] == '_';
-  if (!is_ref && !starts_with(word, "kpl_span_")) return;
-  const kpl_type *element = element_named(builder->state, word + strlen("kpl_span_"));
-  if (!element) return;
-  const ref_type ref = {word, is_ref ? word[7] - '0' : 1, c_type_of(element, builder->arena)};
-  PUSH(builder->arena, &builder->signature->refs, ref);
+static void add_refs(builder *builder) {
+  const program *program = builder->state->program;
+  for (const program_name *name = program->names; name < program->names + program->name_count; name++) {
+    int rank;
+    const char *element = ref_element_name(name->path, &rank);
+    const c_type *type = element ? element_named(builder, element) : NULL;
+    if (type) PUSH(builder->arena, &builder->signature->refs, (ref_type){name->path, rank, type});
+  }
+}
+
+// ---- The whole ----
+
+static int by_c_name(const void *a, const void *b) {
+  return strcmp((*(const c_type *const *)a)->c_name, (*(const c_type *const *)b)->c_name);
+}
+
+// Such a command can change what any word means.
+static bool defines_macros(const char *command) {
+  return strstr(command, " -D") || strstr(command, " -include") || strstr(command, " -imacros");
+}
+
+static void add_code(builder *builder, const kpl_reducer *reducer) {
+  const launch_state *state = builder->state;
+  const kpl_launch *launch = state->launch;
+  signature *signature = builder->signature;
+  *signature = (struct signature){.traits = state->traits, .body = &launch->body->snippet};
+  signature->has_unseen_macros = defines_macros(host_compiler_command(state->engine));
+  for (int d = 0; d < state->traits.rank; d++) signature->indices[d] = policy_index_name(state->policy, d);
+  add_source(builder, launch->body, false);
+  for (int n = 0; n < launch->use_count; n++) add_source(builder, launch->use[n], true);
+  if (reducer) add_reducer(builder, reducer);
+}
+
+void sketch_signature(const launch_state *state, arena *arena, signature *signature) {
+  builder builder = {.state = state, .arena = arena, .signature = signature};
+  add_code(&builder, state->launch->reducer);
+  table_free(&builder.seen, NULL);
+  signature->lacks_arguments = true;
+  signature->traits.pattern = PATTERN_SCAN; // whose body has the most names
+  if (!signature->accumulator) signature->accumulator = c_type_of(TYPE_DOUBLE, arena);
 }
 
 status make_signature(const launch_state *state, arena *arena, signature *signature) {
-  TRY(policy_check_names(state->engine, state->policy));
   TRY(check_arguments(state));
-  *signature = (struct signature){.traits = state->traits};
-  for (int d = 0; d < state->traits.rank; d++) signature->indices[d] = policy_index_name(state->policy, d);
-  builder builder = {state, arena, signature};
-  add_code(&builder);
+  builder builder = {.state = state, .arena = arena, .signature = signature};
+  add_code(&builder, state->reducer);
   add_parameters(&builder);
-  if (state->reducer) add_reducer(&builder, state->reducer);
-  const effects effects = effects_of(signature, arena);
-  FOR_EACH (word, effects.ours) add_ref(&builder, arena_copy(arena, word->start, word->length));
+  // In an order that does not depend on addresses, so that the disk cache knows the kernel again.
+  if (signature->structs.count)
+    qsort(signature->structs.items, signature->structs.count, sizeof *signature->structs.items, by_c_name);
+  add_refs(&builder);
+  table_free(&builder.seen, NULL);
   return arena->failed ? NO_MEMORY_IN(state->engine) : OK;
 }

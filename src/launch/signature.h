@@ -8,7 +8,7 @@
 digest kernel_key(const launch_state *state);
 // Checks the launch's names too. The result lives in `arena`.
 status make_signature(const launch_state *state, arena *arena, signature *signature);
-// NULL if memory ran out.
-const c_type *c_type_of(const kpl_type *type, arena *arena);
+// The same with no arguments, for the first reading of a program. A lack of memory sets `arena->failed`.
+void sketch_signature(const launch_state *state, arena *arena, signature *signature);
 
 #endif

@@ -16,6 +16,8 @@ typedef struct argument {
   const kpl_type *type; // of the value or its elements; NULL if it has none
   const kpl_view *view; // if it is one
   argument_traits traits;
+  bool is_read_only;
+  int slot;       // of its name in the program; -1 if every argument is bound
   int64_t words;  // of 8 bytes, that it takes among the packed arguments
   int64_t offset; // of scratch, within its level
 } argument;
@@ -32,10 +34,12 @@ typedef struct launch_state {
 
   // What decides the kernel.
   kernel_traits traits;
+  struct program *program;
   traversal traversal;
   bool crossed;            // the views disagree about which dimension is fastest
   const kpl_view *leading; // the view that chose the loop order, or NULL
-  int argument_count;
+  int argument_count, type_count;
+  bool has_unused; // some unused argument is of a kind that must hear of the launch
   struct kernel *kernel;
 
   // What the kernel is given, and where its result goes.
@@ -43,11 +47,15 @@ typedef struct launch_state {
   int pool_count;
   kpl_view *direct_result; // a view that the kernel writes its result into, or NULL
   struct mailbox *mailbox; // where a GPU leaves a result for the host, or NULL
+  uint64_t epoch;          // of the launch's last command
   command command;         // starts the kernel; it points to `pointers` and `packed_args`
 
   // Most of each of these is never touched.
   phrase label_room;
+  kpl_launch copied_launch;
+  kpl_policy copied_policy;
   argument arguments[KPL_MAX_ARGS];      // sorted by name
+  const kpl_type *types[KPL_MAX_ARGS];   // the structs that unused arguments bring
   uint64_t *pool_launches[KPL_MAX_ARGS]; // the counts that this launch has advanced
   void *pointers[KPL_MAX_ARGS];
   union {

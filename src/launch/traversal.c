@@ -1,6 +1,7 @@
 // The part of a schedule that depends on sizes and strides, and so is decided again at every launch.
 #include "src/launch/traversal.h"
 #include "base/tunables.h"
+#include "src/launch/program.h"
 #include "src/launch/reducer.h"
 #include "src/launch/same_bits.h"
 #include "src/source.h"
@@ -44,10 +45,9 @@ static loop_order choose_loop_order(launch_state *state) {
 
 static bool has_streaming_skeleton(const launch_state *state) {
   const kernel_traits *traits = &state->traits;
-  const kpl_source *body = state->launch->body;
   if (on_gpu(state) || traits->checked || traits->team_size || traits->pattern == PATTERN_REDUCE) return false;
   if (state->reducer && is_wide(traits->pattern, state->reducer->type->size)) return false;
-  return !body->loops && !body->composed;
+  return !state->program->body_has_loop && !state->launch->body->composed;
 }
 
 // Whether it pays to fetch early and to write past the caches. Both assume that the next items' elements come next.

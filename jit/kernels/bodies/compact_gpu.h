@@ -1,6 +1,6 @@
 // The body that compacts one tile on a GPU, with the states of compact_host.h. Each group of 32 lanes packs a run
 // of the tile into scratch memory; the first group looks back at 32 tiles at a time; and each writes its run out whole.
-constexpr int kpl_groups = KPL_TEAM_SIZE / 32, kpl_run = 32 * kpl_items;
+const int kpl_groups = KPL_TEAM_SIZE / 32, kpl_run = 32 * kpl_items;
 const int kpl_me = kpl_lane(), kpl_group = (int)team_rank / 32;
 volatile uint64_t *const kpl_state = &kpl_states(1);
 if (team_rank == 0) kpl_counts(kpl_groups) = (int64_t)kpl_atomic_add(&kpl_states(0), 1);

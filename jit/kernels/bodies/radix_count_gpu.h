@@ -1,6 +1,6 @@
 // The body that counts every digit of every key on a GPU, in one reading. The last team to finish turns the counts in
 // `starts` into the first place of each digit in each pass. The final element of `starts` counts the finished teams.
-constexpr int passes = sizeof(kpl_typeof(keys)), tile = KPL_TEAM_SIZE * items;
+const int passes = sizeof(kpl_typeof(keys)), tile = KPL_TEAM_SIZE * items;
 const int me = (int)team_rank;
 for (int bin = me; bin < passes * 256; bin += KPL_TEAM_SIZE) counts(bin) = 0;
 kpl_team_barrier();

@@ -5,7 +5,7 @@
 // a word for each tile and digit: 4 × its own count + 1, or 4 × the count so far + 2. `starts` has two halves, which
 // the launches of one pass read and write in turn.
 typedef kpl_typeof(kpl_from) key_type;
-constexpr int passes = sizeof(key_type), groups = KPL_TEAM_SIZE / 32, tile_size = KPL_TEAM_SIZE * items;
+const int passes = sizeof(key_type), groups = KPL_TEAM_SIZE / 32, tile_size = KPL_TEAM_SIZE * items;
 const int me = (int)team_rank, lane = kpl_lane();
 // Each group of 32 lanes has a count, and later a next place, for each digit; and, unless it votes, a set of lanes.
 uint32_t *const places = &bins(me / 32 * 256), *const lanes = places + groups * 256;
@@ -107,16 +107,17 @@ if (me < 256) {
 }
 kpl_team_barrier();
 
-const auto write = [&](int place) {
-  const key_type key = sorted(place);
-  const int64_t target = bases(kpl_sort_digit(key, shift)) + place;
-  kpl_to(target) = key;
-  if (kpl_pairs) kpl_values_to(target) = kpl_values_from(first + origins(place));
-};
+#define WRITE_OUT(place)                                                            \
+  do {                                                                              \
+    const key_type key = sorted(place);                                             \
+    const int64_t target = bases(kpl_sort_digit(key, shift)) + (place);             \
+    kpl_to(target) = key;                                                           \
+    if (kpl_pairs) kpl_values_to(target) = kpl_values_from(first + origins(place)); \
+  } while (false)
 if (count == tile_size) {
   KPL_UNROLL
-  for (int k = 0; k < items; k++) write(me + k * KPL_TEAM_SIZE);
+  for (int k = 0; k < items; k++) WRITE_OUT(me + k * KPL_TEAM_SIZE);
 } else {
   KPL_NO_UNROLL
-  for (int place = me; place < count; place += KPL_TEAM_SIZE) write(place);
+  for (int place = me; place < count; place += KPL_TEAM_SIZE) WRITE_OUT(place);
 }

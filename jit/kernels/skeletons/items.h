@@ -5,8 +5,8 @@ typedef struct kpl_index {
   int64_t kpl_is[KPL_RANK];
   int64_t kpl_league;
   char *kpl_scratch[2];
-#if KPL_SWEEPS
-  bool kpl_stages; // the block loads the sweep's elements together
+#if KPL_STAGES
+  bool kpl_stages; // the block loads a loop's elements together
 #endif
 #if KPL_STREAMS
   struct kpl_held *kpl_held; // if set, takes the item's stores to streamed views

@@ -19,8 +19,10 @@ static void declare_integer(writer *writer, const parameter *constant) {
   memcpy(&bits, constant->constant, type->size);
   const char *value = arena_printf(&writer->arena, "((%s)0x%" PRIx64 "ul)", type->c_name, bits);
   const bool is_int = type->kind == C_SIGNED && type->size == sizeof(int);
-  if (!writer->schedule->is_gpu && !is_int) return introduce_macro(writer, constant->name, value);
+  const bool needs_macro = !writer->schedule->is_gpu && !is_int;
+  if (needs_macro && can_be_macro(writer, constant->name)) return introduce_macro(writer, constant->name, value);
   const char *name = introduce_variable(writer, constant->name);
+  if (needs_macro) return WRITE(writer, "const %s %s = %s;\n", type->c_name, name, value);
   WRITE(writer, writer->schedule->is_gpu ? "constexpr auto %s = %s;\n" : "enum { %s = %s };\n", name, value);
 }
 
@@ -38,5 +40,6 @@ const argument_kind constant_kind = {
     .in_kernel = {.is_value = true, .declare_local = declare_local},
     .needs_type = true,
     .is_constant = true,
+    .type_of = type_given,
     .inspect = inspect,
 };

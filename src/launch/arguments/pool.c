@@ -19,7 +19,19 @@ static status pack(launch_state *state, const argument *argument, int64_t *words
   uint64_t **launches = &state->pool_launches[state->pool_count];
   TRY(pool_draw(pool, state->space, launches, (uint64_t *)&words[KEY], (void **)&words[BASE]));
   state->pool_count++;
+  // A pool that stands under several names counts once for each, in their order, whether or not the body uses them.
+  for (const kpl_arg *other = state->launch->args;
+       state->has_unused && other < state->launch->args + state->launch->arg_count; other++)
+    if (other->value == pool && strcmp(other->name, argument->given->name) < 0 && is_unused(state, other))
+      words[KEY] = (int64_t)(words[KEY] + KEY_STEP);
   return OK;
+}
+
+// So that the streams of later launches do not depend on whether this one drew.
+static status skip(launch_state *state, const kpl_arg *given) {
+  uint64_t *launches, key;
+  void *base;
+  return pool_draw((kpl_pool *)given->value, state->space, &launches, &key, &base);
 }
 
 static void declare_fields(writer *writer, const parameter *pool) {
@@ -37,6 +49,7 @@ static void declare_local(writer *writer, const parameter *pool) {
 
 const argument_kind pool_kind = {
     .in_kernel = {.needs = "builtins/random.h", .declare_fields = declare_fields, .declare_local = declare_local},
+    .skip = skip,
     .inspect = inspect,
     .pack = pack,
 };

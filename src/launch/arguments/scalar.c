@@ -28,6 +28,7 @@ static void declare_local(writer *writer, const parameter *scalar) {
 const argument_kind scalar_kind = {
     .in_kernel = {.is_value = true, .declare_fields = declare_fields, .declare_local = declare_local},
     .needs_type = true,
+    .type_of = type_given,
     .inspect = inspect,
     .pack = pack,
 };

@@ -69,6 +69,7 @@ static void declare_local(writer *writer, const parameter *scratch) {
 const argument_kind scratch_kind = {
     .in_kernel = {.is_indexed = true, .declare_fields = declare_fields, .declare_local = declare_local},
     .needs_type = true,
+    .type_of = type_given,
     .inspect = inspect,
     .pack = pack,
     .describe = describe,

@@ -2,25 +2,33 @@
 #include "jit/parameters.h"
 #include "src/data/hazards.h"
 #include "src/launch/arguments.h"
-#include "src/source.h"
+#include "src/launch/program.h"
 
 #include <stdio.h>
 
 enum { VECTOR_LOAD_BYTES = 16 };
 
-static status inspect(launch_state *state, argument *argument) {
-  const kpl_view *view = argument->given->value;
+status check_view_argument(const launch_state *state, const kpl_view *view, const char *name) {
   const kpl_view_facts *facts = &view->facts;
   if (view->object.engine != state->engine)
     return REFUSE(state->engine, "view '%s' belongs to another engine", facts->label);
-  if (!space_reaches(state->space, view->allocation))
-    return REFUSE(state->engine, "view '%s' (argument %s) is in %s memory, which the space %s cannot reach",
-                  facts->label, argument->given->name, memory_name(facts->memory), state->space->name);
+  if (space_reaches(state->space, view->allocation)) return OK;
+  return REFUSE(state->engine, "view '%s' (argument %s) is in %s memory, which the space %s cannot reach", facts->label,
+                name, memory_name(facts->memory), state->space->name);
+}
+
+static const kpl_type *type_of_view(const kpl_arg *given) { return ((const kpl_view *)given->value)->facts.type; }
+
+static status inspect(launch_state *state, argument *argument) {
+  const kpl_view *view = argument->given->value;
+  const kpl_view_facts *facts = &view->facts;
+  TRY(check_view_argument(state, view, argument->given->name));
   argument_traits *traits = &argument->traits;
   traits->rank = (uint8_t)facts->rank;
   traits->unit = (int8_t)view->unit;
   traits->exclusive = true;
   argument->view = view;
+  argument->is_read_only = facts->read_only;
   argument->type = facts->type;
   argument->words = WORDS_A_DIMENSION * kept_rank(traits);
   if (!on_gpu(state)) return OK;
@@ -29,7 +37,7 @@ static status inspect(launch_state *state, argument *argument) {
   const bool is_dense_line = facts->rank == 1 && view->unit == 0;
   traits->narrow = view->narrow && facts->rank > 0 && !is_dense_line;
   // A body's own loop over an aligned view can load several elements at a time.
-  const bool may_loop = state->launch->body->loops && !state->traits.team_size;
+  const bool may_loop = state->program->body_has_loop && !state->traits.team_size;
   traits->aligned = may_loop && is_dense_line && (uintptr_t)view->origin % VECTOR_LOAD_BYTES == 0;
   return OK;
 }
@@ -57,6 +65,7 @@ const argument_kind view_kind = {
                   .has_pointer = true,
                   .declare_fields = declare_shape,
                   .declare_local = declare_local},
+    .type_of = type_of_view,
     .inspect = inspect,
     .pack = pack,
     .describe = describe,

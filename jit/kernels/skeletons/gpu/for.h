@@ -1,10 +1,10 @@
 // parallel_for on a GPU. A thread runs a batch of items; a whole batch is unrolled, so that its loads fly together.
 
-#if KPL_RANK == 1
+#if KPL_STAGES
+KPL_INLINE void kpl_run(KPL_CONTEXT) { kpl_run_staged(KPL_PASS); }
+
+#elif KPL_RANK == 1
 KPL_INLINE void kpl_run(KPL_CONTEXT) {
-#if KPL_SWEEPS
-  if (kpl_run_staged(KPL_PASS)) return;
-#endif
   const kpl_plan *plan = &kpl_p->plan;
   const int64_t first = (plan->first + blockIdx.x) * (KPL_THREADS * KPL_BATCH) + threadIdx.x;
   if (first + (KPL_BATCH - 1) * KPL_THREADS < plan->count) {

@@ -1,0 +1,219 @@
+// Puts a kernel's effects and its schedule into words. Each topic is a heading with a list, and is left out if empty.
+#include "jit/explain.h"
+#include "jit/front/built_ins.h"
+#include "jit/front/keywords.h"
+#include "jit/passes/staging.h"
+#include "jit/passes/streaming.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+typedef struct explainer {
+  const signature *signature;
+  const effects *effects;
+  const schedule *schedule;
+  const provenance *provenance;
+  text *out;
+  const char *heading; // until it has been written
+  arena arena;
+} explainer;
+
+__attribute__((format(printf, 2, 3))) static void say(explainer *explainer, const char *format, ...) {
+  char line[1024];
+  va_list values;
+  va_start(values, format);
+  vsnprintf(line, sizeof line, format, values);
+  va_end(values);
+  text_printf(explainer->out, "  %-10s %s\n", explainer->heading, line);
+  explainer->heading = "";
+}
+
+// "script.lua:12: "
+static const char *place_of(explainer *explainer, remark remark) {
+  text place = {0};
+  put_remarks_place(explainer->provenance, &remark, &place);
+  const char *kept = arena_copy(&explainer->arena, text_string(&place), place.length);
+  text_free(&place);
+  return kept;
+}
+
+static const char *place_of_node(explainer *explainer, const node *node) {
+  return place_of(explainer, remark_at(&explainer->effects->syntax->tokens.items[node->at], NULL));
+}
+
+// ---- Reads and writes ----
+
+// Such as "i - 1", "2 * i + j", "i + (-1 to 1)" or "?".
+static const char *spell_index(explainer *explainer, const affine *index) {
+  arena *arena = &explainer->arena;
+  const char *spelled = "";
+  int64_t least, most;
+  if (!offset_range(index, NULL, &least, &most)) return "?";
+  for (int d = 0; d < explainer->signature->traits.rank; d++) {
+    const int64_t scale = scale_of(index, NULL, d);
+    const char *sign = scale < 0 ? (*spelled ? " - " : "-") : *spelled ? " + " : "";
+    const char *factor = abs64(scale) == 1 ? "" : arena_printf(arena, "%" PRId64 " * ", abs64(scale));
+    if (scale) spelled = arena_printf(arena, "%s%s%s%s", spelled, sign, factor, explainer->signature->indices[d]);
+  }
+  if (least != most)
+    return arena_printf(arena, "%s%s(%" PRId64 " to %" PRId64 ")", spelled, *spelled ? " + " : "", least, most);
+  if (!*spelled) return arena_printf(arena, "%" PRId64, least);
+  return least ? arena_printf(arena, "%s %c %" PRId64, spelled, least < 0 ? '-' : '+', abs64(least)) : spelled;
+}
+
+static const char *spell_access(explainer *explainer, const element_access *access) {
+  const char *spelled = arena_printf(&explainer->arena, "%s(", access->view->name);
+  for (int d = 0; d < access->view->traits.rank; d++)
+    spelled =
+        arena_printf(&explainer->arena, "%s%s%s", spelled, d ? ", " : "", spell_index(explainer, &access->indices[d]));
+  return arena_printf(&explainer->arena, "%s)", spelled);
+}
+
+static void list_uses(explainer *explainer, const parameter *parameter, bool of_writes) {
+  enum { LONGEST_LINE = 200 };
+  const argument_effect *effect = &explainer->effects->arguments[parameter->number];
+  if (!parameter->type || !(of_writes ? effect->is_written : effect->is_read)) return;
+  const char *line = "";
+  FOR_EACH (access, explainer->effects->accesses) {
+    const usage usage = access->node->usage;
+    if (access->view != parameter || !(of_writes ? may_change(usage) : usage != WRITTEN)) continue;
+    if (strlen(line) > LONGEST_LINE) return say(explainer, "%s, and more", line);
+    const char *spelled = spell_access(explainer, access);
+    if (!strstr(line, spelled)) line = arena_printf(&explainer->arena, "%s%s%s", line, *line ? ", " : "", spelled);
+  }
+  if (effect->escapes) return say(explainer, "perhaps any of %s, through a span, a ref or a pointer", parameter->name);
+  say(explainer, "%s", *line ? line : parameter->name);
+}
+
+// ---- How it runs ----
+
+static void explain_threads(explainer *explainer) {
+  const kernel_traits *traits = &explainer->signature->traits;
+  const schedule *schedule = explainer->schedule;
+  if (traits->team_size)
+    say(explainer, "teams of %d, with %d vector lane%s for each member", schedule->team_size, schedule->vector_lanes,
+        schedule->vector_lanes > 1 ? "s" : "");
+  else if (schedule->is_gpu && traits->pattern != PATTERN_SCAN && !schedule->wide)
+    say(explainer, "blocks of %d threads, each with a batch of %d item%s", schedule->threads, schedule->batch,
+        schedule->batch > 1 ? "s" : "");
+  else if (schedule->is_gpu)
+    say(explainer, "blocks of %d threads", schedule->threads);
+  else
+    say(explainer, "a loop that threads share, with %s innermost",
+        explainer->signature->indices[nth_fastest_dimension(schedule->loop_order, 0)]);
+  if (traits->pattern != PATTERN_FOR)
+    say(explainer, "joins %s", schedule->exact ? "in any order, which cannot change the result" : "in the fixed order");
+}
+
+static void explain_optimisations(explainer *explainer) {
+  const schedule *schedule = explainer->schedule;
+  FOR_EACH (view, explainer->signature->parameters) {
+    if (is_streamed(schedule, view))
+      say(explainer, "writes %s past the caches", view->name);
+    else if (schedule->streaming && schedule->streaming->views[view->number].is_near)
+      say(explainer, "fetches %s early", view->name);
+  }
+  if (schedule->unrolls_loops) say(explainer, "unrolls its long loops");
+  if (!schedule->staging) return;
+  const char *place = place_of_node(explainer, schedule->staging->loop->node);
+  FOR_EACH (staged, schedule->staging->views)
+    say(explainer, "%sstages %s through shared memory", place, staged->view->name);
+}
+
+// ---- What slows it ----
+
+static bool runs_across_rows(const explainer *explainer, const parameter *view) {
+  const int innermost = nth_fastest_dimension(explainer->schedule->loop_order, 0);
+  FOR_EACH (access, explainer->effects->accesses) {
+    for (int d = 0; access->view == view && d < view->traits.rank; d++)
+      if (d != view->traits.unit && access->indices[d].is_known && scale_of(&access->indices[d], NULL, innermost))
+        return explainer->schedule->is_gpu || !loop_around(access->node);
+  }
+  return false;
+}
+
+static void explain_costs(explainer *explainer) {
+  const kernel_traits *traits = &explainer->signature->traits;
+  const effects *effects = explainer->effects;
+  const schedule *schedule = explainer->schedule;
+  if (!is_understood(effects))
+    say(explainer, "%snothing is optimised, since kpl does not read %s", place_of(explainer, effects->doubt),
+        effects->doubt.words);
+  if (traits->checked) say(explainer, "checked mode tests every index");
+  if (schedule->fibres)
+    say(explainer, "members meet, so a CPU runs each on a stack of its own; an AUTO team is faster");
+  if (schedule->wide) say(explainer, "the accumulator is too large for registers");
+  if (reaches(effects, "kpl_atomic_*"))
+    say(explainer, "atomics, which keep the compiler from reusing what it has loaded");
+  if (is_understood(effects) && explainer->signature->joins_exactly && !schedule->exact && !traits->team_size)
+    say(explainer, "acc is not only folded with whole numbers, so the order matters");
+  FOR_EACH (view, explainer->signature->parameters) {
+    if (!is_view(view)) continue;
+    if (!view->traits.exclusive) say(explainer, "%s overlaps another argument", view->name);
+    if (!traits->team_size && runs_across_rows(explainer, view))
+      say(explainer, "neighbouring items use elements of %s that lie far apart", view->name);
+  }
+}
+
+// ---- The same bits ----
+
+static const char *objection_to_call(const node *call) {
+  const char *name = built_in_called(call);
+  if (is_inexact_maths(call) && !(call->must_be_constant && call->value.is_known))
+    return "the last bits of %s differ between targets";
+  if (*name && call->child->symbol->alias && call->type->kind == C_UNKNOWN && !strstr(name, "min") &&
+      !strstr(name, "max") && *name != '_')
+    return "the last bits of %s may differ between targets";
+  if (!starts_with(name, "kpl_atomic_")) return NULL;
+  if (call->usage != USED_FOR_EFFECT) return "what %s returns depends on the order of threads";
+  const bool rounds = call->type->kind == C_FLOATING && is_among("kpl_atomic_add kpl_atomic_sub", name);
+  return rounds ? "%s rounds in the order of threads" : NULL;
+}
+
+static void explain_calls(explainer *explainer, const node *root, const char **named) {
+  WALK (at, root) {
+    const char *objection = objection_to_call(at);
+    if (!objection || at->is_unevaluated || is_among(*named, built_in_called(at))) continue;
+    *named = arena_printf(&explainer->arena, "%s %s", *named, built_in_called(at));
+    say(explainer, "%s%s", place_of_node(explainer, at),
+        arena_printf(&explainer->arena, objection, built_in_called(at)));
+  }
+}
+
+static void explain_promise(explainer *explainer) {
+  const kernel_traits *traits = &explainer->signature->traits;
+  const syntax *syntax = explainer->effects->syntax;
+  const char *named = "";
+  if (traits->math != MATH_STRICT)
+    say(explainer, "math = \"%s\" lets compilers differ", traits->math == MATH_FAST ? "fast" : "contract");
+  if (traits->team_size < 0 || traits->vector_length > 1)
+    say(explainer, "the team's size or its lanes depend on the space");
+  if (explainer->effects->depends_on_target) say(explainer, "the code asks KPL_ON_GPU");
+  if (!syntax) return say(explainer, "not known, since the code was not read");
+  FOR_EACH (function, syntax->functions) explain_calls(explainer, *function, &named);
+  FOR_EACH (declaration, syntax->declarations) {
+    if ((*declaration)->is_reached) explain_calls(explainer, *declaration, &named);
+  }
+}
+
+void explain_kernel(const signature *signature, const effects *effects, const schedule *schedule,
+                    const provenance *provenance, text *out) {
+  explainer explainer = {
+      .signature = signature, .effects = effects, .schedule = schedule, .provenance = provenance, .out = out};
+  for (int of_writes = 0; of_writes < 2; of_writes++) {
+    explainer.heading = of_writes ? "writes:" : "reads:";
+    if (!effects->syntax) say(&explainer, "perhaps any argument");
+    for (int n = 0; effects->syntax && n < signature->parameters.count; n++)
+      list_uses(&explainer, &signature->parameters.items[n], of_writes);
+  }
+  explainer.heading = "runs as:";
+  explain_threads(&explainer);
+  explain_optimisations(&explainer);
+  explainer.heading = "slowed by:";
+  explain_costs(&explainer);
+  explainer.heading = "bits vary:";
+  explain_promise(&explainer);
+  out->failed |= explainer.arena.failed;
+  arena_free(&explainer.arena);
+}

@@ -1,0 +1,287 @@
+// A name is a built-in if a file of jit/kernels defines it, so adding one there is enough for the front end to accept
+// it. A row in the table here also gives its result a type, which lets more kernels be proved safe to optimise.
+#include "jit/front/built_ins.h"
+#include "jit/files.h"
+#include "jit/front/keywords.h"
+#include "jit/front/lexer.h"
+#include "jit/front/types.h"
+
+#include <math.h>
+
+// ---- Which names there are ----
+
+static const struct {
+  const char *name;
+  c_kind kind;
+  size_t size;
+} type_names[] = {
+    {"int64_t", C_SIGNED, 8},     {"int32_t", C_SIGNED, 4},     {"int16_t", C_SIGNED, 2},    {"int8_t", C_SIGNED, 1},
+    {"uint64_t", C_UNSIGNED, 8},  {"uint32_t", C_UNSIGNED, 4},  {"uint16_t", C_UNSIGNED, 2}, {"uint8_t", C_UNSIGNED, 1},
+    {"size_t", C_UNSIGNED, 8},    {"ptrdiff_t", C_SIGNED, 8},   {"intptr_t", C_SIGNED, 8},   {"intmax_t", C_SIGNED, 8},
+    {"uintptr_t", C_UNSIGNED, 8}, {"uintmax_t", C_UNSIGNED, 8}, {"bool", C_BOOL, 1},         {"_Bool", C_BOOL, 1},
+};
+
+static const c_type *standard_type(const char *name) {
+  for (int n = 0; n < COUNT_OF(type_names); n++)
+    if (same_string(name, type_names[n].name)) return c_number(type_names[n].kind, type_names[n].size);
+  return NULL;
+}
+
+bool is_type_word(const char *name) {
+  return is_among("char short int long signed unsigned float double", name) || standard_type(name);
+}
+
+static const char *constant_text(const char *name) { return macro_in_file("dialect/basics.h", name); }
+static bool is_maths(const char *name) { return !is_ours(name) && macro_in_file("builtins/maths.h", name); }
+bool is_standard_macro(const char *name) { return !is_ours(name) && (constant_text(name) || is_maths(name)); }
+
+bool may_be_foreign_macro(const char *name) {
+  const bool is_reserved = name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
+  const bool is_vendors =
+      starts_with(name, "CU") || starts_with(name, "HIP") || starts_with(name, "cuda") || starts_with(name, "hip");
+  return is_reserved || is_vendors || is_ours(name) || is_standard_macro(name) ||
+         is_among("linux unix NULL bool true false auto restrict static_assert assert offsetof memcpy memset", name);
+}
+
+// ---- What calls give ----
+
+typedef enum result_rule {
+  GIVES_INT,
+  GIVES_UINT,
+  GIVES_INT64,
+  GIVES_UINT64,
+  GIVES_FLOAT,
+  GIVES_DOUBLE,
+  GIVES_SHAPE,   // an int64_t, and touches no element
+  GIVES_REAL,    // as in <tgmath.h>
+  GIVES_COMMON,  // the type of the sum of its arguments
+  GIVES_FIRST,   // the type of its first argument
+  GIVES_ELEMENT, // what its first argument points to or holds
+  GIVES_SPAN,    // of its first argument's elements
+} result_rule;
+
+typedef struct built_in {
+  const char *names;
+  result_rule rule;
+} built_in;
+
+static const built_in rows[] = {
+    {"kpl_extent kpl_begin kpl_end kpl_size kpl_len", GIVES_SHAPE},
+    {"kpl_min kpl_max kpl_abs abs kpl_team_sum kpl_team_prod kpl_team_min kpl_team_max kpl_team_scan kpl_vector_sum "
+     "kpl_vector_min kpl_vector_max",
+     GIVES_COMMON},
+    {"kpl_ref kpl_team_broadcast", GIVES_FIRST},
+    {"kpl_at kpl_atomic_add kpl_atomic_sub kpl_atomic_min kpl_atomic_max kpl_atomic_and kpl_atomic_or kpl_atomic_xor "
+     "kpl_atomic_load kpl_atomic_exchange kpl_atomic_compare_exchange",
+     GIVES_ELEMENT},
+    {"kpl_slice kpl_subspan", GIVES_SPAN},
+    {"isnan isinf isfinite isnormal signbit ilogb ilogbf printf kpl_team_all kpl_team_any kpl_rand_int32 kpl_popcount "
+     "INT32_C",
+     GIVES_INT},
+    {"labs llabs lround llround lrint llrint lroundf llroundf lrintf llrintf kpl_rand_int64 kpl_rand_below kpl_count "
+     "kpl_count_if kpl_team_count kpl_team_count_if kpl_find kpl_find_if kpl_team_find kpl_team_find_if INT64_C",
+     GIVES_INT64},
+    {"kpl_rand_uint32 UINT32_C", GIVES_UINT},
+    {"kpl_rand_uint64 UINT64_C", GIVES_UINT64},
+    {"kpl_rand_float", GIVES_FLOAT},
+    {"kpl_rand_double kpl_rand_normal nan", GIVES_DOUBLE},
+};
+
+// The rest of builtins/maths.h.
+static const built_in real_maths = {"", GIVES_REAL}, float_maths = {"", GIVES_FLOAT};
+
+static const built_in *row_for(reader *reader, const word *name) {
+  for (const built_in *row = rows; row < rows + COUNT_OF(rows); row++)
+    if (is_among(row->names, name->text)) return row;
+  if (!is_maths(name->text)) return NULL;
+  const bool has_suffix =
+      name->text[name->length - 1] == 'f' && is_maths(arena_copy(reader->arena, name->text, name->length - 1));
+  return has_suffix ? &float_maths : &real_maths;
+}
+
+static const built_in *row_called(const node *call) {
+  return *built_in_called(call) ? call->child->symbol->built_in : NULL;
+}
+
+bool asks_shape(const node *call) { return row_called(call) && row_called(call)->rule == GIVES_SHAPE; }
+
+// Whether the call is of `name`, or of its form for floats.
+static bool calls_maths(const node *call, const char *name) {
+  const char *called = built_in_called(call);
+  return starts_with(called, name) && same_string(called + strlen(name), row_called(call) == &float_maths ? "f" : "");
+}
+
+// clang-format off
+#define EXACT(name) {#name, true, name##l}
+#define ROUNDED(name) {#name, false, name##l}
+static const struct { const char *name; bool is_exact; long double (*of)(long double); } unary_maths[] = {
+    EXACT(sqrt),   EXACT(fabs),    EXACT(floor),   EXACT(ceil),    EXACT(trunc),    EXACT(round),   EXACT(rint),
+    EXACT(nearbyint), EXACT(logb), ROUNDED(sin),   ROUNDED(cos),   ROUNDED(tan),    ROUNDED(asin),  ROUNDED(acos),
+    ROUNDED(atan), ROUNDED(sinh),  ROUNDED(cosh),  ROUNDED(tanh),  ROUNDED(asinh),  ROUNDED(acosh), ROUNDED(atanh),
+    ROUNDED(exp),  ROUNDED(exp2),  ROUNDED(exp10), ROUNDED(expm1), ROUNDED(log),    ROUNDED(log2),  ROUNDED(log10),
+    ROUNDED(log1p), ROUNDED(cbrt), ROUNDED(erf),   ROUNDED(erfc),  ROUNDED(tgamma), ROUNDED(lgamma),
+};
+static const struct { const char *name; bool is_exact; long double (*of)(long double, long double); } binary_maths[] = {
+    EXACT(fmod), EXACT(remainder), EXACT(copysign), ROUNDED(pow), ROUNDED(atan2), ROUNDED(hypot),
+};
+// clang-format on
+
+bool is_inexact_maths(const node *call) {
+  for (int n = 0; n < COUNT_OF(unary_maths); n++)
+    if (calls_maths(call, unary_maths[n].name)) return !unary_maths[n].is_exact;
+  for (int n = 0; n < COUNT_OF(binary_maths); n++)
+    if (calls_maths(call, binary_maths[n].name)) return !binary_maths[n].is_exact;
+  return calls_maths(call, "sincos");
+}
+
+// As kpl_min does, it ignores a NaN and puts -0 below +0.
+static long double least_of(long double a, long double b) { return a == b && signbit(b) ? b : fminl(a, b); }
+
+// NULL if the call is not of a function that we can work out.
+static const long double *fold_maths(const node *call, int count, const long double x[2], long double *result) {
+  const char *name = built_in_called(call);
+  const bool is_min = same_string(name, "kpl_min") || calls_maths(call, "fmin");
+  const bool is_max = same_string(name, "kpl_max") || calls_maths(call, "fmax");
+  if (count == 2 && (is_min || is_max)) {
+    *result = is_min ? least_of(x[0], x[1]) : -least_of(-x[0], -x[1]);
+    return result;
+  }
+  if (count == 1 && is_among("abs kpl_abs labs llabs", name)) {
+    *result = fabsl(x[0]);
+    return result;
+  }
+  // Rounding twice would spoil a root that must be exact.
+  if (count == 1 && calls_maths(call, "sqrt") && call->type->size <= 8) {
+    *result = sqrt((double)x[0]);
+    return result;
+  }
+  for (int n = 0; count == 1 && n < COUNT_OF(unary_maths); n++)
+    if (calls_maths(call, unary_maths[n].name)) {
+      *result = unary_maths[n].of(x[0]);
+      return result;
+    }
+  for (int n = 0; count == 2 && n < COUNT_OF(binary_maths); n++)
+    if (calls_maths(call, binary_maths[n].name)) {
+      *result = binary_maths[n].of(x[0], x[1]);
+      return result;
+    }
+  return NULL;
+}
+
+static void fold_call(node *call) {
+  const c_type *widest = c_number(C_FLOATING, 16);
+  long double x[2], result;
+  int count = 0;
+  for (const node *argument = call->child->next; argument; argument = argument->next) {
+    const constant value = convert(convert(argument->value, argument->type, call->type), call->type, widest);
+    if (!value.is_known || count == 2) return;
+    x[count++] = value.real;
+  }
+  if (fold_maths(call, count, x, &result)) call->value = convert((constant){true, .real = result}, widest, call->type);
+}
+
+static const c_type *type_of_sum(const node *first, bool is_real) {
+  const c_type *sum = NULL;
+  for (const node *argument = first; argument; argument = argument->next) {
+    const c_type *type = is_real && is_whole(argument->type) ? C_DOUBLE : promoted(argument->type);
+    sum = sum ? common_type(sum, type) : type;
+  }
+  return sum ? sum : &unknown_type;
+}
+
+static const c_type *result_type(arena *arena, const node *call, result_rule rule) {
+  const node *first = call->child->next;
+  const c_type *of_first = first ? first->type : &unknown_type;
+  switch (rule) {
+  case GIVES_INT: return C_INT;
+  case GIVES_UINT: return c_number(C_UNSIGNED, 4);
+  case GIVES_SHAPE:
+  case GIVES_INT64: return C_INT64;
+  case GIVES_UINT64: return c_number(C_UNSIGNED, 8);
+  case GIVES_FLOAT: return c_number(C_FLOATING, 4);
+  case GIVES_DOUBLE: return C_DOUBLE;
+  case GIVES_REAL: return type_of_sum(first, true);
+  case GIVES_COMMON: return type_of_sum(first, false);
+  case GIVES_FIRST: return of_first;
+  case GIVES_ELEMENT: return element_type(of_first);
+  default: return derive_type(arena, C_REF, element_type(of_first), 1);
+  }
+}
+
+void type_built_in_call(arena *arena, node *call) {
+  if (!row_called(call)) return;
+  call->type = result_type(arena, call, row_called(call)->rule);
+  // The second argument of these is no operand, so they follow their first alone.
+  const bool scales = is_among("ldexp scalbn frexp modf", built_in_called(call));
+  if (scales && call->child->next)
+    call->type = is_whole(call->child->next->type) ? C_DOUBLE : promoted(call->child->next->type);
+  fold_call(call);
+  const node *first = call->child->next;
+  if (first && first->type->kind == C_ARRAY && is_named(first, SYMBOL_ARGUMENT) &&
+      is_among("kpl_len kpl_size", built_in_called(call)))
+    call->value = whole_constant(first->type->count);
+}
+
+// ---- Symbols ----
+
+// A macro of dialect/basics.h that is one number, or that we know by heart.
+static void read_constant(reader *reader, symbol *symbol) {
+  const char *name = symbol->name->text, *text = constant_text(name);
+  node literal = {.type = &unknown_type};
+  if (is_among("true false", name)) {
+    literal = (node){.type = C_INT, .value = whole_constant(*name == 't')};
+  } else if (is_among("INFINITY HUGE_VALF HUGE_VAL NAN", name)) {
+    literal.type = c_number(C_FLOATING, same_string(name, "HUGE_VAL") ? 8 : 4);
+    literal.value = (constant){true, .real = *name == 'N' ? NAN : INFINITY};
+  } else if (text && *text == ' ') {
+    const token_list tokens = lex(reader, arena_copy(reader->arena, text, strcspn(text, "\n")));
+    if (tokens.count == 2) type_literal(&literal, tokens.items, false);
+    const word *other = tokens.count == 2 && tokens.items->kind == TOKEN_WORD ? tokens.items->word : NULL;
+    const struct symbol *same = other ? outermost_symbol(reader, tokens.items->word) : NULL;
+    if (same) literal = (node){.type = same->type, .value = same->value};
+  }
+  symbol->type = literal.type;
+  symbol->value = literal.value;
+}
+
+// Both prefixes have nine characters.
+const char *ref_element_name(const char *name, int *rank) {
+  const bool is_ref = starts_with(name, "kpl_ref") && name[7] >= '1' && name[7] <= '8' && name[8] == '_';
+  *rank = is_ref ? name[7] - '0' : 1;
+  return is_ref || starts_with(name, "kpl_span_") ? name + strlen("kpl_span_") : NULL;
+}
+
+static bool is_our_type(reader *reader, const char *name) {
+  int rank;
+  const char *element = ref_element_name(name, &rank);
+  if (element) note_name(reader, word_for(reader, element), 0);
+  return element || is_among("kpl_rng kpl_pair kpl_acc", name);
+}
+
+static symbol_kind kind_of(reader *reader, symbol *symbol) {
+  const word *name = symbol->name;
+  if (standard_type(name->text) || is_our_type(reader, name->text)) return SYMBOL_TYPE;
+  if (is_ours(name->text)) return any_file_mentions(name->text) ? SYMBOL_BUILT_IN : SYMBOL_UNDECLARED;
+  if (is_standard_macro(name->text)) return SYMBOL_BUILT_IN;
+  if (is_among("true false NULL printf memcpy memset __builtin_prefetch __builtin_expect __FILE__ __func__",
+               name->text))
+    return SYMBOL_BUILT_IN;
+  // These are pasted only on demand, under names that cannot clash with the user's own.
+  const char *alias = arena_printf(reader->arena, "kpl_std_%s", name->text);
+  if (!any_file_provides(alias)) return SYMBOL_UNDECLARED;
+  symbol->alias = alias;
+  return name->length > 2 && same_string(name->text + name->length - 2, "_t") ? SYMBOL_TYPE : SYMBOL_BUILT_IN;
+}
+
+symbol *outermost_symbol(reader *reader, word *name) {
+  if (name->outermost) return name->outermost;
+  symbol *made = NEW(reader->arena, symbol);
+  *made = (symbol){.name = name, .type = &unknown_type, .depth = -1};
+  name->outermost = made;
+  made->kind = kind_of(reader, made);
+  if (standard_type(name->text)) made->type = standard_type(name->text);
+  if (made->kind != SYMBOL_BUILT_IN) return made;
+  made->built_in = row_for(reader, name);
+  read_constant(reader, made);
+  return made;
+}

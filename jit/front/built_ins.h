@@ -1,0 +1,27 @@
+// What the front end knows of the names that a kernel has without declaring them.
+#ifndef KPL_JIT_FRONT_BUILT_INS_H
+#define KPL_JIT_FRONT_BUILT_INS_H
+
+#include "jit/front/tree.h"
+
+static inline bool is_ours(const char *name) { return starts_with(name, "kpl_") || starts_with(name, "KPL_"); }
+// `int`, `unsigned`, `size_t` and so on.
+bool is_type_word(const char *name);
+// A constant or a function of the standard headers, which every kernel has as a macro.
+bool is_standard_macro(const char *name);
+// Whether kpl or a compiler might define a macro of this name.
+bool may_be_foreign_macro(const char *name);
+
+// The TYPE in kpl_span_TYPE or kpl_refN_TYPE, or NULL.
+const char *ref_element_name(const char *name, int *rank);
+
+// The meaning of a name that nothing in scope declares: a built-in, a type, or SYMBOL_UNDECLARED.
+symbol *outermost_symbol(reader *reader, word *name);
+// Sets the type of a call of a built-in; and its value, if it is maths on constants.
+void type_built_in_call(arena *arena, node *call);
+// Whether the call asks its first argument only for an extent or a first index.
+bool asks_shape(const node *call);
+// Whether the call is of a function, such as exp, whose last bits differ between targets.
+bool is_inexact_maths(const node *call);
+
+#endif
