@@ -25,6 +25,14 @@ bool names_member(const signature *signature, const char *name) {
   return has_member(signature->body, name);
 }
 
+// Writes the token at `at`, or its alias if it is a standard name that has one.
+static void paste_token(writer *writer, const char *at, const char *end) {
+  FOR_EACH (name, writer->effects->unparsed_standard_names) {
+    if (is_word(at, end, *name)) WRITE(writer, "kpl_std_");
+  }
+  text_append(writer->out, at, end - at);
+}
+
 // ---- Statements ----
 
 // The end of "gas . gamma" at `at`, if that spells `path`; or NULL.
@@ -105,7 +113,7 @@ void paste_plain_statements(writer *writer) {
       end = at + 1;
     } else {
       end = token_end(at);
-      text_append(writer->out, at, end - at);
+      paste_token(writer, at, end);
     }
     if (is_blank(*at)) continue;
     // The dot of a number that ends a directive is no member's.
@@ -127,15 +135,17 @@ static const char *storage_for(const char *at) {
 }
 
 // GPUs take a library's functions as they are, but not its tables.
-static void paste_library(const char *code, bool is_gpu, text *out) {
+static void paste_library(writer *writer, const char *code) {
   bool between = true, in_function = false; // the first: between declarations
   char last = 0;
   int depth = 0;
   for (const char *at = code, *end; *at; at = end) {
-    end = token_end(at);
-    while (*at == '#' && *end && (*end != '\n' || end[-1] == '\\')) end = token_end(end);
-    if (is_gpu && between && is_letter(*at)) text_put(out, storage_for(at));
-    text_append(out, at, end - at);
+    if (writer->schedule->is_gpu && between && is_letter(*at)) text_put(writer->out, storage_for(at));
+    end = at;
+    do {
+      const char *token = end;
+      paste_token(writer, token, end = token_end(token));
+    } while (*at == '#' && *end && (*end != '\n' || end[-1] == '\\'));
     if (*at == '{' && depth == 0) in_function = last == ')';
     depth += (*at == '{') - (*at == '}');
     if (is_blank(*at) || *at == '#' || *at == '/') continue;
@@ -145,6 +155,5 @@ static void paste_library(const char *code, bool is_gpu, text *out) {
 }
 
 void paste_plain_libraries(writer *writer) {
-  FOR_EACH (library, writer->signature->libraries)
-    paste_library(text_string(&(*library)->code), writer->schedule->is_gpu, writer->out);
+  FOR_EACH (library, writer->signature->libraries) paste_library(writer, text_string(&(*library)->code));
 }

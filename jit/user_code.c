@@ -4,6 +4,7 @@
 // code also uses for something else.
 #include "jit/user_code.h"
 #include "jit/edits.h"
+#include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
 #include "jit/passes/c_meaning.h"
 #include "jit/passes/staging.h"
@@ -85,6 +86,8 @@ static void edit_names(writer *writer, const node *root) {
     const symbol *symbol = at->symbol;
     if (!symbol) continue;
     if (symbol->alias) replace_token(writer, at->at, symbol->alias);
+    if (is_maths_pointer(writer->effects->syntax, at))
+      replace_token(writer, at->at, arena_printf(&writer->arena, "kpl_function_of(%s)", at->op));
     if (is_provided(at) && is_renamed(writer, symbol->name->text))
       replace_tokens(writer, at->at, at->mark, disguise(&writer->arena, symbol->name->text));
     if (at->kind == NODE_LISTED) edit_listed(writer, at);

@@ -103,6 +103,13 @@ static const built_in *row_called(const node *call) {
   return *built_in_called(call) ? call->child->symbol->built_in : NULL;
 }
 
+bool is_maths_pointer(const syntax *syntax, const node *name) {
+  if (!is_named(name, SYMBOL_BUILT_IN) || is(&syntax->tokens.items[name->at + 1], "(")) return false;
+  // One of our algorithms may call it, as the macro that it is.
+  const bool is_passed_to_ours = is_ours(built_in_called(name->parent));
+  return !is_passed_to_ours && is_maths(name->op);
+}
+
 bool asks_shape(const node *call) { return row_called(call) && row_called(call)->rule == GIVES_SHAPE; }
 
 // Whether the call is of `name`, or of its form for floats.
@@ -258,6 +265,11 @@ static bool is_our_type(reader *reader, const char *name) {
   return element || is_among("kpl_rng kpl_pair kpl_acc", name);
 }
 
+const char *alias_of(arena *arena, const char *name) {
+  const char *alias = arena_printf(arena, "kpl_std_%s", name);
+  return any_file_provides(alias) ? alias : NULL;
+}
+
 static symbol_kind kind_of(reader *reader, symbol *symbol) {
   const word *name = symbol->name;
   if (standard_type(name->text) || is_our_type(reader, name->text)) return SYMBOL_TYPE;
@@ -266,10 +278,8 @@ static symbol_kind kind_of(reader *reader, symbol *symbol) {
   if (is_among("true false NULL printf memcpy memset __builtin_prefetch __builtin_expect __FILE__ __func__",
                name->text))
     return SYMBOL_BUILT_IN;
-  // These are pasted only on demand, under names that cannot clash with the user's own.
-  const char *alias = arena_printf(reader->arena, "kpl_std_%s", name->text);
-  if (!any_file_provides(alias)) return SYMBOL_UNDECLARED;
-  symbol->alias = alias;
+  symbol->alias = alias_of(reader->arena, name->text);
+  if (!symbol->alias) return SYMBOL_UNDECLARED;
   return name->length > 2 && same_string(name->text + name->length - 2, "_t") ? SYMBOL_TYPE : SYMBOL_BUILT_IN;
 }
 

@@ -12,6 +12,10 @@ bool is_standard_macro(const char *name);
 // Whether kpl or a compiler might define a macro of this name.
 bool may_be_foreign_macro(const char *name);
 
+// The rarer standard names are pasted only on demand, as kpl_std_NAME, so that they cannot clash with the user's own.
+// NULL for any other name.
+const char *alias_of(arena *arena, const char *name);
+
 // The TYPE in kpl_span_TYPE or kpl_refN_TYPE, or NULL.
 const char *ref_element_name(const char *name, int *rank);
 
@@ -19,6 +23,8 @@ const char *ref_element_name(const char *name, int *rank);
 symbol *outermost_symbol(reader *reader, word *name);
 // Sets the type of a call of a built-in; and its value, if it is maths on constants.
 void type_built_in_call(arena *arena, node *call);
+// Whether the node names a maths function, and does not call it.
+bool is_maths_pointer(const syntax *syntax, const node *name);
 // Whether the call asks its first argument only for an extent or a first index.
 bool asks_shape(const node *call);
 // Whether the call is of a function, such as exp, whose last bits differ between targets.

@@ -8,7 +8,7 @@
 #include "jit/front/parser.h"
 #include "jit/front/types.h"
 
-enum { MAX_PATH_BYTES = 256 };
+#include <inttypes.h>
 
 // ---- Questions ----
 
@@ -91,6 +91,7 @@ static void reach(reader *reader, node *root, node_list *waiting) {
   if (runs) effects->words += count_words(syntax, root);
   WALK (at, root) {
     if (at->symbol) reach_symbol(reader, at->symbol, waiting);
+    if (is_maths_pointer(syntax, at)) note_word(reader, word_for(reader, "kpl_function_of"));
     if (at->is_dead && !at->parent->is_dead) effects->words -= count_words(syntax, at);
     const bool loops = is_loop(at) && !at->is_dead;
     effects->has_loop |= loops;
@@ -140,6 +141,19 @@ static void note_argument(reader *reader, const node *node) {
   note_usage(effect, node->kind == NODE_LISTED && is_called ? node->usage : ADDRESS_TAKEN);
 }
 
+// Only checked mode looks at a dimension's number at run time.
+static void check_dimension(reader *reader, const node *call) {
+  const node *view = nth_child(call, 1), *dimension = nth_child(call, 2);
+  if (!dimension || !view->symbol || view->symbol->kind != SYMBOL_ARGUMENT || view->kind == NODE_ELEMENT) return;
+  if (!dimension->value.is_known || !is_whole(dimension->type) || !is_certain(reader->effects, call)) return;
+  const parameter *parameter = view->symbol->parameter;
+  const int64_t d = dimension->value.integer;
+  if (parameter->kind->is_value || (d >= 0 && d < parameter->traits.rank)) return;
+  refuse(reader, &reader->effects->syntax->tokens.items[dimension->first],
+         arena_printf(reader->arena, "'%s' has rank %d, and no dimension %" PRId64 ": they count from 0",
+                      parameter->name, parameter->traits.rank, d));
+}
+
 static int find_first_exit(const node *body) {
   int first = body->last + 1;
   WALK (at, body) {
@@ -158,6 +172,7 @@ static void read_body(reader *reader) {
     if (at->is_unevaluated) continue;
     if (at->loop) PUSH(reader->arena, &effects->loops, at->loop);
     if (at->symbol && at->symbol->kind == SYMBOL_ARGUMENT) note_argument(reader, at);
+    if (asks_shape(at)) check_dimension(reader, at);
     if (is_named(at, SYMBOL_ACCUMULATOR)) {
       effects->accumulator_mentions++;
       effects->accumulator_escapes |= at->usage == ADDRESS_TAKEN;
@@ -184,12 +199,45 @@ static void list_paths(reader *reader, const char *at, size_t length) {
   }
 }
 
+// Whether a word that follows these two tokens is a member's name, or is being declared or defined.
+static bool declares_next(reader *reader, const char *earlier, const char *last) {
+  if (*last == '.' || (*last == '>' && *earlier == '-')) return true;
+  if (!name_length(last) || is_word(earlier, token_end(earlier), "define")) return false;
+  const char *word = intern(reader, last, name_length(last))->text;
+  return !is_among("return else do case sizeof const static volatile if elif ifdef ifndef defined", word);
+}
+
 static void list_words(reader *reader, const snippet *snippet) {
+  const char *earlier = "", *last = "";
   for (const char *at = text_string(&snippet->code); *at; at = token_end(at)) {
     const size_t length = name_length(at);
-    if (!length) continue;
-    note_word(reader, intern(reader, at, length));
-    list_paths(reader, at, length);
+    if (length) {
+      word *word = intern(reader, at, length);
+      word->seems_declared |= declares_next(reader, earlier, last);
+      note_word(reader, word);
+      list_paths(reader, at, length);
+    }
+    if (*at == '<' && is_word(last, token_end(last), "include")) reader->has_system_header = true;
+    if (*at == '\n') earlier = last = "";
+    if (is_blank(*at)) continue;
+    earlier = last;
+    last = at;
+  }
+}
+
+// A system header declares its own names, and an alias would upset it.
+static void list_standard_names(reader *reader) {
+  const signature *signature = reader->signature;
+  if (reader->has_system_header) return;
+  FOR_EACH (parameter, signature->parameters)
+    intern(reader, parameter->name, strcspn(parameter->name, "."))->seems_declared = true;
+  for (int d = 0; d < signature->traits.rank; d++) word_for(reader, signature->indices[d])->seems_declared = true;
+  FOR_EACH (name, reader->names) {
+    const bool is_free = (*name)->is_listed && !(*name)->seems_declared;
+    const char *alias = is_free ? alias_of(reader->arena, (*name)->text) : NULL;
+    if (!alias) continue;
+    note_word(reader, word_for(reader, alias));
+    PUSH(reader->arena, &reader->effects->unparsed_standard_names, (*name)->text);
   }
 }
 
@@ -204,6 +252,7 @@ static void list_all_words(reader *reader) {
     list_words(reader, leaf->join);
   }
   list_words(reader, signature->body);
+  list_standard_names(reader);
 }
 
 // ---- The whole ----

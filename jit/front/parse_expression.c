@@ -6,8 +6,6 @@
 #include "jit/front/parser.h"
 #include "jit/front/types.h"
 
-enum { MAX_PATH_BYTES = 1024 };
-
 static node *parse_unary(parser *parser);
 
 static node *finish(parser *parser, node *node) {

@@ -41,6 +41,7 @@ static bool is_defined(reader *reader, const token *name) {
   // A view's name is a macro too.
   bool is_ours = reader->in_body && is(name, "acc");
   FOR_EACH (parameter, reader->signature->parameters) is_ours |= reader->in_body && same_string(parameter->name, text);
+  is_ours |= *text >= 'A' && *text <= 'Z' && alias_of(reader->arena, text);
   if (is_ours || may_be_foreign_macro(text))
     give_up(reader, name, arena_printf(reader->arena, "a condition on %s", text));
   return false;

@@ -21,6 +21,8 @@ enum {
   NAME_IS_SYNTAX = 1 << 4, // it is a macro or a type, so an argument that hid it would change how the body reads
 };
 
+enum { MAX_PATH_BYTES = 256 }; // of a name with its fields: gas.gamma
+
 // There is one word for each spelling, and it holds what that spelling means at this point in the text.
 typedef struct word {
   const char *text;
@@ -30,7 +32,8 @@ typedef struct word {
   struct symbol *symbol, *tag;
   struct symbol *outermost; // its meaning if nothing declares it, once that has been looked up
   uint8_t name_flags;
-  bool is_listed; // among the built-ins that are reached
+  bool seems_declared; // by text that could not be parsed
+  bool is_listed;      // among the built-ins that are reached
 } word;
 
 typedef enum token_kind {
@@ -78,6 +81,7 @@ typedef struct reader {
   const signature *signature;
   bool is_gpu;
   bool in_body;
+  bool has_system_header; // in text that could not be parsed
   jmp_buf escape;
   struct effects *effects;
 

@@ -25,7 +25,7 @@ describe("a scalar", function()
     raises(function() kpl.int8(128) end, "128", "int8")
     raises(function() kpl.int32(0.5) end, "0.5")
     raises(function() kpl.uint32(-1) end, "-1")
-    raises(function() kpl.parallel_for(1, { text = "1" }, "") end, "text")
+    raises(function() kpl.parallel_for(1, { text = "1" }, "(void)text;") end, "text")
   end)
 end)
 

@@ -80,7 +80,7 @@ end)
 
 describe("a maths function", function()
   local function sum(expression)
-    return kpl.parallel_reduce(1, { t = 1 }, expressions.spell("acc += " .. expression .. ";"))
+    return kpl.parallel_reduce(1, { t = 1 }, "acc += " .. expression .. ";")
   end
   -- Compiling for a GPU as well would refuse the kernels that only a CPU can run.
   local only_cpu = not on_gpu and (os.getenv "KPL_ALSO_COMPILE" or "") == ""

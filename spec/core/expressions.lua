@@ -4,8 +4,6 @@
 local kpl = require "kpl"
 local files = require "spec.support.files"
 
-local PREFIX = ""
-
 local expressions = {}
 
 --- The names that the files of jit/kernels/builtins provide as kpl_std_NAME, as a set.
@@ -14,10 +12,6 @@ for _, file in ipairs(files.list("jit/kernels/builtins", "%.h$")) do
   for line in files.read("jit/kernels/builtins/" .. file):gmatch "// provides:([^\n]*)" do
     for name in line:gmatch "kpl_std_([%w_]+)" do expressions.provided[name] = true end
   end
-end
-
-function expressions.spell(code)
-  return (code:gsub("[%w_]+", function(word) return expressions.provided[word] and PREFIX .. word end))
 end
 
 -- Tells types apart by what they keep of -1, 0.5 and 2.
@@ -54,7 +48,7 @@ function expressions.check(cases, options)
   local values, counts = kpl.view("double", #cases), kpl.view("int", #cases)
   local arguments = { values = values, counts = counts, one = 1 }
   for name, value in pairs(options.arguments or {}) do arguments[name] = value end
-  local body = expressions.spell(table.concat(lines, "\n"))
+  local body = table.concat(lines, "\n")
   kpl.parallel_for(options.policy or 1, arguments, body, { use = { kpl.library(CHECKS) } })
 
   values, counts = values:to_table(), counts:to_table()

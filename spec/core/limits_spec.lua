@@ -14,7 +14,7 @@ describe("the stated limits", function()
     local body = ("acc += %s;"):format(table.concat(terms, " + "))
     assert.equal(128 * 129 / 2, kpl.parallel_reduce(1, args, body))
     args.extra = 0
-    raises(function() kpl.parallel_reduce(1, args, body) end, "128")
+    raises(function() kpl.parallel_reduce(1, args, body .. "acc += extra;") end, "128")
   end)
 
   it("allow a struct of 16 KiB, and no more", function()

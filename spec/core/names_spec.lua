@@ -237,7 +237,7 @@ describe("intrinsics that name their rounding", function()
   it("round that way", function() expressions.check(cases) end)
 
   it("are not fused under contracted maths", function()
-    local body = expressions.spell "acc += __dmul_rn(x, x) - y; acc += __dsub_rn(x * x, y);"
+    local body = "acc += __dmul_rn(x, x) - y; acc += __dsub_rn(x * x, y);"
     assert.equal(0, kpl.parallel_reduce(1, { x = 1 + 2 ^ -30, y = 1 + 2 ^ -29 }, body, { math = "contract" }))
   end)
 end)
@@ -282,17 +282,17 @@ end)
 
 describe("a library", function()
   it("can use the names in its types, tables and functions", function()
-    local library = kpl.library(expressions.spell [[
+    local library = kpl.library [[
       static const uint_least16_t table[] = {FP_NORMAL, INT_FAST8_MAX};
       int_fast32_t pick(int n) { return min(table[n], 100) + __popc(n) + rsqrt(0.25); }
-    ]])
+    ]]
     assert.equal(103, kpl.parallel_reduce(1, {}, "acc += pick(1);", { use = { library } }))
   end)
 end)
 
 describe("assert", function()
   it("fails a checked launch", function()
-    local body = expressions.spell "assert(i < 1);"
+    local body = "assert(i < 1);"
     support.raises(function() kpl.parallel_for(2, {}, body, { checked = true }) end, "assert")
   end)
 end)

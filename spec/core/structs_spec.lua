@@ -62,6 +62,6 @@ describe("a struct", function()
 
   it("cannot meet another of its name in one kernel", function()
     local args = { a = kpl.view(particle, 1), b = kpl.view(kpl.struct("particle", "int id;"), 1) }
-    raises(function() kpl.parallel_for(1, args, "") end, "particle")
+    raises(function() kpl.parallel_for(1, args, "a(i).id = b(i).id;") end, "particle")
   end)
 end)

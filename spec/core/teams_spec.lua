@@ -176,7 +176,9 @@ describe("a team", function()
   end)
 
   it("is refused, with the limit, if the space cannot give its size or its scratch", function()
-    local function launch(team, args) return function() kpl.parallel_for(team(), args or {}, "") end end
+    local function launch(team, args)
+      return function() kpl.parallel_for(team(), args or {}, args and next(args) .. "(0) = 0;" or "") end
+    end
     raises(launch(function() return kpl.team(1, 1025) end), "1025", "1024")
     raises(launch(function() return policy(1, { 64, 32 }) end), "1024")
     raises(launch(function() return kpl.team(1, 0) end))

@@ -12,15 +12,17 @@ describe("a large launch on a CPU", function()
   local slab = kpl.struct("slab", "char bytes[2048];")
   local function ballast(shape, layout) return kpl.view(slab, shape, { init = false, layout = layout }) end
 
+  local WEIGH = "(void)kpl_size(weight); "
+
   local function noise(type, shape, options)
     local v = kpl.view(type, shape, options)
     kpl.fill_random(v, kpl.random_pool(7), 1, 1000)
     return v
   end
 
-  --- `launch(label, extra)` returns views. They must end alike with and without the ballast among the arguments.
+  --- `launch(label, weight)` returns views. They must end alike with an empty ballast and with the given one.
   local function compare(label, streams, weight, launch)
-    local small, large = { launch "small" }, { launch(label, weight) }
+    local small, large = { launch("small", ballast(0)) }, { launch(label, weight) }
     for n, expected in ipairs(small) do assert.view_equal(expected, large[n]) end
     assert.equal(streams and 1 or 0, fact(label, "STREAMS"))
   end
@@ -31,7 +33,7 @@ describe("a large launch on a CPU", function()
         local y, z = noise("float", N + 40), noise("double", N + 40)
         local args = { x = noise("double", N + 1), weight = weight }
         args.y, args.z = y:sub { skips[1], skips[1] + N }, z:sub { skips[2], skips[2] + N }
-        kpl.parallel_for(label, kpl.range(2, N), args, "y(i) = x(i + 1) / 3; z(i) = x(i - 1) * x(i);")
+        kpl.parallel_for(label, kpl.range(2, N), args, WEIGH .. "y(i) = x(i + 1) / 3; z(i) = x(i - 1) * x(i);")
         return y, z
       end)
     end
@@ -40,7 +42,7 @@ describe("a large launch on a CPU", function()
   it("keeps what a body leaves unwritten, and the last of what it writes twice", function()
     compare("gaps", true, ballast(N), function(label, weight)
       local y, z = noise("int", N), noise("int", N)
-      kpl.parallel_for(label, N, { y = y, z = z, weight = weight }, [[
+      kpl.parallel_for(label, N, { y = y, z = z, weight = weight }, WEIGH .. [[
         z(i) = 1;
         if (i % 1000 == 17) return;
         z(i) = 2;
@@ -51,9 +53,9 @@ describe("a large launch on a CPU", function()
   end)
 
   it("stores where the index points when a local hides it", function()
-    compare("hidden", true, ballast(N), function(label, weight)
+    compare("hidden", false, ballast(N), function(label, weight)
       local y = noise("int", 2 * N)
-      kpl.parallel_for(label, N, { y = y, weight = weight }, [[
+      kpl.parallel_for(label, N, { y = y, weight = weight }, WEIGH .. [[
         const int64_t own = i;
         { const int64_t i = own + (own % 100 == 0) * kpl_size(y) / 2; y(i) = own; }
       ]])
@@ -68,7 +70,8 @@ describe("a large launch on a CPU", function()
         local options = { layout = layout, begins = { -1, -1, -1 } }
         local args = { u = noise("double", shape, options), w = noise("double", shape, options), weight = weight }
         local inner = kpl.mdrange({ 0, 0, 0 }, { shape[1] - 2, shape[2] - 2, shape[3] - 2 })
-        kpl.parallel_for(label, inner, args, "w(i, j, k) = u(i - 1, j, k) + u(i, j + 1, k) / u(i, j, k - 1);")
+        kpl.parallel_for(label, inner, args,
+          WEIGH .. "w(i, j, k) = u(i - 1, j, k) + u(i, j + 1, k) / u(i, j, k - 1);")
         return args.w
       end)
     end)
@@ -79,7 +82,7 @@ describe("a large launch on a CPU", function()
       compare(type, true, ballast(N), function(label, weight)
         local y = noise(type, N + 9)
         local args = { x = noise(type, N), y = y:sub { 3, N + 3 }, weight = weight }
-        kpl.parallel_scan(label, N, args, "acc += x(i); if (final && i % 5000) y(i) = acc;", kpl.sum(type))
+        kpl.parallel_scan(label, N, args, WEIGH .. "acc += x(i); if (final && i % 5000) y(i) = acc;", kpl.sum(type))
         return y
       end)
     end)
@@ -89,12 +92,13 @@ describe("a large launch on a CPU", function()
     local use = { kpl.library "#define STORED \\ \n y(i)" }
     compare("macro", false, ballast(N), function(label, weight)
       local y, z = noise("int", N), noise("short", N)
-      kpl.parallel_for(label, N, { y = y, z = z, weight = weight }, "z(i) = STORED; y(i) = 4;", { use = use })
+      kpl.parallel_for(label, N, { y = y, z = z, weight = weight }, WEIGH .. "z(i) = STORED; y(i) = 4;",
+        { use = use })
       return y, z
     end)
     compare("alias", false, ballast(N), function(label, weight)
       local y, z = noise("int", N), noise("short", N)
-      kpl.parallel_for(label, N, { y = y, same = y, z = z, weight = weight }, "y(i) = 4; z(i) = same(i);")
+      kpl.parallel_for(label, N, { y = y, same = y, z = z, weight = weight }, WEIGH .. "y(i) = 4; z(i) = same(i);")
       return y, z
     end)
   end)
@@ -105,7 +109,7 @@ describe("a large launch on a CPU", function()
     kpl.configure { also_compile = "hip:gfx90a" }
     finally(function() kpl.configure { also_compile = "" } end)
     local y = kpl.view("int", N)
-    kpl.parallel_for("also", N, { y = y, weight = ballast(N) }, "y(i) = 6;")
+    kpl.parallel_for("also", N, { y = y, weight = ballast(N) }, WEIGH .. "y(i) = 6;")
     assert.view_equal(6, y)
     assert.equal(1, fact("also", "STREAMS"))
   end)

@@ -2,6 +2,8 @@
 // table does not matter, and hands each to its kind. The work is linear in the arguments.
 #include "src/launch/arguments.h"
 #include "src/launch/program.h"
+#include "src/launch/signature.h"
+#include "src/source.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -73,6 +75,7 @@ static status offer_arguments(launch_state *state, bool *hides) {
     program_name *name = program_find(state->program, given->name);
     *hides |= name && name->flags & NAME_IS_SYNTAX;
     if (!is_used(name, given)) {
+      TRY(check_argument_name(state, given->name));
       note_unused(state, given);
       continue;
     }
@@ -82,12 +85,19 @@ static status offer_arguments(launch_state *state, bool *hides) {
   return OK;
 }
 
+// The engine's kernels have arguments that only the macros of built-ins name.
+static bool has_engines_own(const kpl_launch *launch) {
+  for (int n = 0; launch->body->composed && n < launch->arg_count; n++)
+    if (launch->args[n].name && starts_with(launch->args[n].name, "kpl_")) return true;
+  return false;
+}
+
 static status choose_arguments(launch_state *state) {
   const kpl_launch *launch = state->launch;
   const program *program = state->program;
   if (launch->arg_count < 0 || (launch->arg_count && !launch->args))
     return REFUSE(state->engine, "a launch has %d arguments, but no list of them", launch->arg_count);
-  if (program->binds_all) return choose_all(state);
+  if (program->binds_all || has_engines_own(launch)) return choose_all(state);
   bool hides = false;
   const status offered = offer_arguments(state, &hides);
   int count = 0;

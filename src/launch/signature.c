@@ -165,12 +165,9 @@ static void add_reducer(builder *builder, const kpl_reducer *reducer) {
 
 // ---- The arguments ----
 
-static status check_argument_name(const launch_state *state, int n) {
+status check_argument_name(const launch_state *state, const char *name) {
   kpl_engine *engine = state->engine;
-  const char *name = state->arguments[n].given->name;
   if (!state->launch->body->composed || !starts_with(name, "kpl_")) TRY(check_path(engine, name));
-  if (n > 0 && same_string(name, state->arguments[n - 1].given->name))
-    return REFUSE(engine, "two arguments are named '%s'", name);
   for (int d = 0; d < state->traits.rank; d++)
     if (same_string(name, policy_index_name(state->policy, d)))
       return REFUSE(engine, "an argument cannot be named '%s': that is an index of the policy", name);
@@ -192,7 +189,9 @@ static status check_arguments(const launch_state *state) {
   size_t bytes = sizeof(kpl_plan);
   for (int n = 0; n < state->argument_count; n++) {
     const argument *argument = &state->arguments[n];
-    TRY(check_argument_name(state, n));
+    TRY(check_argument_name(state, argument->given->name));
+    if (n > 0 && same_string(argument->given->name, argument[-1].given->name))
+      return REFUSE(state->engine, "two arguments are named '%s'", argument->given->name);
     bytes += argument->words * sizeof(int64_t) + argument->kind->in_kernel.has_pointer * sizeof(void *);
   }
   const int64_t most = most_params_bytes(state);

@@ -6,6 +6,7 @@
 
 // Covers the signature, the traversal and the device. Every launch pays for this, so it allocates nothing.
 digest kernel_key(const launch_state *state);
+status check_argument_name(const launch_state *state, const char *name);
 // Checks the launch's names too. The result lives in `arena`.
 status make_signature(const launch_state *state, arena *arena, signature *signature);
 // The same with no arguments, for the first reading of a program. A lack of memory sets `arena->failed`.

@@ -43,7 +43,7 @@ describe("a loop over a whole view", function()
   end
 
   local function assert_staged(label, staged)
-    if on_gpu then assert.equal(staged and 1 or 0, fact(label, "SWEEPS")) end
+    if on_gpu then assert.equal(staged and 1 or 0, fact(label, "STAGES")) end
   end
 
   it("sees each element once and in order, in whole and partial blocks", function()
@@ -105,13 +105,33 @@ describe("a loop over a whole view", function()
     breaking = { loop .. "{ if (j == i) break; y(i) += x(j); }", function(i, j) return j < i end },
     skipping = { loop .. "{ j += 2; y(i) += x(j); }", function(_, j) return j % 3 == 2 end },
     stepping = { loop .. "{ ++j; y(i) += x(j); }", function(_, j) return j % 2 == 1 end },
-    switching = { loop .. "switch (j % 2) { case 0: y(i) += x(j); }", function(_, j) return j % 2 == 0 end },
     hiding = { "LEAVE; " .. loop .. "y(i) += x(j);", function(i) return i < 9 end, "#define LEAVE if (i > 8) return" },
   } do
     it("is left alone when it is " .. label, function()
       local y = run(label, BLOCK, { x = items(300) }, case[1], { use = { case[3] and kpl.library(case[3]) } })
       assert.view_equal(sums(BLOCK, 300, function(i, j) return case[2](i, j) and item(j) or 0 end), y)
       assert_staged(label, false)
+    end)
+  end
+
+  local term = "y(i) += x(j) * (j != i);"
+  for how, body in pairs {
+    ["with a size_t counter"] = "for (size_t j = 0; j < kpl_size(x); j++) " .. term,
+    ["with j += 1"] = "for (int j = 0; j < kpl_size(x); j += 1) " .. term,
+    ["with a hoisted bound"] = "const int64_t n = kpl_extent(x, 0); for (int j = 0; j < n; j++) " .. term,
+    ["with a constant bound"] = "for (int j = 0; j < 300; j++) " .. term,
+    ["with an unbraced if"] = loop .. "if (j != i) y(i) += x(j);",
+    ["with a switch"] = loop .. "switch (j == i) { case 0: y(i) += x(j); break; }",
+    ["over a view of rank 2"] = "for (int j = 0; j < kpl_extent(p, 0); j++) y(i) += (p(j, 0) + p(j, 1)) * (j != i);",
+    ["beside a macro"] = "#define TWICE(v) (2 * (v))\n" .. loop .. term,
+    ["in a macro"] = "#define EACH(j, v) for (int j = 0; j < kpl_size(v); j++)\nEACH(j, x) " .. term,
+  } do
+    it("is staged " .. how, function()
+      local label = how:gsub("%W", "_")
+      local p = kpl.from_table("int", list(300, function(j) return { item(j) - j, j } end))
+      local y = run(label, BLOCK + 3, { x = items(300), p = p }, body)
+      assert.view_equal(sums(BLOCK + 3, 300, function(i, j) return j ~= i and item(j) or 0 end), y)
+      assert_staged(label, true)
     end)
   end
 
@@ -125,6 +145,6 @@ describe("a loop over a whole view", function()
             j);
         (void)unknown;
       ]])
-    end, "sweeps_spec.lua:" .. line + 7, "unknown")
+    end, "staging_spec.lua:" .. line + 7, "unknown")
   end)
 end)
