@@ -95,6 +95,7 @@ void kpl_engine_destroy(kpl_engine *engine) {
     free(object);
   }
   table_free(&engine->programs, free);
+  table_free(&engine->unused_names, NULL);
   table_free(&engine->warnings, NULL);
   table_free(&engine->reducers, reducer_free);
   table_free(&engine->types, type_free);

@@ -43,7 +43,8 @@ struct kpl_engine {
   object *deferred; // released inside a listener, and still to be destroyed
   bool closing;     // releases do nothing, since everything is about to go
   table types, sources, reducers, programs, kernels;
-  table warnings; // that have been given
+  table unused_names; // those that have been found valid, for a program that does not reach them
+  table warnings;     // that have been given
   list_table list_tables[KPL_MAX_ARGS];
   uint64_t clock; // ticks at each use of a kernel or a list's table
 

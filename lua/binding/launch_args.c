@@ -35,6 +35,16 @@ static bool is_number_at(lua_State *L, int at) {
   return lua_type(L, at) == LUA_TNUMBER || to_whole(L, at, &ignored);
 }
 
+// Most arguments are views, so these take the fewest calls of Lua. On success it leaves one more value on the stack.
+static bool read_view(lua_State *L, const binding *binding, kpl_arg *arg) {
+  const handle *handle = lua_touserdata(L, -1);
+  if (!handle || !lua_getmetatable(L, -1)) return false;
+  const bool is_view = lua_topointer(L, -1) == binding->view_metatable && handle->generation == binding->generation;
+  *arg = (kpl_arg){arg->name, KPL_ARG_VIEW, is_view ? view_unless_freed(handle) : NULL, NULL};
+  if (!arg->value) lua_pop(L, 1);
+  return arg->value != NULL;
+}
+
 bool read_arg(lua_State *L, const binding *binding, kpl_arg *arg, plain_value *plain) {
   const int type = lua_type(L, -1);
   if (type == LUA_TUSERDATA) return read_object(L, binding, arg);
@@ -77,7 +87,13 @@ static int read_entries(lua_State *L, const binding *binding, launch_args *args)
       size_t length;
       kpl_arg *arg = &args->items[args->count];
       arg->name = lua_tolstring(L, -2, &length);
-      if (read_arg(L, binding, arg, &args->plain[args->count]) && strlen(arg->name) == length) {
+      const bool is_c_string = strlen(arg->name) == length;
+      if (is_c_string && read_view(L, binding, arg)) {
+        args->count++;
+        lua_copy(L, -3, -1);
+        continue;
+      }
+      if (is_c_string && read_arg(L, binding, arg, &args->plain[args->count])) {
         args->count++;
         lua_pushvalue(L, -2);
         continue;
@@ -274,7 +290,8 @@ static void bind_value(const search *search, int n, int type) {
   kpl_arg *arg = &args->items[args->count];
   plain_value *plain = &args->plain[args->count];
   *arg = (kpl_arg){.name = name->path};
-  if (type == LUA_TTABLE ? read_list(L, at, args, arg, plain) : read_arg(L, search->binding, arg, plain)) {
+  if (type == LUA_TTABLE ? read_list(L, at, args, arg, plain)
+                         : read_view(L, search->binding, arg) || read_arg(L, search->binding, arg, plain)) {
     args->count++;
     return;
   }

@@ -31,9 +31,10 @@ typedef struct binding {
   kpl_checking checking;                   // what the launch in progress asked for, likewise
   bool closing;                            // the engine is being destroyed, or the Lua state is
   const kpl_type *double_type, *bool_type; // of plain Lua values
-  int slots[SLOT_COUNT];                   // references into the registry
-  const char *const *settings;             // NULL, or keys and values for every new engine, and then NULL
-  struct loan *loans;                      // views that other libraries hold
+  const void *view_metatable;
+  int slots[SLOT_COUNT];       // references into the registry
+  const char *const *settings; // NULL, or keys and values for every new engine, and then NULL
+  struct loan *loans;          // views that other libraries hold
   unsigned loans_seen;
 } binding;
 

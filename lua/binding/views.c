@@ -336,6 +336,7 @@ const handle_class view_class = {
 void open_views(lua_State *L) {
   define_class(L, &view_class);
   push_metatable(L, &view_class);
+  binding_of(L)->view_metatable = lua_topointer(L, -1);
   lua_pushvalue(L, lua_upvalueindex(1));
   lua_pushnil(L);
   lua_pushnil(L);

@@ -34,6 +34,8 @@ if jit then return end
 describe("a C host", function()
   it("opens, runs and closes an engine 200 times, and gains no memory, files or threads", function() host "cycles" end)
 
+  it("passes records and lists, and hears of warnings", function() host "arguments" end)
+
   it("compiles on several threads at once, hands engines between them, and closes them in any order", function()
     host("threads", { KPL_CACHE_DIR = files.temporary() })
   end)

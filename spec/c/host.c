@@ -106,6 +106,39 @@ static void decimal_comma(void) {
   CHECK(*localeconv()->decimal_point == ',', "the locale has changed");
 }
 
+static void count_warning(void *count, const char *text) { *(int *)count += strstr(text, "warning: '^'") != NULL; }
+
+// A binding asks for the names, and passes a record's field, a list and a library's constant.
+static void arguments(void) {
+  static const char body[] = "for (int k = 0; k < kpl_len(w); k++) acc += w[k] * gas.gamma * M + (i ^ 2);";
+  const double gamma = 0.5, weights[] = {1, 3}, m = 10;
+  const kpl_policy one = {sizeof one, KPL_RANGE, .hi = {1}};
+  const kpl_source *library;
+  const kpl_type *real;
+  const kpl_name *names;
+  kpl_engine *engine;
+  int warnings = 0, count, needed = 0;
+  double total;
+  CHECK(kpl_engine_create(&(kpl_hooks){sizeof(kpl_hooks), .data = &warnings, .warn = count_warning}, &engine) == KPL_OK,
+        "no engine");
+  CHECK(kpl_type_get(engine, "double", &real) == KPL_OK, "%s", kpl_error(engine));
+  const kpl_library_options options = {sizeof options, .constants = &(kpl_arg){"M", KPL_ARG_SCALAR, &m, real},
+                                       .constant_count = 1};
+  const kpl_arg args[] = {{"gas.gamma", KPL_ARG_SCALAR, &gamma, real},
+                          {"unused", KPL_ARG_SCALAR, &gamma, real},
+                          {"w", KPL_ARG_NUMBERS, &(kpl_arg_list){2, weights}, NULL}};
+  kpl_launch launch = {sizeof launch,   .policy = &one, .args = args,    .arg_count = 3,
+                       .use = &library, .use_count = 1, .result = &total};
+  CHECK(kpl_library_create(engine, "", 0, &options, &library) == KPL_OK, "%s", kpl_error(engine));
+  CHECK(kpl_source_create(engine, body, strlen(body), NULL, 0, &launch.body) == KPL_OK, "%s", kpl_error(engine));
+  CHECK(kpl_launch_names(engine, &launch, &names, &count) == KPL_OK, "%s", kpl_error(engine));
+  for (int n = 0; n < count; n++) needed += !names[n].is_optional;
+  CHECK(needed == 3, "%d names are needed, and not gas, gas.gamma and w", needed);
+  for (int n = 0; n < 2; n++) CHECK(kpl_parallel_reduce(engine, &launch) == KPL_OK, "%s", kpl_error(engine));
+  CHECK(total == 24 && warnings == 1, "the total is %g, with %d warnings", total, warnings);
+  kpl_engine_destroy(engine);
+}
+
 static void floating_point(void) {
   fesetround(FE_UPWARD);
   kpl_engine *engine = open_engine();
@@ -164,6 +197,7 @@ int main(int argc, char **argv) {
   } tests[] = {{"cycles", cycles},
                {"threads", threads},
                {"signals", signals},
+               {"arguments", arguments},
                {"decimal_comma", decimal_comma},
                {"floating_point", floating_point},
                {"cuda_context", cuda_context},

@@ -2,9 +2,7 @@
 
 local kpl = require "kpl"
 local support = require "spec.support"
-local list, raises = support.list, support.raises
-
-local function compiles(fn) return #kpl.tools.record(fn, { "compiles" }) / 2 end
+local compiles, list, raises = support.compiles, support.list, support.raises
 
 describe("a scalar", function()
   it("is a double, a bool, or the type that it was cast to", function()

@@ -147,6 +147,14 @@ describe("NumPy", function()
     return shell.output(shell.run({ shell.python(), "-c", "import numpy as np\n" .. source }, { cwd = folder }))
   end
 
+  it("reads fields with Unicode names, as kpl does", function()
+    local v = kpl.view(kpl.struct("angles", "double θ, φ;"), 2)
+    kpl.parallel_for(2, { v = v }, "v(i).θ = i + 1;")
+    kpl.io.save(folder .. "/angles.npy", v)
+    assert.equal("3.0\n", python "print(np.load('angles.npy')['\\u03b8'].sum())")
+    assert.equal(2, kpl.io.load(folder .. "/angles.npy")[1]["θ"])
+  end)
+
   it("and kpl agree on every type, byte order, memory order and version", function()
     local arrays = [[
 inner = [('on', '?'), ('xy', 'f4', (2, 3))]

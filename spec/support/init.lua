@@ -8,6 +8,7 @@
 --   support.size(1e6, 1e3)            the second under KPL_SPEC_SMALL=1, which simulated GPUs set; support.small tells
 --   support.sanitized                 whether the build has AddressSanitizer, as KPL_SPEC_SANITIZED=1 says
 --   support.list(n, fn)               { fn(0), ..., fn(n - 1) }
+--   support.compiles(fn)              how many kernels fn compiles
 --   support.unpack                    on either interpreter
 --   support.random, .bits, .files, .generated, .shell   the modules of those names in this folder
 
@@ -33,6 +34,8 @@ function support.raises(fn, ...)
   end
   return message
 end
+
+function support.compiles(fn) return #require("kpl").tools.record(fn, { "compiles" }) / 2 end
 
 function support.size(normal, small)
   if support.small then return small end

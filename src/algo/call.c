@@ -3,6 +3,7 @@
 // The row's letters (see kpl_algorithm_facts in kpl.h) drive every check. The method then gets only the parts of the
 // views that take part, each indexed from 0, with an input copied aside if an output overlaps it. It leaves offsets in
 // `answers`, which become the user's indices at the end.
+#include "base/arena.h"
 #include "src/algo/job.h"
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
@@ -192,7 +193,21 @@ static void show_expressions(job *job) {
   }
 }
 
-// `views` are the operands, and then those that the expressions see.
+typedef ARRAY(kpl_view *) view_list;
+
+// The operands, and then the views that the expressions see.
+static view_list gather_views(const kpl_algorithm_call *call, arena *arena) {
+  view_list views = {0};
+  for (int n = 0; n < MAX_VIEWS && call->views[n]; n++) PUSH(arena, &views, call->views[n]);
+  for (const kpl_arg *arg = call->args; arg < call->args + call->arg_count; arg++) {
+    if (arg->kind == KPL_ARG_VIEW && arg->value) PUSH(arena, &views, (kpl_view *)arg->value);
+    const kpl_arg_list *list = arg->kind == KPL_ARG_VIEWS ? arg->value : NULL;
+    kpl_view *const *items = list ? list->items : NULL;
+    for (int64_t k = 0; items && k < list->count && items[k]; k++) PUSH(arena, &views, items[k]);
+  }
+  return views;
+}
+
 static status run(job *job, kpl_view *const *views, int count) {
   const bool placed = job->space;
   if (!placed) TRY(space_for_views(job->engine, views, count, &job->space));
@@ -214,9 +229,8 @@ static status run(job *job, kpl_view *const *views, int count) {
 kpl_status kpl_algorithm(kpl_engine *engine, const kpl_algorithm_call *given) {
   kpl_algorithm_call call;
   TRY(options_read(engine, given, &call, sizeof call));
-  kpl_view *views[MAX_VIEWS + KPL_MAX_ARGS];
   int count = 0;
-  for (; count < MAX_VIEWS && call.views[count]; count++) views[count] = call.views[count];
+  while (count < MAX_VIEWS && call.views[count]) count++;
   if (!call.name || count == 0) return REFUSE(engine, "an algorithm needs a name and a view");
   job job = {.engine = engine, .space = call.space, .call = &call, .algorithm = algorithm_find(call.name, count)};
   if (!job.algorithm) return REFUSE(engine, "there is no algorithm named \"%s\"", call.name);
@@ -226,12 +240,13 @@ kpl_status kpl_algorithm(kpl_engine *engine, const kpl_algorithm_call *given) {
   TRY(check_names(&job));
   TRY(choose_expression(&job, 0));
   TRY(choose_expression(&job, 1));
-  job.type = element_of(views[letter_of(&job, "t", 0) ? 0 : count - 1]);
+  job.type = element_of(call.views[letter_of(&job, "t", 0) ? 0 : count - 1]);
   if (call.type && letter_of(&job, "t", 0)) job.type = call.type;
-  for (int n = 0; n < call.arg_count; n++)
-    if (call.args[n].kind == KPL_ARG_VIEW && call.args[n].value) views[count++] = (kpl_view *)call.args[n].value;
 
-  const status result = run(&job, views, count);
+  arena arena = {0};
+  const view_list views = gather_views(&call, &arena);
+  const status result = arena.failed ? NO_MEMORY_IN(engine) : run(&job, views.items, views.count);
+  arena_free(&arena);
   while (job.held_count) kpl_release(job.held[--job.held_count]);
   return result;
 }

@@ -1,4 +1,5 @@
 // Reads a struct's fields as C declares them: "double pos[3], mass; int32_t id;".
+#include "base/unicode.h"
 #include "src/data/type.h"
 #include "src/engine.h"
 #include "src/names.h"
@@ -41,7 +42,7 @@ static bool accept(parser *parser, char mark) {
 
 static bool accept_word(parser *parser, word result) {
   size_t length = 0;
-  while (is_letter(parser->at[length]) || is_digit(parser->at[length])) length++;
+  while (name_character(parser->at + length)) length += name_character(parser->at + length);
   snprintf(result, sizeof(word), "%.*s", (int)min64(length, sizeof(word) - 1), parser->at);
   advance(parser, length);
   return length > 0;
@@ -61,7 +62,7 @@ static status read_type(parser *parser, const kpl_type **type) {
   // A number's type may be several words, each of which is a type too: "unsigned long long".
   for (word next; type_named(name);) {
     const char *before = parser->at;
-    if (!accept_word(parser, next) || !type_named(next) || !(is_letter(*parser->at) || *parser->at == '*')) {
+    if (!accept_word(parser, next) || !type_named(next) || !(name_length(parser->at) || *parser->at == '*')) {
       parser->at = before;
       break;
     }

@@ -115,12 +115,14 @@ static status move_elements(stream *stream, kpl_view *view) {
 
 // ---- Saving ----
 
-// Version 1 has two bytes for the header's length, and later ones four.
+// Version 1 has two bytes for the header's length, and later ones four. Only version 3 is in UTF-8.
 static int length_bytes(int version) { return version == 1 ? 2 : 4; }
 
 static status write_header(stream *stream, text *dictionary) {
   npy_format(&stream->header, dictionary);
-  const int version = dictionary->length + HEADER_ALIGNMENT < UINT16_MAX ? 1 : 2;
+  bool is_ascii = true;
+  for (size_t n = 0; n < dictionary->length; n++) is_ascii &= !(dictionary->data[n] & 0x80);
+  const int version = !is_ascii ? 3 : dictionary->length + HEADER_ALIGNMENT < UINT16_MAX ? 1 : 2;
   const int start = MAGIC_BYTES + 2 + length_bytes(version);
   text_printf(dictionary, "%*s\n", (int)(HEADER_ALIGNMENT - (start + dictionary->length + 1) % HEADER_ALIGNMENT), "");
   if (dictionary->failed) return NO_MEMORY_IN(stream->engine);

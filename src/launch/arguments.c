@@ -16,7 +16,7 @@ static const argument_kind *const argument_kinds[] = {
 
 // ---- Choosing ----
 
-static status check_argument(kpl_engine *engine, const kpl_arg *given, int n) {
+static inline status check_argument(kpl_engine *engine, const kpl_arg *given, int n) {
   if (!given->name) return REFUSE(engine, "argument %d has no name", n + 1);
   const bool has_kind = (unsigned)given->kind < COUNT_OF(argument_kinds);
   if (given->value && has_kind && (given->type || !argument_kinds[given->kind]->needs_type)) return OK;
@@ -66,16 +66,34 @@ static void note_unused(launch_state *state, const kpl_arg *given) {
   state->types[at] = type;
 }
 
+// It must still be a name that an argument could have. That is slow to tell, so each is checked once.
+static status check_unused_name(const launch_state *state, const char *name) {
+  table *checked = &state->engine->unused_names;
+  digest key = digest_of(name, strlen(name));
+  key.high ^= (uintptr_t)state->program;
+  if (table_find(checked, key)) return OK;
+  TRY(check_argument_name(state, name));
+  return table_insert(checked, key, state->program) ? OK : NO_MEMORY_IN(state->engine);
+}
+
+static program_name *find_name(program *program, const char *name, int position) {
+  uint8_t *latest = &program->latest_places[position % KPL_MAX_ARGS];
+  if (program->name_count && same_string(program->names[*latest].path, name)) return &program->names[*latest];
+  program_name *found = program_find(program, name);
+  if (found && found - program->names <= UINT8_MAX) *latest = (uint8_t)(found - program->names);
+  return found;
+}
+
 // Leaves each argument that is used with its name in the program. `*hides` tells if one hides a macro or a type.
 static status offer_arguments(launch_state *state, bool *hides) {
   const kpl_launch *launch = state->launch;
   for (int n = 0; n < launch->arg_count; n++) {
     const kpl_arg *given = &launch->args[n];
     TRY(check_argument(state->engine, given, n));
-    program_name *name = program_find(state->program, given->name);
+    program_name *name = find_name(state->program, given->name, n);
     *hides |= name && name->flags & NAME_IS_SYNTAX;
     if (!is_used(name, given)) {
-      TRY(check_argument_name(state, given->name));
+      TRY(check_unused_name(state, given->name));
       note_unused(state, given);
       continue;
     }

@@ -19,6 +19,9 @@ typedef struct program {
   kpl_name *public_names; // what kpl_launch_names() gives
   int32_t *slots;         // a hash table of places in `names`, plus one
 
+  // For each argument of the latest launch, its place in `names`, or 0. The next mostly has them in that order too.
+  uint8_t latest_places[KPL_MAX_ARGS];
+
   // The views of the latest launch, by argument, in the order of their addresses. The next is mostly in that order too.
   int view_count;
   uint8_t by_address[KPL_MAX_ARGS];
