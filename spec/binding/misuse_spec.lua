@@ -93,10 +93,11 @@ describe("every public function", function()
     end
   end)
 
-  it("refuses an unknown key in each table", function()
+  it("refuses an unknown key in each table but a launch's arguments", function()
     for _, entry in ipairs((all_functions())) do
       for place, argument in ipairs(entry.good) do
-        if type(argument) == "table" and not getmetatable(argument) then
+        local is_args = entry.name:find "parallel_" and type(entry.good[place + 1]) == "string"
+        if type(argument) == "table" and not getmetatable(argument) and not is_args then
           local arguments, spoiled = { unpack(entry.good) }, { unheard_of = nothing }
           for key, value in pairs(argument) do spoiled[key] = value end
           arguments[place] = spoiled
