@@ -16,10 +16,11 @@ local kpl = { io = {} }
 ---@alias kpl.Memory "host"|"device"|"pinned"|"managed"
 ---@alias kpl.Shape number|number[]
 
---- Changes settings, which are the command's options. `false` restores a default.
+--- Changes settings, which are the command's options. `false` restores a default. The keys are space, threads, checked,
+--- explain, profile, tools, also_compile, dump_source, cache_dir, memory_limit and cc.
 ---
 ---     kpl.configure { space = "serial", checked = true }
----@param opts table space, threads, checked, profile, tools, also_compile, dump_source, cache_dir, memory_limit, cc
+---@param opts table the settings to change
 function kpl.configure(opts) end
 
 --- Waits for all work and releases everything. Older objects then raise, and the next call starts afresh.

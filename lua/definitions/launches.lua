@@ -9,7 +9,16 @@ local kpl = {}
 ---@class kpl.Library
 ---@class kpl.Scratch
 ---@alias kpl.Work number|kpl.Policy
----@alias kpl.Args table<string, kpl.View|number|boolean|kpl.Scalar|kpl.Pool|kpl.Scratch>
+---@alias kpl.Record table<string, any>
+---@alias kpl.Arg kpl.View|number|boolean|kpl.Scalar|kpl.Pool|kpl.Scratch|kpl.Record|number[]|kpl.View[]
+
+--- Names for a body, and in the list part, tables to search for more. A name that the body uses must hold a kpl.Arg.
+--- The others are not passed, and may hold anything.
+---@alias kpl.Args table<string|integer, kpl.Arg|any>
+
+---@class kpl.LibraryOptions
+---@field use? (kpl.Library|kpl.Struct)[] The libraries and struct types that it needs
+---@field define? table<string, number|boolean|kpl.Scalar> Constants, as macros. A whole number is an int
 
 ---@class kpl.Options
 ---@field use? kpl.Library[]
@@ -59,7 +68,7 @@ function kpl.scratch(type, shape, level) end
 ---
 ---     local opts = { use = { kpl.library [[ double square(double x) { return x * x; } ]] } }
 ---@param source string
----@param opts? {use: kpl.Library[]?} use: the libraries that it needs
+---@param opts? kpl.LibraryOptions use (libraries and struct types), define (constants; a whole number is an int)
 ---@return kpl.Library
 function kpl.library(source, opts) end
 
@@ -68,7 +77,7 @@ function kpl.library(source, opts) end
 ---     kpl.parallel_for("axpy", x:size(), { a = 2, x = x, y = y }, [[ y(i) += a * x(i); ]])
 ---@param label? string by default the caller's file:line
 ---@param policy kpl.Work a count, kpl.range, kpl.mdrange or kpl.team
----@param args kpl.Args names for the body: views, numbers (doubles), booleans, typed scalars, pools and scratch
+---@param args kpl.Args views, numbers (doubles), booleans, scalars, pools, scratch, records, lists; tables to search
 ---@param body string
 ---@param opts? kpl.Options use, math ("strict", "contract" or "fast"), checked
 ---@overload fun(policy: kpl.Work, args: kpl.Args, body: string, opts?: kpl.Options)
