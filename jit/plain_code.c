@@ -155,5 +155,8 @@ static void paste_library(writer *writer, const char *code) {
 }
 
 void paste_plain_libraries(writer *writer) {
+  FOR_EACH (name, writer->effects->unparsed_pointers) {
+    if (!writer->schedule->is_gpu) WRITE(writer, "__typeof__(kpl_function_of(%s)) %s;\n", *name, *name);
+  }
   FOR_EACH (library, writer->signature->libraries) paste_library(writer, text_string(&(*library)->code));
 }

@@ -103,13 +103,6 @@ static const built_in *row_called(const node *call) {
   return *built_in_called(call) ? call->child->symbol->built_in : NULL;
 }
 
-bool is_maths_pointer(const syntax *syntax, const node *name) {
-  if (!is_named(name, SYMBOL_BUILT_IN) || is(&syntax->tokens.items[name->at + 1], "(")) return false;
-  // One of our algorithms may call it, as the macro that it is.
-  const bool is_passed_to_ours = is_ours(built_in_called(name->parent));
-  return !is_passed_to_ours && is_maths(name->op);
-}
-
 bool asks_shape(const node *call) { return row_called(call) && row_called(call)->rule == GIVES_SHAPE; }
 
 // Whether the call is of `name`, or of its form for floats.
@@ -132,6 +125,27 @@ static const struct { const char *name; bool is_exact; long double (*of)(long do
     EXACT(fmod), EXACT(remainder), EXACT(copysign), ROUNDED(pow), ROUNDED(atan2), ROUNDED(hypot),
 };
 // clang-format on
+
+static bool has_function_for_doubles(const char *name, size_t length) {
+  for (int n = 0; n < COUNT_OF(unary_maths); n++)
+    if (is_word(name, name + length, unary_maths[n].name)) return true;
+  for (int n = 0; n < COUNT_OF(binary_maths); n++)
+    if (is_word(name, name + length, binary_maths[n].name)) return true;
+  static const char *const others[] = {"fmin", "fmax", "fdim", "nextafter"};
+  for (int n = 0; n < COUNT_OF(others); n++)
+    if (is_word(name, name + length, others[n])) return true;
+  return false;
+}
+
+bool has_function(const char *name) {
+  const size_t length = strlen(name);
+  return has_function_for_doubles(name, length) ||
+         (name[length - 1] == 'f' && has_function_for_doubles(name, length - 1));
+}
+
+bool is_maths_pointer(const syntax *syntax, const node *name) {
+  return is_named(name, SYMBOL_BUILT_IN) && !is(&syntax->tokens.items[name->at + 1], "(") && has_function(name->op);
+}
 
 bool is_inexact_maths(const node *call) {
   for (int n = 0; n < COUNT_OF(unary_maths); n++)
@@ -275,8 +289,7 @@ static symbol_kind kind_of(reader *reader, symbol *symbol) {
   if (standard_type(name->text) || is_our_type(reader, name->text)) return SYMBOL_TYPE;
   if (is_ours(name->text)) return any_file_mentions(name->text) ? SYMBOL_BUILT_IN : SYMBOL_UNDECLARED;
   if (is_standard_macro(name->text)) return SYMBOL_BUILT_IN;
-  if (is_among("true false NULL printf memcpy memset __builtin_prefetch __builtin_expect __FILE__ __func__",
-               name->text))
+  if (is_among("true false NULL printf memcpy memset __builtin_expect __FILE__ __func__", name->text))
     return SYMBOL_BUILT_IN;
   symbol->alias = alias_of(reader->arena, name->text);
   if (!symbol->alias) return SYMBOL_UNDECLARED;

@@ -23,6 +23,8 @@ const char *ref_element_name(const char *name, int *rank);
 symbol *outermost_symbol(reader *reader, word *name);
 // Sets the type of a call of a built-in; and its value, if it is maths on constants.
 void type_built_in_call(arena *arena, node *call);
+// Whether builtins/maths_pointers.h has a function for this maths macro.
+bool has_function(const char *name);
 // Whether the node names a maths function, and does not call it.
 bool is_maths_pointer(const syntax *syntax, const node *name);
 // Whether the call asks its first argument only for an extent or a first index.

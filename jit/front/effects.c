@@ -214,6 +214,7 @@ static void list_words(reader *reader, const snippet *snippet) {
     if (length) {
       word *word = intern(reader, at, length);
       word->seems_declared |= declares_next(reader, earlier, last);
+      word->seems_uncalled |= *skip_blanks(at + length) != '(';
       note_word(reader, word);
       list_paths(reader, at, length);
     }
@@ -234,6 +235,10 @@ static void list_standard_names(reader *reader) {
   for (int d = 0; d < signature->traits.rank; d++) word_for(reader, signature->indices[d])->seems_declared = true;
   FOR_EACH (name, reader->names) {
     const bool is_free = (*name)->is_listed && !(*name)->seems_declared;
+    if (is_free && (*name)->seems_uncalled && has_function((*name)->text)) {
+      note_word(reader, word_for(reader, "kpl_function_of"));
+      PUSH(reader->arena, &reader->effects->unparsed_pointers, (*name)->text);
+    }
     const char *alias = is_free ? alias_of(reader->arena, (*name)->text) : NULL;
     if (!alias) continue;
     note_word(reader, word_for(reader, alias));

@@ -50,7 +50,8 @@ static bool is_plain_word(const token *token) {
 }
 
 static bool is_undeclared(parser *parser, const token *token) {
-  return is_plain_word(token) && meaning_of(parser, token->word)->kind == SYMBOL_UNDECLARED;
+  return is_plain_word(token) && !is_specifier_keyword(token) &&
+         meaning_of(parser, token->word)->kind == SYMBOL_UNDECLARED;
 }
 
 static bool names_type(parser *parser, const token *token) {

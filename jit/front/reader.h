@@ -33,6 +33,7 @@ typedef struct word {
   struct symbol *outermost; // its meaning if nothing declares it, once that has been looked up
   uint8_t name_flags;
   bool seems_declared; // by text that could not be parsed
+  bool seems_uncalled; // likewise
   bool is_listed;      // among the built-ins that are reached
 } word;
 

@@ -1,4 +1,5 @@
 -- Checks many C expressions in one kernel. A case is { expression, type, value }, and the value may be left out.
+-- It may have a `tolerance` of its own.
 -- Types are held by static assertions, so a compiler that is given the kernel by --also-compile checks them too.
 
 local kpl = require "kpl"
@@ -53,7 +54,7 @@ function expressions.check(cases, options)
 
   values, counts = values:to_table(), counts:to_table()
   for n, case in ipairs(cases) do
-    if case[3] then assert_close(case[3], values[n], options.tolerance or 0, case[1]) end
+    if case[3] then assert_close(case[3], values[n], case.tolerance or options.tolerance or 0, case[1]) end
     assert(counts[n] == select(2, case[1]:gsub("%f[%w_]X%(", "")), case[1] .. " does not evaluate each argument once")
   end
 end

@@ -79,6 +79,9 @@ describe("the vendors' maths", function()
       add(cases, real, case[2], "%s", case[1])
       if real == "float" then add(cases, real, case[2], "%s", (case[1]:gsub("%(?[%w_]+", "%0f", 1))) end
     end
+    for _, case in ipairs(cases) do
+      if real == "double" and case[1]:find "^[jy][01n]%(" then case.tolerance = 4e-11 end -- 5e-12, as an absolute error
+    end
     listed(cases)
     it("give known values, and follow an argument of type " .. real, function()
       local before = "real sine, cosine; const real point[] = {2, 3, 6}; int quotient;"

@@ -77,6 +77,11 @@ describe("where C++ differs from C", function()
     })
   end)
 
+  it("a maths function is a pointer in code that is not parsed too", function()
+    local use = { kpl.library "#ifdef __ANY\n#endif\ndouble apply(double (*f)(double), double x) { return f(x); }" }
+    assert.equal(3, kpl.parallel_reduce(1, {}, "acc += apply(sqrt, 9);", { use = use }))
+  end)
+
   it("a maths function can be passed, stored and called through a pointer", function()
     assert_values({
       { "apply(sqrt, x)", 1.5 }, { "apply(cos, x)", math.cos(2.25) }, { "apply(&floor, x)", 2 },
@@ -84,10 +89,9 @@ describe("where C++ differs from C", function()
       { "binary(x, 2)", 2.25 ^ 2 }, { "single(x)", 1.5 }, { "sizeof sqrt((float)x)", 4 },
     }, {
       arguments = { x = 2.25 },
-      before = "const of_two binary = pow; const of_float single = sqrtf;",
+      before = "const of_two binary = pow; float (*single)(float) = sqrtf;",
       library = [[
         typedef double (*of_two)(double, double);
-        typedef float (*of_float)(float);
         double apply(double (*f)(double), double at) { return f(at); }
         static double (*const unary[])(double) = {sin, exp, fabs};
       ]],

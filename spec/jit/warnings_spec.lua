@@ -54,7 +54,7 @@ end)
 describe("--explain", function()
   local lines = {
     launch("for", "y(i) = exp(x(i - 1)) + x(i + 1);", "", "kpl.range(1, 63)"),
-    launch("for", "y(i) = ({ 1; });"),
+    launch("for", "_Pragma(\"unheard_of\") y(i) = 1;"),
   }
 
   it("says once for each kernel what it touches, how it runs, what slows it and which bits vary", function()

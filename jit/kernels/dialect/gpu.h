@@ -8,9 +8,8 @@
 #define register
 #define true 1
 #define false 0
-#ifndef NULL
-#define NULL nullptr
-#endif
+#undef NULL
+#define NULL 0L // as wide as a pointer, which NVRTC's is not
 
 #define KPL_INLINE static inline __attribute__((always_inline))
 #define KPL_COLD static __attribute__((noinline))

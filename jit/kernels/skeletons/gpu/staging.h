@@ -13,12 +13,14 @@ enum { KPL_LOADERS = KPL_THREADS / 2 };
 KPL_INLINE void kpl_run_staged(KPL_CONTEXT) {
   const kpl_plan *plan = &kpl_p->plan;
   const int64_t first = (plan->first + blockIdx.x) * KPL_THREADS, left = plan->count - first;
-  const bool stages = plan->count >= KPL_LOADERS;
-  const bool takes = stages && left < KPL_LOADERS;
-  const bool gives = left > KPL_THREADS && left < KPL_THREADS + KPL_LOADERS;
+  if (plan->count < KPL_LOADERS) {
+    if (threadIdx.x < left) kpl_item(KPL_PASS, kpl_locate(plan, first + threadIdx.x), nullptr, false);
+    return;
+  }
+  const bool takes = left < KPL_LOADERS, gives = left > KPL_THREADS && left < KPL_THREADS + KPL_LOADERS;
   const int64_t position = first + threadIdx.x - (takes ? KPL_LOADERS : 0);
   kpl_index index = kpl_locate(plan, position);
-  index.kpl_stages = stages;
+  index.kpl_stages = true;
   if (position < plan->count && (!gives || threadIdx.x < KPL_LOADERS)) kpl_item(KPL_PASS, index, nullptr, false);
 }
 
@@ -46,9 +48,13 @@ KPL_INLINE void kpl_stage(KPL_CONTEXT, int64_t kpl_count, int slot) {
 template <class T, class Test, class Step>
 KPL_INLINE void kpl_staged_loop(KPL_CONTEXT, bool stages, T &counter, Test runs, Step step) {
   constexpr T highest = (T)((sizeof(T) == 4 ? INT32_MAX : INT64_MAX) - KPL_THREADS);
+  const T start = counter;
+  int64_t tiles = 0;
   KPL_NO_UNROLL
-  for (; stages && (int64_t)counter >= 0 && counter <= highest && runs(counter + (KPL_THREADS - 1));
-       counter += KPL_THREADS) {
+  for (T j = start; stages && (int64_t)j >= 0 && j <= highest && runs(j + (KPL_THREADS - 1)); j += KPL_THREADS) tiles++;
+  KPL_NO_UNROLL
+  for (int64_t tile = 0; tile < tiles; tile++) {
+    counter = start + (T)(tile * KPL_THREADS);
     __syncthreads();
     if (threadIdx.x < KPL_LOADERS) {
       kpl_stage(KPL_PASS, (int64_t)counter + threadIdx.x, threadIdx.x);
@@ -59,7 +65,7 @@ KPL_INLINE void kpl_staged_loop(KPL_CONTEXT, bool stages, T &counter, Test runs,
     for (int slot = 0; slot < KPL_THREADS; slot++) step(counter + slot, slot);
   }
   KPL_UNSTAGED_UNROLL
-  for (; runs(counter); counter++) step(counter, -1);
+  for (counter = start + (T)(tiles * KPL_THREADS); runs(counter); counter++) step(counter, -1);
 }
 
 // These go around the loop's test and its statement. `continue` still works.
