@@ -1,8 +1,8 @@
 // Turns the logs of gcc, clang, NVRTC and hiprtc into errors at the lines of the user's script.
 #include "jit/diagnose.h"
-#include "jit/edits.h"
 #include "base/files.h"
 #include "base/util.h"
+#include "jit/edits.h"
 
 #include <stddef.h>
 #include <stdio.h>
@@ -264,6 +264,8 @@ static phrase plain_words(const char *words) {
         starts_with(words, lead_ins[n][0]) ? after(words + strlen(lead_ins[n][0]), lead_ins[n][1]) : NULL;
     if (rest && *rest) words = rest;
   }
+  if (strstr(words, "member 'kpl_") || strstr(words, "member \"kpl_") || strstr(words, "member named 'kpl_"))
+    words = "this built-in takes a view, a ref or a span";
   phrase result;
   char *start = result.text, *at;
   snprintf(start, sizeof result.text, "%.*s", (int)sizeof result.text - 1, words);

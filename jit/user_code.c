@@ -85,7 +85,8 @@ static void edit_names(writer *writer, const node *root) {
   WALK (at, root) {
     const symbol *symbol = at->symbol;
     if (!symbol) continue;
-    if (symbol->alias) replace_token(writer, at->at, symbol->alias);
+    if (symbol->alias && !is_function_as_number(writer->effects->syntax, at))
+      replace_token(writer, at->at, symbol->alias);
     if (is_maths_pointer(writer->effects->syntax, at))
       replace_token(writer, at->at, arena_printf(&writer->arena, "kpl_function_of(%s)", at->op));
     if (is_provided(at) && is_renamed(writer, symbol->name->text))

@@ -1,6 +1,7 @@
 // A name is a built-in if a file of jit/kernels defines it, so adding one there is enough for the front end to accept
 // it. A row in the table here also gives its result a type, which lets more kernels be proved safe to optimise.
 #include "jit/front/built_ins.h"
+#include "base/quad.h"
 #include "jit/files.h"
 #include "jit/front/keywords.h"
 #include "jit/front/lexer.h"
@@ -112,16 +113,16 @@ static bool calls_maths(const node *call, const char *name) {
 }
 
 // clang-format off
-#define EXACT(name) {#name, true, name##l}
-#define ROUNDED(name) {#name, false, name##l}
-static const struct { const char *name; bool is_exact; long double (*of)(long double); } unary_maths[] = {
+#define EXACT(name) {#name, true, name##f128}
+#define ROUNDED(name) {#name, false, name##f128}
+static const struct { const char *name; bool is_exact; quad (*of)(quad); } unary_maths[] = {
     EXACT(sqrt),   EXACT(fabs),    EXACT(floor),   EXACT(ceil),    EXACT(trunc),    EXACT(round),   EXACT(rint),
     EXACT(nearbyint), EXACT(logb), ROUNDED(sin),   ROUNDED(cos),   ROUNDED(tan),    ROUNDED(asin),  ROUNDED(acos),
     ROUNDED(atan), ROUNDED(sinh),  ROUNDED(cosh),  ROUNDED(tanh),  ROUNDED(asinh),  ROUNDED(acosh), ROUNDED(atanh),
     ROUNDED(exp),  ROUNDED(exp2),  ROUNDED(exp10), ROUNDED(expm1), ROUNDED(log),    ROUNDED(log2),  ROUNDED(log10),
     ROUNDED(log1p), ROUNDED(cbrt), ROUNDED(erf),   ROUNDED(erfc),  ROUNDED(tgamma), ROUNDED(lgamma),
 };
-static const struct { const char *name; bool is_exact; long double (*of)(long double, long double); } binary_maths[] = {
+static const struct { const char *name; bool is_exact; quad (*of)(quad, quad); } binary_maths[] = {
     EXACT(fmod), EXACT(remainder), EXACT(copysign), ROUNDED(pow), ROUNDED(atan2), ROUNDED(hypot),
 };
 // clang-format on
@@ -143,8 +144,33 @@ bool has_function(const char *name) {
          (name[length - 1] == 'f' && has_function_for_doubles(name, length - 1));
 }
 
+static bool is_uncalled(const syntax *syntax, const node *name) {
+  return is_named(name, SYMBOL_BUILT_IN) && !is(&syntax->tokens.items[name->at + 1], "(");
+}
+
+static bool stands_for_number(const node *name) {
+  const node *parent = name->parent;
+  switch (parent->kind) {
+  case NODE_BINARY:
+  case NODE_ELEMENT:
+  case NODE_IF:
+  case NODE_FOR:
+  case NODE_MEMBER:
+  case NODE_SUBSCRIPT: return true;
+  case NODE_CHOICE: return parent->child == name;
+  case NODE_UNARY: return !strchr("&*", *parent->op);
+  case NODE_CALL: return parent->child != name && *built_in_called(parent);
+  default: return is_c_number(parent->kind == NODE_VARIABLE ? parent->symbol->type : parent->type);
+  }
+}
+
 bool is_maths_pointer(const syntax *syntax, const node *name) {
-  return is_named(name, SYMBOL_BUILT_IN) && !is(&syntax->tokens.items[name->at + 1], "(") && has_function(name->op);
+  return is_uncalled(syntax, name) && has_function(name->op) && !stands_for_number(name);
+}
+
+bool is_function_as_number(const syntax *syntax, const node *name) {
+  if (!is_uncalled(syntax, name) || !stands_for_number(name)) return false;
+  return is_maths(name->op) || (name->symbol->alias && *name->op >= 'a' && *name->op <= 'z');
 }
 
 bool is_inexact_maths(const node *call) {
@@ -157,6 +183,11 @@ bool is_inexact_maths(const node *call) {
 
 // As kpl_min does, it ignores a NaN and puts -0 below +0.
 static long double least_of(long double a, long double b) { return a == b && signbit(b) ? b : fminl(a, b); }
+
+static long double rounded_for(const node *call, quad value) {
+  if (call->type->size == sizeof(float)) return (float)value;
+  return call->type->size == sizeof(double) ? (double)value : (long double)value;
+}
 
 // NULL if the call is not of a function that we can work out.
 static const long double *fold_maths(const node *call, int count, const long double x[2], long double *result) {
@@ -171,19 +202,14 @@ static const long double *fold_maths(const node *call, int count, const long dou
     *result = fabsl(x[0]);
     return result;
   }
-  // Rounding twice would spoil a root that must be exact.
-  if (count == 1 && calls_maths(call, "sqrt") && call->type->size <= 8) {
-    *result = sqrt((double)x[0]);
-    return result;
-  }
   for (int n = 0; count == 1 && n < COUNT_OF(unary_maths); n++)
     if (calls_maths(call, unary_maths[n].name)) {
-      *result = unary_maths[n].of(x[0]);
+      *result = rounded_for(call, unary_maths[n].of(x[0]));
       return result;
     }
   for (int n = 0; count == 2 && n < COUNT_OF(binary_maths); n++)
     if (calls_maths(call, binary_maths[n].name)) {
-      *result = binary_maths[n].of(x[0], x[1]);
+      *result = rounded_for(call, binary_maths[n].of(x[0], x[1]));
       return result;
     }
   return NULL;

@@ -27,6 +27,8 @@ void type_built_in_call(arena *arena, node *call);
 bool has_function(const char *name);
 // Whether the node names a maths function, and does not call it.
 bool is_maths_pointer(const syntax *syntax, const node *name);
+// Whether it names a standard function where a number is wanted, as a forgotten argument `floor` does.
+bool is_function_as_number(const syntax *syntax, const node *name);
 // Whether the call asks its first argument only for an extent or a first index.
 bool asks_shape(const node *call);
 // Whether the call is of a function, such as exp, whose last bits differ between targets.

@@ -1,12 +1,12 @@
 // Sums a kernel up. It starts from the body and the reducer, and follows names into the libraries, so what nothing
 // reaches has no effect, and is left out of the source. If parsing gives up, all that is left is to list the words.
 #include "jit/front/effects.h"
-#include "base/unicode.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
 #include "jit/front/mistakes.h"
 #include "jit/front/parser.h"
 #include "jit/front/types.h"
+#include "jit/front/unparsed.h"
 
 #include <inttypes.h>
 
@@ -52,7 +52,7 @@ int count_words(const syntax *syntax, const node *node) {
 
 typedef ARRAY(node *) node_list;
 
-static void note_word(reader *reader, word *word) {
+void note_word(reader *reader, word *word) {
   effects *effects = reader->effects;
   if (word->is_listed) return;
   word->is_listed = true;
@@ -121,14 +121,31 @@ static void note_usage(argument_effect *effect, usage usage) {
   effect->escapes |= usage == ADDRESS_TAKEN;
 }
 
+static const affine *read_indices(reader *reader, const parameter *view, const node *index) {
+  affine *indices = arena_allocate(reader->arena, view->traits.rank * sizeof *indices);
+  for (int d = 0; d < view->traits.rank && index; d++, index = index->next) indices[d] = affine_of(index);
+  return indices;
+}
+
 static void note_access(reader *reader, const node *element) {
   effects *effects = reader->effects;
   const parameter *view = element->symbol->parameter;
-  affine *indices = arena_allocate(reader->arena, view->traits.rank * sizeof *indices);
-  const node *index = element->child;
-  for (int d = 0; d < view->traits.rank && index; d++, index = index->next) indices[d] = affine_of(index);
+  const affine *indices = read_indices(reader, view, element->child);
   note_usage(&effects->arguments[view->number], element->usage);
   PUSH(reader->arena, &effects->accesses, (element_access){element, view, is_certain(effects, element), indices});
+}
+
+// `name` is the f[k] of a list of views, or the w of w[k].
+static void note_list_access(reader *reader, const node *name) {
+  const parameter *list = name->symbol->parameter;
+  const node *parent = name->parent, *entry = name->kind == NODE_LISTED ? name->child : name->next;
+  const bool is_indexed = parent->child == name && parent->kind == (list->kind->is_list ? NODE_CALL : NODE_SUBSCRIPT);
+  if (!entry || !is_certain(reader->effects, name) ||
+      (!list->kind->is_list && (!is_indexed || parent->usage == ADDRESS_TAKEN)))
+    return;
+  const bool names_element = list->kind->is_list && is_indexed && parent->usage != ADDRESS_TAKEN;
+  const element_access element = {name, list, true, names_element ? read_indices(reader, list, name->next) : NULL};
+  PUSH(reader->arena, &reader->effects->list_accesses, (list_access){affine_of(entry), element});
 }
 
 static void note_argument(reader *reader, const node *node) {
@@ -136,6 +153,7 @@ static void note_argument(reader *reader, const node *node) {
   argument_effect *effect = &reader->effects->arguments[parameter->number];
   const bool is_called = node->parent->kind == NODE_CALL && node->parent->child == node;
   if (node->kind == NODE_ELEMENT) return note_access(reader, node);
+  if (node->kind == NODE_LISTED || parameter->kind->is_array) note_list_access(reader, node);
   if (node->usage == USED_FOR_SHAPE) return;
   if (parameter->kind->is_value) return note_usage(effect, USED_AS_VALUE);
   note_usage(effect, node->kind == NODE_LISTED && is_called ? node->usage : ADDRESS_TAKEN);
@@ -183,83 +201,6 @@ static void read_body(reader *reader) {
   }
 }
 
-// ---- When parsing gives up ----
-
-// Notes a word, and each path that starts with it.
-static void list_paths(reader *reader, const char *at, size_t length) {
-  char path[MAX_PATH_BYTES];
-  for (size_t used = 0; length && used + length < sizeof path; length = name_length(at)) {
-    memcpy(path + used, at, length);
-    used += length;
-    note_name(reader, intern(reader, path, used), NAME_REACHED | NAME_AS_VALUE);
-    at = skip_blanks(at + length);
-    if (*at != '.') return;
-    at = skip_blanks(at + 1);
-    path[used++] = '.';
-  }
-}
-
-// Whether a word that follows these two tokens is a member's name, or is being declared or defined.
-static bool declares_next(reader *reader, const char *earlier, const char *last) {
-  if (*last == '.' || (*last == '>' && *earlier == '-')) return true;
-  if (!name_length(last) || is_word(earlier, token_end(earlier), "define")) return false;
-  const char *word = intern(reader, last, name_length(last))->text;
-  return !is_among("return else do case sizeof const static volatile if elif ifdef ifndef defined", word);
-}
-
-static void list_words(reader *reader, const snippet *snippet) {
-  const char *earlier = "", *last = "";
-  for (const char *at = text_string(&snippet->code); *at; at = token_end(at)) {
-    const size_t length = name_length(at);
-    if (length) {
-      word *word = intern(reader, at, length);
-      word->seems_declared |= declares_next(reader, earlier, last);
-      word->seems_uncalled |= *skip_blanks(at + length) != '(';
-      note_word(reader, word);
-      list_paths(reader, at, length);
-    }
-    if (*at == '<' && is_word(last, token_end(last), "include")) reader->has_system_header = true;
-    if (*at == '\n') earlier = last = "";
-    if (is_blank(*at)) continue;
-    earlier = last;
-    last = at;
-  }
-}
-
-// A system header declares its own names, and an alias would upset it.
-static void list_standard_names(reader *reader) {
-  const signature *signature = reader->signature;
-  if (reader->has_system_header) return;
-  FOR_EACH (parameter, signature->parameters)
-    intern(reader, parameter->name, strcspn(parameter->name, "."))->seems_declared = true;
-  for (int d = 0; d < signature->traits.rank; d++) word_for(reader, signature->indices[d])->seems_declared = true;
-  FOR_EACH (name, reader->names) {
-    const bool is_free = (*name)->is_listed && !(*name)->seems_declared;
-    if (is_free && (*name)->seems_uncalled && has_function((*name)->text)) {
-      note_word(reader, word_for(reader, "kpl_function_of"));
-      PUSH(reader->arena, &reader->effects->unparsed_pointers, (*name)->text);
-    }
-    const char *alias = is_free ? alias_of(reader->arena, (*name)->text) : NULL;
-    if (!alias) continue;
-    note_word(reader, word_for(reader, alias));
-    PUSH(reader->arena, &reader->effects->unparsed_standard_names, (*name)->text);
-  }
-}
-
-static void list_all_words(reader *reader) {
-  const signature *signature = reader->signature;
-  reader->in_body = true;
-  FOR_EACH (name, reader->names) (*name)->name_flags &= ~NAME_NEEDED;
-  FOR_EACH (library, signature->libraries) list_words(reader, *library);
-  FOR_EACH (leaf, signature->leaves) {
-    if (leaf->operation) continue;
-    list_words(reader, leaf->init);
-    list_words(reader, leaf->join);
-  }
-  list_words(reader, signature->body);
-  list_standard_names(reader);
-}
-
 // ---- The whole ----
 
 static void read_kernel(reader *reader) {
@@ -268,7 +209,7 @@ static void read_kernel(reader *reader) {
   if (outcome == OUT_OF_ARENA) return;
   if (outcome == GAVE_UP) {
     effects->syntax = NULL;
-    list_all_words(reader);
+    list_unparsed_words(reader);
   } else {
     if (reader->signature->has_unseen_macros) give_up(reader, &(token){0}, "what the compiler's command defines");
     effects->syntax = parse_kernel(reader);

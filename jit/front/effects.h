@@ -13,6 +13,12 @@ typedef struct element_access {
   const affine *indices; // one for each dimension
 } element_access;
 
+// A use of a list that every item makes: w[k], f[k] or f[k](i).
+typedef struct list_access {
+  affine entry;
+  element_access element; // its `indices` are NULL unless it names an element of a view
+} list_access;
+
 // What the body does with one argument.
 typedef struct argument_effect {
   bool is_read, is_written; // perhaps
@@ -43,6 +49,7 @@ typedef struct effects {
 
   const syntax *syntax; // NULL if the text could not be parsed; and then so is all that follows
   ARRAY(element_access) accesses;
+  ARRAY(list_access) list_accesses;
   argument_effect *arguments; // by parameter
   ARRAY(const loop *) loops;  // of the body
   int first_exit;             // the token of the body's first `return`; or its start, if it has a `goto`
@@ -59,6 +66,9 @@ typedef struct effects {
 
 // The result lives in `arena`, whose `failed` says if memory ran out.
 const effects *effects_of(const signature *signature, bool is_gpu, arena *arena);
+
+// Notes that the code reaches a word.
+void note_word(reader *reader, word *word);
 
 static inline bool is_understood(const effects *effects) { return !effects->doubt.words; }
 // `name` may end with * to match a prefix.

@@ -3,6 +3,7 @@
 #include "jit/front/mistakes.h"
 #include "base/unicode.h"
 #include "jit/front/built_ins.h"
+#include "jit/front/effects.h"
 #include "jit/front/keywords.h"
 #include "jit/front/types.h"
 
@@ -191,6 +192,13 @@ static const char *words_for_assignment(arena *arena, const node *target) {
 static const char *words_for_list(arena *arena, const node *name) {
   const parameter *list = name->symbol->parameter;
   const bool is_called = name->parent->kind == NODE_CALL && name->parent->child == name;
+  const node *entry = name->parent->kind == NODE_SUBSCRIPT && name->parent->child == name ? name->parent : NULL;
+  if (entry && name->next->type->kind == C_FLOATING)
+    return "an index must be an integer, and every Lua number is a double: pass it as kpl.int64(k)";
+  if (entry && list->kind->is_array && entry->parent->kind == NODE_CALL && entry->parent->child == entry)
+    return arena_printf(arena, "'%s' holds no views: it is empty, or a list of numbers", list->name);
+  if (entry && list->kind->is_indexed && strchr(list->name, '.'))
+    return arena_printf(arena, "'%s' is a view: write %s(i), with round brackets", list->name, list->name);
   if (is_called && list->kind->is_list)
     return arena_printf(arena, "'%s' is a list of views: write %s[k](i)", list->name, list->name);
   if (is_called && name->type->kind == C_ARRAY)
@@ -207,7 +215,9 @@ static const char *words_for_list(arena *arena, const node *name) {
 }
 
 void note_mistake_in(reader *reader, const syntax *syntax, const node *node) {
-  if (is_named(node, SYMBOL_UNDECLARED)) return note_undeclared(reader, syntax, node);
+  if (is_named(node, SYMBOL_UNDECLARED) || is_function_as_number(syntax, node))
+    return note_undeclared(reader, syntax, node);
+  if (reader->effects->mistakes.count == MAX_MISTAKES) return;
   const char *words = NULL;
   if (is_named(node, SYMBOL_ARGUMENT)) words = words_for_list(reader->arena, node);
   if (node->kind == NODE_BINARY || node->kind == NODE_ASSIGN) words = words_for_operator(reader->arena, node);

@@ -108,15 +108,21 @@ static void parse_attributes(parser *parser, node *holder) {
   }
 }
 
+enum { MAX_FIELDS_READ = 1024 }; // each use of a field searches them all
+
 // fields = "{" { specifiers [ declarator [ ":" constant ] { "," ... } ] ";" } "}"
 static void parse_fields(parser *parser, node *holder, c_type *type) {
   ARRAY(c_field) fields = {0};
   while (!accept(parser, "}")) {
+    const bool may_be_enum = !is_type_word(current(parser)->word->text);
     const c_type *base = parse_specifiers(parser, holder).type;
+    if (fields.count > MAX_FIELDS_READ) give_up(parser->reader, current(parser), "so large a struct");
     do {
       declarator field = {0};
       const c_type *of = parse_declarator(parser, holder, base, &field);
       if (accept(parser, ":")) {
+        // As an int, its top bit would be a sign.
+        if (may_be_enum && of == C_INT) give_up(parser->reader, current(parser), "a bit-field that may be an enum");
         add_child(holder, parse_constant(parser));
         of = &unknown_type; // it has a width of its own
       }
@@ -181,6 +187,7 @@ static const c_type *parse_enum(parser *parser, node *holder) {
     holder->defines_type = true;
     if (parse_enumerators(parser, made)) made->type = C_INT;
     if (tag) declare_tag(parser, tag, made->type);
+    if (sees(parser, "__attribute__")) give_up(parser->reader, current(parser), "an enum with an attribute");
   } else if (tag && tag->tag) {
     made->type = tag->tag->type;
   } else {
@@ -374,7 +381,10 @@ static symbol *declare_name(parser *parser, node *declaration, const specifiers 
   if (earlier && earlier->kind != kind) earlier = NULL;
   if (parser->depth > 0) {
     symbol *local = declare(parser, name, kind, type);
-    if (specifiers->is_extern || kind == SYMBOL_FUNCTION) local->linked = earlier ? earlier : local;
+    const bool has_linkage = specifiers->is_extern || kind == SYMBOL_FUNCTION;
+    if (has_linkage && !earlier && !parser->reader->in_body)
+      give_up(parser->reader, current(parser), "a function's declaration of something that is defined later");
+    if (has_linkage) local->linked = earlier ? earlier : local;
     return local;
   }
   symbol *global = earlier ? earlier : declare(parser, name, kind, type);
@@ -396,7 +406,6 @@ static void parse_first_value(parser *parser, node *variable) {
   const node *value = add_child(variable, parse_initialiser(parser));
   if (variable->is_auto && value->type->kind != C_ARRAY && symbol->type == &unknown_type) symbol->type = value->type;
   if (variable->is_const) symbol->value = convert(value->value, value->type, symbol->type);
-  symbol->declaration = variable;
 }
 
 // Returns the NODE_VARIABLE or NODE_FUNCTION.
@@ -417,6 +426,7 @@ static node *parse_declared_name(parser *parser, node *declaration, const specif
   made->symbol->is_shared = made->is_static || specifiers->is_extern;
   if (made->kind == NODE_FUNCTION && sees(parser, "{")) parse_definition(parser, made, &found);
   if (made->kind == NODE_VARIABLE && accept(parser, "=")) parse_first_value(parser, made);
+  if (made->kind == NODE_VARIABLE && (made->child || !made->symbol->declaration)) made->symbol->declaration = made;
   return close_node(parser, made);
 }
 

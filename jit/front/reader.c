@@ -2,7 +2,7 @@
 #include "jit/front/reader.h"
 #include "jit/front/effects.h"
 
-enum { FIRST_CAPACITY = 256, MAX_MISTAKES = 16 };
+enum { FIRST_CAPACITY = 256 };
 
 static word **slot_for(const reader *reader, const char *text, int length, uint32_t hash) {
   for (uint32_t at = hash;; at++) {

@@ -32,9 +32,8 @@ typedef struct word {
   struct symbol *symbol, *tag;
   struct symbol *outermost; // its meaning if nothing declares it, once that has been looked up
   uint8_t name_flags;
-  bool seems_declared; // by text that could not be parsed
-  bool seems_uncalled; // likewise
-  bool is_listed;      // among the built-ins that are reached
+  bool seems_declared, seems_local, seems_uncalled, may_be_type; // the guesses of unparsed.c
+  bool is_listed;                                                // among the built-ins that are reached
 } word;
 
 typedef enum token_kind {
@@ -103,6 +102,7 @@ static inline remark remark_at(const token *token, const char *words) {
 
 // Notes that the code is not understood, and why, but reads on.
 void doubt(reader *reader, const token *token, const char *why);
+enum { MAX_MISTAKES = 16 };
 // Notes what is surely wrong, to be shown if the compiler agrees that something is.
 void note_mistake(reader *reader, remark mistake);
 // Stops reading. `why` completes "kpl does not read ...".

@@ -13,18 +13,28 @@ static bool shares_counter(const element_access *access) {
   return false;
 }
 
-static bool read_access(const signature *signature, const element_access *access, sure_access *sure) {
-  if (!access->is_certain || !is_view(access->view) || access->node->usage == ADDRESS_TAKEN || shares_counter(access))
-    return false;
-  for (int d = 0; d < access->view->traits.rank; d++) {
-    const affine *index = &access->indices[d];
+static bool read_indices(const signature *signature, const affine *indices, int rank, sure_access *sure) {
+  for (int d = 0; d < rank; d++) {
     int64_t least, most;
-    if (!offset_range(index, NULL, &least, &most)) return false;
-    sure->is_narrowed |= index->is_narrowed;
+    if (!offset_range(&indices[d], NULL, &least, &most)) return false;
+    sure->is_narrowed |= indices[d].is_narrowed;
     sure->indices[d] = (index_span){.least = (int32_t)least, .most = (int32_t)most};
-    for (int n = 0; n < signature->traits.rank; n++) sure->indices[d].scales[n] = (int32_t)scale_of(index, NULL, n);
+    for (int n = 0; n < signature->traits.rank; n++)
+      sure->indices[d].scales[n] = (int32_t)scale_of(&indices[d], NULL, n);
   }
   return true;
+}
+
+static bool read_access(const signature *signature, const element_access *access, sure_access *sure) {
+  return access->is_certain && access->node->usage != ADDRESS_TAKEN && !shares_counter(access) &&
+         read_indices(signature, access->indices, access->view->traits.rank, sure);
+}
+
+static sure_access place_of(const effects *effects, const element_access *access) {
+  const token *name = &effects->syntax->tokens.items[access->node->at];
+  sure_access sure = {.parameter = access->view->number, .line = name->line, .column = name->column};
+  snprintf(sure.file, sizeof sure.file, "%s", name->file);
+  return sure;
 }
 
 // It looks only among the latest, which keeps the work linear.
@@ -42,15 +52,21 @@ static void add_reach(arena *arena, bounds *bounds, reach more) {
 }
 
 bounds find_bounds(const signature *signature, const effects *effects, arena *arena) {
+  enum { MAX_ENTRIES = 64 }; // every launch tests each of them
   bounds found = {0};
   FOR_EACH (access, effects->accesses) {
-    const token *name = &effects->syntax->tokens.items[access->node->at];
-    sure_access sure = {.parameter = access->view->number, .line = name->line, .column = name->column};
-    if (!read_access(signature, access, &sure)) continue;
-    snprintf(sure.file, sizeof sure.file, "%s", name->file);
+    sure_access sure = place_of(effects, access);
+    if (!is_view(access->view) || !read_access(signature, access, &sure)) continue;
     PUSH(arena, &found.accesses, sure);
     for (int d = 0; d < access->view->traits.rank; d++)
       add_reach(arena, &found, (reach){sure.parameter, d, sure.indices[d]});
+  }
+  FOR_EACH (access, effects->list_accesses) {
+    sure_entry sure = {.entry = place_of(effects, &access->element), .element = place_of(effects, &access->element)};
+    if (found.entries.count == MAX_ENTRIES || !read_indices(signature, &access->entry, 1, &sure.entry)) continue;
+    sure.names_element =
+        !access->entry.count && access->element.indices && read_access(signature, &access->element, &sure.element);
+    PUSH(arena, &found.entries, sure);
   }
   return found;
 }

@@ -25,9 +25,16 @@ typedef struct reach {
   index_span index;
 } reach;
 
+typedef struct sure_entry {
+  sure_access entry;  // of the list, as if that were a view of rank 1
+  bool names_element; // the entry is a constant, and `element` is an access of that view
+  sure_access element;
+} sure_entry;
+
 typedef struct bounds {
   ARRAY(sure_access) accesses;
   ARRAY(reach) reaches;
+  ARRAY(sure_entry) entries;
 } bounds;
 
 bounds find_bounds(const signature *signature, const effects *effects, arena *arena);

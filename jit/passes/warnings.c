@@ -19,6 +19,12 @@ static void warn(checker *checker, int token, const char *words) {
 
 // ---- The accumulator ----
 
+static bool reads_accumulator(const effects *effects) {
+  int overwrites = 0;
+  FOR_EACH (fold, effects->folds) overwrites += fold->kind == FOLD_OVERWRITE;
+  return effects->accumulator_mentions > overwrites;
+}
+
 static void check_fold(checker *checker, const fold *fold) {
   static const char *const kinds[][2] = {
       [FOLD_SUM] = {"a sum", "kpl.sum"},
@@ -37,7 +43,8 @@ static void check_fold(checker *checker, const fold *fold) {
          arena_printf(checker->arena, "this takes %s, but partial results are joined by kpl.%s: give the launch %s",
                       kind[0], operation, kind[1]));
   } else if (checker->signature->traits.pattern == PATTERN_REDUCE && !checker->signature->traits.team_size &&
-             is_certain(checker->effects, fold->node) && fold->node->child->kind != NODE_SUBSCRIPT) {
+             !reads_accumulator(checker->effects) && is_certain(checker->effects, fold->node) &&
+             fold->node->child->kind != NODE_SUBSCRIPT) {
     warn(checker, fold->node->at,
          "each item overwrites 'acc', and so drops the items before it: fold it in, as in acc += x");
   }
@@ -75,18 +82,13 @@ static void check_scan_stores(checker *checker) {
 
 // ---- Vector lanes ----
 
-static bool is_joined_across_lanes(const node *name) {
-  for (const node *above = name->parent; above; above = above->parent)
-    if (starts_with(built_in_called(above), "kpl_vector_")) return true;
-  return false;
-}
-
-// Whether a variable that lanes add to separately is later read by the member, and never joined.
-static bool is_read_unjoined(const node *body, const node *update) {
+// Whether a variable that lanes add to separately is later read by the member, before it is set again.
+static bool is_read_later(const node *body, const node *update) {
   bool is_read = false;
   WALK (at, body) {
     if (at->kind != NODE_NAME || at->symbol != update->symbol || at->first < update->first) continue;
-    if (is_joined_across_lanes(at) || at->usage == ADDRESS_TAKEN) return false;
+    if (at->usage == ADDRESS_TAKEN) return false;
+    if (at->usage == WRITTEN && !at->in_vector_for) break;
     is_read |= !at->in_vector_for && at->usage == USED_AS_VALUE;
   }
   return is_read;
@@ -107,11 +109,12 @@ static void check_lanes(checker *checker) {
         !element->in_single)
       warn(checker, element->at, "on a GPU every vector lane makes this update: put it in KPL_MEMBER_SINGLE");
   }
+  if (reaches(checker->effects, "kpl_vector_*")) return;
   int tried = 0;
   WALK (at, body) {
     const node *declaration = is_named(at, SYMBOL_VARIABLE) ? at->symbol->declaration : NULL;
     if (!declaration || declaration->in_vector_for || !at->in_vector_for || !is_c_number(at->type)) continue;
-    if (may_change(at->usage) && ++tried <= MOST_VARIABLES && is_read_unjoined(body, at))
+    if (may_change(at->usage) && ++tried <= MOST_VARIABLES && is_read_later(body, at))
       warn(checker, at->at,
            arena_printf(checker->arena,
                         "on a GPU each vector lane has its own '%s', with only its share: join them after the loop, as "
@@ -134,6 +137,8 @@ static void check_expressions(checker *checker, const node *root, bool is_gpu) {
       warn(checker, at->at,
            "'^' is exclusive or in C, and not a power: write x * x or pow(x, y); or, if you mean it, spell the number "
            "in hexadecimal");
+    if (*at->op == '/' && is_written_as(checker, at->child, "1") && is_whole_constant(at) && !at->value.integer)
+      warn(checker, at->at, "this divides integers, and so gives 0: write 1.0");
     const bool is_long = at->type->kind == C_FLOATING && at->type->size > 8;
     if (is_gpu && is_long && !at->value.is_known && at->parent->type != at->type)
       warn(checker, at->at, "a GPU works out long double as double, so this differs from a CPU's result");

@@ -170,9 +170,19 @@ static bool read_views(lua_State *L, int list, int count, const kpl_view **views
   return true;
 }
 
+// As an entry 0 is, or one after a nil.
+static bool has_stray_entry(lua_State *L, int list, int count) {
+  int numbered = 0;
+  for (lua_pushnil(L); lua_next(L, list); lua_pop(L, 1)) numbered += lua_type(L, -2) == LUA_TNUMBER;
+  return numbered != count;
+}
+
 // The table is at `list`. If it is no list, what is wrong with it is left on top of the stack.
 static bool read_list(lua_State *L, int list, launch_args *args, kpl_arg *arg, plain_value *plain) {
   const int count = (int)min64((int64_t)lua_rawlen(L, list), INT32_MAX / 8);
+  if (has_stray_entry(L, list, count))
+    raise_error(L, "the list '%s' must be numbered from 1 in Lua, with no nil in it; its first entry is [0] in C",
+                arg->name);
   lua_pushnil(L);
   if (count == 0 && lua_next(L, list)) {
     lua_pushvalue(L, list);
@@ -353,10 +363,12 @@ void search_args(lua_State *L, const kpl_launch *launch, const char *own_names, 
       lua_pop(L, 1);
       type = push_from_searched(&search, n);
     }
-    if (type == LUA_TNIL)
-      note_missing(&search, n, 0);
-    else
+    if (type != LUA_TNIL) {
       bind_value(&search, n, type);
+      continue;
+    }
+    lua_pop(L, 1);
+    note_missing(&search, n, 0);
   }
   args->was_searched = true;
 }

@@ -73,7 +73,8 @@ static int by_name(const void *a, const void *b) {
   return strcmp(((const kpl_arg *)a)->name, ((const kpl_arg *)b)->name);
 }
 
-// A whole number is an integer, on both interpreters, so that it can size an array. The table is on top of the stack.
+// A whole number is an integer, on both interpreters, so that it can size an array. Unless it is small it has 64 bits,
+// so that its square does not overflow. The table is on top of the stack.
 static int read_constants(lua_State *L, constants *constants) {
   const int table = lua_gettop(L);
   int count = 0;
@@ -87,7 +88,7 @@ static int read_constants(lua_State *L, constants *constants) {
     if (!read_arg(L, binding_of(L), constant, &constants->plain[count]))
       raise_expected(L, -2, lua_pushfstring(L, "the constant '%s'", constant->name), "a number or a boolean");
     if (to_integer(L, -1, integer)) {
-      constant->type = type_named(L, *integer == (int32_t)*integer ? "int32" : "int64");
+      constant->type = type_named(L, *integer == (int16_t)*integer ? "int32" : "int64");
       constant->value = integer;
     }
     count++;

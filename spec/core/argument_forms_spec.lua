@@ -63,6 +63,29 @@ describe("a name is looked for", function()
   end)
 end)
 
+describe("code that kpl does not parse", function()
+  local function unparsed(code) return { use = { kpl.library("#ifdef __cplusplus\n#endif\n" .. code) } } end
+
+  it("keeps its own locals, parameters and calls, whatever a searched table holds", function()
+    local pool = kpl.random_pool(1)
+    local state = { p = { a = 100 }, t = { 5 }, floor = 1e-9, rng = pool, scale = 2 }
+    for n = 1, 200 do state["unused" .. n] = n end
+    local options = unparsed "#define SCALED(v) (scale * (v))\ndouble half(double rng) { return rng / 2; }"
+    local body = "struct { double a; } p = {3}; double t = 1; acc += p.a + t + floor(2.5) + SCALED(half(4));"
+    assert.equal(4 * 10, sum({ state }, body, options))
+    assert.equal(kpl.random_pool(1):state(), pool:state())
+  end)
+
+  it("may define names that are standard on some target", function()
+    assert.equal(4 * 8, sum({}, "double a = 3; acc += norm(2) + *rsqrt(&a) + max + __popc(3) - min;", unparsed [[
+      static inline double
+      norm(double x) { return x; }
+      double *rsqrt(double *x) { return x; }
+      enum { min, max };
+    ]]))
+  end)
+end)
+
 describe("a record", function()
   it("nests, holds views and lists, and can be hidden by a local", function()
     local p = { x = ramp(1), gas = { gamma = 0.5, w = { 1, 3 } }, name = "ignored" }
@@ -88,6 +111,7 @@ describe("a list of numbers", function()
   it("is read-only, and checked", function()
     raises(function() kpl.parallel_for(1, { w = { 1 } }, "w[0] = 2;") end, "'w' is read-only")
     raises(function() sum({ w = { 1, 2 } }, "acc += w[i];", { checked = true }) end, "w", "2")
+    raises(function() sum({ w = { [0] = 1, 2 } }, body) end, "'w' must be numbered from 1")
     raises(function() sum({ w = { 1, "2" } }, body) end, "argument 'w'", "list of numbers")
   end)
 end)
@@ -140,9 +164,9 @@ end)
 describe("a library", function()
   it("brings its structs and its constants", function()
     local pair = kpl.struct("pair", "double a, b;")
-    local inner = kpl.library("pair halves(double x) { pair p = {x * HALF, M / 2}; return p; }", {
+    local inner = kpl.library("pair halves(double x) { pair p = {x * HALF, M / 2 * (C * C == 9e16)}; return p; }", {
       use = { pair },
-      define = { M = 5, HALF = 0.5 },
+      define = { M = 5, HALF = 0.5, C = 3e8 },
     })
     local outer = kpl.library("static const int table[M] = {1};", { use = { inner } })
     assert.equal(3 + 8 + 20, sum({}, "pair p = halves(i); acc += p.a + p.b + sizeof table / 4;", { use = { outer } }))

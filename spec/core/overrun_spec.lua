@@ -26,6 +26,13 @@ describe("an access that every item makes", function()
     assert.view_equal(1, v)
   end)
 
+  it("is refused if it leaves a list, or the view that a constant picks from one", function()
+    raises(function() kpl.parallel_for(3, { x = x, w = { 1, 2 } }, "x(i) = w[i];") end, "(2)", "list 'w'")
+    raises(function() kpl.parallel_for(3, { f = { x, x } }, "f[2](i) = 1;") end, "(2)", "list 'f'")
+    raises(function() kpl.parallel_for(11, { f = { x, x } }, "f[1](i) = 1;") end, "(10)", "view 1 of list 'f'")
+    assert.view_equal(0, x)
+  end)
+
   it("may reach the memory around a subview", function()
     local whole = kpl.from_table("int", { 1, 2, 3, 4 })
     assert.equal(1 + 2, kpl.parallel_reduce(2, { x = whole:sub { 1, 3 } }, "acc += x(i - 1);"))

@@ -77,6 +77,18 @@ describe("where C++ differs from C", function()
     })
   end)
 
+  it("a table's maths is rounded once, and a function may declare what comes later", function()
+    local use = { kpl.library "static const double table[] = {exp(1767 / 1000.)};" }
+    assert.equal(tonumber "0x1.769bee00f71b1p+2", kpl.parallel_reduce(1, {}, "acc += table[0];", { use = use }))
+    use = { kpl.library "int first(void) { int later(void); return later(); }\nint later(void) { return 7; }" }
+    assert.equal(7, kpl.parallel_reduce(1, {}, "acc += first();", { use = use }))
+  end)
+
+  it("a bit-field holds every value of its enum", function()
+    local body = "enum side { N, E, S, W }; struct { enum side side : 2; } cell = {W}; acc += cell.side;"
+    assert.equal(3, kpl.parallel_reduce(1, {}, body))
+  end)
+
   it("a maths function is a pointer in code that is not parsed too", function()
     local use = { kpl.library "#ifdef __ANY\n#endif\ndouble apply(double (*f)(double), double x) { return f(x); }" }
     assert.equal(3, kpl.parallel_reduce(1, {}, "acc += apply(sqrt, 9);", { use = use }))

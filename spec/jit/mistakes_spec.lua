@@ -12,6 +12,8 @@ end
 describe("the error gives the cure for", function()
   for name, case in pairs {
     ["a misspelt argument"] = { "x(i) = step;", "'step' is not among the arguments", "did you mean 'steps'" },
+    ["a forgotten argument with a function's name"] = { "x(i) = round == 0;", "'round' is not among the arguments" },
+    ["a forgotten argument with a vendor's name"] = { "x(i) *= y0;", "'y0' is not among the arguments" },
     ["% on a Lua number"] = { "x(i) = i % steps;", "'steps' is a double", "kpl.int64(steps)" },
     ["^ on a double"] = { "x(i) = x(i) ^ 2;", "pow(x, y)" },
     ["**"] = { "x(i) = x(i) ** 2;", "pow(x, y)" },

@@ -29,6 +29,8 @@ describe("a warning", function()
       { launch("scan", "acc += x(i); y(i) = acc;"), "if (final) y(" },
       { launch("reduce", "KPL_VECTOR_FOR(k, 0, 8) acc += x(k);", "", LANES), "lane 0's 'acc'" },
       { launch("for", "x(2 * league_rank + team_rank) += 1;", "", LANES), "every vector lane" },
+      { launch("for", "double s; s = 0; KPL_VECTOR_FOR(k, 0, 8) s += x(k); y(0) = s;", "", LANES), "its own 's'" },
+      { launch("for", "x(i) = 1 / 2;"), "write 1.0" },
       { launch("for", "x(i) = i ^ 2;"), "exclusive or" },
     }
     local lines = {}
@@ -45,6 +47,7 @@ describe("a warning", function()
     assert.equal("", run {
       launch("reduce", "if (x(i) > acc) acc = x(i);", ', kpl.max "double"'),
       launch("reduce", "acc = acc + x(i); acc -= y(i); acc += (i ^ 1) + (i ^ 0x2);"),
+      launch("reduce", "double most = fmax(acc, x(i)); acc = most;", ', kpl.max "double"'),
       launch("scan", "acc += x(i); if (!final) return; y(i) = acc;"),
       launch("reduce", "double s = 0; KPL_VECTOR_FOR(k, 0, 8) s += x(k); acc += kpl_vector_sum(s);", "", LANES),
     })

@@ -1,6 +1,7 @@
 // Picks out the arguments that the program reaches, puts them in the order of their names, so that the order of a Lua
 // table does not matter, and hands each to its kind. The work is linear in the arguments.
 #include "src/launch/arguments.h"
+#include "jit/front/built_ins.h"
 #include "src/launch/program.h"
 #include "src/launch/signature.h"
 #include "src/source.h"
@@ -31,24 +32,36 @@ static int by_name(const void *a, const void *b) {
   return strcmp(((const argument *)a)->given->name, ((const argument *)b)->given->name);
 }
 
-static status choose_all(launch_state *state) {
-  const kpl_launch *launch = state->launch;
-  if (launch->arg_count > KPL_MAX_ARGS) return refuse_count(state, launch->arg_count);
-  for (int n = 0; n < launch->arg_count; n++) {
-    TRY(check_argument(state->engine, &launch->args[n], n));
-    state->arguments[n] = (argument){.given = &launch->args[n], .slot = -1};
-  }
-  qsort(state->arguments, launch->arg_count, sizeof *state->arguments, by_name);
-  state->argument_count = launch->arg_count;
-  state->has_unused = false;
-  state->type_count = 0;
-  return OK;
-}
-
 // A number cannot be what `max(a, b)` means.
 static bool is_used(const program_name *name, const kpl_arg *given) {
   if (!name || !(name->flags & NAME_REACHED)) return false;
   return name->flags & (NAME_NEEDED | NAME_AS_VALUE) || argument_kinds[given->kind]->in_kernel.is_indexed;
+}
+
+// Pasted tokens can make a name that the text lacks, so such a name is kept while there is room.
+static bool may_be_used(const launch_state *state, const kpl_arg *given) {
+  const program_name *name = program_find(state->program, given->name);
+  if (argument_kinds[given->kind]->skip || is_ours(given->name)) return true;
+  if (!name) return state->launch->arg_count <= KPL_MAX_ARGS;
+  return !(name->flags & NAME_REACHED) || is_used(name, given);
+}
+
+// For code whose names are not known for sure.
+static status choose_all(launch_state *state) {
+  const kpl_launch *launch = state->launch;
+  int count = 0;
+  for (int n = 0; n < launch->arg_count; n++) {
+    TRY(check_argument(state->engine, &launch->args[n], n));
+    if (!may_be_used(state, &launch->args[n])) continue;
+    if (count < KPL_MAX_ARGS) state->arguments[count] = (argument){.given = &launch->args[n], .slot = -1};
+    count++;
+  }
+  if (count > KPL_MAX_ARGS) return refuse_count(state, count);
+  qsort(state->arguments, count, sizeof *state->arguments, by_name);
+  state->argument_count = count;
+  state->has_unused = false;
+  state->type_count = 0;
+  return OK;
 }
 
 // An argument that is not used still brings its struct, if the code names that.

@@ -94,7 +94,9 @@ static status keep_facts(compilation *compilation, kernel *kernel) {
   if (is_understood(effects)) *bounds = find_bounds(&compilation->signature, effects, &compilation->arena);
   bounds->accesses.items = copy_of(bounds->accesses.items, bounds->accesses.count * sizeof *bounds->accesses.items);
   bounds->reaches.items = copy_of(bounds->reaches.items, bounds->reaches.count * sizeof *bounds->reaches.items);
-  const bool has_all = bounds->accesses.items && bounds->reaches.items && !compilation->arena.failed;
+  bounds->entries.items = copy_of(bounds->entries.items, bounds->entries.count * sizeof *bounds->entries.items);
+  const bool has_all =
+      bounds->entries.items && bounds->accesses.items && bounds->reaches.items && !compilation->arena.failed;
   return has_all ? OK : NO_MEMORY_IN(compilation->state->engine);
 }
 
@@ -138,6 +140,7 @@ void kernel_free(void *pointer) {
   if (kernel->module) kernel->device->backend->unload(kernel->device, kernel->module);
   free(kernel->bounds.accesses.items);
   free(kernel->bounds.reaches.items);
+  free(kernel->bounds.entries.items);
   free(kernel);
 }
 

@@ -66,20 +66,48 @@ static bool is_in_allocation(const kpl_view *view, const int64_t *index) {
   return offset >= 0 && offset + size <= view->allocation->bytes;
 }
 
-static status check_access(launch_state *state, const corners *range, const sure_access *access) {
-  enum { INT_ROOM = 1 << 30 };
-  const kpl_view *view = state->arguments[access->parameter].view;
+enum { INT_ROOM = 1 << 30 };
+
+// `id` numbers the view as a checked kernel would.
+static status refuse_access(launch_state *state, const sure_access *access, const kpl_view_facts *view, int64_t id,
+                            kpl_fault *fault) {
+  fault->kind = KPL_BAD_INDEX;
+  fault->view = id;
+  fault->rank = view->rank;
+  fault->placed = true;
+  memcpy(fault->begin, view->begins, sizeof fault->begin);
+  memcpy(fault->extent, view->extents, sizeof fault->extent);
+  memcpy(fault->file, access->file, sizeof access->file);
+  fault->line = access->line;
+  return refuse_for_fault(state, fault);
+}
+
+static status check_access(launch_state *state, const corners *range, const sure_access *access, const kpl_view *view,
+                           int64_t id) {
   if (view->allocation->lent || (access->is_narrowed && !fits(range, INT_ROOM))) return OK;
   for (int highest = 0; highest < 2; highest++) {
-    kpl_fault fault = {.kind = KPL_BAD_INDEX, .view = access->parameter, .rank = view->facts.rank, .placed = true};
-    if (!find_extreme(range, access, &view->facts, highest, &fault) || is_in_allocation(view, fault.index)) continue;
-    memcpy(fault.begin, view->facts.begins, sizeof fault.begin);
-    memcpy(fault.extent, view->facts.extents, sizeof fault.extent);
-    memcpy(fault.file, access->file, sizeof access->file);
-    fault.line = access->line;
-    return refuse_for_fault(state, &fault);
+    kpl_fault fault = {0};
+    if (find_extreme(range, access, &view->facts, highest, &fault) && !is_in_allocation(view, fault.index))
+      return refuse_access(state, access, &view->facts, id, &fault);
   }
   return OK;
+}
+
+static status check_entry(launch_state *state, const corners *range, const sure_entry *sure) {
+  const int parameter = sure->entry.parameter;
+  const kpl_arg_list *list = state->arguments[parameter].given->value;
+  const kpl_view_facts shape = {.rank = 1, .extents = {list->count}, .strides = {1}};
+  if (sure->entry.is_narrowed && !fits(range, INT_ROOM)) return OK;
+  for (int highest = 0; highest < 2; highest++) {
+    kpl_fault fault = {0};
+    if (find_extreme(range, &sure->entry, &shape, highest, &fault) &&
+        (fault.index[0] < 0 || fault.index[0] >= list->count))
+      return refuse_access(state, &sure->entry, &shape, parameter, &fault);
+  }
+  if (!sure->names_element) return OK;
+  const int64_t k = sure->entry.indices[0].least;
+  const kpl_view *view = ((const kpl_view *const *)list->items)[k];
+  return check_access(state, range, &sure->element, view, parameter + (k + 1) * KPL_MAX_ARGS);
 }
 
 static status check_writable(const launch_state *state) {
@@ -96,10 +124,12 @@ status check_accesses(launch_state *state) {
   if (state->count == 0 || state->traits.checked) return OK;
   corners range;
   find_corners(state, &range);
+  FOR_EACH (entry, bounds->entries) TRY(check_entry(state, &range, entry));
   bool all_within = true;
   FOR_EACH (reach, bounds->reaches)
     all_within &= stays_within(&range, reach, &state->arguments[reach->parameter].view->facts);
   if (all_within) return OK;
-  FOR_EACH (access, bounds->accesses) TRY(check_access(state, &range, access));
+  FOR_EACH (access, bounds->accesses)
+    TRY(check_access(state, &range, access, state->arguments[access->parameter].view, access->parameter));
   return OK;
 }

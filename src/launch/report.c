@@ -72,7 +72,7 @@ static bool is_confirmed(const remark *mistake, const char *log, arena *arena) {
   if (mistake->missing[plain] & 0x80) return true;
   const char *name = arena_copy(arena, mistake->missing, plain);
   return strstr(log, arena_printf(arena, "'%s'", name)) || strstr(log, arena_printf(arena, "\"%s\"", name)) ||
-         !strcmp(name, "local");
+         strstr(log, arena_printf(arena, "‘%s’", name)) || !strcmp(name, "local");
 }
 
 static int put_mistakes(const launch_state *state, const provenance *provenance, const effects *effects,
