@@ -48,13 +48,9 @@ KPL_INLINE void kpl_stage(KPL_CONTEXT, int64_t kpl_count, int slot) {
 template <class T, class Test, class Step>
 KPL_INLINE void kpl_staged_loop(KPL_CONTEXT, bool stages, T &counter, Test runs, Step step) {
   constexpr T highest = (T)((sizeof(T) == 4 ? INT32_MAX : INT64_MAX) - KPL_THREADS);
-  const T start = counter;
-  int64_t tiles = 0;
   KPL_NO_UNROLL
-  for (T j = start; stages && (int64_t)j >= 0 && j <= highest && runs(j + (KPL_THREADS - 1)); j += KPL_THREADS) tiles++;
-  KPL_NO_UNROLL
-  for (int64_t tile = 0; tile < tiles; tile++) {
-    counter = start + (T)(tile * KPL_THREADS);
+  for (; stages && (int64_t)counter >= 0 && counter <= highest && runs(counter + (KPL_THREADS - 1));
+       counter += KPL_THREADS) {
     __syncthreads();
     if (threadIdx.x < KPL_LOADERS) {
       kpl_stage(KPL_PASS, (int64_t)counter + threadIdx.x, threadIdx.x);
@@ -65,7 +61,7 @@ KPL_INLINE void kpl_staged_loop(KPL_CONTEXT, bool stages, T &counter, Test runs,
     for (int slot = 0; slot < KPL_THREADS; slot++) step(counter + slot, slot);
   }
   KPL_UNSTAGED_UNROLL
-  for (counter = start + (T)(tiles * KPL_THREADS); runs(counter); counter++) step(counter, -1);
+  for (; runs(counter); counter++) step(counter, -1);
 }
 
 // These go around the loop's test and its statement. `continue` still works.
