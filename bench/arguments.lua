@@ -1,4 +1,4 @@
--- What a launch pays for each argument.
+-- What a launch pays for each argument, and what it costs to read a body.
 --
 --   kpl --space serial bench/arguments.lua
 
@@ -37,3 +37,22 @@ for _, case in ipairs { { 1, 1 }, { 32, 32 }, { 120, 120 }, { 120, 1 } } do
   local times = { time_views(count, used, own), time_views(count, used, searched) }
   print(("| %d | %d | %.0f | %.0f |"):format(count, used, 1e9 * times[1], 1e9 * times[2]))
 end
+
+--- kpl reads a new body twice, for its names and for its kernel. This one's last line is refused after the second
+--- reading, so no compiler runs.
+local function time_reading(lines)
+  local args, best = { x = kpl.view("double", 1), a = 1 }, math.huge
+  local use = { kpl.library "double twice(double v) { return 2 * v; }\n#define HALF(v) ((v) / 2)\n" }
+  local line = "for (int k = 0; k < 3; k++) x(i) += twice(a * x(i + k)) - HALF(sqrt(a + k));\n"
+  for round = 1, ROUNDS do
+    local body = line:rep(lines - 1) .. ("x(i) = kpl_extent(x, %d);"):format(round)
+    local start = kpl.time()
+    local _, message = pcall(kpl.parallel_for, 1, args, body, { use = use })
+    best = math.min(best, kpl.time() - start)
+    assert(tostring(message):find "no dimension", message)
+  end
+  return best
+end
+
+print "\n| Lines | Both readings, ms |\n|--:|--:|"
+for _, lines in ipairs { 100, 1000 } do print(("| %d | %.2f |"):format(lines, 1e3 * time_reading(lines))) end
