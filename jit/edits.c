@@ -153,6 +153,6 @@ void restore_letters(char *message) {
   for (char *at = message, *end; (at = strstr(at, "kpl_u")); at++) {
     const char *digits = at + strlen("kpl_u");
     const uint32_t point = (uint32_t)strtoul(digits, &end, 16);
-    if (end - digits >= 4 && *end == '_') memmove(at + encode_utf8(point, at), end + 1, strlen(end));
+    if (end - digits >= 4 && *end == '_') memmove(at + encode_utf8(point, at), end + 1, strlen(end + 1) + 1);
   }
 }

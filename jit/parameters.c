@@ -16,7 +16,8 @@ static void declare_ref_type(writer *writer, const c_type *element, int rank) {
 static void declare_types(writer *writer) {
   const signature *signature = writer->signature;
   FOR_EACH (parameter, signature->parameters) {
-    if (parameter->type) text_put(writer->out, parameter->type->definition);
+    if (!parameter->type) continue;
+    text_put(writer->out, parameter->type->definition);
     if (parameter->kind->is_indexed || parameter->kind->is_list)
       declare_ref_type(writer, parameter->type, kept_rank(&parameter->traits));
   }

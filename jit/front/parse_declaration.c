@@ -274,7 +274,7 @@ static specifiers parse_specifiers(parser *parser, node *holder) {
     else if (sees(parser, "_Alignas"))
       parse_typeof(parser, holder);
     else if (found.type || number.any)
-      break;
+      break; // NOLINT(bugprone-branch-clone): the order of the tests matters
     else if (accept(parser, "void"))
       found.type = &void_type;
     else if (accept(parser, "struct") || accept(parser, "union"))

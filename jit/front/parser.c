@@ -143,7 +143,7 @@ static symbol *provide(parser *parser, const char *name, symbol_kind kind, const
 
 static constant value_of_constant(const parameter *parameter) {
   const c_type *type = parameter->type;
-  if (!parameter->constant || !is_whole(type)) return (constant){false};
+  if (!parameter->constant || !type || !is_whole(type)) return (constant){false};
   int64_t bits = 0;
   memcpy(&bits, parameter->constant, type->size);
   return convert(whole_constant(bits), C_INT64, type);

@@ -128,7 +128,7 @@ static inline bool is_op(const node *node, node_kind kind, const char *op) {
 }
 
 static inline bool is_named(const node *node, symbol_kind kind) {
-  return node->kind == NODE_NAME && node->symbol->kind == kind;
+  return node->kind == NODE_NAME && node->symbol && node->symbol->kind == kind;
 }
 
 static inline node *nth_child(const node *parent, int n) {

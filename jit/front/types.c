@@ -97,7 +97,7 @@ static constant fold_reals(char op, long double a, long double b, const c_type *
 
 static constant fold_wholes(char op, int64_t left, int64_t right, const c_type *type) {
   if (strchr("&|^", op)) return wrap(op == '&' ? left & right : op == '|' ? left | right : left ^ right, type);
-  if (right == 0 && strchr("/%", op)) return unknown_value;
+  if (right == 0 && op != '+' && op != '-' && op != '*') return unknown_value;
   if (type->kind == C_UNSIGNED) {
     const uint64_t a = left, b = right;
     return wrap(op == '%' ? a % b : ARITHMETIC(op, a, b), type);

@@ -1,4 +1,5 @@
--- What lua/binding/cdata.c cannot do through LuaJIT's C interface. `address` is a light userdata that points to eight bytes.
+-- What lua/binding/cdata.c cannot do through LuaJIT's C interface.
+-- `address` is a light userdata that points to eight bytes.
 
 local ffi = require "ffi"
 

@@ -17,7 +17,7 @@ KPL_INLINE void kpl_run_staged(KPL_CONTEXT) {
     if (threadIdx.x < left) kpl_item(KPL_PASS, kpl_locate(plan, first + threadIdx.x), nullptr, false);
     return;
   }
-  const bool takes = left < KPL_LOADERS, gives = left > KPL_THREADS && left < KPL_THREADS + KPL_LOADERS;
+  const bool takes = left<KPL_LOADERS, gives = left> KPL_THREADS && left < KPL_THREADS + KPL_LOADERS;
   const int64_t position = first + threadIdx.x - (takes ? KPL_LOADERS : 0);
   kpl_index index = kpl_locate(plan, position);
   index.kpl_stages = true;
