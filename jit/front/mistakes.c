@@ -150,6 +150,7 @@ static void note_undeclared(reader *reader, const syntax *syntax, const node *na
     format = "only a team policy has '%s': launch over kpl.team";
   remark mistake = remark_at(token, cure ? words_for_lua(arena, name->op, cure) : arena_printf(arena, format, path));
   mistake.missing = path;
+  mistake.is_function = name->symbol->kind == SYMBOL_BUILT_IN;
   mistake.may_be_misspelt = !cure && !starts_with(format, "only");
   note_mistake(reader, mistake);
   doubt(reader, token, arena_printf(arena, "'%s', which it does not know", name->op));

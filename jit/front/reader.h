@@ -72,6 +72,7 @@ typedef struct remark {
   const char *words;
   const char *missing; // the name, if the remark is that nothing declares it
   bool may_be_misspelt;
+  bool is_function; // the missing name is that of a standard function, which a compiler may know
 } remark;
 
 typedef ARRAY(remark) remark_list;

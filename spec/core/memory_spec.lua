@@ -91,7 +91,7 @@ describe("a launch on a full GPU", function()
       local pool, count = kpl.random_pool(1), kpl.view("int", 1, { space = "pinned" })
       local function run(bytes)
         local args = { count = count, rng = pool, room = kpl.scratch("int8", bytes, 1) }
-        kpl.parallel_for(kpl.team(1, 1), args, "count(0)++;")
+        kpl.parallel_for(kpl.team(1, 1), args, "count(0)++; room(0) = kpl_rand_int32(rng);")
       end
       run(1)
       local state, held = pool:state(), { kpl.view("int8", 12e6) }

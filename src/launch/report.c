@@ -66,7 +66,7 @@ static const char *nearest_name(const launch_state *state, const effects *effect
 
 // A compiler has names of its own, so a name is missing only if the compiler misses it too.
 static bool is_confirmed(const remark *mistake, const char *log, arena *arena) {
-  if (!mistake->missing) return true;
+  if (!mistake->missing || mistake->is_function) return true;
   size_t plain = 0;
   while (is_letter(mistake->missing[plain]) || is_digit(mistake->missing[plain])) plain++;
   if (mistake->missing[plain] & 0x80) return true;
