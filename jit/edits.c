@@ -130,7 +130,15 @@ static void append_disguised(text *plain, const char *word, const char *end) {
   }
 }
 
+static bool is_ascii(const text *source) {
+  const unsigned char *bytes = (const unsigned char *)source->data;
+  unsigned char bits = 0;
+  for (size_t n = 0, length = source->length; n < length; n++) bits |= bytes[n];
+  return !(bits & 0x80);
+}
+
 void disguise_letters(text *source) {
+  if (is_ascii(source)) return;
   text plain = {0};
   const char *copied = text_string(source); // what lies before this is in `plain`
   for (const char *at = copied, *end; *at; at = end) {

@@ -1,11 +1,14 @@
 # The fuzzer, linked to the engine with the parsers compiled again so that they report their coverage.
 
-set(parsers jit/diagnose.c jit/front/snippet.c src/io/npy.c src/io/npy_header.c src/data/random.c src/data/struct.c src/data/type.c)
+file(GLOB parsers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/jit/front/*.c"
+  "${PROJECT_SOURCE_DIR}/jit/passes/*.c")
+list(APPEND parsers jit/diagnose.c src/io/npy.c src/io/npy_header.c src/data/random.c src/data/struct.c src/data/type.c)
 list(JOIN parsers "|" pattern)
 list(TRANSFORM parsers PREPEND "${PROJECT_SOURCE_DIR}/")
 set_source_files_properties(${parsers} PROPERTIES COMPILE_OPTIONS -fsanitize-coverage=trace-pc)
 
-add_executable(kpl-fuzz fuzz.c targets.c ${parsers} "$<FILTER:$<TARGET_OBJECTS:kpl_objects>,EXCLUDE,/(${pattern})>")
+add_executable(kpl-fuzz front.c fuzz.c targets.c ${parsers}
+  "$<FILTER:$<TARGET_OBJECTS:kpl_objects>,EXCLUDE,/(${pattern})>")
 # This gives the engine's include paths and libraries, and not its objects.
 add_library(kpl-fuzz-settings INTERFACE)
 target_link_libraries(kpl-fuzz-settings INTERFACE kpl_objects)

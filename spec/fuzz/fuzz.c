@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MAX_LENGTH = 2048, MAX_KEPT = 4096, EDGES = 1 << 14, INPUTS_PER_ENGINE = 64, SECONDS_PER_INPUT = 60 };
+enum { MAX_LENGTH = 2048, MAX_KEPT = 4096, EDGES = 1 << 16, INPUTS_PER_ENGINE = 64, SECONDS_PER_INPUT = 60 };
 
 typedef struct input {
   size_t length;
@@ -72,11 +72,33 @@ static void insert(size_t at, const char *bytes, size_t count) {
   current.length += count;
 }
 
+// The first place from `at` that follows a `mark`; or the end.
+static size_t after_mark(const input *input, size_t at, char mark) {
+  const char *found = memchr(input->bytes + at, mark, input->length - at);
+  return found ? (size_t)(found + 1 - input->bytes) : input->length;
+}
+
+// Inserts or replaces a whole word or statement, which a grammar is likelier to take than a change to a few bytes.
+static void mutate_between_marks(const char *word) {
+  const char mark = below(3) ? ' ' : ';';
+  const input *other = &kept[below(kept_count)];
+  const size_t at = after_mark(&current, below(current.length), mark);
+  const size_t end = below(2) ? after_mark(&current, at, mark) : at;
+  const size_t from = after_mark(other, below(other->length), mark);
+  memmove(current.bytes + at, current.bytes + end, current.length - end);
+  current.length -= end - at;
+  if (mark == ' ' && below(3))
+    insert(at, word, strlen(word));
+  else
+    insert(at, other->bytes + from, after_mark(other, from, mark) - from);
+}
+
 static void mutate(const fuzz_target *target, size_t word_count) {
   const size_t at = below(current.length + 1), dropped = below(1 + min64((int64_t)(current.length - at), 12));
   const input *other = &kept[below(kept_count)];
   const size_t from = below(other->length), taken = below(other->length - from + 1);
   const char *word = target->words[below(word_count)];
+  if (below(2)) return mutate_between_marks(word);
   if (below(4) == 0) {
     for (size_t n = at; n < current.length; n++)
       if (is_digit(current.bytes[n])) return (void)(current.bytes[n] = (char)('0' + below(10)));
@@ -158,7 +180,7 @@ int main(int count, char **words) {
   const fuzz_target *target = fuzz_targets;
   while (count == 4 && target->name && !same_string(target->name, words[1])) target++;
   if (count != 4 || !target->name) {
-    fputs("usage: kpl-fuzz npy|struct|pool|log SEED COUNT[s]\n", stderr);
+    fputs("usage: kpl-fuzz npy|struct|pool|log|front SEED COUNT[s]\n", stderr);
     return 2;
   }
   temporary_folder folder;

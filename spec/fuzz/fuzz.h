@@ -14,6 +14,13 @@ typedef struct fuzz_target {
 // Ends with a NULL name.
 extern const fuzz_target fuzz_targets[];
 
+// The target in front.c.
+bool run_front(kpl_engine *engine, const char *input, size_t length);
+extern const char *const front_seeds[], *const front_words[];
+
+// Changes C text so that no path in it leads out of the working folder.
+void keep_includes_in_folder(char *code);
+
 _Noreturn void fuzz_fail(const char *claim, int line);
 #define CHECK(claim) ((claim) ? (void)0 : fuzz_fail(#claim, __LINE__))
 

@@ -5,7 +5,7 @@
 local support = require "spec.support"
 
 describe("the fuzzer", function()
-  for target, inputs in pairs { npy = 1500, struct = 5000, pool = 5000, log = 2000 } do
+  for target, inputs in pairs { npy = 1500, struct = 5000, pool = 5000, log = 2000, front = 300 } do
     it("finds no fault in the " .. target .. " parser, which takes some inputs and refuses others", function()
       local report = support.shell.output(support.shell.run { support.files.build .. "/kpl-fuzz", target, 1, inputs })
       local tried, accepted = report:match "(%d+) inputs, (%d+) accepted"

@@ -14,6 +14,11 @@ static bool refused(kpl_engine *engine, kpl_status status) {
   return status != KPL_OK;
 }
 
+void keep_includes_in_folder(char *code) {
+  if (!strstr(code, "include")) return;
+  for (char *slash = code; (slash = strchr(slash, '/'));) *slash = '_';
+}
+
 // ---- .npy ----
 
 // An input is a whole file; or, if it starts with a brace, a header's dictionary, which gets the rest around it.
@@ -96,8 +101,7 @@ static bool run_log(kpl_engine *engine, const char *input, size_t length) {
   (void)engine, (void)length;
   char *body = strndup(input, strcspn(input, "\f"));
   CHECK(body);
-  if (strstr(body, "include")) // no path may lead out of the folder
-    for (char *slash = body; (slash = strchr(slash, '/'));) *slash = '_';
+  keep_includes_in_folder(body);
   text script = {0}, log = {0}, message = {0};
   text_printf(&script, "#include \"h\"\nrun([[\n%s]])\n", body);
   CHECK(file_write("h", script.data, script.length));
@@ -152,6 +156,7 @@ const fuzz_target fuzz_targets[] = {
      LIST("@", "@:", "@(", "\n", "\r", "\\", "\f", ":3:", "): ", "error: ", "note: ", "#error ", "#include ", "#if 0\n",
           "\"h\"", "<", "/*", "//", "{", "}", "(", "]", "'", "\"", "99999999999",
           "kpl_device::", "; did you mean 'kpl_", " at line ", " of ")},
+    {"front", run_front, front_seeds, front_words},
     {NULL, NULL, NULL, NULL},
 };
 // NOLINTEND(bugprone-suspicious-missing-comma)
