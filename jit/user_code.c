@@ -55,16 +55,18 @@ void introduce_macro(writer *writer, const char *name, const char *meaning) {
 
 // ---- Edits that every kernel needs ----
 
-// f[k] becomes kpl_listed3(k), and f[k](i) becomes kpl_at(kpl_listed3(k), i).
+// f[k] becomes kpl_listed3(k), and f[k](i) becomes kpl_at(kpl_listed3(k), i). It inserts nothing, so that what a
+// later pass puts around an expression that starts here goes outside.
 static void edit_listed(writer *writer, const node *listed) {
   const node *call = listed->parent;
   const parameter *list = listed->symbol->parameter;
   const bool is_called = call->kind == NODE_CALL && call->child == listed;
-  if (is_called) {
-    insert_before(writer, listed->first, "kpl_at(");
-    replace_token(writer, call->at, list->traits.rank ? ", " : ", 0");
-  }
-  replace_tokens(writer, listed->at, listed->mark + 1, arena_printf(&writer->arena, "kpl_listed%d(", list->number));
+  const bool is_bracketed = listed->first < listed->at;
+  if (is_called) replace_token(writer, call->at, list->traits.rank ? ", " : ", 0");
+  if (is_called && is_bracketed) replace_token(writer, listed->first, "kpl_at((");
+  replace_tokens(
+      writer, listed->at, listed->mark + 1,
+      arena_printf(&writer->arena, "%skpl_listed%d(", is_called && !is_bracketed ? "kpl_at(" : "", list->number));
   replace_token(writer, listed->child->last + 1, ")");
 }
 

@@ -65,7 +65,8 @@ static void note_word(reader *reader, word *word) {
 }
 
 static void reach_symbol(reader *reader, symbol *symbol, node_list *waiting) {
-  if (symbol->linked) symbol = symbol->linked;
+  // Parsing is over, so a name means what the libraries declare it as, however late they do.
+  if (symbol->is_linked && symbol->name->symbol) symbol = symbol->name->symbol;
   if (symbol->is_reached) return;
   symbol->is_reached = true;
   if (symbol->alias) note_word(reader, word_for(reader, symbol->alias));
@@ -154,13 +155,18 @@ static void check_dimension(reader *reader, const node *call) {
                       parameter->name, parameter->traits.rank, d));
 }
 
+// A `switch` can jump to a label under a condition that is always false.
 static int find_first_exit(const node *body) {
-  int first = body->last + 1;
+  int first = body->last + 1, first_live = first;
+  bool has_dead_label = false;
   WALK (at, body) {
     if (is_op(at, NODE_JUMP, "goto")) return body->first;
-    if (is_op(at, NODE_JUMP, "return") && !at->is_dead) first = (int)min64(first, at->first);
+    has_dead_label |= at->kind == NODE_LABEL && at->is_dead;
+    if (!is_op(at, NODE_JUMP, "return")) continue;
+    first = (int)min64(first, at->first);
+    if (!at->is_dead) first_live = (int)min64(first_live, at->first);
   }
-  return first;
+  return has_dead_label ? first : first_live;
 }
 
 static void read_body(reader *reader) {

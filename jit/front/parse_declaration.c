@@ -50,7 +50,8 @@ static bool is_plain_word(const token *token) {
 }
 
 static bool is_undeclared(parser *parser, const token *token) {
-  return is_plain_word(token) && meaning_of(parser, token->word)->kind == SYMBOL_UNDECLARED;
+  return is_plain_word(token) && !is_specifier_keyword(token) &&
+         meaning_of(parser, token->word)->kind == SYMBOL_UNDECLARED;
 }
 
 static bool names_type(parser *parser, const token *token) {
@@ -177,6 +178,9 @@ static const c_type *parse_enum(parser *parser, node *holder) {
   word *tag = sees(parser, "{") ? NULL : expect_name(parser);
   made->at = parser->at - !sees(parser, "{");
   if (accept(parser, "{")) {
+    // The list will move to before its statement, which must not widen its scope.
+    if (holder->kind != NODE_DECLARATION || holder->first != parser->statement_start)
+      give_up(parser->reader, current(parser) - 1, "an enum's list inside an expression or a loop's head");
     holder->defines_type = true;
     if (parse_enumerators(parser, made)) made->type = C_INT;
     if (tag) declare_tag(parser, tag, made->type);
@@ -368,15 +372,12 @@ static symbol *declare_name(parser *parser, node *declaration, const specifiers 
   const symbol_kind kind = specifiers->is_typedef     ? SYMBOL_TYPE
                            : type->kind == C_FUNCTION ? SYMBOL_FUNCTION
                                                       : SYMBOL_VARIABLE;
-  symbol *earlier = name->symbol;
-  while (earlier && earlier->depth > 0) earlier = earlier->hidden;
-  if (earlier && earlier->kind != kind) earlier = NULL;
   if (parser->depth > 0) {
     symbol *local = declare(parser, name, kind, type);
-    if (specifiers->is_extern || kind == SYMBOL_FUNCTION) local->linked = earlier ? earlier : local;
+    local->is_linked = specifiers->is_extern || kind == SYMBOL_FUNCTION;
     return local;
   }
-  symbol *global = earlier ? earlier : declare(parser, name, kind, type);
+  symbol *global = name->symbol && name->symbol->kind == kind ? name->symbol : declare(parser, name, kind, type);
   global->type = type;
   PUSH(parser->reader->arena, &global->declarations, declaration);
   return global;

@@ -10,6 +10,7 @@ static node *parse_unary(parser *parser);
 
 static node *finish(parser *parser, node *node) {
   type_operator(parser->reader->arena, node);
+  if (parser->in_directive && node->type == C_INT) node->type = C_INT64; // even the result of a comparison
   return close_node(parser, node);
 }
 

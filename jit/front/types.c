@@ -151,7 +151,7 @@ static void type_integer(node *literal, const char *text, bool in_directive) {
 void type_literal(node *literal, const token *token, bool in_directive) {
   const char *text = token->word->text;
   if (token->kind == TOKEN_CHARACTER) {
-    literal->type = C_INT;
+    literal->type = in_directive ? C_INT64 : C_INT;
     if (token->word->length == 3) literal->value = whole_constant((signed char)text[1]);
   }
   if (token->kind != TOKEN_NUMBER) return;

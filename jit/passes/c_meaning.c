@@ -29,6 +29,12 @@ const char *spell_constant(arena *arena, constant value, const c_type *type) {
   return arena_printf(arena, "((%s)%s)", type->c_name, spell_real(arena, value.real, type->size > 8 ? "L" : ""));
 }
 
+// C takes a real number in an integer constant only as a bare literal, which the result of a call is not.
+static bool needs_folding(const node *node) {
+  const bool truncates = node->kind == NODE_CAST && is_whole(node->type) && node->last_child->type->kind == C_FLOATING;
+  return node->must_be_constant && node->value.is_known && (node->kind == NODE_CALL || truncates);
+}
+
 // ---- Enums ----
 
 static void make_int(writer *writer, const node *type) {
@@ -77,7 +83,7 @@ void keep_c_meaning(writer *writer, const node *root) {
   int folded_through = -1;
   WALK (at, root) {
     if (at == root || at->last <= folded_through) continue;
-    if (at->kind == NODE_CALL && at->must_be_constant && at->value.is_known) {
+    if (needs_folding(at)) {
       replace_tokens(writer, at->first, at->last, spell_constant(&writer->arena, at->value, at->type));
       folded_through = at->last;
     }

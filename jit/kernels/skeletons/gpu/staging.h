@@ -67,6 +67,6 @@ KPL_INLINE void kpl_staged_loop(KPL_CONTEXT, bool stages, T &counter, Test runs,
 #define KPL_STAGED_WHILE(j) \
   typedef KPL_TYPEOF(j) kpl_counter; \
   kpl_staged_loop(KPL_PASS, kpl_i.kpl_stages, j, [&](const kpl_counter j) __attribute__((always_inline)) -> bool { return
-#define KPL_STAGED_DO(j) }, [&](const kpl_counter j, int kpl_slot) __attribute__((always_inline)) { do
+#define KPL_STAGED_DO(j) }, [&](kpl_counter j, int kpl_slot) __attribute__((always_inline)) { do
 #define KPL_STAGED_END while (false); });
 // clang-format on
