@@ -191,13 +191,16 @@ const char *const front_seeds[] = {
     "0 double s = 0 ; for ( int j = 0 ; j < kpl_size ( x ) ; j ++ ) { if ( j == i ) continue ; "
     "s += x ( j + 1 ) * p ( j ) . top ; for ( int d = 0 ; d <= 2 ; d += 1 ) s -= m ( j , d ) ; } y ( i ) = s ;",
     "1 long j ; KPL_UNROLL for ( j = 0 ; n != j ; j = j + 1 ) y ( i ) += gas . rho ( j ) ;",
-    "1 for ( size_t j = 1 , e = n ; j < e ; ++ j ) y ( i ) += f [ 1 ] ( j ) ; while ( a < 0 ) break ; do ; while ( 0 ) ;",
-    "2 m ( i , j ) = i > 0 && j ? sqrt ( w [ 2 ] ) : - 0x1p-3f ; if ( sizeof ( long ) == 8 ) return ; else goto l ; l : ;",
+    "1 for ( size_t j = 1 , e = n ; j < e ; ++ j ) y ( i ) += f [ 1 ] ( j ) ; while ( a < 0 ) break ; do ; while ( 0 ) "
+    ";",
+    "2 m ( i , j ) = i > 0 && j ? sqrt ( w [ 2 ] ) : - 0x1p-3f ; if ( sizeof ( long ) == 8 ) return ; else goto l ; l "
+    ": ;",
     "3 for ( int k = 0 ; k < kpl_len ( w ) ; k ++ ) f [ k ] ( i ) = w [ k ] * kpl_extent ( f [ 0 ] , 0 ) ; "
     "kpl_assert ( n ) ; printf ( \"%d\\n\" \"\" , n ) ;",
     "4 KPL_TEAM_FOR ( k , 0 , n ) { KPL_VECTOR_FOR ( l , 0 , 4 ) z ( k ) = l ; } kpl_team_barrier ( ) ; "
     "KPL_SINGLE { kpl_atomic_add ( & y ( 0 ) , kpl_rand_double ( rng ) ) ; }",
-    "5 acc += x ( i ) ; acc = acc + 1 - n ; acc ++ ; switch ( i % 3 ) { case 1 << 0 : acc -= 2u ; break ; default : ; }",
+    "5 acc += x ( i ) ; acc = acc + 1 - n ; acc ++ ; switch ( i % 3 ) { case 1 << 0 : acc -= 2u ; break ; default : ; "
+    "}",
     "6 if ( y ( i ) > acc . top ) acc . top = y ( i ) ; acc . top = fmax ( acc . top , 1 ) ; acc . bins [ i & 3 ] ++ ; "
     "acc . top = acc . top < a ? a : acc . top ;",
     "7 auto item = x ( i ) < 3 ; if ( final ) y ( i ) = acc ; acc += item ;",
@@ -205,7 +208,8 @@ const char *const front_seeds[] = {
     "static inline double larger ( double u , double v ) { return u > v ? u : v ; } \f acc = larger ( acc , 1 ) ;",
     "0\n#define CAT( u , v ) u ## v\n#define ALL( ... ) # __VA_ARGS__\n#if defined ( ONE ) && 3 / ONE > 1 % 2\n"
     "CAT ( y , ) ( i ) = AT ( x ) ;\n#elif KPL_ON_GPU\n#undef ONE\n#else\n#endif\n(void) ALL ( 1 , \"2\" ) ;\n"
-    "#pragma unroll 2\nfor ( ; ; ) break ; \f#define ONE 1\n#ifndef AT\n#define AT( v ) v ( i + ONE ) \\\n + __LINE__\n#endif",
+    "#pragma unroll 2\nfor ( ; ; ) break ; \f#define ONE 1\n#ifndef AT\n#define AT( v ) v ( i + ONE ) \\\n + "
+    "__LINE__\n#endif",
     "0 enum e { A , B = A + 2 } v = B ; struct s { int u : 3 , * q ; union { float r [ 2 ] ; } ; } t = { . u = 1 } ; "
     "typedef unsigned char ( * g ) ( int , ... ) ; static const int k [ 2 ] = { floor ( 4.5 ) } ; "
     "__typeof__ ( v ) * o = & v ; * o = _Generic ( v , int : 1 , default : ( cell ) { 0 } . top ) ; "

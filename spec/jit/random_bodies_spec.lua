@@ -69,7 +69,8 @@ local function cutter(pools, random)
     kpl.deep_copy(pools[type]:sub { from, used[type] }, noise[type]:sub { from, used[type] })
     cuts[#cuts + 1] = { name = name, type = type, first = first, stop = used[type] }
     local line = pools[type]:sub { first, first + size }
-    return kpl.offset_view(layout == "left" and line:reshape(reversed(shape)):transpose() or line:reshape(shape), begins)
+    local shaped = layout == "left" and line:reshape(reversed(shape)):transpose() or line:reshape(shape)
+    return kpl.offset_view(shaped, begins)
   end, cuts
 end
 
@@ -208,7 +209,8 @@ describe("the front end", function()
   local function run(label, body, library)
     local x, y = kpl.view("int", 300), kpl.view("int", 256)
     kpl.deep_copy(x, 1)
-    kpl.parallel_for(label, 256, { x = x, y = y, f = { kpl.view("int", 1) } }, body, { use = { library and kpl.library(library) } })
+    local args = { x = x, y = y, f = { kpl.view("int", 1) } }
+    kpl.parallel_for(label, 256, args, body, { use = { library and kpl.library(library) } })
     return { y[0], y[1] }
   end
 
