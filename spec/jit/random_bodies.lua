@@ -269,9 +269,12 @@ function symbols.E(scope)
   return expand(scope, is_real and "r + h + $R" or "h ^ $W")
 end
 function symbols.O(scope)
-  return choose(scope, scope.reads and scope.random:chance(0.6) and OTHER_STORES or PLAIN_STORES)
+  local may_read = scope.reads and not scope.output.is_read_by_alias
+  return choose(scope, may_read and scope.random:chance(0.6) and OTHER_STORES or PLAIN_STORES)
 end
-function symbols.B(scope) return "((int64_t)" .. choose(scope, READS_BACK) .. " & 1023)" end
+function symbols.B(scope)
+  return "((int64_t)" .. choose(scope, scope.output.is_read_by_alias and { "$Z" } or READS_BACK) .. " & 1023)"
+end
 
 function symbols.S(scope)
   local list = {}
@@ -300,7 +303,7 @@ end
 function symbols.L(scope)
   local below = inner(scope, { depth = scope.random:integer(0, 2), length = 1, jumps = false, returns = false,
     loops = false, writes = scope.writes and not scope.reads })
-  return expand(below, scope.random:chance(0.5) and "MIX(h, $T);" or "MIX(h, $T); $S")
+  return choose(below, { "MIX(h, $T);", "MIX(h, $T); $S", "MIX(h, t($j) + $T);", "h ^= p($j, 1); $S" })
 end
 
 -- ---- Bodies ----
@@ -310,6 +313,8 @@ local function make_output(scope, number)
   local output = { name = "out" .. number, type = random:pick(OUTPUT_TYPES) }
   output.is_read = random:chance(scope.style.reads or 0.5)
   output.alias = output.is_read and random:pick { false, "same", "shifted", "listed", "recorded" }
+  -- Then only the overlap says that the output is read.
+  output.is_read_by_alias = output.alias and random:chance(0.5)
   local others = { listed = "also%d[1]", recorded = "also%d.v" }
   output.other = (others[output.alias] or "also%d"):format(number)
   return output
@@ -355,7 +360,7 @@ local function make_body(scope, number)
   local output = make_output(scope, number)
   local is_last = number == style.bodies
   scope = inner(scope, { output = output, writes = true, reads = output.is_read, alias = output.alias,
-    returns = is_last or scope.returns })
+    returns = (is_last and not style.loops) or scope.returns })
   local lines = { random:chance(0.15) and choose(scope, MIRRORS) or "{" }
   local function add(line) lines[#lines + 1] = line end
   add(expand(scope, scope.reals and "int h = x($I); double r = u($J);" or "int h = x($I);"))
@@ -435,7 +440,7 @@ return function(seed, on_gpu)
   kernel.libraries = { LIBRARY, code }
   -- One jump spoils streaming and staging for all the bodies, so few kernels have any.
   scope = inner(scope, { body = true, helpers = helpers, reals = not style.fast, loops = style.loops,
-    jumps = random:chance(0.1), returns = random:chance(0.1), indices = {} })
+    jumps = random:chance(0.08), returns = random:chance(0.08), indices = {} })
   for d = 1, #kernel.extents do scope.indices[d] = ({ "i", "j", "k" })[d] end
   for number = 1, style.bodies do kernel.bodies[number] = make_body(scope, number) end
   return kernel

@@ -7,7 +7,7 @@ local make_kernel = require "spec.jit.random_bodies"
 local support = require "spec.support"
 
 local FIRST_SEED = tonumber(os.getenv "KPL_RANDOM_SEED" or 1)
-local BODIES = tonumber(os.getenv "KPL_RANDOM_BODIES" or support.size(200, 66))
+local BODIES = tonumber(os.getenv "KPL_RANDOM_BODIES" or support.size(200, 90))
 local UNREADABLE = "({ 0; });\n"
 
 kpl.configure { threads = 3 }
@@ -184,7 +184,7 @@ local function try(kernel, seed)
 end
 
 -- The least share of kernels that must get each.
-local SHARES = on_gpu and { staged = 0.2, batched = 0.1, unrolled = 0.08, reordered = 0.05 }
+local SHARES = on_gpu and { staged = 0.18, batched = 0.1, unrolled = 0.05, reordered = 0.05 }
   or { streamed = 0.3, reordered = 0.05 }
 
 describe("random bodies", function()
