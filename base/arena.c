@@ -69,13 +69,18 @@ void arena_free(arena *arena) {
   *arena = (struct arena){0};
 }
 
-bool array_grow(arena *arena, void **items, int *capacity, size_t item_bytes) {
+bool array_reserve(arena *arena, void **items, int *capacity, size_t item_bytes, int wanted) {
+  if (wanted <= *capacity) return true;
   if (*capacity > INT_MAX / 2) return fail(arena);
-  const int larger = *capacity ? 2 * *capacity : 4;
+  const int larger = wanted > 2 * *capacity ? wanted : 2 * *capacity;
   void *room = arena_allocate(arena, larger * item_bytes);
   if (!room) return false;
   if (*items) memcpy(room, *items, *capacity * item_bytes);
   *items = room;
   *capacity = larger;
   return true;
+}
+
+bool array_grow(arena *arena, void **items, int *capacity, size_t item_bytes) {
+  return array_reserve(arena, items, capacity, item_bytes, *capacity ? *capacity + 1 : 4);
 }

@@ -44,11 +44,16 @@ void arena_free(arena *arena);
     }                                                                                              \
   } while (0)
 
+// Makes room for `more` items, which saves the copies of growing to that in steps.
+#define RESERVE(arena, array, more) \
+  array_reserve(arena, (void **)&(array)->items, &(array)->capacity, sizeof *(array)->items, (array)->count + (more))
+
 // A loop in which `item` points to each item in turn.
 #define FOR_EACH(item, array) \
   for (__typeof__((array).items + 0) item = (array).items; item && item < (array).items + (array).count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
+bool array_reserve(arena *arena, void **items, int *capacity, size_t item_bytes, int wanted);
 bool array_grow(arena *arena, void **items, int *capacity, size_t item_bytes);
 
 #endif

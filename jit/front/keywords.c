@@ -13,6 +13,11 @@ static const char cxx_keywords[] =
     "namespace new noexcept not not_eq nullptr operator or or_eq private protected public reinterpret_cast requires "
     "static_assert static_cast template this thread_local throw try typeid typename using virtual wchar_t xor xor_eq";
 
+static const char specifier_keywords[] =
+    "double int const float auto static unsigned long struct enum typedef void char short "
+    "signed union volatile extern inline register _Alignas _Noreturn __attribute__ __inline__ KPL_INLINE KPL_COLD "
+    "kpl_typeof KPL_TYPEOF typeof __typeof__";
+
 bool is_among(const char *words, const char *name) {
   for (const char *at = words; *name && (at = strchr(at, *name)); at++) {
     if (at != words && at[-1] != ' ') continue;
@@ -26,3 +31,5 @@ bool is_among(const char *words, const char *name) {
 bool is_cxx_keyword(const char *name) { return is_among(cxx_keywords, name); }
 
 bool is_c_keyword(const char *name) { return is_among(c_keywords, name); }
+
+bool is_specifier_keyword(const char *name) { return is_among(specifier_keywords, name); }

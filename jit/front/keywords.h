@@ -8,6 +8,8 @@
 bool is_among(const char *words, const char *name);
 // The names of number types are not among these.
 bool is_c_keyword(const char *name);
+// A word that can start a declaration.
+bool is_specifier_keyword(const char *name);
 // A word that C++ reserves and C does not, such as `new`.
 bool is_cxx_keyword(const char *name);
 

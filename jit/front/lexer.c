@@ -107,6 +107,7 @@ token_list lex(reader *reader, const char *text) {
   token_list tokens = {0};
   const char *at = join_lines(reader->arena, text), *line_start = at;
   token next = {.line = 1, .starts_line = true};
+  RESERVE(reader->arena, &tokens, (int)strnlen(text, 1 << 16) * 2 / 3);
   while (*at) {
     const char *end = end_of_space(at);
     if (end != at) {

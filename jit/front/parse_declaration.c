@@ -34,31 +34,23 @@ static bool is_qualifier(const token *token) {
 }
 
 static bool is_typeof(const token *token) {
-  return is_among("kpl_typeof KPL_TYPEOF typeof __typeof__", token->word->text);
-}
-
-static bool is_specifier_keyword(const token *token) {
-  static const char keywords[] = "double int const float auto static unsigned long struct enum typedef void char short "
-                                 "signed union volatile extern inline register _Alignas _Noreturn __attribute__ "
-                                 "__inline__ KPL_INLINE KPL_COLD";
-  return is_among(keywords, token->word->text) || is_typeof(token);
+  return token->word->is_specifier && is_among("kpl_typeof KPL_TYPEOF typeof __typeof__", token->word->text);
 }
 
 static bool is_plain_word(const token *token) {
-  return token->kind == TOKEN_WORD && !is_c_keyword(token->word->text) &&
-         !is_among("and or not then end", token->word->text);
+  return token->kind == TOKEN_WORD && !token->word->is_keyword && !is_among("and or not then end", token->word->text);
 }
 
 static bool is_undeclared(parser *parser, const token *token) {
-  return is_plain_word(token) && !is_specifier_keyword(token) &&
+  return is_plain_word(token) && !token->word->is_specifier &&
          meaning_of(parser, token->word)->kind == SYMBOL_UNDECLARED;
 }
 
 static bool names_type(parser *parser, const token *token) {
   if (token->kind != TOKEN_WORD) return false;
   if (token->word->symbol) return token->word->symbol->kind == SYMBOL_TYPE;
-  return is_specifier_keyword(token) ||
-         (!is_c_keyword(token->word->text) && meaning_of(parser, token->word)->kind == SYMBOL_TYPE);
+  return token->word->is_specifier ||
+         (!token->word->is_keyword && meaning_of(parser, token->word)->kind == SYMBOL_TYPE);
 }
 
 static const token *past_stars(const token *at) {

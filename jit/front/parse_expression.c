@@ -88,7 +88,21 @@ static node *parse_listed(parser *parser, node *listed) {
   return close_node(parser, listed);
 }
 
-// name = word { "." word } | element | listed
+// offset = "offsetof" "(" type-name "," word { "." word | "[" expression "]" } ")"
+static node *parse_offset(parser *parser, node *name) {
+  node *offset = open_operator(parser, NODE_UNEVALUATED, name);
+  add_child(offset, parse_type_name(parser));
+  expect(parser, ",");
+  do {
+    expect_name(parser);
+    for (; accept(parser, "["); expect(parser, "]")) add_child(offset, parse_expression(parser));
+  } while (accept(parser, "."));
+  expect(parser, ")");
+  offset->type = c_number(C_UNSIGNED, 8);
+  return close_node(parser, offset);
+}
+
+// name = word { "." word } | element | listed | offset
 static node *parse_name(parser *parser) {
   node *name = open_node(parser, NODE_NAME, NULL);
   const token *token = current(parser);
@@ -107,6 +121,8 @@ static node *parse_name(parser *parser) {
     parser->at = name->at;
     syntax_error(parser, "a name");
   }
+  if (is_called && name->symbol->alias && strstr(name->op, "offsetof"))
+    return parse_offset(parser, close_node(parser, name));
   const parameter *argument = name->symbol->parameter;
   if (argument && argument->kind->is_indexed && sees(parser, "(")) return parse_element(parser, name);
   if (argument && argument->kind->is_list && sees(parser, "[")) return parse_listed(parser, name);

@@ -39,7 +39,7 @@ void expect(parser *parser, const char *text) {
 
 word *expect_name(parser *parser) {
   const token *name = current(parser);
-  if (name->kind != TOKEN_WORD || is_c_keyword(name->word->text)) syntax_error(parser, "a name");
+  if (name->kind != TOKEN_WORD || name->word->is_keyword) syntax_error(parser, "a name");
   parser->at++;
   return name->word;
 }
@@ -174,6 +174,11 @@ static void provide_bodys_names(parser *parser) {
 static void start_piece(parser *parser, syntax *syntax, const snippet *snippet) {
   parser->at = syntax->tokens.count;
   preprocess(parser->reader, snippet, &syntax->tokens);
+  for (token *at = &syntax->tokens.items[parser->at]; at->kind != TOKEN_END; at++) {
+    if ((!is(at, "alignas") && !is(at, "alignof")) || !is(at + 1, "(") || at->word->symbol) continue;
+    note_name(parser->reader, at->word, NAME_IS_SYNTAX);
+    at->word = word_for(parser->reader, is(at, "alignas") ? "_Alignas" : "_Alignof");
+  }
 }
 
 // library = { declaration | ";" }

@@ -196,7 +196,9 @@ static token read_pragma_operator(token_stream *stream, token name) {
 }
 
 void preprocess(reader *reader, const snippet *snippet, token_list *tokens) {
-  preprocessor state = {reader, lex(reader, text_string(&snippet->code)).items, .file = GENERATED_FILE};
+  const token_list text = lex(reader, text_string(&snippet->code));
+  RESERVE(reader->arena, tokens, text.count + text.count / 4);
+  preprocessor state = {reader, text.items, .file = GENERATED_FILE};
   token_stream stream = {.reader = reader, .more = next_in_text, .source = &state};
   int depth = 0;
   token next;

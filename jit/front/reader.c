@@ -1,6 +1,7 @@
 // The table of words, and the ways in which reading can go wrong.
 #include "jit/front/reader.h"
 #include "jit/front/effects.h"
+#include "jit/front/keywords.h"
 
 enum { FIRST_CAPACITY = 256 };
 
@@ -28,6 +29,8 @@ word *intern(reader *reader, const char *text, size_t length) {
   if (*slot) return *slot;
   word *made = NEW(reader->arena, word);
   *made = (word){.text = arena_copy(reader->arena, text, length), .length = (int)length, .hash = hash};
+  made->is_keyword = is_c_keyword(made->text);
+  made->is_specifier = is_specifier_keyword(made->text);
   reader->word_count++;
   *slot = made;
   return made;

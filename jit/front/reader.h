@@ -30,7 +30,8 @@ typedef struct word {
   uint32_t hash;
   struct macro *macro;
   struct symbol *symbol, *tag;
-  struct symbol *outermost; // its meaning if nothing declares it, once that has been looked up
+  struct symbol *outermost;      // its meaning if nothing declares it, once that has been looked up
+  bool is_keyword, is_specifier; // as keywords.h has them
   uint8_t name_flags;
   bool seems_declared, seems_local, seems_uncalled, may_be_type; // the guesses of unparsed.c
   bool is_listed;                                                // among the built-ins that are reached

@@ -60,7 +60,7 @@ static void scan_word(const scanner *scanner, const char *at, size_t length) {
   word->seems_uncalled |= *next != '(';
   const bool is_set = is_assignment(next) && !follows_member_mark(scanner); // which no argument can be
   word->seems_local |= !scanner->is_library && !scanner->in_directive && (is_set || follows_type(scanner));
-  word->may_be_type = !scanner->in_directive && !is_c_keyword(word->text) && name_length(next);
+  word->may_be_type = !scanner->in_directive && !word->is_keyword && name_length(next);
   note_word(reader, word);
   // Only the body sees the arguments, and a library's macros may be expanded there.
   const bool may_be_argument = (!scanner->is_library || scanner->in_directive) && !follows_member_mark(scanner);

@@ -1,5 +1,3 @@
--- CI: sanitizers
-
 local kpl = require "kpl"
 local support = require "spec.support"
 local list, raises, size = support.list, support.raises, support.size

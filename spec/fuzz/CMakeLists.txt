@@ -5,7 +5,7 @@ file(GLOB parsers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_
 list(APPEND parsers jit/diagnose.c src/io/npy.c src/io/npy_header.c src/data/random.c src/data/struct.c src/data/type.c)
 list(JOIN parsers "|" pattern)
 list(TRANSFORM parsers PREPEND "${PROJECT_SOURCE_DIR}/")
-set_source_files_properties(${parsers} PROPERTIES COMPILE_OPTIONS -fsanitize-coverage=trace-pc)
+set_source_files_properties(${parsers} PROPERTIES COMPILE_OPTIONS "-fsanitize-coverage=trace-pc;-Og;-g1")
 
 add_executable(kpl-fuzz front.c fuzz.c targets.c ${parsers}
   "$<FILTER:$<TARGET_OBJECTS:kpl_objects>,EXCLUDE,/(${pattern})>")

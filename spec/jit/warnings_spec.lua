@@ -1,5 +1,5 @@
 -- Warnings and --explain, which go to standard error.
--- CI: sanitizers
+-- CI: sanitizers no-luajit
 local support = require "spec.support"
 local shell = support.shell
 
