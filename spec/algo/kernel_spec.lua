@@ -1,4 +1,4 @@
--- CI: hip
+-- CI: hip no-luajit
 
 local kpl = require "kpl"
 local support = require "spec.support"

@@ -1,4 +1,4 @@
--- CI: cuda
+-- CI: cuda no-luajit
 
 local kpl = require "kpl"
 local support = require "spec.support"

@@ -1,3 +1,4 @@
+-- CI: no-luajit
 local kpl = require "kpl"
 local support = require "spec.support"
 local cases = require "spec.algo.cases"

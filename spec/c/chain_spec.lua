@@ -1,4 +1,5 @@
 -- One space is enough.
+-- CI: no-luajit
 local support = require "spec.support"
 local files, shell = support.files, support.shell
 

@@ -1,4 +1,4 @@
--- CI: hip sanitizers
+-- CI: sanitizers
 
 local kpl = require "kpl"
 local support = require "spec.support"

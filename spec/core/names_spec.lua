@@ -1,5 +1,5 @@
 -- The names of docs/names.md that a kernel gets only when it uses them.
--- CI: hip
+-- CI: hip no-luajit
 
 local expressions = require "spec.core.expressions"
 local kpl = require "kpl"

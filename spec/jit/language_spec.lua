@@ -1,5 +1,5 @@
 -- kpl reads the user's C before a compiler does. Whatever it makes of it, the kernel means what it does in C.
--- CI: hip
+-- CI: hip no-luajit
 
 local expressions = require "spec.core.expressions"
 local kpl = require "kpl"

@@ -1,5 +1,5 @@
 -- Loops in which every item reads the same elements, which a GPU's block loads together.
--- CI: hip sanitizers
+-- CI: hip sanitizers no-luajit
 local kpl = require "kpl"
 local support = require "spec.support"
 local list = support.list
