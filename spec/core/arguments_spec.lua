@@ -1,4 +1,4 @@
--- CI: sanitizers
+-- CI: hip sanitizers
 
 local kpl = require "kpl"
 local support = require "spec.support"
