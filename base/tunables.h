@@ -18,6 +18,9 @@ enum {
 // ---- A GPU's blocks. H200 ----
 enum {
   AUTO_TEAM_THREADS = 128,
+  AUTO_TEAM_SCRATCH_BYTES = 48 << 10, // more makes an automatic team smaller, if its members have scratch
+  AUTO_VECTOR_LANES = 32,
+  LOOPING_BLOCKS_PER_RESIDENT = 1, // where each block takes many units
   WIDE_ACCUMULATOR_THREADS = 64,
   REDUCTION_RESIDENT_BLOCKS = 4, // leaves registers for a tiny reduction's batch
   SCAN_RESIDENT_BLOCKS = 4,      // one fewer where a thread's items take SCAN_CROWDED_BYTES
@@ -132,6 +135,16 @@ enum {
   RADIX_HOST_PART = 1 << 15, // the fewest keys that are worth a thread
   RADIX_HOST_BUCKET_BYTES = 2 << 20,
   MERGE_HOST_STEP = 4096,
+};
+
+// ---- Scatters. Xeon and H100 ----
+enum {
+  SCATTER_COPIES_MIB = 512,        // for all of a CPU's private copies
+  SCATTER_FEW_CELLS = 1 << 16,     // in those, which are always worth adding up
+  SCATTER_CELLS_AN_ATOMIC = 16,    // that can be added up in the time of one atomic
+  SCATTER_LOOP_ADDITIONS = 16,     // for each item of a body that has a loop
+  SCATTER_SHARED_BYTES = 40 << 10, // for a GPU block's copies
+  SCATTER_ADDITIONS_A_CELL = 256,  // that repay those
 };
 
 // ---- The profiler's samples of short GPU launches. H200 ----

@@ -10,7 +10,7 @@ typedef enum step { START, JOIN } step;
 
 int64_t count_parts(const signature *signature) {
   int64_t parts = 0;
-  FOR_EACH (leaf, signature->leaves) parts += leaf->count;
+  FOR_EACH (leaf, signature->leaves) parts += leaf->owner ? 0 : leaf->count;
   return parts;
 }
 
@@ -33,17 +33,21 @@ static void list_numbers(writer *writer, const c_type *type, const char *path, i
   }
 }
 
+void define_fields(writer *writer, const char *macro, const c_type *type) {
+  if (has_long_array(type)) return;
+  int count = 0;
+  WRITE(writer, "#define %s(X)", macro);
+  list_numbers(writer, type, "", &count);
+  WRITE(writer, "\n");
+}
+
 void declare_accumulator(writer *writer) {
   const signature *signature = writer->signature;
   const c_type *type = signature->accumulator;
   if (type) text_put(writer->out, type->definition);
   WRITE(writer, "typedef struct kpl_acc { %s kpl_v; } kpl_acc;\n", type ? type->c_name : "char");
-  if (!type || signature->traits.pattern != PATTERN_REDUCE || writer->schedule->wide || has_long_array(type)) return;
-  // A CPU keeps an array of lanes for each of these.
-  int count = 0;
-  WRITE(writer, "#define KPL_FIELDS(X)");
-  list_numbers(writer, type, "", &count);
-  WRITE(writer, "\n");
+  if (type && signature->traits.pattern == PATTERN_REDUCE && !writer->schedule->wide)
+    define_fields(writer, "KPL_FIELDS", type);
 }
 
 static void write_custom_leaf(writer *writer, const reducer_leaf *leaf, int n) {
@@ -82,9 +86,14 @@ static void write_step(writer *writer, int n, step step) {
   WRITE(writer, ");");
 }
 
-static void write_every_leaf(writer *writer, const char *head, step step) {
-  WRITE(writer, "KPL_INLINE void %s {\n", head);
+static void write_every_leaf(writer *writer, int owner, step step) {
+  const char *prefix = owner ? arena_printf(&writer->arena, "kpl_reducer%d", owner - 1) : "kpl";
+  if (step == START)
+    WRITE(writer, "KPL_INLINE void %s_start(%s_acc *kpl_a, float kpl_zero) {\n", prefix, prefix);
+  else
+    WRITE(writer, "KPL_INLINE void %s_join(%s_acc *kpl_a, const %s_acc *kpl_b) {\n", prefix, prefix, prefix);
   for (int n = 0; n < writer->signature->leaves.count; n++) {
+    if (writer->signature->leaves.items[n].owner != owner) continue;
     const int64_t count = writer->signature->leaves.items[n].count;
     if (count > 1)
       WRITE(writer, "  for (int kpl_n = 0; kpl_n < %" PRId64 "; kpl_n++) { ", count);
@@ -99,7 +108,7 @@ static void write_every_leaf(writer *writer, const char *head, step step) {
 // For a GPU's threads, which share out the parts of a wide accumulator.
 static void write_join_part(writer *writer) {
   WRITE(writer, "KPL_INLINE void kpl_join_part(kpl_acc *kpl_a, const kpl_acc *kpl_b, int64_t kpl_n) {\n");
-  for (int n = 0; n < writer->signature->leaves.count; n++) {
+  for (int n = 0; n < writer->signature->leaves.count && !writer->signature->leaves.items[n].owner; n++) {
     const int64_t count = writer->signature->leaves.items[n].count;
     WRITE(writer, "  if (kpl_n < %" PRId64 ") { ", count);
     write_step(writer, n, JOIN);
@@ -108,12 +117,17 @@ static void write_join_part(writer *writer) {
   WRITE(writer, "}\n");
 }
 
-void write_reducer(writer *writer) {
+void write_reducers(writer *writer) {
   for (int n = 0; n < writer->signature->leaves.count; n++) {
     const reducer_leaf *leaf = &writer->signature->leaves.items[n];
     if (!leaf->operation) write_custom_leaf(writer, leaf, n);
   }
-  write_every_leaf(writer, "kpl_start(kpl_acc *kpl_a, float kpl_zero)", START);
-  write_every_leaf(writer, "kpl_join(kpl_acc *kpl_a, const kpl_acc *kpl_b)", JOIN);
+  int owner = -1;
+  FOR_EACH (leaf, writer->signature->leaves) {
+    if (leaf->owner == owner) continue;
+    owner = leaf->owner;
+    write_every_leaf(writer, owner, START);
+    write_every_leaf(writer, owner, JOIN);
+  }
   if (writer->schedule->is_gpu && writer->schedule->wide) write_join_part(writer);
 }

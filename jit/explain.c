@@ -73,7 +73,9 @@ static const char *spell_access(explainer *explainer, const element_access *acce
 static void list_uses(explainer *explainer, const parameter *parameter, bool of_writes) {
   enum { LONGEST_LINE = 200 };
   const argument_effect *effect = &explainer->effects->arguments[parameter->number];
-  if (!parameter->type || !(of_writes ? effect->is_written : effect->is_read)) return;
+  if (!parameter->type || (!of_writes && has_role(parameter, SCATTER_ROLE)) ||
+      !(of_writes ? effect->is_written : effect->is_read))
+    return;
   const char *line = "";
   FOR_EACH (access, explainer->effects->accesses) {
     const usage usage = access->node->usage;
@@ -113,6 +115,13 @@ static void explain_optimisations(explainer *explainer) {
       say(explainer, "writes %s past the caches", view->name);
     else if (schedule->streaming && schedule->streaming->views[view->number].is_near)
       say(explainer, "fetches %s early", view->name);
+  }
+  static const char *const methods[] = {[SCATTER_PLAINLY] = "with a copy for each thread but the first",
+                                        [SCATTER_ATOMICALLY] = "by atomics",
+                                        [SCATTER_IN_BLOCK] = "with a copy in each block's shared memory"};
+  FOR_EACH (scatter, explainer->signature->parameters) {
+    if (has_role(scatter, SCATTER_ROLE))
+      say(explainer, "adds to %s %s", scatter->name, methods[scatter->traits.method]);
   }
   if (schedule->unrolls_loops) say(explainer, "unrolls its long loops");
   if (!schedule->staging) return;
@@ -165,6 +174,9 @@ static const char *objection_to_call(const node *call) {
   if (*name && call->child->symbol->alias && call->type->kind == C_UNKNOWN && !strstr(name, "min") &&
       !strstr(name, "max") && *name != '_')
     return "the last bits of %s may differ between targets";
+  if (same_string(name, "kpl_push")) return "the items of %s land in the order of threads";
+  if (same_string(name, "kpl_map_insert"))
+    return "which caller of %s adds a key, and in which slot, depends on the order of threads";
   if (!starts_with(name, "kpl_atomic_")) return NULL;
   if (call->usage != USED_FOR_EFFECT) return "what %s returns depends on the order of threads";
   const bool rounds = call->type->kind == C_FLOATING && is_among("kpl_atomic_add kpl_atomic_sub", name);
@@ -181,13 +193,31 @@ static void explain_calls(explainer *explainer, const node *root, const char **n
   }
 }
 
+// Loops, singles and the reductions and scans of KPL_TEAM_REDUCE's kind give the same in a team of any shape.
+static bool may_show_team_shape(const explainer *explainer) {
+  const signature *signature = explainer->signature;
+  if (signature->traits.pattern != PATTERN_FOR || !explainer->effects->syntax) return true;
+  FOR_EACH (name, explainer->effects->built_ins) {
+    const bool is_collective = starts_with(*name, "kpl_team_") || starts_with(*name, "kpl_vector_");
+    if ((is_collective && !same_string(*name, "kpl_team_barrier")) || starts_with(*name, "kpl_rand_")) return true;
+  }
+  WALK (at, explainer->effects->syntax->body) {
+    if (at->kind == NODE_NAME && is_among("team_rank team_size", at->op)) return true;
+  }
+  return false;
+}
+
 static void explain_promise(explainer *explainer) {
   const kernel_traits *traits = &explainer->signature->traits;
   const syntax *syntax = explainer->effects->syntax;
   const char *named = "";
   if (traits->math != MATH_STRICT)
     say(explainer, "math = \"%s\" lets compilers differ", traits->math == MATH_FAST ? "fast" : "contract");
-  if (traits->team_size < 0 || traits->vector_length > 1)
+  FOR_EACH (scatter, explainer->signature->parameters) {
+    if (has_role(scatter, SCATTER_ROLE) && !is_c_integer(scatter->type))
+      say(explainer, "scatter %s rounds in the order of threads", scatter->name);
+  }
+  if ((traits->team_size < 0 || traits->vector_length > 1) && may_show_team_shape(explainer))
     say(explainer, "the team's size or its lanes depend on the space");
   if (explainer->effects->depends_on_target) say(explainer, "the code asks KPL_ON_GPU");
   if (!syntax) return say(explainer, "not known, since the code was not read");

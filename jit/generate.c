@@ -13,6 +13,7 @@
 #include "jit/edits.h"
 #include "jit/files.h"
 #include "jit/parameters.h"
+#include "jit/passes/scatters.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/streaming.h"
 #include "jit/struct_helpers.h"
@@ -29,8 +30,8 @@ static void write_facts(writer *writer) {
   int generators = 0;
   bool has_scratch = false;
   FOR_EACH (parameter, signature->parameters) {
-    if (!parameter->type) generators |= 1 << parameter->traits.generator;
-    has_scratch |= parameter->kind->is_indexed && !parameter->kind->has_pointer;
+    if (has_role(parameter, POOL_ROLE)) generators |= 1 << parameter->traits.generator;
+    has_scratch |= has_role(parameter, SCRATCH_ROLE);
   }
   const struct {
     const char *name;
@@ -42,6 +43,12 @@ static void write_facts(writer *writer) {
       {"STAGES", schedule->staging != NULL},
       {"STREAMS", schedule->streaming && schedule->streaming->streams},
       {"CHECKED", traits->checked},
+      {"LEAVES", schedule->leaves},
+      {"KEEPS_CURRENT", schedule->keeps_current},
+      {"STEPS", traits->steps},
+      {"LOOPS", traits->loops && schedule->is_gpu},
+      {"OVER_LIST", traits->over_list && schedule->is_gpu},
+      {"TEAMS", traits->team_size != 0},
       {"REDUCES", traits->pattern != PATTERN_FOR},
       {"SCANS", traits->pattern == PATTERN_SCAN},
       {"EXACT", schedule->exact},
@@ -100,12 +107,13 @@ static void paste_skeleton(writer *writer) {
 }
 
 // An algorithm's library may set KPL_MIN_BLOCKS. The simulated GPU finds entry points by the comments.
-static void write_entry_points(writer *writer) {
+static void write_entry_points(writer *writer, bool has_block_copies) {
   const schedule *schedule = writer->schedule;
   WRITE(writer, "#ifdef KPL_MIN_BLOCKS\n#define KPL_BOUNDS KPL_THREADS, KPL_MIN_BLOCKS\n");
   WRITE(writer, "#else\n#define KPL_BOUNDS KPL_THREADS");
   if (schedule->resident_blocks) WRITE(writer, ", %d", schedule->resident_blocks);
-  WRITE(writer, "\n#endif\n// entry: kpl_main\nKPL_ENTRY(kpl_main, kpl_run)\n");
+  WRITE(writer, "\n#endif\n// entry: kpl_main\nKPL_ENTRY(kpl_main, %s)\n",
+        has_block_copies ? "kpl_run_with_copies" : "kpl_run");
   if (schedule->concludes) WRITE(writer, "// entry: kpl_finish\nKPL_ENTRY(kpl_finish, kpl_conclude)\n");
 }
 
@@ -123,7 +131,10 @@ static void write_kernel(writer *writer, const compiler *compiler) {
 
   declare_parameters(writer);
   declare_streaming(writer);
-  if (signature->accumulator) paste_file(writer, "builtins/reducers.h");
+  const bool has_block_copies = declare_block_copies(writer);
+  if (signature->leaves.count) paste_file(writer, "builtins/reducers.h");
+  if (writer->schedule->keeps_current) paste_file(writer, "builtins/current.h");
+  if (writer->schedule->leaves) paste_file(writer, "builtins/leaving.h");
   if (signature->traits.checked) {
     paste_file(writer, "builtins/checked.h");
     paste_file(writer, "builtins/spans.h");
@@ -140,8 +151,8 @@ static void write_kernel(writer *writer, const compiler *compiler) {
   write_struct_helpers(writer);
 
   write_libraries(writer);
-  write_entry_points(writer);
-  if (signature->accumulator) write_reducer(writer);
+  write_entry_points(writer, has_block_copies);
+  write_reducers(writer);
   write_body(writer);
   if (compiler->is_gpu) WRITE(writer, "}\n#ifdef KPL_END_OF_SOURCE\nKPL_END_OF_SOURCE\n#endif\n");
 }

@@ -70,8 +70,8 @@ static bool hint_at_algorithm(const mention *mention, text *hint) {
 }
 
 static bool needs_team(const char *word) {
-  static const char *const prefixes[] = {"kpl_team_",   "kpl_vector_", "KPL_TEAM_",
-                                         "KPL_VECTOR_", "KPL_SINGLE",  "KPL_MEMBER_"};
+  static const char *const prefixes[] = {"kpl_team_",  "kpl_vector_", "KPL_TEAM_",  "KPL_VECTOR_",
+                                         "KPL_SINGLE", "KPL_MEMBER_", "kpl_league_"};
   for (int n = 0; n < COUNT_OF(prefixes); n++)
     if (starts_with(word, prefixes[n])) return true;
   return false;

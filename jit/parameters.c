@@ -5,12 +5,21 @@
 #include "jit/passes/streaming.h"
 #include "jit/user_code.h"
 
+// With all that a slice of it could be.
 static void declare_ref_type(writer *writer, const c_type *element, int rank) {
-  if (rank > 1) declare_ref_type(writer, element, 1);
+  if (rank > 1) declare_ref_type(writer, element, reaches(writer->effects, "kpl_slice") ? rank - 1 : 1);
   const char *name = element->name;
   WRITE(writer, "#ifndef KPL_HAS_REF%d_%s\n#define KPL_HAS_REF%d_%s\n", rank, name, rank, name);
-  WRITE(writer, "KPL_DECLARE_REF(kpl_ref%d_%s, kpl_ref1_%s, %s, %d)\n#endif\n", rank, name, name, element->c_name,
-        rank);
+  if (rank == 1) WRITE(writer, "KPL_DECLARE_KIN(%s)\n", name);
+  WRITE(writer, "KPL_DECLARE_REF(%s, %s, %d)\n#endif\n", name, element->c_name, rank);
+}
+
+static void declare_span_types(writer *writer) {
+  const signature *signature = writer->signature;
+  FOR_EACH (type, signature->span_types) declare_ref_type(writer, *type, 1);
+  WRITE(writer, "#define KPL_SPAN_TYPES(X)");
+  FOR_EACH (type, signature->span_types) WRITE(writer, " X(kpl_ref1_%s, %s)", (*type)->name, spell_type(writer, *type));
+  WRITE(writer, "\n");
 }
 
 static void declare_types(writer *writer) {
@@ -27,6 +36,7 @@ static void declare_types(writer *writer) {
     declare_ref_type(writer, ref->element, ref->rank);
     WRITE(writer, "typedef kpl_ref%d_%s %s;\n", ref->rank, ref->element->name, ref->name);
   }
+  if (reaches(writer->effects, "kpl_span")) declare_span_types(writer);
   declare_accumulator(writer);
 }
 
@@ -41,6 +51,14 @@ static const char *pointee_of(writer *writer, const parameter *parameter) {
   return parameter->kind->is_list ? ref_type_of(writer, parameter) : parameter->type->c_name;
 }
 
+// A CPU's first thread adds to a scatter's view, and each other thread to a copy.
+static const char *own_copy_of(writer *writer, const parameter *parameter) {
+  if (!has_role(parameter, SCATTER_ROLE) || parameter->traits.method != SCATTER_PLAINLY) return "";
+  return arena_printf(&writer->arena,
+                      "kpl_worker ? (void *)(kpl_p->kpl_copies%d + (kpl_worker - 1) * kpl_p->kpl_span%d) : ",
+                      parameter->number, parameter->number);
+}
+
 static void define_pointer_list(writer *writer, const char *head, pointer_list list) {
   int place = 0;
   WRITE(writer, "#define %s", head);
@@ -50,7 +68,7 @@ static void define_pointer_list(writer *writer, const char *head, pointer_list l
     if (list == IN_CALL)
       WRITE(writer, ", kpl_p%d", parameter->number);
     else if (list == FROM_ARRAY)
-      WRITE(writer, ", kpl_pointers[%d]", place++);
+      WRITE(writer, ", %skpl_pointers[%d]", own_copy_of(writer, parameter), place++);
     else
       WRITE(writer, ", %s *%s kpl_p%d", pointee_of(writer, parameter), restricted ? "restrict" : "", parameter->number);
   }
@@ -107,7 +125,7 @@ static void write_element(writer *writer, const parameter *parameter) {
   WRITE(writer, "]");
 }
 
-static void define_accessor(writer *writer, const parameter *parameter, const char *name) {
+void define_accessor(writer *writer, const parameter *parameter, const char *name) {
   const int rank = parameter->traits.rank;
   WRITE(writer, "#define %s(", name);
   for (int d = 0; d < rank; d++) WRITE(writer, "%skpl_%d", d ? ", " : "", d);

@@ -18,5 +18,7 @@ const char *ref_type_of(writer *writer, const parameter *parameter);
 void declare_shape(writer *writer, const parameter *parameter);
 // The name as a ref over the pointer kpl_pN, and as the macro that reaches an element.
 void declare_indexed(writer *writer, const parameter *parameter);
+// Only the macro, which goes by kpl_pN and by the ref kpl_viewN.
+void define_accessor(writer *writer, const parameter *parameter, const char *name);
 
 #endif

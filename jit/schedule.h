@@ -25,6 +25,9 @@ typedef struct schedule {
   int resident_blocks; // that should fit a multiprocessor at once, which limits their registers; or 0
   int batch;           // the items that a GPU's thread runs together
   bool fibres;         // a CPU's team members meet, so each needs a stack
+  bool may_fail;       // by kpl_abort, or for lack of room in a container
+  bool leaves;         // a kpl_abort ends its thread, since it cannot just return
+  bool keeps_current;  // each thread keeps its item's indices where a library can find them
   bool concludes;      // partial results are joined by a second entry point
   bool restricts;      // the pointers of exclusive views are `restrict`
   bool unrolls_loops;  // a GPU's short loops, so that it has many loads to schedule

@@ -21,7 +21,15 @@ typedef struct kernel_traits {
   uint8_t narrow; // its indices and positions fit 32 bits
   uint8_t vector_length;
   int16_t team_size; // 0 if there are no teams, and -1 for automatic
+  uint8_t halvings;  // of a GPU's automatic team, so that its members' scratch fits
+  uint8_t steps;     // the range has a step other than 1
+  uint8_t loops;     // a GPU's blocks each take many units
+  uint8_t over_list; // a GPU's range ends at the length of a list
 } kernel_traits;
+
+// How a scatter's additions are made: by a CPU's thread in a copy of its own, by atomics, or in a GPU block's shared
+// memory.
+typedef enum scatter_method { SCATTER_PLAINLY, SCATTER_ATOMICALLY, SCATTER_IN_BLOCK } scatter_method;
 
 typedef struct argument_traits {
   uint8_t kind, rank;
@@ -31,10 +39,18 @@ typedef struct argument_traits {
   union {
     uint8_t level;   // of scratch
     uint8_t aligned; // a view starts on 16 bytes
+    uint8_t is_set;  // a map has no values
   };
-  uint8_t generator; // of a pool
-  uint8_t replayed;  // the pool's key is in memory
-  uint32_t length;   // of a list of numbers
+  union {
+    uint8_t generator; // of a pool
+    uint8_t method;    // of a scatter
+    uint8_t key_bytes; // of a map
+  };
+  union {
+    uint8_t replayed;       // a pool's key is in memory
+    uint8_t has_signed_key; // of a map
+  };
+  uint32_t length; // of a list of numbers
 } argument_traits;
 
 // Those after C_ARRAY occur only inside the user's C. A ref is a view, a span or a ref, as a value.
@@ -84,13 +100,23 @@ typedef struct parameter {
 
 // How one kind of argument appears in a kernel. Each kind has a file in src/launch/arguments/.
 struct writer;
+typedef enum parameter_role {
+  PLAIN_ROLE,
+  SCRATCH_ROLE,
+  POOL_ROLE,
+  REDUCER_ROLE,
+  SCATTER_ROLE,
+  LIST_ROLE,
+  MAP_ROLE
+} parameter_role;
 typedef struct parameter_kind {
-  bool is_indexed;   // the body reaches its elements as x(i, j)
-  bool has_pointer;  // they are in memory that a separate parameter, kpl_pN, points to
-  bool is_list;      // of views, each of which the body reaches as f[k]. Its pointer is to their refs
-  bool is_array;     // of `length` values
-  bool is_value;     // it is one read-only value, which every item sees alike
-  const char *needs; // a file in jit/kernels, or NULL
+  parameter_role role; // for the kinds that the front end has rules about
+  bool is_indexed;     // the body reaches its elements as x(i, j)
+  bool has_pointer;    // they are in memory that a separate parameter, kpl_pN, points to
+  bool is_list;        // of views, each of which the body reaches as f[k]. Its pointer is to their refs
+  bool is_array;       // of `length` values
+  bool is_value;       // it is one read-only value, which every item sees alike
+  const char *needs;   // a file in jit/kernels, or NULL
   // Writes its members of `kpl_params`, which take a multiple of 8 bytes. May be NULL.
   void (*declare_fields)(struct writer *writer, const parameter *parameter);
   // Writes functions of its own, after the built-ins. May be NULL.
@@ -98,6 +124,10 @@ typedef struct parameter_kind {
   // Gives the body its name.
   void (*declare_local)(struct writer *writer, const parameter *parameter);
 } parameter_kind;
+
+static inline bool has_role(const parameter *parameter, parameter_role role) {
+  return parameter && parameter->kind->role == role;
+}
 
 static inline bool is_view(const parameter *parameter) {
   return parameter->kind->is_indexed && parameter->kind->has_pointer;
@@ -110,6 +140,7 @@ typedef struct reducer_leaf {
   const char *operation; // of a built-in leaf
   const c_type *type;    // the operation's numbers, or a custom leaf's type
   const snippet *init, *join;
+  int owner; // 0 for the launch's own reducer, and otherwise 1 more than the number of an argument
 } reducer_leaf;
 
 // A span or ref type that the user's C names, such as kpl_span_double.
@@ -127,9 +158,10 @@ typedef struct signature {
   ARRAY(const snippet *) pieces;    // all that the user wrote, for errors to point into; the body first
   ARRAY(parameter) parameters;
   ARRAY(ref_type) refs;
-  ARRAY(const c_type *) structs; // that the arguments and the libraries bring, sorted by name
-  bool lacks_arguments;          // it is read only to learn which it needs
-  bool has_unseen_macros;        // the compiler's command defines some
+  ARRAY(const c_type *) span_types; // of elements, that kpl_span may be given
+  ARRAY(const c_type *) structs;    // that the arguments and the libraries bring, sorted by name
+  bool lacks_arguments;             // it is read only to learn which it needs
+  bool has_unseen_macros;           // the compiler's command defines some
 
   const c_type *accumulator; // NULL if nothing is reduced
   ARRAY(reducer_leaf) leaves;

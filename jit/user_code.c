@@ -6,7 +6,9 @@
 #include "jit/edits.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
+#include "jit/passes/aborts.h"
 #include "jit/passes/c_meaning.h"
+#include "jit/passes/scatters.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/unrolling.h"
 #include "jit/plain_code.h"
@@ -114,6 +116,8 @@ void finish_function(writer *writer) {
   if (block) {
     edit_names(writer, block);
     if (block == writer->effects->syntax->body) {
+      edit_aborts(writer);
+      edit_scatters(writer);
       if (writer->schedule->staging) edit_staged_loop(writer);
       if (writer->schedule->unrolls_loops) edit_unrolled_loops(writer);
     }
@@ -129,6 +133,9 @@ void write_body(writer *writer) {
   const signature *signature = writer->signature;
   const kernel_traits *traits = &signature->traits;
   start_function(writer, signature->body, "kpl_body(KPL_CONTEXT, kpl_index kpl_i, kpl_acc *kpl_own, bool kpl_final)");
+  if (writer->schedule->may_fail)
+    WRITE(writer, "#undef KPL_OWN_PLAN\n#undef KPL_OWN_INDEX\n#define KPL_OWN_PLAN kpl_p->plan\n"
+                  "#define KPL_OWN_INDEX(d) kpl_i.kpl_is[d]\n");
   for (int d = 0; d < traits->rank; d++) {
     const char *name = introduce_variable(writer, signature->indices[d]);
     WRITE(writer, "const int64_t %s = kpl_i.kpl_is[%d];\n", name, d);

@@ -80,7 +80,9 @@ kpl_status kpl_engine_create(const kpl_hooks *hooks, kpl_engine **result) {
 void kpl_engine_destroy(kpl_engine *engine) {
   if (!engine) return;
   if (engine->recording) kpl_graph_end(engine, NULL);
-  for (kpl_space *space = engine->instances; space; space = space->next) space_wait(space, NULL);
+  for (kpl_space *space = engine->instances; space; space = space->next) space_drain(space, NULL);
+  if (engine->late_failure.length && engine->hooks.fail)
+    engine->hooks.fail(engine->hooks.data, engine->late_failure.data);
   tools_stop(engine);
   engine_settle(engine);
   engine->closing = true;
@@ -101,6 +103,7 @@ void kpl_engine_destroy(kpl_engine *engine) {
   table_free(&engine->types, type_free);
   table_free(&engine->sources, source_free);
   settings_free(&engine->settings);
+  text_free(&engine->late_failure);
   text_free(&engine->reply);
   free(engine);
 }

@@ -37,7 +37,8 @@ struct kpl_engine {
   kpl_hooks hooks;
   settings settings;
   error error;
-  text reply; // what kpl_info() last returned
+  text late_failure; // of a GPU's kernel, until a call that waits reports it
+  text reply;        // what kpl_info() last returned
 
   object objects;   // the head of a ring
   object *deferred; // released inside a listener, and still to be destroyed

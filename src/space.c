@@ -3,6 +3,7 @@
 #include "src/data/hazards.h"
 #include "src/data/view.h"
 #include "src/events.h"
+#include "src/launch/fault.h"
 #include "src/node.h"
 
 #include <stdio.h>
@@ -33,7 +34,7 @@ int64_t space_cache_bytes(const kpl_space *space) {
 static void space_destroy(void *pointer) {
   kpl_space *space = pointer;
   kpl_engine *engine = space->object.engine;
-  space_wait(space, NULL);
+  space_drain(space, NULL);
   allocations_forget(engine, space);
   for (int role = 0; role < WORKSPACE_COUNT; role++) kpl_release(space->workspaces[role].allocation);
   kpl_space **link = &engine->instances;
@@ -176,7 +177,7 @@ kpl_status kpl_instance_create(kpl_engine *engine, kpl_space *like, void *const 
 
 const kpl_space_facts *kpl_space_describe(const kpl_space *space) { return &space->facts; }
 
-status space_wait(kpl_space *space, const volatile uint32_t *flag) {
+status space_drain(kpl_space *space, const volatile uint32_t *flag) {
   if (!space->backend->wait || !space->queue) return OK;
   kpl_engine *engine = space->object.engine;
   const char *running = engine->running;
@@ -185,7 +186,12 @@ status space_wait(kpl_space *space, const volatile uint32_t *flag) {
   engine->running = running;
   TRY(space_explain(space, waited));
   space->finished = space->issued;
-  return OK;
+  return UNLIKELY(space->workspaces[WORK_FAULT].data && !engine->closing) ? collect_late_fault(space) : OK;
+}
+
+status space_wait(kpl_space *space, const volatile uint32_t *flag) {
+  TRY(space_drain(space, flag));
+  return UNLIKELY(space->object.engine->late_failure.length) ? report_late_failure(space->object.engine) : OK;
 }
 
 status space_explain(kpl_space *space, status result) {

@@ -12,12 +12,15 @@ typedef struct workspace {
 } workspace;
 
 typedef enum workspace_role {
-  WORK_PARTIALS, // the results of chunks
-  WORK_TOTAL,    // a result on its way into views
-  WORK_SCRATCH,  // teams' scratch
-  WORK_COUNTERS, // zero between launches
-  WORK_FAULT,    // from here on, the host can reach them
-  WORK_MAILBOX,  // where a GPU leaves a result
+  WORK_PARTIALS,       // the results of chunks
+  WORK_TOTAL,          // a result on its way into views
+  WORK_SCRATCH,        // teams' scratch
+  WORK_LENGTH,         // of the list that a range is over
+  WORK_COUNTERS,       // from here on, they are zero between launches
+  WORK_FAULT_COUNTERS, // those of kernels that may fail, and so may leave them in any state
+  WORK_COPIES,         // each thread's own copy of the scatters
+  WORK_FAULT,          // from here on, the host can reach them
+  WORK_MAILBOX,        // where a GPU leaves a result
   WORK_LISTENERS_MAILBOX,
   WORKSPACE_COUNT
 } workspace_role;
@@ -52,8 +55,11 @@ void spaces_refresh(kpl_engine *engine);
 int64_t space_cache_bytes(const kpl_space *space);
 
 // Waits for an instance, and raises no event. With a `flag`, it may return once a kernel has stored the ticket there.
+// It fails if a kernel has, and no call has said so yet.
 status space_wait(kpl_space *space, const volatile uint32_t *flag);
-// The same between fence events, as tools see any wait for a result.
+// The same for a caller that can report nothing. A kernel's failure is kept for the next that can.
+status space_drain(kpl_space *space, const volatile uint32_t *flag);
+// As space_wait, between fence events, as tools see any wait for a result.
 status space_fence(kpl_space *space, const char *label, const volatile uint32_t *flag);
 // Returns `result`; to a crash on a GPU it adds the kernels that may have caused it.
 status space_explain(kpl_space *space, status result);

@@ -70,15 +70,15 @@ const algorithm_form algorithm_forms[] = {{"all_of", "ru"},
                                           {"transform_inclusive_scan", "rw+u[o"},
                                           {"transform_exclusive_scan", "rwo+u"},
                                           {"adjacent_difference", "rw[-"},
+                                          {"sort", "w[<"},
+                                          {"sort_by_key", "ww[<"},
+                                          {"lower_bound", "rv[<"},
+                                          {"upper_bound", "rv[<"},
                                           // Only for whole views.
-                                          {"sort", NULL},
-                                          {"sort_by_key", NULL},
                                           {"stable_partition", NULL},
                                           {"gather", NULL},
                                           {"scatter", NULL},
                                           {"reduce_by_key", NULL},
-                                          {"lower_bound", NULL},
-                                          {"upper_bound", NULL},
                                           {NULL, NULL}};
 
 const char *algorithm_name(const char *word) {

@@ -69,13 +69,15 @@ typedef struct built_in {
 static const built_in rows[] = {
     {"kpl_extent kpl_begin kpl_end kpl_size kpl_len", GIVES_SHAPE},
     {"kpl_min kpl_max kpl_abs abs kpl_team_sum kpl_team_prod kpl_team_min kpl_team_max kpl_team_scan kpl_vector_sum "
-     "kpl_vector_min kpl_vector_max",
+     "kpl_vector_prod kpl_vector_min kpl_vector_max",
      GIVES_COMMON},
-    {"kpl_ref kpl_team_broadcast", GIVES_FIRST},
+    {"kpl_ref kpl_team_broadcast kpl_vector_broadcast", GIVES_FIRST},
     {"kpl_at kpl_atomic_add kpl_atomic_sub kpl_atomic_min kpl_atomic_max kpl_atomic_and kpl_atomic_or kpl_atomic_xor "
      "kpl_atomic_load kpl_atomic_exchange kpl_atomic_compare_exchange",
      GIVES_ELEMENT},
-    {"kpl_slice kpl_subspan", GIVES_SPAN},
+    {"kpl_slice kpl_subspan kpl_span", GIVES_SPAN},
+    {"kpl_league_rank kpl_team_rank kpl_team_size kpl_lower_bound kpl_upper_bound kpl_map_find", GIVES_INT64},
+    {"kpl_map_insert kpl_map_erase", GIVES_INT},
     {"isnan isinf isfinite isnormal signbit ilogb ilogbf printf kpl_team_all kpl_team_any kpl_rand_int32 kpl_popcount "
      "INT32_C",
      GIVES_INT},
@@ -236,6 +238,12 @@ static const c_type *type_of_sum(const node *first, bool is_real) {
   return sum ? sum : &unknown_type;
 }
 
+static int rank_of_slice(const node *call) {
+  int rank = 0;
+  EACH_CHILD (pick, call) rank += is_op(pick, NODE_NAME, "KPL_ALL");
+  return (int)max64(rank, 1);
+}
+
 static const c_type *result_type(arena *arena, const node *call, result_rule rule) {
   const node *first = call->child->next;
   const c_type *of_first = first ? first->type : &unknown_type;
@@ -251,7 +259,7 @@ static const c_type *result_type(arena *arena, const node *call, result_rule rul
   case GIVES_COMMON: return type_of_sum(first, false);
   case GIVES_FIRST: return of_first;
   case GIVES_ELEMENT: return element_type(of_first);
-  default: return derive_type(arena, C_REF, element_type(of_first), 1);
+  default: return derive_type(arena, C_REF, element_type(of_first), rank_of_slice(call));
   }
 }
 

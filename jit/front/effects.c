@@ -4,6 +4,7 @@
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
 #include "jit/front/mistakes.h"
+#include "jit/front/misuses.h"
 #include "jit/front/parser.h"
 #include "jit/front/types.h"
 #include "jit/front/unparsed.h"
@@ -97,7 +98,9 @@ static void reach(reader *reader, node *root, node_list *waiting) {
     const bool loops = is_loop(at) && !at->is_dead;
     effects->has_loop |= loops;
     effects->body_has_loop |= loops && root == syntax->body;
+    if (same_string(built_in_called(at), "kpl_abort")) PUSH(reader->arena, &effects->aborts, at);
     note_mistake_in(reader, syntax, at);
+    refuse_misuse(reader, syntax, at);
   }
 }
 
@@ -155,7 +158,7 @@ static void note_argument(reader *reader, const node *node) {
   const bool is_called = node->parent->kind == NODE_CALL && node->parent->child == node;
   if (node->kind == NODE_ELEMENT) return note_access(reader, node);
   if (node->kind == NODE_LISTED || parameter->kind->is_array) note_list_access(reader, node);
-  if (node->usage == USED_FOR_SHAPE) return;
+  if (node->usage == USED_FOR_SHAPE || has_role(parameter, REDUCER_ROLE)) return;
   if (parameter->kind->is_value) return note_usage(effect, USED_AS_VALUE);
   note_usage(effect, node->kind == NODE_LISTED && is_called ? node->usage : ADDRESS_TAKEN);
 }
@@ -173,14 +176,21 @@ static void check_dimension(reader *reader, const node *call) {
                       parameter->name, parameter->traits.rank, d));
 }
 
+// An abort's own arguments are worked out only by the first item that comes to it. Any call may lead to a library's.
+static bool may_end_item(const effects *effects, const node *at) {
+  if (is_op(at, NODE_JUMP, "return") || same_string(built_in_called(at), "kpl_abort")) return true;
+  return effects->aborts.count && at->kind == NODE_CALL && !*built_in_called(at) && at->child->kind != NODE_LISTED;
+}
+
 // A `switch` can jump to a label under a condition that is always false.
-static int find_first_exit(const node *body) {
+static int find_first_exit(const effects *effects) {
+  const node *body = effects->syntax->body;
   int first = body->last + 1, first_live = first;
   bool has_dead_label = false;
   WALK (at, body) {
     if (is_op(at, NODE_JUMP, "goto")) return body->first;
     has_dead_label |= at->kind == NODE_LABEL && at->is_dead;
-    if (!is_op(at, NODE_JUMP, "return")) continue;
+    if (!may_end_item(effects, at)) continue;
     first = (int)min64(first, at->first);
     if (!at->is_dead) first_live = (int)min64(first_live, at->first);
   }
@@ -191,7 +201,7 @@ static void read_body(reader *reader) {
   effects *effects = reader->effects;
   const node *body = effects->syntax->body;
   effects->arguments = arena_allocate(reader->arena, reader->signature->parameters.count * sizeof *effects->arguments);
-  effects->first_exit = find_first_exit(body);
+  effects->first_exit = find_first_exit(effects);
   WALK (at, body) {
     if (at->is_unevaluated) continue;
     if (at->loop) PUSH(reader->arena, &effects->loops, at->loop);

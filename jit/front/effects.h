@@ -52,12 +52,13 @@ typedef struct effects {
   ARRAY(list_access) list_accesses;
   argument_effect *arguments; // by parameter
   ARRAY(const loop *) loops;  // of the body
-  int first_exit;             // the token of the body's first `return`; or its start, if it has a `goto`
+  int first_exit;             // the token at which an item may first end; or the body's start, if it has a `goto`
   ARRAY(fold) folds;
   int accumulator_mentions; // in the body
   bool accumulator_escapes;
 
   // Of the body and all that it reaches.
+  ARRAY(const node *) aborts; // the calls of kpl_abort
   int64_t words;
   bool has_loop, body_has_loop; // one that is marked for unrolling does not count
   bool has_unroll_hint;
@@ -75,6 +76,10 @@ static inline bool is_understood(const effects *effects) { return !effects->doub
 bool reaches_word(const effects *effects, const char *name, size_t length);
 static inline bool reaches(const effects *effects, const char *name) {
   return reaches_word(effects, name, strlen(name));
+}
+// Whether the code can fail its launch, checked or not.
+static inline bool may_fail(const effects *effects) {
+  return reaches(effects, "kpl_abort") || reaches(effects, "kpl_push") || reaches(effects, "kpl_map_insert");
 }
 // Whether every item runs a node of the body, at every count of the loops around it.
 bool is_certain(const effects *effects, const node *node);

@@ -101,7 +101,7 @@ static void find_context(node *at) {
     if (!is_first) at->enclosing = parent;
     // Only the statement of a `for` may be sure to run, which depends on its bounds.
     at->is_conditional |= !is_first && (parent->kind != NODE_FOR || at->next);
-    at->in_vector_for |= !at->next && same_string(parent->op, "KPL_VECTOR_FOR");
+    at->in_vector_for |= !at->next && parent->kind == NODE_TEAM_FOR && strstr(parent->op, "VECTOR");
     break;
   default: break;
   }

@@ -34,7 +34,8 @@ static const char *operation_on(const signature *signature, const syntax *syntax
   FOR_EACH (leaf, signature->leaves) {
     const bool is_pair = leaf->operation && same_string(leaf->operation, "minmax") && target->kind == NODE_MEMBER;
     const char *rest = follow(syntax, is_pair ? target->child : target, leaf->path);
-    if (rest && !*rest) return is_pair ? syntax->tokens.items[target->at + 1].word->text : leaf->operation;
+    if (rest && !*rest && !leaf->owner)
+      return is_pair ? syntax->tokens.items[target->at + 1].word->text : leaf->operation;
   }
   return NULL;
 }
@@ -44,7 +45,8 @@ static const char *operation_on(const signature *signature, const syntax *syntax
 static bool has_effect(const node *node) {
   const bool is_pure_call =
       node->kind != NODE_CALL ||
-      (*built_in_called(node) && !strstr(built_in_called(node), "rand") && !strstr(built_in_called(node), "atomic"));
+      (*built_in_called(node) && !strstr(built_in_called(node), "rand") &&
+       !starts_with(built_in_called(node), "kpl_map_") && !strstr(built_in_called(node), "atomic"));
   return node->kind == NODE_ASSIGN || node->kind == NODE_STEP || !is_pure_call;
 }
 

@@ -104,7 +104,8 @@ static node *parse_while(parser *parser) {
   return made;
 }
 
-// team-for = ( "KPL_TEAM_FOR" | "KPL_VECTOR_FOR" ) "(" word "," assignment "," assignment ")" statement
+// team-for = ( "KPL_TEAM_FOR" | "KPL_VECTOR_FOR" | "KPL_TEAM_VECTOR_FOR" ) "(" word "," assignment "," assignment ")"
+// statement
 static node *parse_team_for(parser *parser) {
   node *made = open_statement(parser, NODE_TEAM_FOR);
   expect(parser, "(");
@@ -116,6 +117,31 @@ static node *parse_team_for(parser *parser) {
     add_child(made, parse_assignment(parser));
   }
   expect(parser, ")");
+  add_child(made, parse_statement(parser));
+  close_scope(parser);
+  return made;
+}
+
+// team-fold = ( "KPL_TEAM_REDUCE" | ... ) "(" word "," name "," word "," assignment "," assignment ")" statement
+static node *parse_team_fold(parser *parser) {
+  node *made = open_statement(parser, NODE_TEAM_FOR);
+  expect(parser, "(");
+  word *result = expect_name(parser);
+  expect(parser, ",");
+  const c_type *type = add_child(made, parse_assignment(parser))->type;
+  expect(parser, ",");
+  word *counter = expect_name(parser);
+  for (int bound = 0; bound < 2; bound++) {
+    expect(parser, ",");
+    add_child(made, parse_assignment(parser));
+  }
+  expect(parser, ")");
+  declare(parser, result, SYMBOL_VARIABLE, type)->is_changed = true;
+  open_scope(parser);
+  made->symbol = declare(parser, counter, SYMBOL_VARIABLE, C_INT64);
+  made->symbol->is_changed = true;
+  if (strstr(made->op, "SCAN"))
+    declare(parser, word_for(parser->reader, "final"), SYMBOL_VARIABLE, c_number(C_BOOL, 1))->is_changed = true;
   add_child(made, parse_statement(parser));
   close_scope(parser);
   return made;
@@ -170,7 +196,8 @@ static node *parse_by_first_token(parser *parser) {
       {"switch", parse_switch},
       {"case default", parse_label},
       {"return break continue goto", parse_jump},
-      {"KPL_TEAM_FOR KPL_VECTOR_FOR", parse_team_for},
+      {"KPL_TEAM_FOR KPL_VECTOR_FOR KPL_TEAM_VECTOR_FOR", parse_team_for},
+      {"KPL_TEAM_REDUCE KPL_TEAM_SCAN KPL_VECTOR_REDUCE KPL_VECTOR_SCAN", parse_team_fold},
       {"KPL_SINGLE KPL_MEMBER_SINGLE", parse_single},
       {"KPL_UNROLL KPL_NO_UNROLL KPL_LIGHT", parse_hint},
   };

@@ -36,7 +36,7 @@ typedef enum node_kind {
   NODE_IF,          // the condition, and the two branches
   NODE_SWITCH,      // the value, and the statement
   NODE_FOR,         // the start, the condition, the step and the statement. `while` and `do` are these too
-  NODE_TEAM_FOR,    // lo, hi and the statement of KPL_TEAM_FOR or KPL_VECTOR_FOR
+  NODE_TEAM_FOR,    // any reducer, lo, hi and the statement of KPL_TEAM_FOR, KPL_TEAM_REDUCE or their kin
   NODE_SINGLE,      // the statement of KPL_SINGLE or KPL_MEMBER_SINGLE
   NODE_LABEL,       // a case's value, and the statement
   NODE_JUMP,        // what `return` returns

@@ -3,8 +3,10 @@
 // what a searched table holds besides costs nothing, and may be of any type.
 #include "lua/binding/launch_args.h"
 #include "base/spelling.h"
+#include "lua/binding/containers.h"
 #include "lua/binding/policies.h"
 #include "lua/binding/random.h"
+#include "lua/binding/reducers.h"
 #include "lua/binding/scalars.h"
 #include "lua/binding/views.h"
 
@@ -23,7 +25,13 @@ static bool read_object(lua_State *L, const binding *binding, kpl_arg *arg) {
     *arg = (kpl_arg){arg->name, KPL_ARG_POOL, handle->object, NULL};
   } else if (class == &scratch_class) {
     const scratch_handle *scratch = (const scratch_handle *)handle;
-    *arg = (kpl_arg){arg->name, KPL_ARG_SCRATCH, &scratch->scratch, scratch->type};
+    *arg = (kpl_arg){arg->name, scratch->kind, &scratch->scratch, scratch->type};
+  } else if (class == &scatter_class) {
+    *arg = (kpl_arg){arg->name, KPL_ARG_SCATTER, &((const scatter_handle *)handle)->scatter, NULL};
+  } else if (class == &list_class || class == &map_class) {
+    *arg = (kpl_arg){arg->name, class == &list_class ? KPL_ARG_LIST : KPL_ARG_MAP, handle->object, NULL};
+  } else if (class == &reducer_class) {
+    *arg = (kpl_arg){arg->name, KPL_ARG_REDUCER, handle->object, NULL};
   } else {
     return false;
   }
@@ -62,7 +70,10 @@ bool read_arg(lua_State *L, const binding *binding, kpl_arg *arg, plain_value *p
 static _Noreturn void refuse_arg(lua_State *L, const char *name, const char *expected) {
   const handle_class *class = class_of(L, -1);
   if (class == &view_class) held_view(L, lua_touserdata(L, -1));
-  if (class == &scalar_class || class == &pool_class || class == &scratch_class) check_handle(L, -1, class, name);
+  const handle_class *const others[] = {&scalar_class,  &pool_class, &scratch_class, &reducer_class,
+                                        &scatter_class, &list_class, &map_class};
+  for (int n = 0; n < COUNT_OF(others); n++)
+    if (class == others[n]) check_handle(L, -1, class, name);
   raise_expected(L, -2, lua_pushfstring(L, "argument '%s'", name), expected);
 }
 
@@ -307,7 +318,8 @@ static void bind_value(const search *search, int n, int type) {
   }
   if (name->is_optional) return;
   if (type != LUA_TTABLE)
-    refuse_arg(L, name->path, "a view, number, boolean, typed scalar, random pool, scratch, record or list");
+    refuse_arg(L, name->path,
+               "a view, number, boolean, typed scalar, random pool, scratch, reducer, container, record or list");
   if (lua_rawequal(L, at, -1))
     raise_error(L,
                 "argument '%s' is a record, and the body must name its fields; to pass it whole, make it a struct (see "

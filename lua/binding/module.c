@@ -1,6 +1,7 @@
 // The module: its entry points, its settings, and the Lua files that are built into it.
 #include "lua/binding/module.h"
 #include "lua/binding/cdata.h"
+#include "lua/binding/containers.h"
 #include "lua/binding/dlpack.h"
 #include "lua/binding/launch.h"
 #include "lua/binding/libraries.h"
@@ -195,9 +196,10 @@ static void open_private(lua_State *L) {
 }
 
 static int push_module(lua_State *L) {
-  static void (*const parts[])(lua_State *) = {
-      open_private,   open_spaces,   open_scalars, open_views, open_memory, open_policies, open_reducers, open_random,
-      open_libraries, open_launches, open_io,      open_cdata, open_tools,  open_algo,     open_mpi};
+  static void (*const parts[])(lua_State *) = {open_private,   open_spaces,   open_scalars,  open_views,
+                                               open_memory,    open_policies, open_reducers, open_random,
+                                               open_libraries, open_launches, open_io,       open_cdata,
+                                               open_tools,     open_algo,     open_mpi,      open_containers};
   static const luaL_Reg functions[] = {{"configure", configure},
                                        {"finalize", finalize},
                                        {"time", read_clock},

@@ -1,5 +1,6 @@
 // Ranges, mdranges and teams, and the scratch memory of teams.
 #include "lua/binding/policies.h"
+#include "lua/binding/containers.h"
 #include "lua/binding/module.h"
 #include "lua/binding/show.h"
 #include "lua/binding/spaces.h"
@@ -7,8 +8,9 @@
 
 typedef struct policy_handle {
   handle handle;
-  kpl_policy policy;   // the user value keeps its space and names alive
+  kpl_policy policy;   // the user value keeps its space, list and names alive
   const handle *space; // if it was given as an object
+  const handle *list;
 } policy_handle;
 
 static const handle_class policy_class;
@@ -16,6 +18,7 @@ static const handle_class policy_class;
 static const kpl_policy *held_policy(lua_State *L, int at, const char *what) {
   const policy_handle *held = check_handle(L, at, &policy_class, what);
   if (held->space) check_current(L, held->space, "policy's space");
+  if (held->list) check_current(L, held->list, "policy's list");
   return &held->policy;
 }
 
@@ -62,15 +65,39 @@ static int finish(lua_State *L, kpl_policy *policy, int options) {
   return 1;
 }
 
+static int finish_range(lua_State *L, kpl_policy *policy, int options) {
+  if (push_option(L, options, "schedule"))
+    policy->dynamic = check_choice(L, -1, "option schedule", (const char *const[]){"static", "dynamic", NULL});
+  if (push_option(L, options, "chunk")) policy->chunk = check_positive(L, -1, "option chunk");
+  return finish(L, policy, options);
+}
+
+static int make_range_over_list(lua_State *L) {
+  take_arguments(L, 2);
+  if (lua_isnil(L, 2)) { // so that there is a list for keep()
+    lua_newtable(L);
+    lua_replace(L, 2);
+  }
+  kpl_policy *policy = push_policy(L, KPL_RANGE, 2, (const char *const[]){"space", "schedule", "chunk", NULL});
+  const handle *list = check_handle(L, 1, &list_class, "the list");
+  ((policy_handle *)lua_touserdata(L, 3))->list = list;
+  policy->list = list->object;
+  lua_pushvalue(L, 1);
+  keep(L, 2);
+  return finish_range(L, policy, 2);
+}
+
 static int make_range(lua_State *L) {
+  if (to_handle(L, 1, &list_class)) return make_range_over_list(L);
   take_arguments(L, 3);
-  kpl_policy *policy = push_policy(L, KPL_RANGE, 3, (const char *const[]){"space", "schedule", "chunk", NULL});
+  kpl_policy *policy = push_policy(L, KPL_RANGE, 3, (const char *const[]){"space", "schedule", "chunk", "step", NULL});
   policy->lo[0] = check_integer(L, 1, "lo");
   policy->hi[0] = check_integer(L, 2, "hi");
-  if (push_option(L, 3, "schedule"))
-    policy->dynamic = check_choice(L, -1, "option schedule", (const char *const[]){"static", "dynamic", NULL});
-  if (push_option(L, 3, "chunk")) policy->chunk = check_positive(L, -1, "option chunk");
-  return finish(L, policy, 3);
+  if (push_option(L, 3, "step")) {
+    policy->step = check_integer(L, -1, "option step");
+    if (!policy->step) raise_error(L, "option step must not be zero");
+  }
+  return finish_range(L, policy, 3);
 }
 
 static void check_rank(lua_State *L, const kpl_policy *policy, const char *what, int64_t count) {
@@ -114,7 +141,9 @@ static int make_team(lua_State *L) {
   kpl_policy *policy = push_policy(L, KPL_TEAM, 3, (const char *const[]){"space", "vector_length", NULL});
   policy->hi[0] = check_integer(L, 1, "the league size");
   if (!lua_isnil(L, 2) && !is_word(L, 2, WORD_AUTO)) policy->team_size = check_positive(L, 2, "the team size");
-  policy->vector_length = push_option(L, 3, "vector_length") ? check_positive(L, -1, "option vector_length") : 1;
+  policy->vector_length = 1;
+  if (push_option(L, 3, "vector_length"))
+    policy->vector_length = is_word(L, -1, WORD_AUTO) ? KPL_AUTO_LANES : check_positive(L, -1, "option vector_length");
   return finish(L, policy, 3);
 }
 
@@ -126,10 +155,16 @@ static int show_policy(lua_State *L) {
     const char *league = push_count(L, policy->hi[0]);
     const char *members = policy->team_size == KPL_AUTO ? "AUTO" : push_count(L, policy->team_size);
     lua_pushfstring(L, "team: league size %s, team size %s, vector length %s", league, members,
-                    push_count(L, policy->vector_length));
+                    policy->vector_length == KPL_AUTO_LANES ? "AUTO" : push_count(L, policy->vector_length));
+  } else if (policy->list) {
+    lua_pushfstring(L, "range over list '%s'", kpl_list_describe(policy->list)->label);
   } else {
     lua_pushfstring(L, "%s %s", policy->kind == KPL_RANGE ? "range" : "mdrange",
                     push_bounds_text(L, policy->rank, policy->lo, policy->hi));
+  }
+  if (policy->step) {
+    const char *bounds = lua_tostring(L, -1);
+    lua_pushfstring(L, "%s in steps of %s", bounds, push_count(L, policy->step));
   }
   if (policy->space) lua_pushfstring(L, "%s on %s", lua_tostring(L, -1), kpl_space_describe(policy->space)->name);
   return 1;
@@ -137,9 +172,10 @@ static int show_policy(lua_State *L) {
 
 // ---- Scratch ----
 
-static int make_scratch(lua_State *L) {
+static int push_scratch(lua_State *L, kpl_arg_kind kind) {
   take_arguments(L, 3);
   scratch_handle *made = push_handle(L, &scratch_class, sizeof *made);
+  made->kind = kind;
   made->type = check_type(L, 1, "the type");
   made->scratch.rank = check_integers(L, 2, "the shape", made->scratch.extents);
   for (int d = 0; d < made->scratch.rank; d++)
@@ -150,10 +186,13 @@ static int make_scratch(lua_State *L) {
   return 1;
 }
 
+static int make_scratch(lua_State *L) { return push_scratch(L, KPL_ARG_SCRATCH); }
+static int make_member_scratch(lua_State *L) { return push_scratch(L, KPL_ARG_MEMBER_SCRATCH); }
+
 static int show_scratch(lua_State *L) {
   const scratch_handle *held = check_handle(L, 1, &scratch_class, "self");
   const int64_t zeros[KPL_MAX_RANK] = {0};
-  lua_pushfstring(L, "scratch: %s, %s, level %d", held->type->name,
+  lua_pushfstring(L, "%sscratch: %s, %s, level %d", held->kind == KPL_ARG_SCRATCH ? "" : "member ", held->type->name,
                   push_bounds_text(L, held->scratch.rank, zeros, held->scratch.extents), held->scratch.level);
   return 1;
 }
@@ -162,8 +201,12 @@ static const handle_class policy_class = {"policy", (const luaL_Reg[]){{"__tostr
 const handle_class scratch_class = {"scratch", (const luaL_Reg[]){{"__tostring", show_scratch}, {NULL, NULL}}};
 
 void open_policies(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"range", make_range}, {"mdrange", make_mdrange}, {"team", make_team}, {"scratch", make_scratch}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"range", make_range},
+                                       {"mdrange", make_mdrange},
+                                       {"team", make_team},
+                                       {"scratch", make_scratch},
+                                       {"member_scratch", make_member_scratch},
+                                       {NULL, NULL}};
   define_class(L, &policy_class);
   define_class(L, &scratch_class);
   set_functions(L, "kpl.", functions);

@@ -9,6 +9,7 @@ extern const handle_class scratch_class;
 typedef struct scratch_handle {
   handle handle;
   const kpl_type *type;
+  kpl_arg_kind kind; // for a team, or for each member
   kpl_scratch scratch;
 } scratch_handle;
 

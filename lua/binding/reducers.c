@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-static const handle_class reducer_class;
-
 const kpl_reducer *check_reducer(lua_State *L, int at, const char *what) {
   return ((handle *)check_handle(L, at, &reducer_class, what))->object;
 }
@@ -78,7 +76,7 @@ static int show_reducer(lua_State *L) {
   return 1;
 }
 
-static const handle_class reducer_class = {"reducer", (const luaL_Reg[]){{"__tostring", show_reducer}, {NULL, NULL}}};
+const handle_class reducer_class = {"reducer", (const luaL_Reg[]){{"__tostring", show_reducer}, {NULL, NULL}}};
 
 void open_reducers(lua_State *L) {
   static const char *const names[] = {"sum",  "prod", "min",    "max",    "land",  "lor",

@@ -5,6 +5,8 @@
 #include "lua/binding/binding.h"
 
 const kpl_reducer *to_reducer(lua_State *L, int at);
+extern const handle_class reducer_class;
+
 const kpl_reducer *check_reducer(lua_State *L, int at, const char *what);
 
 // Adds its part to the kpl table, which is on top of the stack.

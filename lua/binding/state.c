@@ -309,6 +309,13 @@ static void warn(void *data, const char *text) {
   fprintf(stderr, "%s\n", text);
 }
 
+static void fail(void *data, const char *text) {
+  binding *binding = data;
+  if (binding->exit_status) *binding->exit_status = EXIT_FAILURE;
+  fflush(stdout);
+  fprintf(stderr, "kpl: %s\n", text);
+}
+
 // ---- The engine's life ----
 
 static void make_engine_tables(lua_State *L) {
@@ -336,7 +343,7 @@ kpl_status start_engine(lua_State *L) {
   binding->L = L;
   luaL_checkstack(L, 4, NULL);
   make_engine_tables(L);
-  const kpl_hooks hooks = {sizeof hooks, binding, locate, reclaim, report, warn};
+  const kpl_hooks hooks = {sizeof hooks, binding, locate, reclaim, report, warn, fail};
   kpl_engine *engine = NULL;
   kpl_status status = kpl_engine_create(&hooks, &engine);
   note_setting(binding, "checked", getenv("KPL_CHECKED"));

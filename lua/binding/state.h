@@ -34,6 +34,7 @@ typedef struct binding {
   const void *view_metatable;
   int slots[SLOT_COUNT];       // references into the registry
   const char *const *settings; // NULL, or keys and values for every new engine, and then NULL
+  int *exit_status;            // the command's, which a kernel that fails at the very end must still change; or NULL
   struct loan *loans;          // views that other libraries hold
   unsigned loans_seen;
 } binding;

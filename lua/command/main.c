@@ -58,13 +58,18 @@ static int load_file(lua_State *L) {
 }
 
 // The process is about to end, so no call that this one interrupts will go on.
+static int late_status = EXIT_SUCCESS;
+
+// Returns whether a kernel turned out to have failed.
 static int stop_for_exit(lua_State *L) {
   if (binding_of(L)->callback_depth == 0 && !binding_of(L)->closing) stop_engine(L);
-  return 0;
+  lua_pushboolean(L, late_status != EXIT_SUCCESS);
+  return 1;
 }
 
 static int run(lua_State *L, const command_line *line) {
   binding_of(L)->settings = line->settings;
+  binding_of(L)->exit_status = &late_status;
   explain_crashes(binding_of(L));
   catch_interrupts(L, binding_of(L));
   const kpl_status started = line->settings[0] ? start_engine(L) : KPL_OK;
@@ -117,7 +122,7 @@ static int run_lua(command_line *line) {
   explain_crashes(NULL);
   catch_interrupts(NULL, NULL);
   lua_close(L);
-  return status;
+  return status != EXIT_SUCCESS ? status : late_status;
 }
 
 int main(int count, char **words) {

@@ -27,7 +27,7 @@ local function finalize_on_exit(stop)
     if status ~= nil and type(status) ~= "boolean" and not tonumber(status) then
       private.raise("os.exit: the status must be a number or a boolean, not " .. private.describe(status))
     end
-    if not close then stop() end
+    if not close and stop() and (status == nil or status == true or status == 0) then status = 1 end
     exit(status, close)
   end)
 end

@@ -84,13 +84,17 @@ static void fail(const char *problem) { fail_with(SIM_LAUNCH_FAILED, problem); }
 static uint64_t own_lane(void) { return 1ull << run.port->lane; }
 static void yield(void) { fibre_switch(&run.thread->context, &run.scheduler); }
 
-static void thread_main(void) {
-  run.launch->function->kernel->call(run.parameters);
+static void thread_exit(void) {
   if (*(const uint64_t *)run.thread->stack) fail("a thread overflowed its stack");
   run.warp->live &= ~own_lane();
   run.idle_turns = 0;
   spare_stacks[spare_count++] = run.thread->stack;
   yield();
+}
+
+static void thread_main(void) {
+  run.launch->function->kernel->call(run.parameters);
+  thread_exit();
 }
 
 static unsigned thread_barrier(int vote) {
@@ -271,8 +275,12 @@ sim_status sim_run_grid(const sim_launch *launch, void **parameters) {
   run.thread_count = size.x * size.y * size.z;
   run.warp_count = (run.thread_count + sim_machine.width - 1) / sim_machine.width;
   run.random = launch_count;
-  *run.port = (struct sim_port){
-      .block_size = size, .grid_size = grid, .barrier = thread_barrier, .meet = thread_meet, .pause = thread_pause};
+  *run.port = (struct sim_port){.block_size = size,
+                                .grid_size = grid,
+                                .barrier = thread_barrier,
+                                .meet = thread_meet,
+                                .pause = thread_pause,
+                                .exit = thread_exit};
 
   catch_signals();
   run_blocks((uint64_t)grid.x * grid.y * grid.z);

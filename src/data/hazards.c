@@ -82,6 +82,11 @@ status allocation_fence(allocation *allocation, const char *label) {
 
 status allocation_wait(allocation *allocation) { return allocation_fence(allocation, NULL); }
 
+void allocation_drain(allocation *allocation) {
+  for (int n = 0; n < allocation->use_count; n++)
+    if (is_running(allocation->uses[n])) space_drain(allocation->uses[n].space, NULL);
+}
+
 void allocations_forget(kpl_engine *engine, const kpl_space *space) {
   for (allocation *allocation = engine->allocations; allocation; allocation = allocation->next) {
     if (allocation->barrier.space == space) allocation->barrier.space = NULL;

@@ -17,7 +17,9 @@ status allocation_follow(allocation *allocation, kpl_space *space);
 void allocation_lead(allocation *allocation, kpl_space *space);
 // Waits until the host may touch it.
 status allocation_wait(allocation *allocation);
-// The same, and tools see a fence for each wait that it needs.
+// The same for a caller that can report nothing.
+void allocation_drain(allocation *allocation);
+// As allocation_wait, and tools see a fence for each wait that it needs.
 status allocation_fence(allocation *allocation, const char *label);
 void allocations_forget(kpl_engine *engine, const kpl_space *space);
 

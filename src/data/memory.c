@@ -44,7 +44,7 @@ static void allocation_destroy(void *pointer) {
 
   kpl_space *home = allocation->home;
   const bool queues_release = !allocation->lent && allocation->kind == MEMORY_DEVICE;
-  if (!queues_release || allocation_follow(allocation, home) != OK) allocation_wait(allocation);
+  if (!queues_release || allocation_follow(allocation, home) != OK) allocation_drain(allocation);
   if (allocation->release) allocation->release(allocation->owner);
   if (!allocation->lent && allocation->data)
     home->backend->release(home->queue, allocation->kind, allocation->data, held_bytes(allocation));
@@ -230,7 +230,7 @@ status space_workspace(kpl_space *space, workspace_role role, size_t bytes, char
     TRY(allocation_create(engine, "a launch's workspace", rounded, space, memory, FOR_ENGINE, &workspace->allocation));
     space->finished = finished; // a wait to free memory does not cover the launch, which already has its epoch
     workspace->data = workspace->allocation->data;
-    if (role == WORK_COUNTERS && memory == KPL_MEMORY_DEVICE)
+    if (role >= WORK_COUNTERS && memory == KPL_MEMORY_DEVICE)
       TRY(space->backend->set(space->queue, workspace->data, 0, rounded, &engine->error));
     else if (role >= WORK_COUNTERS)
       memset(workspace->data, 0, rounded);

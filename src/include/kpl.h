@@ -3,9 +3,9 @@
 // Errors.   A function that can fail returns a kpl_status, and kpl_error() then has the words. A refused call changes
 //           no data, and the engine stays usable.
 // Threads.  An engine, with everything made from it, is for one thread at a time. Engines share nothing.
-// Owners.   A function that hands out a view, pool, graph or new instance hands out a reference, which kpl_release()
-//           gives back. Types, sources, reducers and default instances live as long as their engine. Strings and
-//           arrays that a function is given are copied or no longer needed when it returns.
+// Owners.   A function that hands out a view, pool, list, map, graph or new instance hands out a reference, which
+//           kpl_release() gives back. Types, sources, reducers and default instances live as long as their engine.
+//           Strings and arrays that a function is given are copied or no longer needed when it returns.
 // Blocking. Work on a CPU is done when its call returns. Work on a GPU is queued, in order within an instance. A
 //           function waits for queued work only where it says so.
 // Options.  A struct of options starts with its size, and only grows; zero always means the default. Write
@@ -32,6 +32,8 @@ typedef struct kpl_source kpl_source;
 typedef struct kpl_reducer kpl_reducer;
 typedef struct kpl_pool kpl_pool;
 typedef struct kpl_graph kpl_graph;
+typedef struct kpl_list kpl_list;
+typedef struct kpl_map kpl_map;
 typedef struct kpl_listener kpl_listener;
 
 // ---- Engines ----
@@ -45,7 +47,7 @@ enum {
   KPL_ERROR_UNAVAILABLE, // a space, compiler or library is not there
   KPL_ERROR_DEVICE,      // a driver failed
   KPL_ERROR_IO,          // a file cannot be read or written
-  KPL_ERROR_KERNEL       // a check inside a kernel failed
+  KPL_ERROR_KERNEL       // a kernel failed a check, or called kpl_abort. A GPU may tell only the next call that waits
 };
 
 // What a language binding lends the engine. Any member may be NULL, and none may unwind through the engine.
@@ -61,6 +63,8 @@ typedef struct kpl_hooks {
   void (*report)(void *data, const char *text);
   // Shows a warning about a kernel, which runs but is almost surely wrong. Each comes once, with no newline at its end.
   void (*warn)(void *data, const char *text);
+  // Shows the error of a kernel that failed after the last call that waited, when the engine is destroyed.
+  void (*fail)(void *data, const char *text);
 } kpl_hooks;
 
 KPL_API const char *kpl_version(void);
@@ -83,7 +87,7 @@ KPL_API kpl_status kpl_clear_cache(kpl_engine *engine);
 // Safe in a signal handler.
 KPL_API const char *kpl_running_kernel(const kpl_engine *engine);
 
-// Count the references to a view, pool, graph or space. Both accept NULL. Queued work keeps what it needs.
+// Count the references to a view, pool, list, map, graph or space. Both accept NULL. Queued work keeps what it needs.
 KPL_API void kpl_retain(void *object);
 KPL_API void kpl_release(void *object);
 
@@ -276,10 +280,44 @@ KPL_API kpl_status kpl_pool_restore(kpl_engine *engine, kpl_pool *pool, const ch
 KPL_API kpl_status kpl_fill_random(kpl_engine *engine, kpl_space *space, kpl_view *view, kpl_pool *pool, const void *lo,
                                    const void *hi);
 
+// ---- Lists and hash maps ----
+// Kernels fill these. One that is full fails the launch, as kpl_abort does.
+
+// Only the capacity changes.
+typedef struct kpl_container_facts {
+  const char *label;
+  const kpl_type *key_type; // NULL for a list
+  const kpl_type *type;     // of the items or the values; NULL for a set
+  kpl_space *space;         // the default instance of the device that holds it
+  int64_t capacity;
+} kpl_container_facts;
+
+// `label` and `space` may be NULL.
+KPL_API kpl_status kpl_list_create(kpl_engine *engine, const char *label, const kpl_type *type, int64_t capacity,
+                                   kpl_space *space, kpl_list **list);
+KPL_API const kpl_container_facts *kpl_list_describe(const kpl_list *list);
+// Is queued, and may be recorded.
+KPL_API kpl_status kpl_list_clear(kpl_engine *engine, kpl_list *list);
+// These wait. The view shares the list's memory, until the list grows.
+KPL_API kpl_status kpl_list_size(kpl_engine *engine, kpl_list *list, int64_t *size);
+KPL_API kpl_status kpl_list_view(kpl_engine *engine, kpl_list *list, kpl_view **view);
+// Keeps the items, and never shrinks. A graph that was recorded before it grew can no longer be launched.
+KPL_API kpl_status kpl_list_reserve(kpl_engine *engine, kpl_list *list, int64_t capacity);
+
+// The same for a map, whose keys are integers. A NULL `type` makes a set.
+KPL_API kpl_status kpl_map_create(kpl_engine *engine, const char *label, const kpl_type *key_type, const kpl_type *type,
+                                  int64_t capacity, kpl_space *space, kpl_map **map);
+KPL_API const kpl_container_facts *kpl_map_describe(const kpl_map *map);
+KPL_API kpl_status kpl_map_clear(kpl_engine *engine, kpl_map *map);
+KPL_API kpl_status kpl_map_size(kpl_engine *engine, kpl_map *map, int64_t *size);
+// New views, sorted by key. Either may be NULL. It waits.
+KPL_API kpl_status kpl_map_entries(kpl_engine *engine, kpl_map *map, kpl_view **keys, kpl_view **values);
+KPL_API kpl_status kpl_map_reserve(kpl_engine *engine, kpl_map *map, int64_t capacity);
+
 // ---- Launches ----
 
 typedef enum kpl_policy_kind { KPL_RANGE, KPL_MDRANGE, KPL_TEAM } kpl_policy_kind;
-enum { KPL_AUTO = 0 };
+enum { KPL_AUTO = 0, KPL_AUTO_LANES = -1 }; // for a team size; for a vector length
 
 typedef struct kpl_policy {
   size_t size;
@@ -289,21 +327,28 @@ typedef struct kpl_policy {
   kpl_space *space;
   const char *names[KPL_MAX_RANK]; // of an mdrange's indices
   int64_t team_size, vector_length;
-  bool dynamic; // this and the rest are hints, which never change a result
+  bool dynamic; // this and the next two are hints, which never change a result
   int64_t chunk, tile[KPL_MAX_RANK];
+  int64_t step;   // of a range, which may be negative; 0 means 1
+  kpl_list *list; // makes a range run over the items that this holds when the launch starts, in place of `lo` and `hi`
 } kpl_policy;
 
 // Every launch checks its policy too.
 KPL_API kpl_status kpl_policy_check(kpl_engine *engine, const kpl_policy *policy);
 
 typedef enum kpl_arg_kind {
-  KPL_ARG_VIEW,     // `value` is a kpl_view
-  KPL_ARG_SCALAR,   // `value` points to a `type`
-  KPL_ARG_CONSTANT, // the same, fixed at compile time
-  KPL_ARG_POOL,     // `value` is a kpl_pool
-  KPL_ARG_SCRATCH,  // `value` is a kpl_scratch, whose elements are of `type`
-  KPL_ARG_NUMBERS,  // `value` is a kpl_arg_list of doubles
-  KPL_ARG_VIEWS     // `value` is a kpl_arg_list of pointers to views, all of one type and rank
+  KPL_ARG_VIEW,           // `value` is a kpl_view
+  KPL_ARG_SCALAR,         // `value` points to a `type`
+  KPL_ARG_CONSTANT,       // the same, fixed at compile time
+  KPL_ARG_POOL,           // `value` is a kpl_pool
+  KPL_ARG_SCRATCH,        // `value` is a kpl_scratch, whose elements are of `type`
+  KPL_ARG_NUMBERS,        // `value` is a kpl_arg_list of doubles
+  KPL_ARG_VIEWS,          // `value` is a kpl_arg_list of pointers to views, all of one type and rank
+  KPL_ARG_REDUCER,        // `value` is a kpl_reducer, for KPL_TEAM_REDUCE and its kin
+  KPL_ARG_MEMBER_SCRATCH, // as KPL_ARG_SCRATCH, but each member has its own
+  KPL_ARG_SCATTER,        // `value` is a kpl_scatter
+  KPL_ARG_LIST,           // `value` is a kpl_list
+  KPL_ARG_MAP             // `value` is a kpl_map
 } kpl_arg_kind;
 
 typedef struct kpl_arg_list {
@@ -315,6 +360,12 @@ typedef struct kpl_scratch {
   int level, rank;
   int64_t extents[KPL_MAX_RANK];
 } kpl_scratch;
+
+// A view that the body only adds to. It holds the sums when the launch ends.
+typedef struct kpl_scatter {
+  size_t size;
+  kpl_view *view;
+} kpl_scatter;
 
 // A name with dots, such as "gas.gamma", is a field of a record. An argument that the body never reaches is not passed,
 // and does not count towards KPL_MAX_ARGS; but a pool still counts the launch.

@@ -10,9 +10,18 @@
 #include <stdlib.h>
 
 static const argument_kind *const argument_kinds[] = {
-    [KPL_ARG_VIEW] = &view_kind,       [KPL_ARG_SCALAR] = &scalar_kind,   [KPL_ARG_CONSTANT] = &constant_kind,
-    [KPL_ARG_POOL] = &pool_kind,       [KPL_ARG_SCRATCH] = &scratch_kind, [KPL_ARG_NUMBERS] = &numbers_kind,
+    [KPL_ARG_VIEW] = &view_kind,
+    [KPL_ARG_SCALAR] = &scalar_kind,
+    [KPL_ARG_CONSTANT] = &constant_kind,
+    [KPL_ARG_POOL] = &pool_kind,
+    [KPL_ARG_SCRATCH] = &scratch_kind,
+    [KPL_ARG_NUMBERS] = &numbers_kind,
     [KPL_ARG_VIEWS] = &view_list_kind,
+    [KPL_ARG_REDUCER] = &team_reducer_kind,
+    [KPL_ARG_MEMBER_SCRATCH] = &scratch_kind,
+    [KPL_ARG_SCATTER] = &scatter_kind,
+    [KPL_ARG_LIST] = &list_kind,
+    [KPL_ARG_MAP] = &map_kind,
 };
 
 // ---- Choosing ----
@@ -205,10 +214,13 @@ status inspect_arguments(launch_state *state) {
     TRY(argument->kind->inspect(state, argument));
     view_count += argument->view != NULL;
     has_list |= argument->kind->in_kernel.is_list;
+    state->has_extra_steps |= argument->kind->settle || argument->kind->finish;
   }
   if (view_count > 1) find_overlaps(state, view_count);
   for (argument *argument = first; has_list && argument < end; argument++)
     if (argument->view && lists_overlap(state, argument->view)) argument->traits.exclusive = false;
+  for (argument *argument = first; state->has_extra_steps && argument < end; argument++)
+    if (argument->kind->settle) TRY(argument->kind->settle(state, argument));
   return OK;
 }
 
@@ -220,6 +232,12 @@ status pack_arguments(launch_state *state) {
     words += argument->words;
   }
   state->command.dispatch.params_size = (words - state->packed_args) * sizeof *words;
+  return OK;
+}
+
+status finish_arguments(launch_state *state) {
+  for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++)
+    if (argument->kind->finish) TRY(argument->kind->finish(state, argument));
   return OK;
 }
 

@@ -16,16 +16,22 @@ typedef struct argument_kind {
   status (*skip)(launch_state *state, const kpl_arg *given);
   // Checks the value, and sets the argument's type, traits and words. It changes nothing outside the launch.
   status (*inspect)(launch_state *state, argument *argument);
+  // Makes the choices that depend on the other arguments, once all have been inspected. May be NULL.
+  status (*settle)(launch_state *state, argument *argument);
   // Fills the argument's words, and records its use by the launch. May be NULL.
   status (*pack)(launch_state *state, const argument *argument, int64_t *words);
+  // Queues what must follow the kernel, even one that fails. May be NULL.
+  status (*finish)(launch_state *state, const argument *argument);
   // Names it in the report of a bad index. May be NULL.
   void (*describe)(const argument *argument, char *words, size_t capacity);
 } argument_kind;
 
-extern const argument_kind view_kind, scalar_kind, constant_kind, pool_kind, scratch_kind, numbers_kind, view_list_kind;
+extern const argument_kind view_kind, scalar_kind, constant_kind, pool_kind, scratch_kind, numbers_kind, view_list_kind,
+    team_reducer_kind, scatter_kind, list_kind, map_kind;
 
 status inspect_arguments(launch_state *state);
 status pack_arguments(launch_state *state);
+status finish_arguments(launch_state *state);
 status skip_unused_arguments(launch_state *state);
 // Whether any bound view, listed or not, overlaps this one.
 bool arguments_overlap(const launch_state *state, const kpl_view *view);
@@ -37,6 +43,10 @@ static inline const kpl_type *type_given(const kpl_arg *given) { return given->t
 bool is_unused(const launch_state *state, const kpl_arg *given);
 // Whether a kernel of this launch can be given the view.
 status check_view_argument(const launch_state *state, const kpl_view *view, const char *name);
+
+// What a view's kind does, for the kinds that hold a view.
+status inspect_view(launch_state *state, argument *argument, const kpl_view *view);
+status pack_view(launch_state *state, const argument *argument, int64_t *words);
 
 // What declare_shape() declares. NULL `strides` are those of C order, and NULL `begins` are zeros.
 enum { WORDS_A_DIMENSION = 3 };

@@ -40,12 +40,20 @@ static status run_paced(kpl_space *space, const command *command) {
   return OK;
 }
 
+static status run_over_list(kpl_space *space, const command *whole) {
+  command part = *whole;
+  part.length = NULL;
+  part.items = part.dispatch.host.end = min64(whole->dispatch.host.end, *whole->length);
+  return part.items ? command_run(space, &part) : OK;
+}
+
 status command_run(kpl_space *space, const command *command) {
   const backend *backend = space->backend;
   error *error = &space->object.engine->error;
   const bool is_gpu = space->facts.is_gpu;
   switch (command->kind) {
   case DO_LAUNCH:
+    if (UNLIKELY(command->length) && !is_gpu) return run_over_list(space, command);
     if (!is_gpu && command->pace && command->dispatch.host.threads > 1) return run_paced(space, command);
     return space_explain(space, backend->launch(space->queue, &command->dispatch, error));
   case DO_COPY:

@@ -20,6 +20,7 @@ typedef struct command {
   dispatch dispatch; // of a check, only the parameters, which are a fault's context
   pace *pace;        // if set, a host launch of so few `items` that a fork would not repay itself runs on this thread
   int64_t items;
+  const int64_t *length; // if set, a host launch has no more units than this says when it starts
   void *to;
   const void *from;
   size_t bytes;

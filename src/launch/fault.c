@@ -1,26 +1,31 @@
 // Turns what a kernel recorded about a fault into an error at the user's line.
+//
+// A CPU's launch, or a checked one, looks for a fault as soon as its kernel ends. Any other launch on a GPU does not
+// wait. Its fault stays in pinned memory, with the address of an origin that says which launch it was, until some call
+// waits for the instance.
 #include "src/launch/fault.h"
 #include "jit/diagnose.h"
+#include "src/data/containers.h"
+#include "src/launch/abort_message.h"
 #include "src/launch/arguments.h"
 #include "src/launch/kernel.h"
 
 #include <inttypes.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 // What the report of a fault needs to know about the launch. A graph keeps a copy, so it holds no view.
 typedef struct fault_context {
   const kernel *kernel;
-  kpl_fault *fault;
-  kpl_counters *counters;
   char label[128];
   char arguments[KPL_MAX_ARGS][128];
 } fault_context;
 
 // Returns the bytes of it that are in use.
-static size_t make_context(launch_state *state, fault_context *context) {
+static size_t make_context(launch_state *state, const char *label, fault_context *context) {
   context->kernel = state->kernel;
-  snprintf(context->label, sizeof context->label, "%.120s", launch_label(state));
+  snprintf(context->label, sizeof context->label, "%.120s", label);
   for (int n = 0; n < state->argument_count; n++) {
     const argument *argument = &state->arguments[n];
     context->arguments[n][0] = '\0';
@@ -29,19 +34,71 @@ static size_t make_context(launch_state *state, fault_context *context) {
   return offsetof(fault_context, arguments) + state->argument_count * sizeof *context->arguments;
 }
 
-status submit_fault_check(launch_state *state) {
+// ---- Before and after a kernel ----
+
+static bool fails_late(const launch_state *state) { return on_gpu(state) && !state->traits.checked; }
+
+// Of the labels that a late report may show.
+static digest origin_key(const launch_state *state, const char *label) {
+  digest key = digest_of(label, strlen(label));
+  for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++) {
+    const parameter_role role = argument->kind->in_kernel.role;
+    if (role != LIST_ROLE && role != MAP_ROLE) continue;
+    const char *name = ((const container *)argument->given->value)->facts.label;
+    key = digest_of((digest[]){key, digest_of(name, strlen(name))}, 2 * sizeof key);
+  }
+  return key;
+}
+
+// An origin is a context that its kernel keeps. Labels may be numbered without end, so past a limit the launches of a
+// kernel share one, which has no label.
+static status find_origin(launch_state *state) {
+  enum { MAX_ORIGINS = 1024 };
+  table *origins = &state->kernel->origins;
+  const char *label = state->launch->label ? state->launch->label : "";
+  digest key = origin_key(state, label);
+  const bool is_shared = origins->count >= MAX_ORIGINS && !table_find(origins, key);
+  if (is_shared) key = (digest){0};
+  state->plan.origin = table_find(origins, key);
+  if (state->plan.origin) return OK;
   fault_context context;
-  const size_t size = make_context(state, &context);
-  context.fault = state->plan.fault;
-  context.counters = state->plan.counters;
+  const size_t size = make_context(state, is_shared ? "" : label, &context);
+  for (int n = 0; is_shared && n < state->argument_count; n++)
+    context.arguments[n][strcspn(context.arguments[n], " ")] = '\0';
+  void *origin = malloc(size);
+  if (!origin || !table_insert(origins, key, origin)) {
+    free(origin);
+    return NO_MEMORY_IN(state->engine);
+  }
+  state->plan.origin = memcpy(origin, &context, size);
+  return OK;
+}
+
+status prepare_for_faults(launch_state *state) {
+  kpl_plan *plan = &state->plan;
+  TRY(space_workspace(state->space, WORK_FAULT, sizeof *plan->fault, (char **)&plan->fault));
+  TRY(space_workspace(state->space, WORK_FAULT_COUNTERS, sizeof *plan->counters, (char **)&plan->counters));
+  return fails_late(state) ? find_origin(state) : OK;
+}
+
+status submit_fault_check(launch_state *state) {
+  const bool is_over = !on_gpu(state) && !state->engine->recording;
+  if (fails_late(state) || (is_over && state->plan.fault->kind == KPL_NO_FAULT)) return OK;
+  fault_context context;
+  const size_t size = make_context(state, launch_label(state), &context);
   return command_submit(state->space,
                         &(command){.kind = DO_CHECK, .dispatch = {.params = &context, .params_size = size}});
 }
 
+// ---- Words ----
+
 // A view of a list has its place in the list, from 1, above the list's number.
 static void describe_view(const fault_context *context, const kpl_fault *fault, text *words) {
+  if (fault->view == INT32_MIN)
+    return text_printf(words, "a span over an array, which is %s",
+                       phrase_of_bounds(fault->begin, fault->extent, fault->rank).text);
   const int id = fault->view < 0 ? ~fault->view : fault->view;
-  if (fault->view < 0) text_put(words, "a span of ");
+  if (fault->view < 0) text_put(words, fault->rank > 1 ? "a slice of " : "a span of ");
   if (id >= KPL_MAX_ARGS) text_printf(words, "view %d of ", id / KPL_MAX_ARGS - 1);
   text_printf(words, "%s, which is %s", context->arguments[id % KPL_MAX_ARGS],
               phrase_of_bounds(fault->begin, fault->extent, fault->rank).text);
@@ -58,10 +115,20 @@ static void describe_index(const kpl_fault *fault, text *words) {
   text_put(words, ")");
 }
 
+// The same key may have been refused many times.
+static void describe_full(const fault_context *context, const kpl_fault *fault, text *words) {
+  const char *container = context->arguments[fault->view];
+  const bool is_list = starts_with(container, "list");
+  text_printf(words, "%s is full: it has room for %" PRId64 ", and needs room for %s%" PRId64, container,
+              fault->extent[0], is_list ? "" : "up to ", fault->extent[0] + fault->index[0]);
+}
+
 static void describe_fault(const fault_context *context, const kpl_fault *fault, text *words) {
   const kernel_traits *traits = &context->kernel->traits;
   switch (fault->kind) {
   case KPL_BAD_ASSERT: text_put(words, "kpl_assert failed"); break;
+  case KPL_ABORTED: put_abort_message(fault, words); break;
+  case KPL_NO_ROOM: describe_full(context, fault, words); break;
   case KPL_BAD_DIMENSION:
     text_printf(words, "dimension %" PRId64 " is not one of the view's, which are [0, %" PRId64 ")", fault->index[0],
                 fault->index[1]);
@@ -90,36 +157,78 @@ static void describe_fault(const fault_context *context, const kpl_fault *fault,
     text_printf(words, ", in iteration %s", phrase_of_index(fault->iteration, traits->rank).text);
 }
 
+// `launch` is where the script is, or NULL if it has moved on.
+static void write_report(const fault_context *context, const kpl_fault *fault, const place *launch, bool is_named,
+                         const char *outcome, text *message) {
+  const provenance provenance = {context->kernel->pieces, context->kernel->piece_count, .launch = launch};
+  text words = {0};
+  if (is_named) text_printf(&words, "kernel '%s': ", context->label);
+  describe_fault(context, fault, &words);
+  text_put(&words, outcome);
+  if (!explain_line(&provenance, fault->file, fault->line, text_string(&words), message))
+    text_put(message, text_string(&words));
+  message->failed |= words.failed;
+  text_free(&words);
+}
+
 static status report_fault(kpl_engine *engine, const fault_context *context, const kpl_fault *fault, status code,
                            const char *outcome) {
   const place place = engine_locate(engine);
-  const provenance provenance = {context->kernel->pieces, context->kernel->piece_count, .launch = &place};
-  text words = {0}, message = {0};
-  if (!engine_is_default_label(engine, context->label)) text_printf(&words, "kernel '%s': ", context->label);
-  describe_fault(context, fault, &words);
-  text_put(&words, outcome);
-  if (!explain_line(&provenance, fault->file, fault->line, text_string(&words), &message))
-    text_put(&message, text_string(&words));
-  const status result =
-      words.failed || message.failed ? NO_MEMORY_IN(engine) : FAIL(&engine->error, code, "%s", message.data);
-  text_free(&words);
+  text message = {0};
+  write_report(context, fault, &place, !engine_is_default_label(engine, context->label), outcome, &message);
+  const status result = message.failed ? NO_MEMORY_IN(engine) : FAIL(&engine->error, code, "%s", message.data);
   text_free(&message);
   return result;
 }
 
-status check_for_fault(kpl_space *space, const void *data) {
-  const fault_context *context = data;
-  TRY(space_wait(space, NULL));
-  if (context->fault->kind == KPL_NO_FAULT) return OK;
-  const kpl_fault fault = *context->fault;
-  memset(context->fault, 0, sizeof fault);
-  TRY(command_run(space, &(command){.kind = DO_ZERO, .to = context->counters, .bytes = sizeof *context->counters}));
+// ---- Looking ----
+
+static kpl_fault *fault_in(const kpl_space *space) { return (kpl_fault *)space->workspaces[WORK_FAULT].data; }
+
+// Copies the instance's fault, and makes ready for the next. A container's has the count of what was refused as its
+// index.
+static status take_fault(kpl_space *space, kpl_fault *fault) {
+  kpl_counters counters, *kept = (kpl_counters *)space->workspaces[WORK_FAULT_COUNTERS].data;
+  TRY(command_run(space, &(command){.kind = DO_COPY, .to = &counters, .from = kept, .bytes = sizeof counters}));
+  TRY(command_run(space, &(command){.kind = DO_ZERO, .to = kept, .bytes = sizeof counters}));
+  if (space->backend->wait) TRY(space->backend->wait(space->queue, NULL, 0, &space->object.engine->error));
+  *fault = *fault_in(space);
+  memset(fault_in(space), 0, sizeof *fault);
+  if (fault->kind == KPL_NO_ROOM) fault->index[0] = (int64_t)counters.refused;
+  return OK;
+}
+
+status check_for_fault(kpl_space *space, const void *context) {
+  kpl_engine *engine = space->object.engine;
+  TRY(space_drain(space, NULL));
+  if (fault_in(space)->kind == KPL_NO_FAULT) return engine->late_failure.length ? report_late_failure(engine) : OK;
+  kpl_fault fault;
+  TRY(take_fault(space, &fault));
   const bool lacks_memory = fault.kind == KPL_BAD_FIBRES && fault.line == FIBRES_NO_MEMORY;
-  return report_fault(space->object.engine, context, &fault, lacks_memory ? NO_MEMORY : KERNEL_FAILED, "");
+  return report_fault(engine, context, &fault, lacks_memory ? NO_MEMORY : KERNEL_FAILED, "");
+}
+
+status collect_late_fault(kpl_space *space) {
+  text *failure = &space->object.engine->late_failure;
+  if (!fault_in(space)->origin) return OK;
+  kpl_fault fault;
+  TRY(take_fault(space, &fault));
+  if (failure->length) return OK;
+  const fault_context *origin = fault.origin;
+  write_report(origin, &fault, NULL, *origin->label, "", failure);
+  if (!failure->failed) return OK;
+  text_free(failure);
+  return NO_MEMORY_IN(space->object.engine);
+}
+
+status report_late_failure(kpl_engine *engine) {
+  error_write(&engine->error, "%s", engine->late_failure.data);
+  text_truncate(&engine->late_failure, 0);
+  return KERNEL_FAILED;
 }
 
 status refuse_for_fault(launch_state *state, const kpl_fault *fault) {
   fault_context context;
-  make_context(state, &context);
+  make_context(state, launch_label(state), &context);
   return report_fault(state->engine, &context, fault, KERNEL_FAILED, "; the launch was refused");
 }

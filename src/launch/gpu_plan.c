@@ -20,9 +20,13 @@ static status submit_blocks(const launch_state *state, command *command, int64_t
   return command_submit(state->space, command);
 }
 
-// A block for each unit, in as many dispatches as it takes.
+// A block for each unit, in as many dispatches as it takes; or, if the kernel loops, as many blocks as fill the GPU.
 static status submit_grid(launch_state *state, int64_t most) {
   kpl_plan *plan = &state->plan;
+  if (UNLIKELY(state->traits.loops)) {
+    const int64_t resident = state->space->facts.concurrency / state->kernel->schedule.threads;
+    return submit_blocks(state, &state->command, min64(plan->units, LOOPING_BLOCKS_PER_RESIDENT * resident));
+  }
   for (plan->first = 0; plan->first < plan->units; plan->first += most)
     TRY(submit_blocks(state, &state->command, min64(most, plan->units - plan->first)));
   return OK;

@@ -1,5 +1,6 @@
 // Graphs: lists of recorded work. A GPU's driver replays the list as a native graph; otherwise we walk it.
 #include "src/launch/graph.h"
+#include "src/data/containers.h"
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
 #include "src/data/random.h"
@@ -19,18 +20,19 @@ typedef struct step {
 
 typedef struct held {
   struct held *next;
-  void *object;  // an allocation or a pool
+  void *object;  // an allocation, a pool or a container
   kpl_view *key; // of a pool; NULL if no launch with it was recorded
   int generator;
   uint64_t launches; // with the pool, in one replay
+  int64_t capacity;  // that the container had
 } held;
 
 struct kpl_graph {
   object object;
   kpl_space *space;
   step *steps, **end;
-  held *allocations, *pools;
-  table holdings; // the entries of those two lists, by their objects
+  held *allocations, *pools, *containers;
+  table holdings; // the entries of those lists, by their objects
   table kernels;
   bool checks, prints;
   void *native;
@@ -62,12 +64,13 @@ static void release_kernel(void *held_kernel) { ((kernel *)held_kernel)->holds--
 static void graph_destroy(void *pointer) {
   kpl_graph *graph = pointer;
   if (graph->native) {
-    space_wait(graph->space, NULL);
+    space_drain(graph->space, NULL);
     graph->space->backend->graph_destroy(graph->space->device, graph->native);
   }
   graph_rewind(graph, &graph->steps);
   release_all(graph->allocations);
   release_all(graph->pools);
+  release_all(graph->containers);
   table_free(&graph->holdings, NULL);
   table_free(&graph->kernels, release_kernel);
   kpl_release(graph->space);
@@ -141,6 +144,13 @@ status graph_use_pool(kpl_graph *graph, kpl_pool *pool, uint64_t **launches, voi
   if (!entry->key) TRY(view_temporary(engine, graph->space, type_number(KPL_UNSIGNED, 8), 0, NULL, &entry->key));
   *launches = &entry->launches;
   *key = entry->key->facts.data;
+  return OK;
+}
+
+status graph_use_container(kpl_graph *graph, const container *container) {
+  held *entry = hold(graph, &graph->containers, (void *)container);
+  if (!entry) return NO_MEMORY_IN(graph->object.engine);
+  entry->capacity = container->facts.capacity;
   return OK;
 }
 
@@ -232,6 +242,12 @@ kpl_status kpl_graph_launch(kpl_engine *engine, kpl_graph *graph, int64_t times)
   for (const held *entry = graph->pools; entry; entry = entry->next)
     if (entry->generator != ((const kpl_pool *)entry->object)->generator)
       return REFUSE(engine, "a pool has been restored to another generator since this graph was recorded");
+  for (const held *entry = graph->containers; entry; entry = entry->next) {
+    const container *container = entry->object;
+    if (entry->capacity != container->facts.capacity)
+      return REFUSE(engine, "%s '%s' has grown since this graph was recorded: record it again", container->noun,
+                    container->facts.label);
+  }
   if (!graph->steps || times == 0) return OK;
   kpl_event event = {.kind = KPL_BEGIN_PARALLEL_FOR,
                      .name = graph->label.text,

@@ -17,6 +17,9 @@ status graph_add(kpl_graph *graph, kpl_space *space, const command *command);
 struct step **graph_mark(const kpl_graph *graph);
 void graph_rewind(kpl_graph *graph, struct step **mark);
 status graph_keep(kpl_graph *graph, allocation *allocation);
+// The graph is good only until the container grows.
+struct container;
+status graph_use_container(kpl_graph *graph, const struct container *container);
 // Counts one more launch with the pool. A replay finds the key of its first such launch at `*key`.
 status graph_use_pool(kpl_graph *graph, kpl_pool *pool, uint64_t **launches, void **key);
 

@@ -73,7 +73,7 @@ static status compile(compilation *compilation) {
     result =
         report_compile_error(state, signature, compilation->effects, extra, text_string(&log), &compilation->arena);
   text_free(&log);
-  return result;
+  return result == OK ? check_scatters_are_read(state, signature, compilation->effects, &compilation->arena) : result;
 }
 
 static void *copy_of(const void *items, size_t bytes) {
@@ -88,6 +88,7 @@ static status keep_facts(compilation *compilation, kernel *kernel) {
   kernel->schedule.streaming = NULL;
   kernel->schedule.staging = NULL;
   kernel->prints = effects->prints;
+  kernel->erases = reaches(effects, "kpl_map_erase");
   for (int n = 0; effects->syntax && n < compilation->signature.parameters.count; n++)
     kernel->assigns[n] = effects->arguments[n].is_assigned;
   bounds *bounds = &kernel->bounds;
@@ -138,6 +139,7 @@ void kernel_free(void *pointer) {
   kernel *kernel = pointer;
   if (!kernel) return;
   if (kernel->module) kernel->device->backend->unload(kernel->device, kernel->module);
+  table_free(&kernel->origins, free);
   free(kernel->bounds.accesses.items);
   free(kernel->bounds.reaches.items);
   free(kernel->bounds.entries.items);

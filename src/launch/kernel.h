@@ -18,6 +18,8 @@ typedef struct kernel {
   int holds;                   // by graphs, and by launches that are under way. Without any, it may be unloaded
   uint64_t last_used;
   pace pace;
+  table origins; // of its launches that may fail late, by label
+  bool erases;   // from a map
   char first_label[128];
   int piece_count;
   const snippet *pieces[]; // the user's C

@@ -8,6 +8,7 @@
 //
 // A warm launch builds no source and allocates nothing.
 #include "src/launch/launch.h"
+#include "src/data/containers.h"
 #include "src/data/type.h"
 #include "src/events.h"
 #include "src/launch/arguments.h"
@@ -49,8 +50,25 @@ static status check_code(launch_state *state, pattern pattern) {
   return find_program(state);
 }
 
+// The order of a reduction or a scan depends on its count, so they wait for that.
+static status check_list(launch_state *state, pattern pattern) {
+  kpl_list *list = state->policy->list;
+  TRY(container_check(&list->container, state->space));
+  if (pattern == PATTERN_FOR) return OK;
+  TRY(engine_forbid_recording(state->engine, "reduce or scan over a list"));
+  TRY(list_length(list, &state->count));
+  state->copied_policy = *state->policy;
+  state->copied_policy.list = NULL;
+  state->copied_policy.lo[0] = 0;
+  state->copied_policy.hi[0] = state->count;
+  state->policy = &state->copied_policy;
+  return read_policy(state);
+}
+
 static status check_launch(launch_state *state, pattern pattern) {
   TRY(check_code(state, pattern));
+  if (UNLIKELY(state->policy->list)) TRY(check_list(state, pattern));
+  if (UNLIKELY(state->policy->vector_length == KPL_AUTO_LANES && state->traits.team_size)) choose_vector_length(state);
   if (pattern != PATTERN_FOR && !state->reducer)
     TRY(kpl_reducer_get(state->engine, "sum", TYPE_DOUBLE, &state->reducer));
   TRY(inspect_arguments(state));
@@ -64,7 +82,7 @@ static status submit(launch_state *state) {
   kpl_space *space = state->space;
   kpl_plan *plan = &state->plan;
   const bool reduces = state->traits.pattern != PATTERN_FOR;
-  const bool may_fault = state->traits.checked || state->kernel->schedule.fibres;
+  const bool may_fault = state->traits.checked || state->kernel->schedule.fibres || state->kernel->schedule.may_fail;
   state->command.dispatch.function = state->kernel->main;
   state->command.dispatch.params = state->packed_args;
   state->command.dispatch.pointers = state->pointers;
@@ -74,11 +92,13 @@ static status submit(launch_state *state) {
 
   space->issued++;
   TRY(pack_arguments(state));
-  if (may_fault) TRY(space_workspace(space, WORK_FAULT, sizeof *plan->fault, (char **)&plan->fault));
-  if (may_fault || reduces)
+  if (may_fault)
+    TRY(prepare_for_faults(state));
+  else if (reduces)
     TRY(space_workspace(space, WORK_COUNTERS, sizeof *plan->counters, (char **)&plan->counters));
   if (reduces) TRY(aim_result(state));
   TRY(plan_and_submit(state));
+  if (UNLIKELY(state->has_extra_steps)) TRY(finish_arguments(state));
   if (may_fault) TRY(submit_fault_check(state));
   return reduces ? deliver_result(state) : OK;
 }

@@ -20,6 +20,10 @@ static void find_corners(const launch_state *state, corners *range) {
     range->first[d] = has_teams ? 0 : state->policy->lo[d];
     range->last[d] = (has_teams && d ? state->kernel->schedule.team_size : state->policy->hi[d]) - 1;
   }
+  if (!state->traits.steps) return;
+  const int64_t start = state->policy->lo[0], end = start + (state->count - 1) * state->policy->step;
+  range->first[0] = min64(start, end);
+  range->last[0] = max64(start, end);
 }
 
 static bool stays_within(const corners *range, const reach *reach, const kpl_view_facts *view) {
@@ -120,8 +124,8 @@ static status check_writable(const launch_state *state) {
 status check_accesses(launch_state *state) {
   const bounds *bounds = &state->kernel->bounds;
   TRY(check_writable(state));
-  // Checked mode has a report of its own.
-  if (state->count == 0 || state->traits.checked) return OK;
+  // Checked mode has a report of its own, and the length of a list is not known yet.
+  if (state->count == 0 || state->traits.checked || state->policy->list) return OK;
   corners range;
   find_corners(state, &range);
   FOR_EACH (entry, bounds->entries) TRY(check_entry(state, &range, entry));

@@ -1,6 +1,8 @@
 // The parts of planning that are the same on every space. For inexact types, how items are cut decides the bits of a
 // result, so every such size comes from same_bits.c.
 #include "src/launch/plan.h"
+#include "src/data/containers.h"
+#include "src/data/hazards.h"
 #include "src/launch/same_bits.h"
 
 static const planner *planner_of(const launch_state *state) { return on_gpu(state) ? &gpu_planner : &host_planner; }
@@ -95,6 +97,27 @@ static status cut_league(launch_state *state) {
   return reserve_partials(state, plan->slots * schedule->vector_lanes * acc_bytes(state));
 }
 
+// The kernel may add to the list, so it goes by a copy of the length.
+static status note_length(launch_state *state) {
+  const container *list = &state->policy->list->container;
+  char *copy;
+  TRY(container_use(list, state->space));
+  TRY(space_workspace(state->space, WORK_LENGTH, sizeof(int64_t), &copy));
+  state->command.length = state->plan.length = (const int64_t *)copy;
+  const command note = {.kind = DO_COPY, .to = copy, .from = list->counts->facts.data, .bytes = sizeof(int64_t)};
+  return command_submit(state->space, &note);
+}
+
+// Skeletons see such a range as one of positions, from 0.
+static status number_from_zero(launch_state *state) {
+  kpl_plan *plan = &state->plan;
+  plan->start = plan->lo[0];
+  plan->stride = state->policy->step;
+  plan->lo[0] = 0;
+  plan->extent[0] = plan->count;
+  return state->policy->list ? note_length(state) : OK;
+}
+
 status plan_and_submit(launch_state *state) {
   const planner *planner = planner_of(state);
   const kernel_traits *traits = &state->traits;
@@ -109,6 +132,7 @@ status plan_and_submit(launch_state *state) {
     plan->lo[d] = state->policy->lo[d];
     plan->extent[d] = state->policy->hi[d] - plan->lo[d];
   }
+  if (UNLIKELY(traits->steps || state->policy->list)) TRY(number_from_zero(state));
   if (traits->pattern == PATTERN_FOR) return traits->rank == 1 ? planner->range(state) : planner->mdrange(state);
   if (traits->pattern == PATTERN_SCAN)
     return state->kernel->schedule.wide ? run_wide_scan(state) : planner->narrow_scan(state);

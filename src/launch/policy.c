@@ -1,7 +1,10 @@
 // Checks policies.
 #include "src/launch/policy.h"
+#include "base/tunables.h"
+#include "src/data/containers.h"
 #include "src/data/type.h"
 #include "src/data/view.h"
+#include "src/launch/program.h"
 #include "src/names.h"
 
 #include <inttypes.h>
@@ -9,7 +12,8 @@
 enum { MAX_TEAM_THREADS = 1024, MAX_VECTOR_LANES = 32 };
 
 static status check_team(kpl_engine *engine, const kpl_policy *policy) {
-  const int64_t members = policy->team_size, lanes = policy->vector_length;
+  const int64_t members = policy->team_size,
+                lanes = policy->vector_length == KPL_AUTO_LANES ? 1 : policy->vector_length;
   if (policy->hi[0] < 0 || policy->hi[0] > MAX_INDEX)
     return REFUSE(engine, "a league size of %" PRId64 " is %s", policy->hi[0],
                   policy->hi[0] < 0 ? "negative" : "too large");
@@ -20,9 +24,32 @@ static status check_team(kpl_engine *engine, const kpl_policy *policy) {
   return OK;
 }
 
+static status count_steps(kpl_engine *engine, const kpl_policy *policy, int64_t *count) {
+  const int64_t lo = policy->lo[0], hi = policy->hi[0], step = policy->step;
+  if (min64(min64(lo, hi), step) < -MAX_INDEX || max64(max64(lo, hi), step) > MAX_INDEX)
+    return REFUSE(engine, "the range is too large: its indices or its step overflow");
+  if (step < 0 ? hi > lo : hi < lo)
+    return REFUSE(engine, "the range from %" PRId64 " to %" PRId64 " ends before it starts: its step is %" PRId64, lo,
+                  hi, step);
+  *count = divide_up(abs64(hi - lo), abs64(step));
+  return *count <= MAX_INDEX ? OK : REFUSE(engine, "the range is too large: its size overflows");
+}
+
+static bool has_step(const kpl_policy *policy) { return policy->step != 0 && policy->step != 1; }
+
+// Over a list, the count is the most that there can be.
+static status count_unusual_range(kpl_engine *engine, const kpl_policy *policy, int64_t *count) {
+  if (policy->kind != KPL_RANGE) return REFUSE(engine, "only a range can have a step or a list");
+  if (!policy->list) return count_steps(engine, policy, count);
+  if (has_step(policy)) return REFUSE(engine, "a range over a list takes no step");
+  *count = policy->list->container.facts.capacity;
+  return policy->list->container.object.engine == engine ? OK : REFUSE(engine, "the list belongs to another engine");
+}
+
 status policy_count(kpl_engine *engine, const kpl_policy *policy, int64_t *count) {
   if ((unsigned)policy->kind > KPL_TEAM) return REFUSE(engine, "unknown kind of policy");
   if (policy->chunk < 0) return REFUSE(engine, "a chunk must be positive, not %" PRId64, policy->chunk);
+  if (UNLIKELY(policy->list || has_step(policy))) return count_unusual_range(engine, policy, count);
   *count = policy->hi[0];
   if (policy->kind == KPL_TEAM) return check_team(engine, policy);
   const int rank = policy->kind == KPL_RANGE ? 1 : policy->rank;
@@ -88,6 +115,8 @@ status read_policy(launch_state *state) {
   const kpl_policy *policy = state->policy;
   kernel_traits *traits = &state->traits;
   traits->rank = 1;
+  traits->steps = has_step(policy);
+  traits->over_list = traits->loops = policy->list && on_gpu(state);
   if (policy->kind == KPL_TEAM) {
     traits->rank = 2;
     traits->team_size = (int16_t)(policy->team_size == KPL_AUTO ? -1 : policy->team_size);
@@ -99,4 +128,10 @@ status read_policy(launch_state *state) {
   if (traits->pattern != PATTERN_SCAN || traits->rank == 1) return OK;
   return REFUSE(state->engine, "a scan needs a policy of rank 1, not %s",
                 traits->team_size ? "a team policy" : "an mdrange");
+}
+
+// Lanes that no loop shares out would only repeat each other's work.
+void choose_vector_length(launch_state *state) {
+  const int64_t most = power_of_two_below(MAX_TEAM_THREADS / max64(state->policy->team_size, 1));
+  state->traits.vector_length = (uint8_t)(state->program->has_vector_loop ? min64(AUTO_VECTOR_LANES, most) : 1);
 }

@@ -13,5 +13,7 @@ const char *policy_index_name(const kpl_policy *policy, int d);
 bool is_bodys_own_name(const launch_state *state, const char *name);
 // Sets the kernel's traits that come from the launch's policy.
 status read_policy(launch_state *state);
+// For a policy that leaves it to kpl, once the program is known.
+void choose_vector_length(launch_state *state);
 
 #endif

@@ -63,13 +63,14 @@ static program *make_program(const launch_state *state, arena *arena) {
   signature signature;
   sketch_signature(state, arena, &signature);
   name_list names = {0};
-  bool binds_all = false, has_loop = false;
+  bool binds_all = false, has_loop = false, has_vector_loop = false;
   for (int is_gpu = 0; is_gpu < 2 && !arena->failed; is_gpu++) {
     const effects *effects = effects_of(&signature, is_gpu, arena);
     if (arena->failed) break;
     FOR_EACH (name, effects->names) PUSH(arena, &names, *name);
     binds_all |= !effects->syntax;
     has_loop |= effects->body_has_loop || !effects->syntax;
+    has_vector_loop |= reaches(effects, "KPL_VECTOR_*") || reaches(effects, "KPL_TEAM_VECTOR_FOR");
     if (!effects->depends_on_target) break;
   }
   merge_repeats(&names);
@@ -77,6 +78,7 @@ static program *make_program(const launch_state *state, arena *arena) {
   if (!made) return NULL;
   made->binds_all = binds_all;
   made->body_has_loop = has_loop;
+  made->has_vector_loop = has_vector_loop;
   char *room = (char *)(made->slots + made->slot_mask + 1);
   FOR_EACH (name, names) {
     if (name->flags & NAME_REACHED) add_name(state, made, name, &room);

@@ -14,6 +14,7 @@ typedef struct program_name {
 typedef struct program {
   bool binds_all;     // it could not be parsed, so every argument is bound
   bool body_has_loop; // or may have
+  bool has_vector_loop;
   int name_count, reached_count, public_count, slot_mask;
   program_name *names;    // those that are reached come first, sorted
   kpl_name *public_names; // what kpl_launch_names() gives

@@ -7,6 +7,7 @@
 #include "jit/front/built_ins.h"
 #include "jit/hints.h"
 #include "jit/passes/warnings.h"
+#include "src/launch/program.h"
 #include "src/source.h"
 
 enum { MAX_SHOWN_MISTAKES = 5 };
@@ -101,6 +102,18 @@ status report_compile_error(launch_state *state, const signature *signature, con
   put_heading(state, extra, &message);
   if (!put_mistakes(state, &provenance, effects, log, arena, &message)) explain_log(&provenance, log, &message);
   return fail_with(state->engine, &message);
+}
+
+status check_scatters_are_read(launch_state *state, const signature *signature, const effects *effects, arena *arena) {
+  FOR_EACH (scatter, signature->parameters) {
+    if (effects->syntax || !has_role(scatter, SCATTER_ROLE) || !program_find(state->program, scatter->name)) continue;
+    struct effects refused = *effects;
+    refused.doubt.words =
+        arena_printf(arena, "scatter '%s' works only in code that kpl reads, and kpl does not read %s", scatter->name,
+                     effects->doubt.words);
+    return report_limit(state, signature, &refused);
+  }
+  return OK;
 }
 
 // ---- Warnings and explanations ----

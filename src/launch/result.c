@@ -99,8 +99,10 @@ status aim_result(launch_state *state) {
   }
   if (!launch->result || launch->into_count) return space_workspace(space, WORK_TOTAL, bytes, (char **)&plan->result);
   plan->result = host_destination(state);
-  // A scan has its total before it is done, and what a kernel prints comes only with a full wait.
-  if (state->mailbox && state->traits.pattern == PATTERN_REDUCE && !kernel->schedule.wide && !kernel->prints) {
+  // A scan has its total before it is done, what a kernel prints comes only with a full wait, and a map is tidied
+  // after a kernel that erases.
+  if (state->mailbox && state->traits.pattern == PATTERN_REDUCE && !kernel->schedule.wide && !kernel->prints &&
+      !kernel->erases) {
     space->ticket = state->mailbox->flag + 1;
     plan->flag = &state->mailbox->flag;
     plan->ticket = space->ticket;

@@ -4,8 +4,11 @@
 enum { MAX_CHUNKS = 1 << 16, MAX_WIDE_SCAN_RUNS = 1024 };
 
 bool is_wide(pattern pattern, size_t acc_bytes) {
-  return pattern != PATTERN_FOR && acc_bytes > (pattern == PATTERN_SCAN ? 64 : 128);
+  return pattern != PATTERN_FOR && acc_bytes > (pattern == PATTERN_SCAN ? 64 : NARROW_BYTES);
 }
+
+// As many as fit 8 KiB of a GPU's shared memory.
+int virtual_lanes(size_t acc_bytes) { return (int)min64(power_of_two_below(8192 / (int64_t)acc_bytes), LANES); }
 
 int64_t reduction_chunk_items(int64_t count) {
   const int64_t usual = min64(power_of_two_below(count >> 17), 128);

@@ -16,6 +16,10 @@ enum {
 // reduction lie 2^TREE_SPREAD_BITS apart.
 enum { TREE_FAN = 16, TREE_SPREAD_BITS = 5 };
 
+// A team's reduction has virtual lanes, and a member's has at most VIRTUAL_VECTOR_LANES. Their scans go in groups.
+enum { VIRTUAL_VECTOR_LANES = 32, TEAM_SCAN_GROUP = 16, NARROW_BYTES = 128 };
+int virtual_lanes(size_t acc_bytes);
+
 // Whether the accumulator is too large for each lane to have one.
 bool is_wide(pattern pattern, size_t acc_bytes);
 // The items in a chunk of a narrow reduction.

@@ -3,6 +3,8 @@
 // compiling, such as a tile's size, is left to host_plan.c and gpu_plan.c.
 #include "src/launch/schedule.h"
 #include "base/tunables.h"
+#include "jit/front/keywords.h"
+#include "jit/passes/aborts.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/streaming.h"
 #include "jit/passes/unrolling.h"
@@ -10,7 +12,10 @@
 
 // Reducers and most built-ins rely on infinities and NaNs.
 static math_mode choose_math(const signature *signature, const effects *effects, bool is_gpu) {
-  static const char *const relying[] = {"kpl_m*", "kpl_team_*", "kpl_vector_*", "kpl_atomic_*", "kpl_is_*"};
+  static const char *const relying[] = {
+      "kpl_m*",    "kpl_team_*",      "kpl_vector_*",   "kpl_atomic_*",      "kpl_is_*",
+      "kpl_abort", "KPL_TEAM_REDUCE", "KPL_TEAM_SCAN",  "KPL_VECTOR_REDUCE", "KPL_VECTOR_SCAN",
+      "kpl_sort*", "kpl_lower_bound", "kpl_upper_bound"};
   const math_mode asked = signature->traits.math;
   if (is_gpu || asked != MATH_FAST || signature->accumulator || effects->names_non_finite || !is_understood(effects))
     return asked;
@@ -33,16 +38,34 @@ static void choose_joins(const signature *signature, const effects *effects, int
   schedule->scan_items = schedule->exact && bytes <= 4 && has_room ? EXACT_SCAN_ITEMS : scan_lane_items(bytes);
 }
 
+static bool members_meet(const effects *effects) {
+  FOR_EACH (name, effects->built_ins) {
+    if (is_among("KPL_TEAM_REDUCE KPL_TEAM_SCAN", *name)) return true;
+    if (starts_with(*name, "kpl_team_") && !is_among("kpl_team_rank kpl_team_size", *name)) return true;
+  }
+  return false;
+}
+
+int team_size_on(const kernel_traits *traits, bool is_gpu) {
+  if (traits->team_size > 0) return traits->team_size;
+  return is_gpu ? (int)max64(AUTO_TEAM_THREADS / traits->vector_length >> traits->halvings, 1) : 1;
+}
+
 static void choose_threads(const signature *signature, const effects *effects, schedule *schedule) {
   const kernel_traits *traits = &signature->traits;
   schedule->vector_lanes = 1;
   schedule->threads = schedule->wide ? WIDE_ACCUMULATOR_THREADS : LANES;
   if (!traits->team_size) return;
-  const int automatic = schedule->is_gpu ? AUTO_TEAM_THREADS / traits->vector_length : 1;
-  schedule->team_size = traits->team_size > 0 ? traits->team_size : automatic;
+  schedule->team_size = team_size_on(traits, schedule->is_gpu);
   if (schedule->is_gpu) schedule->vector_lanes = traits->vector_length;
   schedule->threads = schedule->team_size * schedule->vector_lanes;
-  schedule->fibres = !schedule->is_gpu && schedule->team_size > 1 && reaches(effects, "kpl_team_*");
+  schedule->fibres = !schedule->is_gpu && schedule->team_size > 1 && members_meet(effects);
+}
+
+static void choose_failures(const signature *signature, const effects *effects, schedule *schedule) {
+  schedule->may_fail = may_fail(effects);
+  schedule->leaves = must_leave(signature, effects);
+  schedule->keeps_current = needs_current_item(effects) || (signature->traits.checked && !schedule->is_gpu);
 }
 
 static bool is_light(const signature *signature, const effects *effects) {
@@ -79,10 +102,11 @@ static void choose_optimisations(const signature *signature, const effects *effe
   const bool has_barriers = schedule->team_size > (schedule->is_gpu ? 0 : 1);
   schedule->restricts = !has_barriers && !reaches(effects, "kpl_atomic_*") && !reaches(effects, "kpl_memory_fence");
   if (!schedule->is_gpu) {
-    if (traversal.is_large) schedule->streaming = find_streaming(signature, effects, traversal.loop_order, arena);
+    if (traversal.is_large && !schedule->leaves)
+      schedule->streaming = find_streaming(signature, effects, traversal.loop_order, arena);
     return;
   }
-  schedule->staging = find_staging(signature, effects, arena);
+  if (!schedule->may_fail && !traits->loops) schedule->staging = find_staging(signature, effects, arena);
   if (schedule->staging) schedule->batch = 1;
   const bool may_unroll = traits->math == MATH_FAST && traits->pattern != PATTERN_SCAN && !traits->checked;
   schedule->unrolls_loops = may_unroll && has_loop_to_unroll(effects);
@@ -94,6 +118,7 @@ schedule choose_schedule(const signature *signature, const effects *effects, tra
   schedule.math = choose_math(signature, effects, is_gpu);
   choose_joins(signature, effects, shared_memory, &schedule);
   choose_threads(signature, effects, &schedule);
+  choose_failures(signature, effects, &schedule);
   schedule.batch = choose_batch(signature, effects);
   if (is_understood(effects)) choose_optimisations(signature, effects, traversal, &schedule, arena);
   if (is_gpu) schedule.resident_blocks = choose_resident_blocks(signature, &schedule);

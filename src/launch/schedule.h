@@ -15,5 +15,7 @@ typedef struct traversal {
 // `shared_memory` is that of a GPU's block, or 0 if there is no device to ask. The passes' findings go in `arena`.
 schedule choose_schedule(const signature *signature, const effects *effects, traversal traversal, bool is_gpu,
                          int64_t shared_memory, arena *arena);
+// The members of a team.
+int team_size_on(const kernel_traits *traits, bool is_gpu);
 
 #endif

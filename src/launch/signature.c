@@ -26,7 +26,7 @@ typedef struct argument_key {
 
 digest kernel_key(const launch_state *state) {
   enum { MOST_EACH = sizeof(argument_key) + 2 * sizeof(digest) + sizeof(void *) };
-  char bytes[64 + KPL_MAX_ARGS * MOST_EACH];
+  char bytes[96 + KPL_MAX_ARGS * MOST_EACH];
   const void *const identities[] = {state->space->device, state->program};
   char *end = append(bytes, identities, sizeof identities);
   end = append(end, &state->traits, sizeof state->traits);
@@ -37,6 +37,7 @@ digest kernel_key(const launch_state *state) {
     const kpl_arg *given = argument->given;
     end = append(end, &(argument_key){argument->type, argument->traits, argument->slot}, sizeof(argument_key));
     if (argument->slot < 0) end = append(end, (digest[]){digest_of(given->name, strlen(given->name))}, sizeof(digest));
+    if (UNLIKELY(argument->kind->in_kernel.role == REDUCER_ROLE)) end = append(end, &given->value, sizeof given->value);
     if (argument->kind->is_constant)
       end = append(end, (digest[]){digest_of(given->value, argument->type->size)}, sizeof(digest));
   }
@@ -71,6 +72,7 @@ typedef struct builder {
   const launch_state *state;
   arena *arena;
   signature *signature;
+  int owner;  // of the reducer whose leaves are being added
   table seen; // the structs and sources that have been added
 } builder;
 
@@ -136,7 +138,7 @@ static void add_source(builder *builder, const kpl_source *root, bool is_library
 static void add_leaves(builder *builder, const kpl_reducer *reducer, const char *path, int64_t count) {
   arena *arena = builder->arena;
   const kpl_type *type = reducer->type;
-  reducer_leaf leaf = {.path = path, .count = count, .operation = reducer->operation};
+  reducer_leaf leaf = {.path = path, .count = count, .operation = reducer->operation, .owner = builder->owner};
   switch (reducer->kind) {
   case REDUCER_ARRAY:
     path = arena_printf(arena, "%s[kpl_n / %" PRId64 " %% %" PRId64 "]", path, count, type->count);
@@ -213,6 +215,8 @@ static void add_parameters(builder *builder) {
                                  .constant = argument->kind->is_constant ? argument->given->value : NULL};
     PUSH(builder->arena, &builder->signature->parameters, parameter);
     add_struct(builder, argument->type);
+    builder->owner = n + 1;
+    if (has_role(&parameter, REDUCER_ROLE)) add_leaves(builder, argument->given->value, "", 1);
   }
   for (int n = 0; n < state->type_count; n++) add_struct(builder, state->types[n]);
 }
@@ -236,6 +240,15 @@ static void add_refs(builder *builder) {
     const c_type *type = element ? element_named(builder, element) : NULL;
     if (type) PUSH(builder->arena, &builder->signature->refs, (ref_type){name->path, rank, type});
   }
+}
+
+static void add_span_types(builder *builder) {
+#define NAME(name, ...) #name,
+  static const char *const numbers[] = {NUMBER_TYPES(NAME)};
+  signature *signature = builder->signature;
+  for (int n = 0; n < COUNT_OF(numbers); n++)
+    PUSH(builder->arena, &signature->span_types, c_type_of(type_named(numbers[n]), builder->arena));
+  FOR_EACH (type, signature->structs) PUSH(builder->arena, &signature->span_types, *type);
 }
 
 // ---- The whole ----
@@ -279,6 +292,7 @@ status make_signature(const launch_state *state, arena *arena, signature *signat
   if (signature->structs.count)
     qsort(signature->structs.items, signature->structs.count, sizeof *signature->structs.items, by_c_name);
   add_refs(&builder);
+  if (program_find(state->program, "kpl_span")) add_span_types(&builder);
   table_free(&builder.seen, NULL);
   return arena->failed ? NO_MEMORY_IN(state->engine) : OK;
 }

@@ -19,7 +19,7 @@ typedef struct argument {
   bool is_read_only;
   int slot;       // of its name in the program; -1 if every argument is bound
   int64_t words;  // of 8 bytes, that it takes among the packed arguments
-  int64_t offset; // of scratch, within its level
+  int64_t offset; // of scratch, within its level; or of a scatter, within the private copies
 } argument;
 
 typedef struct launch_state {
@@ -39,11 +39,13 @@ typedef struct launch_state {
   bool crossed;            // the views disagree about which dimension is fastest
   const kpl_view *leading; // the view that chose the loop order, or NULL
   int argument_count, type_count;
-  bool has_unused; // some unused argument is of a kind that must hear of the launch
+  bool has_unused;      // some unused argument is of a kind that must hear of the launch
+  bool has_extra_steps; // some argument's kind has `settle` or `finish`
   struct kernel *kernel;
 
   // What the kernel is given, and where its result goes.
   int64_t scratch_bytes[2]; // for one team, at each level
+  int64_t copy_bytes;       // of the scatters' private copies: all of a CPU's, or one GPU block's
   int pool_count;
   kpl_view *direct_result; // a view that the kernel writes its result into, or NULL
   struct mailbox *mailbox; // where a GPU leaves a result for the host, or NULL

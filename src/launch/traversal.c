@@ -46,6 +46,7 @@ static loop_order choose_loop_order(launch_state *state) {
 static bool has_streaming_skeleton(const launch_state *state) {
   const kernel_traits *traits = &state->traits;
   if (on_gpu(state) || traits->checked || traits->team_size || traits->pattern == PATTERN_REDUCE) return false;
+  if (traits->steps || state->policy->list) return false;
   if (state->reducer && is_wide(traits->pattern, state->reducer->type->size)) return false;
   return !state->program->body_has_loop && !state->launch->body->composed;
 }

@@ -27,7 +27,7 @@ status unload_idle_kernels(kpl_engine *engine) {
   const uint64_t cutoff = kernels->count < MAX_IDLE_KERNELS ? 0 : find_cutoff(kernels);
   if (!cutoff) return OK;
   // A GPU may still be running one.
-  for (kpl_space *space = engine->instances; space; space = space->next) TRY(space_wait(space, NULL));
+  for (kpl_space *space = engine->instances; space; space = space->next) TRY(space_drain(space, NULL));
   for (size_t n = 0; n < kernels->capacity;) {
     kernel *kernel = kernels->entries[n].value;
     if (!kernel || kernel->holds || kernel->last_used >= cutoff) {

@@ -132,7 +132,7 @@ static void hear(void *data, const kpl_event *event) {
               event->bytes);
     break;
   case KPL_END_DEEP_COPY: // tools that time copies take them to be done by now
-    if (plugin->settings.requires_global_fencing && event->space) space_wait(event->space, NULL);
+    if (plugin->settings.requires_global_fencing && event->space) space_drain(event->space, NULL);
     call.plain();
     break;
   case KPL_POP_REGION: call.plain(); break;

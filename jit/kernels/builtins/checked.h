@@ -1,21 +1,6 @@
-// Checked mode. The first thread to find a fault describes it for the engine. A CPU's thread then leaves the kernel; a
-// GPU's must still meet its barriers, so it carries on, with bad indices leading to a sink.
-
-KPL_INLINE kpl_fault *kpl_describe(kpl_fault *fault, int kind, const char *file, int line) {
-  fault->kind = kind;
-  fault->line = line;
-  unsigned length = 0;
-  for (; file[length] && length < sizeof fault->file - 1; length++) fault->file[length] = file[length];
-  fault->file[length] = 0;
-  return fault;
-}
-
-KPL_INLINE void kpl_place(kpl_fault *fault, const int64_t *iteration) {
-  for (int d = 0; d < KPL_RANK; d++) fault->iteration[d] = iteration[d];
-  fault->placed = 1;
-}
-
-#define KPL_GIVES_UP(p) (*(volatile uint32_t *)&(p)->plan.counters->faults != 0)
+// Checked mode. After a fault a CPU's thread leaves the kernel. A GPU's must still meet its barriers, so it carries on,
+// with bad indices leading to a sink.
+// needs: builtins/faults.h
 
 #if KPL_ON_GPU
 // Variables of the module, since a library's functions see no parameters.
@@ -40,39 +25,23 @@ KPL_COLD kpl_fault *kpl_claim(int kind, const char *file, int line) {
   enum { PATIENCE = 1 << 19 };                                   // a loop that searches the sink might never end
   const bool is_culprit = kpl_tally->culprit == kpl_thread_id(); // gets longer, to tell its iteration
   if (KPL_FETCH(add, &kpl_tally->faults, 1u) > (is_culprit ? 4 * PATIENCE : PATIENCE)) KPL_EXIT_THREAD();
-  return KPL_SWAP_IF(&kpl_tally->culprit, 0ull, kpl_thread_id()) ? nullptr : kpl_describe(kpl_report, kind, file, line);
+  return kpl_is_first(kpl_tally, kpl_thread_id()) ? kpl_describe(kpl_report, kind, file, line) : nullptr;
 }
 
-KPL_INLINE void kpl_before_item(const int64_t *) {}
 KPL_INLINE void kpl_after_item(const kpl_plan *plan, const int64_t *iteration) {
   if (plan->counters->culprit == kpl_thread_id() && !plan->fault->placed) kpl_place(plan->fault, iteration);
 }
 
 #else
-static __thread struct {
-  const kpl_plan *plan;
-  int64_t iteration[8];
-  void *exit[5];
-} kpl_checks;
 #define KPL_SINK 0
-#define KPL_BEGIN_CHECKS(p) \
-  kpl_begin_checks(p);      \
-  if (kpl_stopped() || __builtin_setjmp(kpl_checks.exit)) return
 #define KPL_ABANDON() kpl_abandon()
 
-KPL_INLINE void kpl_begin_checks(const void *params) { kpl_checks.plan = params; }
-KPL_INLINE bool kpl_stopped(void) { return __atomic_load_n(&kpl_checks.plan->counters->faults, __ATOMIC_RELAXED); }
-KPL_COLD __attribute__((noreturn)) void kpl_abandon(void) { __builtin_longjmp(kpl_checks.exit, 1); }
-
 KPL_COLD kpl_fault *kpl_claim(int kind, const char *file, int line) {
-  if (KPL_FETCH(add, &kpl_checks.plan->counters->faults, 1)) return NULL;
-  kpl_place(kpl_checks.plan->fault, kpl_checks.iteration);
+  if (!kpl_is_first(kpl_checks.plan->counters, 1)) return NULL;
+  kpl_place(kpl_checks.plan->fault, kpl_current);
   return kpl_describe(kpl_checks.plan->fault, kind, file, line);
 }
 
-KPL_INLINE void kpl_before_item(const int64_t *iteration) {
-  for (int d = 0; d < KPL_RANK; d++) kpl_checks.iteration[d] = iteration[d];
-}
 KPL_INLINE void kpl_after_item(const kpl_plan *plan, const int64_t *iteration) {}
 #endif
 
@@ -83,7 +52,7 @@ KPL_INLINE bool kpl_refuse(int kind, int view, int rank, const int64_t *index, i
     fault->view = view;
     fault->rank = rank;
     KPL_UNROLL
-    for (int d = 0; d < count; d++) fault->index[d] = d == skipped ? INT64_MIN : index[d];
+    for (int d = 0; d < count; d++) fault->index[d] = skipped >> d & 1 ? INT64_MIN : index[d];
     KPL_UNROLL
     for (int d = 0; d < rank; d++) fault->begin[d] = begin[d], fault->extent[d] = extent[d];
   }
@@ -95,7 +64,7 @@ KPL_INLINE bool kpl_inside(int view, int rank, const int64_t *index, const int64
                            int skipped, const char *file, int line) {
   bool inside = true;
   KPL_UNROLL
-  for (int d = 0; d < rank; d++) inside &= d == skipped || (uint64_t)index[d] - begin[d] < (uint64_t)extent[d];
+  for (int d = 0; d < rank; d++) inside &= skipped >> d & 1 || (uint64_t)index[d] - begin[d] < (uint64_t)extent[d];
   return __builtin_expect(inside, 1) ||
          kpl_refuse(KPL_BAD_INDEX, view, rank, index, rank, begin, extent, skipped, file, line);
 }
@@ -104,12 +73,12 @@ KPL_INLINE bool kpl_span_fits(int view, int64_t lo, int64_t hi, int64_t begin, i
                               int line) {
   const int64_t ends[] = {lo, hi};
   return (begin <= lo && lo <= hi && hi <= begin + extent) ||
-         kpl_refuse(KPL_BAD_SUBSPAN, view, 1, ends, 2, &begin, &extent, -1, file, line);
+         kpl_refuse(KPL_BAD_SUBSPAN, view, 1, ends, 2, &begin, &extent, 0, file, line);
 }
 
 KPL_INLINE int64_t kpl_fact(const int64_t *facts, int64_t rank, int64_t d, const char *file, int line) {
   const int64_t both[] = {d, rank};
-  return (0 <= d && d < rank) || kpl_refuse(KPL_BAD_DIMENSION, 0, 0, both, 2, 0, 0, -1, file, line) ? facts[d] : 0;
+  return (0 <= d && d < rank) || kpl_refuse(KPL_BAD_DIMENSION, 0, 0, both, 2, 0, 0, 0, file, line) ? facts[d] : 0;
 }
 
 #if KPL_ON_GPU
@@ -127,4 +96,4 @@ template <int rank> KPL_INLINE int64_t kpl_fact(const int64_t (&facts)[rank], in
 #define KPL_SPAN_FITS(r, lo, hi, file, line) \
   kpl_span_fits(r.kpl_id, lo, hi, r.kpl_begin[0], r.kpl_extent[0], file, line)
 #define kpl_assert(condition) \
-  ((void)((condition) || kpl_refuse(KPL_BAD_ASSERT, 0, 0, 0, 0, 0, 0, -1, __FILE__, __LINE__)))
+  ((void)((condition) || kpl_refuse(KPL_BAD_ASSERT, 0, 0, 0, 0, 0, 0, 0, __FILE__, __LINE__)))

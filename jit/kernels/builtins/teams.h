@@ -4,11 +4,17 @@
   for (int64_t name = KPL_INDEX(lo) + (rank), kpl_end_##name = KPL_INDEX(hi); name < kpl_end_##name; name += (size))
 #define KPL_TEAM_FOR(name, lo, hi) KPL_STRIDED_FOR(name, lo, hi, KPL_MEMBER, KPL_TEAM_SIZE)
 #define KPL_VECTOR_FOR(name, lo, hi) KPL_STRIDED_FOR(name, lo, hi, KPL_VECTOR_LANE, KPL_VECTOR_LANES)
+#define KPL_TEAM_VECTOR_FOR(name, lo, hi) \
+  KPL_STRIDED_FOR(name, lo, hi, KPL_MEMBER *KPL_VECTOR_LANES + KPL_VECTOR_LANE, KPL_TEAM_SIZE * KPL_VECTOR_LANES)
 // These end in `else`, so that they cannot take an `else` of the user's.
 // clang-format off
 #define KPL_SINGLE if (KPL_MEMBER != 0 || KPL_VECTOR_LANE != 0) {} else
 #define KPL_MEMBER_SINGLE if (KPL_VECTOR_LANE != 0) {} else
 // clang-format on
+
+#define kpl_league_rank() (+KPL_CURRENT(0))
+#define kpl_team_rank() ((int64_t)KPL_MEMBER)
+#define kpl_team_size() ((int64_t)KPL_TEAM_SIZE)
 
 #define KPL_CHECK_MEMBER(rank) kpl_assert((uint64_t)(rank) < KPL_TEAM_SIZE)
 
@@ -19,5 +25,7 @@
 #define kpl_team_all(x) kpl_team_fold(((x) ? 1 : 0), kpl_left, kpl_right, kpl_left &kpl_right)
 #define kpl_team_any(x) kpl_team_fold(((x) ? 1 : 0), kpl_left, kpl_right, kpl_left | kpl_right)
 #define kpl_vector_sum(x) KPL_VECTOR_FOLD(+(x), kpl_left + kpl_right)
+#define kpl_vector_prod(x) KPL_VECTOR_FOLD(+(x), kpl_left *kpl_right)
 #define kpl_vector_min(x) KPL_VECTOR_FOLD(+(x), kpl_min(kpl_left, kpl_right))
 #define kpl_vector_max(x) KPL_VECTOR_FOLD(+(x), kpl_max(kpl_left, kpl_right))
+#define kpl_vector_broadcast(x, lane) KPL_FROM_LANE(x, (uint64_t)KPL_INDEX(lane))

@@ -1,13 +1,25 @@
 // Views as values: the structs that stand for them, and what can be asked of those.
 
-// `kpl_data` is where index 0 of every dimension would be. `kpl_line` is never set: it names the type of a slice.
-#define KPL_DECLARE_REF(name, line, T, rank)                     \
-  typedef struct name {                                          \
+// `kpl_data` is where index 0 of every dimension would be. `kpl_kin` is never set: it names the types of slices.
+#define KPL_DECLARE_REF(element, T, rank)                        \
+  typedef struct kpl_ref##rank##_##element {                     \
     T *kpl_data;                                                 \
     int64_t kpl_stride[rank], kpl_extent[rank], kpl_begin[rank]; \
     int kpl_id;                                                  \
-    struct line *kpl_line;                                       \
-  } name;
+    struct kpl_refs_##element *kpl_kin;                          \
+  } kpl_ref##rank##_##element;
+
+#define KPL_DECLARE_KIN(e)      \
+  struct kpl_refs_##e {         \
+    struct kpl_ref1_##e *kpl_1; \
+    struct kpl_ref2_##e *kpl_2; \
+    struct kpl_ref3_##e *kpl_3; \
+    struct kpl_ref4_##e *kpl_4; \
+    struct kpl_ref5_##e *kpl_5; \
+    struct kpl_ref6_##e *kpl_6; \
+    struct kpl_ref7_##e *kpl_7; \
+    struct kpl_ref8_##e *kpl_8; \
+  };
 
 #define KPL_RANK_OF(r) ((int)(sizeof(r).kpl_extent / sizeof(int64_t)))
 
@@ -33,6 +45,14 @@
 #if !KPL_CHECKED
 #define KPL_FACT(facts, d) (+facts[d])
 #define kpl_assert(condition) ((void)(0 && (condition)))
+#endif
+#if !KPL_CHECKED && (KPL_ON_GPU || !KPL_LEAVES)
 #define KPL_BEGIN_CHECKS(p)
+#endif
+#if !KPL_CHECKED && !KPL_LEAVES
 #define KPL_GIVES_UP(p) false
+#endif
+#if !KPL_LEAVES || !KPL_ON_GPU
+#define KPL_BEGIN_BLOCK(p)
+#define KPL_FOLLOW_LEAVERS() ((void)0)
 #endif

@@ -119,18 +119,20 @@ template <class X, class Y, class Z> KPL_INLINE auto kpl_fma(X x, Y y, Z z) {
 template <class T> KPL_INLINE T kpl_shuffle(T x, int lane, int width = 32) {
   unsigned words[(sizeof x + 3) / 4] = {};
   memcpy(words, &x, sizeof x);
-  KPL_UNROLL
-  for (unsigned &word : words) word = KPL_SHUFFLE_WORD(word, lane, width);
+#pragma unroll(sizeof x <= 256 ? 64 : 1)
+  for (unsigned n = 0; n < sizeof words / 4; n++) words[n] = KPL_SHUFFLE_WORD(words[n], lane, width);
   memcpy(&x, words, sizeof x);
   return x;
 }
 
+#define KPL_THREAD ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
 #define KPL_SHARE
 #define KPL_EACH_UNIT(unit) \
   if (const int64_t unit = (int64_t)blockIdx.x * blockDim.x + threadIdx.x; unit < kpl_p->plan.units)
 #define KPL_ENTRY(name, run)                                                                              \
   extern "C" __global__ void __launch_bounds__(KPL_BOUNDS) name(const kpl_params kpl_copy KPL_POINTERS) { \
     const kpl_params *const kpl_p = &kpl_copy;                                                            \
+    KPL_BEGIN_BLOCK(kpl_p);                                                                               \
     KPL_BEGIN_CHECKS(kpl_p);                                                                              \
     run(KPL_PASS);                                                                                        \
   }

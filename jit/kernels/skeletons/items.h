@@ -21,12 +21,15 @@ KPL_INLINE void kpl_join(kpl_acc *, const kpl_acc *);
 #endif
 
 KPL_INLINE void kpl_item(KPL_CONTEXT, kpl_index index, kpl_acc *acc, bool final) {
+#if KPL_STEPS
+  index.kpl_is[0] = kpl_p->plan.start + index.kpl_is[0] * kpl_p->plan.stride;
+#endif
+#if KPL_KEEPS_CURRENT
+  kpl_keep_current(index.kpl_is);
+#endif
+  kpl_body(KPL_PASS, index, acc, final);
 #if KPL_CHECKED
-  kpl_before_item(index.kpl_is);
-  kpl_body(KPL_PASS, index, acc, final);
   kpl_after_item(&kpl_p->plan, index.kpl_is);
-#else
-  kpl_body(KPL_PASS, index, acc, final);
 #endif
 }
 

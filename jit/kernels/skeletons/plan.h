@@ -12,8 +12,21 @@ enum {
   KPL_BAD_DIMENSION,
   KPL_BAD_ASSERT,
   KPL_BAD_BARRIER,
-  KPL_BAD_FIBRES
+  KPL_BAD_FIBRES,
+  KPL_ABORTED,
+  KPL_NO_ROOM // in a list or a map
 };
+
+// What kpl_abort was given after its format. A text is among the fault's `texts`.
+enum { KPL_MOST_VALUES = 12 };
+enum { KPL_SIGNED_VALUE, KPL_UNSIGNED_VALUE, KPL_REAL_VALUE, KPL_TEXT_VALUE };
+typedef struct kpl_told {
+  int64_t kind;
+  union {
+    int64_t whole;
+    double real;
+  };
+} kpl_told;
 
 typedef struct kpl_fault {
   int32_t kind, line;
@@ -21,12 +34,19 @@ typedef struct kpl_fault {
   int32_t placed;     // `iteration` is known
   int64_t index[8], begin[8], extent[8], iteration[8];
   char file[512];
+  const void *origin; // the plan's
+  int32_t value_count, text_bytes;
+  kpl_told values[KPL_MOST_VALUES];
+  char texts[1024]; // a format, and then each text that it takes. Each ends with a NUL
 } kpl_fault;
 
 // Zero between launches.
 typedef struct kpl_counters {
-  uint32_t arrived, faults;
-  unsigned long long culprit; // the GPU thread that fills in the fault
+  uint32_t arrived;
+  uint32_t faults;            // those after which a thread may leave the kernel, so that no other should wait for it
+  unsigned long long culprit; // not 0 once a thread has the right to fill in the fault
+  unsigned long long crowded; // the address of the first container that was full
+  unsigned long long refused; // the items for which that one had no room
   int64_t turn;               // the unit of a CPU's scan whose prefix is ready
 } kpl_counters;
 
@@ -47,6 +67,9 @@ typedef struct kpl_plan {
   void *partials, *result;
   kpl_counters *counters;
   kpl_fault *fault;
+  const void *origin;    // tells the engine which launch a fault comes from, if it did not wait for that one
+  int64_t start, stride; // a range with a step has the index start + position * stride
+  const int64_t *length; // of the list that a GPU's range is over. `count` is then its capacity
   char *scratch;
   int64_t scratch_bytes[2];
   const struct kpl_fibres *fibres;

@@ -16,6 +16,7 @@ KPL_INLINE void kpl_total(KPL_CONTEXT, int64_t unit) {
 
 KPL_INLINE void kpl_finalize(KPL_CONTEXT, int64_t unit) {
   const kpl_plan *plan = &kpl_p->plan;
+  if (KPL_LEAVES && KPL_GIVES_UP(kpl_p)) return; // the prefixes may be rubbish
   kpl_acc *dropped = (kpl_acc *)plan->partials + unit, *acc = dropped + plan->slots;
   for (int64_t position = unit * plan->each; position < kpl_least((unit + 1) * plan->each, plan->count); position++) {
     *dropped = *acc;

@@ -48,5 +48,5 @@ inline void __trap() { __builtin_trap(); }
 __SIM_ALL_ATOMICS(int) __SIM_ALL_ATOMICS(unsigned) __SIM_ALL_ATOMICS(unsigned long long)
 __SIM_SIGNED_ATOMICS(long long) __SIM_SWAP_IF(unsigned short) __SIM_ATOMIC(atomicExch, float, value)
 
-// kpl's one instruction of PTX ends a thread that has run away, which is not simulated.
-#define asm(instruction) __builtin_trap()
+// kpl's one instruction of PTX ends a thread.
+#define asm(instruction) __sim_port.exit()

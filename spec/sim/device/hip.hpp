@@ -36,4 +36,4 @@ inline void __builtin_amdgcn_fence(int, const char *scope) {
   // The scopes "wavefront" and "workgroup" order nothing that another block could see.
   if (scope[0] != 'w') __threadfence();
 }
-inline void __builtin_amdgcn_endpgm() { __builtin_trap(); }
+inline void __builtin_amdgcn_endpgm() { __sim_port.exit(); }

@@ -21,6 +21,7 @@ struct sim_port {
   unsigned long long (*meet)(enum sim_meeting kind, unsigned long long mask, unsigned long long value, unsigned source);
   // Lets other warps and blocks run. `spinning` says that this thread cannot go on until they do.
   void (*pause)(int spinning);
+  void (*exit)(void); // ends this thread
 };
 
 struct sim_kernel {

@@ -48,7 +48,10 @@ static void declare_local(writer *writer, const parameter *pool) {
 }
 
 const argument_kind pool_kind = {
-    .in_kernel = {.needs = "builtins/random.h", .declare_fields = declare_fields, .declare_local = declare_local},
+    .in_kernel = {.role = POOL_ROLE,
+                  .needs = "builtins/random.h",
+                  .declare_fields = declare_fields,
+                  .declare_local = declare_local},
     .skip = skip,
     .inspect = inspect,
     .pack = pack,

@@ -1,4 +1,6 @@
-// A team's scratch as an argument: a shape, and an offset into the block that the skeleton gives each team.
+// Scratch as an argument: a shape, and an offset into the block that the skeleton gives each team. Scratch for members
+// is one such view for each, side by side.
+#include "base/tunables.h"
 #include "jit/parameters.h"
 #include "src/launch/arguments.h"
 
@@ -12,10 +14,38 @@ static int64_t limit_of(const launch_state *state, int level) {
   return state->space->device->shared_memory - (on_gpu(state) ? COLLECTIVES_BYTES : 0);
 }
 
+static bool is_for_members(const kpl_arg *given) { return given->kind == KPL_ARG_MEMBER_SCRATCH; }
+
+// Of one view. An odd count of elements puts the same element of neighbouring members in different banks.
+static int64_t bytes_of(const kpl_arg *given) {
+  const kpl_scratch *scratch = given->value;
+  int64_t count = 1;
+  for (int d = 0; d < scratch->rank; d++) count *= scratch->extents[d];
+  return (count | is_for_members(given)) * (int64_t)given->type->size;
+}
+
+// An automatic team is as large as lets a few fit a multiprocessor.
+static void shrink_team(launch_state *state) {
+  int64_t each = 0, shared = 0;
+  for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++) {
+    const kpl_arg *given = argument->given;
+    if (argument->kind->in_kernel.role != SCRATCH_ROLE || argument->traits.level) continue;
+    *(is_for_members(given) ? &each : &shared) += min64(bytes_of(given), MAX_LEVEL_1_BYTES);
+  }
+  const int64_t limit = limit_of(state, 0) - GPU_ALIGNMENT * state->argument_count;
+  for (int members; each && (members = team_size_on(&state->traits, true)) > 1; state->traits.halvings++) {
+    const bool is_one_group = members * state->traits.vector_length <= 32;
+    if (shared + members * each <= (is_one_group ? limit : min64(limit, AUTO_TEAM_SCRATCH_BYTES))) return;
+  }
+}
+
 static status reserve(launch_state *state, argument *argument) {
   const kpl_scratch *scratch = argument->given->value;
-  int64_t bytes = (int64_t)argument->type->size, *total = &state->scratch_bytes[scratch->level];
-  for (int d = 0; d < scratch->rank; d++) bytes *= scratch->extents[d];
+  int64_t bytes = bytes_of(argument->given), *total = &state->scratch_bytes[scratch->level];
+  if (is_for_members(argument->given)) {
+    if (on_gpu(state) && state->traits.team_size < 0) shrink_team(state);
+    bytes = min64(bytes, INT64_MAX >> 12) * team_size_on(&state->traits, on_gpu(state));
+  }
   argument->offset = *total;
   *total += round_up(bytes, on_gpu(state) ? GPU_ALIGNMENT : HOST_ALIGNMENT);
   const int64_t limit = limit_of(state, scratch->level);
@@ -38,15 +68,16 @@ static status inspect(launch_state *state, argument *argument) {
   traits->narrow = scratch->level == 0;
   traits->level = (uint8_t)scratch->level;
   argument->type = given->type;
-  argument->words = 1 + WORDS_A_DIMENSION * kept_rank(traits);
-  return reserve(state, argument);
+  argument->words = 1 + is_for_members(given) + WORDS_A_DIMENSION * kept_rank(traits);
+  return OK;
 }
 
 static status pack(launch_state *state, const argument *argument, int64_t *words) {
   (void)state;
   const kpl_scratch *scratch = argument->given->value;
-  words[0] = argument->offset;
-  pack_shape(words + 1, scratch->rank, NULL, scratch->extents, NULL);
+  *words++ = argument->offset;
+  if (is_for_members(argument->given)) *words++ = bytes_of(argument->given);
+  pack_shape(words, scratch->rank, NULL, scratch->extents, NULL);
   return OK;
 }
 
@@ -56,21 +87,29 @@ static void describe(const argument *argument, char *words, size_t capacity) {
 
 static void declare_fields(writer *writer, const parameter *scratch) {
   WRITE(writer, "  int64_t kpl_offset%d;\n", scratch->number);
+  if (scratch->traits.kind == KPL_ARG_MEMBER_SCRATCH) WRITE(writer, "  int64_t kpl_spacing%d;\n", scratch->number);
   declare_shape(writer, scratch);
 }
 
 static void declare_local(writer *writer, const parameter *scratch) {
   const char *type = spell_type(writer, scratch->type);
-  WRITE(writer, "%s *const kpl_p%d = (%s *)(kpl_i.kpl_scratch[%d] + kpl_p->kpl_offset%d);\n", type, scratch->number,
-        type, scratch->traits.level, scratch->number);
+  WRITE(writer, "%s *const kpl_p%d = (%s *)(kpl_i.kpl_scratch[%d] + kpl_p->kpl_offset%d", type, scratch->number, type,
+        scratch->traits.level, scratch->number);
+  if (scratch->traits.kind == KPL_ARG_MEMBER_SCRATCH)
+    WRITE(writer, " + kpl_i.kpl_is[1] * kpl_p->kpl_spacing%d", scratch->number);
+  WRITE(writer, ");\n");
   declare_indexed(writer, scratch);
 }
 
 const argument_kind scratch_kind = {
-    .in_kernel = {.is_indexed = true, .declare_fields = declare_fields, .declare_local = declare_local},
+    .in_kernel = {.role = SCRATCH_ROLE,
+                  .is_indexed = true,
+                  .declare_fields = declare_fields,
+                  .declare_local = declare_local},
     .needs_type = true,
     .type_of = type_given,
     .inspect = inspect,
+    .settle = reserve,
     .pack = pack,
     .describe = describe,
 };

@@ -19,8 +19,7 @@ status check_view_argument(const launch_state *state, const kpl_view *view, cons
 
 static const kpl_type *type_of_view(const kpl_arg *given) { return ((const kpl_view *)given->value)->facts.type; }
 
-static status inspect(launch_state *state, argument *argument) {
-  const kpl_view *view = argument->given->value;
+status inspect_view(launch_state *state, argument *argument, const kpl_view *view) {
   const kpl_view_facts *facts = &view->facts;
   TRY(check_view_argument(state, view, argument->given->name));
   argument_traits *traits = &argument->traits;
@@ -42,7 +41,11 @@ static status inspect(launch_state *state, argument *argument) {
   return OK;
 }
 
-static status pack(launch_state *state, const argument *argument, int64_t *words) {
+static status inspect(launch_state *state, argument *argument) {
+  return inspect_view(state, argument, argument->given->value);
+}
+
+status pack_view(launch_state *state, const argument *argument, int64_t *words) {
   const kpl_view *view = argument->view;
   state->pointers[state->command.dispatch.pointer_count++] = view->origin;
   pack_shape(words, view->facts.rank, view->facts.strides, view->facts.extents, view->facts.begins);
@@ -67,6 +70,6 @@ const argument_kind view_kind = {
                   .declare_local = declare_local},
     .type_of = type_of_view,
     .inspect = inspect,
-    .pack = pack,
+    .pack = pack_view,
     .describe = describe,
 };

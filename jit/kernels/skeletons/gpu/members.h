@@ -31,14 +31,20 @@ template <class T> KPL_INLINE T kpl_share(T x, int64_t rank) {
   return x;
 }
 
+template <class T> KPL_INLINE T kpl_outcome(T x) {
+  KPL_FOLLOW_LEAVERS();
+  return x;
+}
+
 #define KPL_JOINER(a, b, ...) [&](const auto a, const auto b) -> KPL_TYPEOF(a) { return __VA_ARGS__; }
-#define KPL_VECTOR_FOLD(x, expression) kpl_fold_lanes(x, KPL_JOINER(kpl_left, kpl_right, expression))
-#define kpl_team_barrier() __syncthreads()
+#define KPL_VECTOR_FOLD(x, expression) kpl_outcome(kpl_fold_lanes(x, KPL_JOINER(kpl_left, kpl_right, expression)))
+#define KPL_FROM_LANE(x, lane) kpl_outcome(kpl_shuffle(x, (int)((lane) % KPL_VECTOR_LANES), KPL_VECTOR_LANES))
+#define kpl_team_barrier() (__syncthreads(), KPL_FOLLOW_LEAVERS())
 #define kpl_team_fold(x, a, b, expression) \
-  kpl_block_fold<KPL_VECTOR_LANES>(x, KPL_THREADS, KPL_JOINER(a, b, expression))
-#define kpl_team_scan(x) kpl_scan_members(+(x))
+  kpl_outcome(kpl_block_fold<KPL_VECTOR_LANES>(x, KPL_THREADS, KPL_JOINER(a, b, expression)))
+#define kpl_team_scan(x) kpl_outcome(kpl_scan_members(+(x)))
 #define kpl_team_broadcast(x, rank)           \
   KPL_EXPRESSION_BEGIN                        \
   const int64_t kpl_source = KPL_INDEX(rank); \
   KPL_CHECK_MEMBER(kpl_source);               \
-  KPL_EXPRESSION_END(kpl_share(x, kpl_source))
+  KPL_EXPRESSION_END(kpl_outcome(kpl_share(x, kpl_source)))

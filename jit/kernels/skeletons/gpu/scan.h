@@ -87,6 +87,7 @@ template <bool whole> KPL_INLINE void kpl_scan_tile(KPL_CONTEXT, int64_t tile) {
     terms[threadIdx.x + n * KPL_LANES] = term;
   }
   __syncthreads();
+  KPL_FOLLOW_LEAVERS();
   kpl_acc through = own[0];
 #pragma unroll(whole ? KPL_ITEMS : 1)
   for (int n = 1; n < KPL_ITEMS; n++) kpl_join(&through, &own[n]);
@@ -113,6 +114,7 @@ template <bool whole> KPL_INLINE void kpl_scan_tile(KPL_CONTEXT, int64_t tile) {
     prefix = kpl_look_back(kpl_p, tile, terms + KPL_TILE);
   else
     __syncthreads();
+  if (KPL_LEAVES && KPL_GIVES_UP(kpl_p)) return; // the prefix may be rubbish
   if (threadIdx.x == 0) {
     total = kpl_joiner()(prefix, total);
     if (tile + 1 < plan->units)

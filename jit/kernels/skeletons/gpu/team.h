@@ -15,7 +15,7 @@ KPL_INLINE void kpl_run(KPL_CONTEXT) {
     const int64_t last = kpl_least((unit + 1) * plan->each, plan->count);
     for (index.kpl_is[0] = unit * plan->each; index.kpl_is[0] < last; index.kpl_is[0]++) {
       kpl_item(KPL_PASS, index, acc, false);
-      if (KPL_HAS_SCRATCH) __syncthreads();
+      if (KPL_HAS_SCRATCH) kpl_team_barrier();
     }
 #if !KPL_WIDE
     kpl_deliver(plan, unit, kpl_block_fold<KPL_VECTOR_LANES>(own, KPL_THREADS, kpl_joiner()));

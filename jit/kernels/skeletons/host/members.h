@@ -4,6 +4,7 @@
 
 #define KPL_VECTOR_LANE 0
 #define KPL_VECTOR_FOLD(x, expression) (x)
+#define KPL_FROM_LANE(x, lane) ((void)(lane), (x))
 
 #if KPL_TEAM_SIZE == 1
 #define KPL_MEMBER 0
@@ -32,8 +33,8 @@ static __attribute__((noinline, unused)) void **kpl_meet(void *value, int site, 
   crew->sites[site % KPL_SITES] = (struct kpl_site){file, line};
   crew->wait(site);
   crew->kpl_rank = rank;
-#if KPL_CHECKED
-  kpl_checks.iteration[1] = rank;
+#if KPL_KEEPS_CURRENT
+  KPL_CURRENT(1) = rank;
 #endif
   return rank ? NULL : crew->values;
 }

@@ -11,13 +11,15 @@ typedef struct kpl_team {
 static void kpl_member(void *pointer, int rank) {
   const kpl_team *team = pointer;
   void *const *kpl_pointers = (void *const *)team->context + 1;
+  const kpl_params *kpl_p = team->context[0];
+  const int kpl_worker = 0; // the pointers are this thread's already
   kpl_index index = team->index;
   index.kpl_is[1] = kpl_crew.kpl_rank = rank;
-  kpl_item(team->context[0] KPL_UNPACK, index, team->accs + rank, false);
+  kpl_item(kpl_p KPL_UNPACK, index, team->accs + rank, false);
 }
 
 KPL_COLD void kpl_report_stall(const kpl_plan *plan, int outcome, int64_t league_rank) {
-  if (KPL_FETCH(add, &plan->counters->faults, 1)) return;
+  if (KPL_SWAP_IF(&plan->counters->culprit, 0, 1)) return;
   const struct kpl_site site = outcome > 0 ? kpl_crew.sites[outcome % KPL_SITES] : (struct kpl_site){"", outcome};
   plan->fault->kind = outcome > 0 ? KPL_BAD_BARRIER : KPL_BAD_FIBRES;
   plan->fault->line = site.line;

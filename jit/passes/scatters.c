@@ -1,0 +1,40 @@
+// The front end has refused every other use of a scatter's elements.
+#include "jit/passes/scatters.h"
+#include "jit/edits.h"
+
+bool declare_block_copies(writer *writer) {
+  bool has_scatter = false, has_copy = false;
+  FOR_EACH (scatter, writer->signature->parameters) {
+    if (!has_role(scatter, SCATTER_ROLE)) continue;
+    if (!has_scatter) WRITE(writer, "#define KPL_BLOCK_COPIES(X)");
+    has_scatter = true;
+    if (scatter->traits.method != SCATTER_IN_BLOCK) continue;
+    WRITE(writer, " X(%d)", scatter->number);
+    has_copy = true;
+  }
+  if (has_scatter) WRITE(writer, "\n");
+  return has_copy;
+}
+
+// A CPU's launch may also be compiled for a GPU.
+static const char *macro_for(const writer *writer, const parameter *scatter) {
+  if (scatter->traits.method == SCATTER_IN_BLOCK) return "KPL_SCATTER_IN_BLOCK(&";
+  const bool is_plain = scatter->traits.method == SCATTER_PLAINLY && !writer->schedule->is_gpu;
+  return is_plain ? "KPL_SCATTER_PLAINLY(&" : "KPL_SCATTER_ATOMICALLY(&";
+}
+
+void edit_scatters(writer *writer) {
+  FOR_EACH (access, writer->effects->accesses) {
+    if (!has_role(access->view, SCATTER_ROLE)) continue;
+    const node *element = access->node, *update = element->parent;
+    const char *operation = *update->op == '+' ? ", add, (" : ", sub, (";
+    insert_before(writer, element->first, macro_for(writer, access->view));
+    if (update->kind == NODE_ASSIGN) {
+      replace_token(writer, update->at, operation);
+      insert_after(writer, element->next->last, "))");
+    } else {
+      replace_token(writer, update->at, "");
+      insert_after(writer, element->last, arena_printf(&writer->arena, "%s1))", operation));
+    }
+  }
+}
