@@ -27,7 +27,7 @@ local function main()
   local found = findings.new(settings.rows)
   for _, rows in ipairs(groups_of(settings.rows)) do
     local contenders = programs.find(settings, rows.command)
-    if rows.command == "kpl" and #contenders == 1 then
+    if rows.command == "kpl" and #contenders == 1 and next(settings.against) then
       io.stderr:write(("bench/run: found no peer for %s, so kpl runs alone\n"):format(settings.space))
     end
     for _ = 1, settings.rounds do programs.run(contenders, rows, settings, found) end

@@ -15,7 +15,9 @@ timing.await_turn = function()
   local _ = io.read()
 end
 
-local size = { n = tonumber(arg[1]), keys = tonumber(arg[2]), cube = tonumber(arg[3]), bodies = tonumber(arg[4]) }
+local size = rows.complete_sizes {
+  n = tonumber(arg[1]), keys = tonumber(arg[2]), cube = tonumber(arg[3]), bodies = tonumber(arg[4]),
+}
 timing.sampling_seconds = tonumber(arg[5])
 
 local jit = rawget(_G, "jit")

@@ -9,10 +9,11 @@ local function switch(name, on) return ("-D%s=%s"):format(name, on and "ON" or "
 --- Shows CMake's output only if it fails.
 ---@return boolean built
 function build.peers(settings)
-  if settings.prebuilt and settings.space == "cuda" then return true end
+  if settings.prebuilt and settings.space == "cuda" or not next(settings.against) then return true end
   local folder = settings.build .. "/bench"
   io.stderr:write("bench/run: building the peers in ", folder, "\n")
-  local cuda, kokkos = switch("BENCH_CUDA", settings.space == "cuda"), switch("BENCH_KOKKOS", not settings.prebuilt)
+  local cuda = switch("BENCH_CUDA", settings.space == "cuda")
+  local kokkos = switch("BENCH_KOKKOS", settings.against.kokkos and not settings.prebuilt)
   for _, command in ipairs {
     { "cmake", "-S", settings.bench, "-B", folder, cuda, kokkos },
     { "cmake", "--build", folder, "--parallel", settings.threads },

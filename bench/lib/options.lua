@@ -10,11 +10,13 @@ local usage = [[
 usage: bench/run [options]
   --space openmp|cuda  where to run; default: kpl's default space
   --threads N          host threads for every program; default: KPL_THREADS, OMP_NUM_THREADS, or all
-  --only ROW,ROW       run only these rows
+  --only NAME,NAME     run only these rows, families or groups
+  --against PEER,PEER  run only these peers: hand, strict, kokkos, cupy; or none
+  --seconds S          how long each program samples a row; default: 0.15
   --rounds N           start every program N times, and take the geometric mean
   --quick              small sizes: checks the answers, but says little about speed
   --no-build           use the peers as they were last built
-  --peers DIR          take the CUDA and Kokkos peers from DIR, and build only the OpenMP one
+  --peers DIR          take the CUDA and Kokkos peers from DIR, and build only the OpenMP ones
 ]]
 
 -- Powers of 2. The arrays of a full run are many times larger than the last cache level.
@@ -25,7 +27,8 @@ local exponents = {
 }
 
 local takes_value = {
-  space = true, threads = true, only = true, rounds = true, peers = true, quick = false, ["no-build"] = false,
+  space = true, threads = true, only = true, against = true, seconds = true, rounds = true, peers = true,
+  quick = false, ["no-build"] = false,
 }
 
 local function refuse(message, ...)
@@ -33,10 +36,18 @@ local function refuse(message, ...)
   os.exit(2)
 end
 
+--- A line for each group, and under it one for each family and its rows.
 local function row_names()
-  local names = {}
-  for index, row in ipairs(rows.all) do names[index] = row.name end
-  return table.concat(names, ", ")
+  local lines = {}
+  for _, group in ipairs(rows.groups) do
+    lines[#lines + 1] = group.name
+    for _, family in ipairs(group.families) do
+      local names = {}
+      for index, row in ipairs(rows.sets[family]) do names[index] = row.name end
+      lines[#lines + 1] = ("  %s: %s"):format(family, table.concat(names, ", "))
+    end
+  end
+  return table.concat(lines, "\n")
 end
 
 local function read_flags(words)
@@ -44,7 +55,7 @@ local function read_flags(words)
   while words[index] do
     local word = words[index]
     if word == "--help" then
-      io.write(usage, "rows: ", row_names(), "\n")
+      io.write(usage, "groups, families and rows:\n", row_names(), "\n")
       os.exit(0)
     end
     local name = word:match "^%-%-(.+)"
@@ -60,14 +71,38 @@ local function read_flags(words)
   return flags
 end
 
-local function choose_rows(only)
-  if not only then return rows.all end
+local function names_in(list) return (list .. ","):gmatch "([^,]*)," end
+
+local function choose_rows(only, space)
   local wanted, chosen = {}, {}
-  for name in (only .. ","):gmatch "([^,]*)," do
-    wanted[name] = rows.named[name] or refuse("there is no row '%s'; the rows are %s", name, row_names())
+  if only then
+    for name in names_in(only) do
+      local set = rows.named[name] and { rows.named[name] } or rows.sets[name]
+      if not set then refuse("there is no row, family or group '%s'; these exist:\n%s", name, row_names()) end
+      for _, row in ipairs(set) do wanted[row] = true end
+    end
   end
-  for _, row in ipairs(rows.all) do chosen[#chosen + 1] = wanted[row.name] end
+  for _, row in ipairs(rows.all) do
+    if (wanted[row] or not only) and (space == "cuda" or not row.gpu_only) then chosen[#chosen + 1] = row end
+  end
+  if #chosen == 0 then refuse "those rows need a GPU" end
   return chosen
+end
+
+--- The set of the kinds of peer to run.
+local function choose_peers(against)
+  local all, chosen = { hand = true, strict = true, kokkos = true, cupy = true }, {}
+  if not against then return all end
+  if against == "none" then return chosen end
+  for name in names_in(against) do
+    chosen[name] = all[name] or refuse("there is no peer '%s'; the peers are hand, strict, kokkos and cupy", name)
+  end
+  return chosen
+end
+
+local function choose_seconds(given, quick)
+  if not given then return quick and 0.01 or 0.15 end
+  return tonumber(given:match "^[%d.]+$" or "") or refuse("--seconds must be a number, not '%s'", given)
 end
 
 local function choose_threads(given)
@@ -87,9 +122,10 @@ function options.parse(words)
   return {
     space = space,
     threads = choose_threads(flags.threads),
-    rows = choose_rows(flags.only),
-    sizes = sizes,
-    sampling_seconds = flags.quick and 0.01 or 0.15,
+    rows = choose_rows(flags.only, space),
+    against = choose_peers(flags.against),
+    sizes = rows.complete_sizes(sizes),
+    sampling_seconds = choose_seconds(flags.seconds, flags.quick),
     -- OpenMP's threads spin for some milliseconds before they sleep.
     rest_seconds = space == "openmp" and not flags.quick and 0.015 or 0,
     rounds = tonumber((flags.rounds or "1"):match "^[1-9]%d*$" or refuse "the number of rounds must be 1 or more"),

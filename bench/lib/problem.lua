@@ -1,42 +1,21 @@
--- The inputs that kpl works on, and the checks of its answers. peers/common/problem.hpp and checks.hpp hold the same
--- formulas for the peers, and give the reasons for them.
+-- Gives kpl its inputs and checks its answers, by the formulas in problems/. peers/common/checks.hpp does the same for
+-- the peers.
 
 local kpl = require "kpl"
 
 local problem = { period = 1021, shift = 7, wanted = 7, sum_columns = 4096, count_columns = 8153 }
 
-local formulas = [[
-  int wave(int64_t i) {
-    int value = (int)((uint32_t)i % 1021) - 510;
-    return value + (value == 0);
-  }
+--- The formulas of one file in problems/. The expressions that its methods take may call them.
+---@class Formulas
+---@field use table Libraries, as a launch's option
+local Formulas = {}
+Formulas.__index = Formulas
 
-  int64_t wave_sum(int64_t n) {
-    int64_t rest = n % 1021;
-    return n / 1021 + rest * (rest - 1021) / 2 + (rest > 510);
-  }
-
-  int64_t wave_count(int64_t n) { return n / 1021 + (n % 1021 > 510 + 7); }
-
-  uint32_t noise(int64_t i) {
-    uint32_t bits = (uint32_t)(i + 1) * 2654435761u;
-    bits = (bits ^ (bits >> 15)) * 2654435761u;
-    return bits ^ (bits >> 13);
-  }
-
-  float body_field(int64_t body, int field) { return (float)(noise(4 * body + field) % 4096 + 1) / 4096; }
-
-  double residue(uint32_t bits) { return bits % 65521; }
-
-  double relaxed_wave(uint32_t p, uint32_t row) {
-    uint32_t plane = row * row;
-    if (p % row - 1 >= row - 2 || p / row % row - 1 >= row - 2 || p / plane - 1 >= row - 2) return 0;
-    int around = wave(p - plane) + wave(p + plane) + wave(p - row) + wave(p + row) + wave(p - 1) + wave(p + 1);
-    return 0.25 * wave(p) + 0.125 * around;
-  }
-]]
-
-local function with_formulas() return { use = { kpl.library(formulas) } } end
+---@param family string The file's name, without `.h`
+---@return Formulas
+function problem.formulas(family)
+  return setmetatable({ use = { kpl.library(('#include "../problems/%s.h"'):format(family)) } }, Formulas)
+end
 
 --- A contiguous view's elements as one list, in memory order.
 local function flat(view)
@@ -59,17 +38,43 @@ function problem.periodic_sum(n, term)
   return sum
 end
 
---- Fills a view in memory order, and returns it.
----@param item? string A C expression over `i`. Default `wave(i)`
-function problem.filled(view, item)
-  local body = ("x(i) = %s;"):format(item or "wave(i)")
-  kpl.parallel_for("fill", view:size(), { x = flat(view) }, body, with_formulas())
+--- Fills a view in memory order with a C expression over `i`, and returns it.
+function Formulas:filled(view, item)
+  kpl.parallel_for("fill", view:size(), { x = flat(view) }, ("x(i) = %s;"):format(item), { use = self.use })
   return view
 end
 
 --- The sum of a C expression over `i` in [0, n).
-function problem.total(n, args, term)
-  return kpl.parallel_reduce("check", n, args, ("acc += %s;"):format(term), kpl.sum "double", with_formulas())
+function Formulas:total(n, args, term)
+  return kpl.parallel_reduce("check", n, args, ("acc += %s;"):format(term), kpl.sum "double", { use = self.use })
+end
+
+--- Raises unless each element, in memory order, is within rounding of a C expression over `i`. Returns a digest of the
+--- elements' sizes.
+---@param every? integer Checks one element in so many, where the expression is costly
+function Formulas:check_close(view, expected, every)
+  local sums = kpl.parallel_reduce("check", view:size(), { x = flat(view) }, ([[
+    acc.digest += fabs((double)x(i)) * (1 + (uint32_t)i %% 61);
+    if (i %% %d != 0) return;
+    double answer = %s;
+    acc.wrong += !(fabs(x(i) - answer) <= 1e-9 * (1 + fabs(answer)));
+  ]]):format(every or 1, expected), kpl.combine { wrong = kpl.sum "double", digest = kpl.sum "double" },
+    { use = self.use })
+  if sums.wrong ~= 0 then error(("%d items of %s are wrong"):format(sums.wrong, view:label()), 0) end
+  return sums.digest
+end
+
+---@param item? string Default `wave(i)`
+function problem.filled(view, item) return problem.formulas("basics"):filled(view, item or "wave(i)") end
+
+function problem.total(n, args, term) return problem.formulas("basics"):total(n, args, term) end
+
+--- A new view of doubles that holds the wave, from `offset` on. All such views share one kernel.
+function problem.waves(label, shape, offset)
+  local view = kpl.view(label, "double", shape)
+  kpl.parallel_for("fill", view:size(), { x = flat(view), offset = kpl.int64(offset or 0) },
+    [[ x(i) = wave(i + offset); ]], { use = problem.formulas("basics").use })
+  return view
 end
 
 --- A sum that depends on the order of its items.

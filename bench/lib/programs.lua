@@ -14,21 +14,22 @@ local shell = require "lib.shell"
 
 local programs = {}
 
---- kpl, then the peers that exist for the space. With a `command` other than `kpl`, that is its own peer.
+--- kpl, then the chosen peers that exist for the space. With a `command` other than `kpl`, that is its own peer.
 function programs.find(settings, command)
   local built = settings.build .. "/bench"
   local elsewhere = settings.prebuilt or built
   local ours = settings.build .. "/" .. command
   local found = { { name = "kpl", command = { ours, "--space", settings.space, settings.bench .. "/measure.lua" } } }
   if command ~= "kpl" then return found end
-  for _, path in ipairs {
-    settings.space == "cuda" and elsewhere .. "/peer-cuda" or built .. "/peer-openmp",
-    elsewhere .. "/peer-kokkos-" .. settings.space,
-  } do
-    if shell.is_program(path) then found[#found + 1] = { name = path:match "[^/]*$", command = { path } } end
+  local hand = settings.space == "cuda" and elsewhere .. "/peer-cuda" or built .. "/peer-openmp"
+  local paths = { hand = hand, strict = hand .. "-strict", kokkos = elsewhere .. "/peer-kokkos-" .. settings.space }
+  for _, kind in ipairs { "hand", "strict", "kokkos" } do
+    if settings.against[kind] and shell.is_program(paths[kind]) then
+      found[#found + 1] = { name = paths[kind]:match "[^/]*$", command = { paths[kind] } }
+    end
   end
   local has_cupy = { "python3", "-c", "import importlib.util as u; exit(not u.find_spec('cupy'))" }
-  if settings.space == "cuda" and select(2, shell.run(has_cupy)) == 0 then
+  if settings.against.cupy and settings.space == "cuda" and select(2, shell.run(has_cupy)) == 0 then
     found[#found + 1] = { name = "CuPy", command = { "python3", settings.bench .. "/peers/cupy/main.py" } }
   end
   return found

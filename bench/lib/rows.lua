@@ -5,6 +5,8 @@
 ---@field keys integer Items to sort
 ---@field cube integer The side of a 3-D field
 ---@field bodies integer
+---@field items integer Items in a row of the groups `features` and `loops`
+---@field side integer The side of their matrices. It is no power of 2, whose strides would clash in the caches
 
 ---@class Row
 ---@field name string Names the row in `--only`, in the table and in every peer
@@ -13,14 +15,36 @@
 ---@field bytes? fun(size: Sizes): number The fewest bytes that the work must move, where bandwidth is its limit
 ---@field command? string The command that runs the row, if not `kpl`
 ---@field tolerance? number The relative difference allowed between two programs' check values. Default 0
+---@field gpu_only? boolean
+---@field group? string Set here, from the table below
 
-local rows = { all = {}, named = {} }
+--- Each group, and its families, which are the files in rows/.
+local groups = {
+  { name = "basics", families = { "core", "model", "algorithms", "nbody", "solver", "latency", "tools", "elements" } },
+  { name = "features", families = { "teams", "containers", "numbers" } },
+}
 
-for _, file in ipairs { "core", "model", "algorithms", "nbody", "solver", "latency", "tools", "elements" } do
-  for _, row in ipairs(require("rows." .. file)) do
-    rows.all[#rows.all + 1] = row
-    rows.named[row.name] = row
+--- `sets` gives the rows that each group or family holds.
+local rows = { all = {}, named = {}, sets = {}, groups = groups }
+
+for _, group in ipairs(groups) do
+  rows.sets[group.name] = {}
+  for _, family in ipairs(group.families) do
+    rows.sets[family] = require("rows." .. family)
+    for _, row in ipairs(rows.sets[family]) do
+      row.group, rows.named[row.name] = group.name, row
+      table.insert(rows.all, row)
+      table.insert(rows.sets[group.name], row)
+    end
   end
+end
+
+--- Adds the sizes that follow from `n`, and returns them all.
+---@return Sizes
+function rows.complete_sizes(size)
+  size.items = math.floor(size.n / 4)
+  size.side = math.floor(math.sqrt(size.items)) - 24
+  return size
 end
 
 return rows

@@ -26,6 +26,17 @@ template <class T, class Expected> double check_items(const T *items, int64_t n,
       n, FORMULA { return items[i]; });
 }
 
+// For answers that are rounded. It checks one item in `every`, where the answer is costly, and digests them all.
+template <class T, class Expected> double check_close(const T *items, int64_t n, Expected expected, int every = 1) {
+  const auto is_wrong = FORMULA {
+    const double answer = expected(i * every);
+    return !(fabs(items[i * every] - answer) <= 1e-9 * (1 + fabs(answer)));
+  };
+  require(total((n + every - 1) / every, is_wrong) == 0, "some items are wrong");
+  return digest(
+      n, FORMULA { return fabs(double(items[i])); });
+}
+
 inline double check_value(double value, double expected) {
   require(value == expected, "the result is wrong");
   return value;
@@ -50,17 +61,9 @@ inline double check_dot(double dot, int64_t n) {
   return check_value(dot, expected);
 }
 
-// The stencil is symmetric, so its image in memory is the same in both layouts.
 inline double check_stencil(const double *out, int side) {
-  const uint32_t row = side, plane = row * row;
   return check_items(
-      out, int64_t(plane) * side, FORMULA {
-        const uint32_t p = i;
-        if (p % row - 1 >= row - 2 || p / row % row - 1 >= row - 2 || p / plane - 1 >= row - 2) return 0;
-        const int around =
-            wave(p - plane) + wave(p + plane) + wave(p - row) + wave(p + row) + wave(p - 1) + wave(p + 1);
-        return 0.25 * wave(p) + 0.125 * around;
-      });
+      out, int64_t(side) * side * side, FORMULA { return relaxed_wave(i, side); });
 }
 
 template <class T> double check_scan(const T *prefixes, int64_t n) {
@@ -89,9 +92,6 @@ inline double check_row_counts(const int64_t *counts, int64_t rows) {
   return check_items(
       counts, rows, FORMULA { return wave_count((i + 1) * count_columns) - wave_count(i * count_columns); });
 }
-
-// Shrinks 32 bits far enough for sums of them to be exact.
-ANYWHERE inline double residue(uint32_t bits) { return bits % 65521; }
 
 inline double check_positives(const int32_t *kept, int64_t count, int64_t n) {
   require(count == total(

@@ -4,20 +4,36 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <vector>
 
+// Whether this peer is built under kpl's default rule: no fused multiply-adds, and a loop's sums added in their order.
+#ifdef BENCH_STRICT
+constexpr bool strict = true;
+#else
+constexpr bool strict = false;
+#endif
+
+// As in lib/rows.lua.
 struct Sizes {
   int64_t n, keys;
   int cube, bodies;
+
+  int64_t items() const { return n / 4; }
+  int side() const { return int(std::sqrt(items())) - 24; }
 };
+
+// A strict peer runs only the rows that the rule may hold back.
+enum Builds { best_only, also_strict };
 
 struct Row {
   const char *name;
   void (*run)(const Sizes &);
+  Builds builds = best_only;
 };
 
 using Rows = std::vector<Row>;
@@ -36,7 +52,7 @@ inline void require(bool holds, const char *message) {
 }
 
 inline void report(const char *peer, double seconds, double check) {
-  std::printf("result\t%s\t%.9g\t%.17g\n", peer, seconds, check);
+  std::printf("result\t%s%s\t%.9g\t%.17g\n", strict ? "strict " : "", peer, seconds, check);
 }
 
 // For a yardstick, whose answer is not the row's.
@@ -107,6 +123,13 @@ template <class Choice, class Work> Choice fastest(const std::vector<Choice> &ch
   return best;
 }
 
+// The median time of work(choice), with the fastest choice. `out` is cleared, so that it alone produces the answer.
+template <class Out, class Work> double tuned_time(const Out &out, const std::vector<int> &choices, Work work) {
+  const int best = fastest(choices, work);
+  out.clear();
+  return median_time([&] { work(best); });
+}
+
 // A whole number that no earlier call or run has had, for source code that no compiler cache can know.
 inline double fresh_constant() { return double(int64_t(now() * 1e6)); }
 
@@ -123,7 +146,7 @@ inline int serve(int argc, char **argv, const std::vector<Rows> &groups) {
     await_turn();
     for (const Rows &rows : groups)
       for (const Row &row : rows)
-        if (std::strcmp(row.name, argv[arg]) == 0) row.run(sizes);
+        if (std::strcmp(row.name, argv[arg]) == 0 && (!strict || row.builds == also_strict)) row.run(sizes);
   }
   std::printf("done\n");
   return 0;

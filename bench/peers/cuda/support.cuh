@@ -2,16 +2,25 @@
 #pragma once
 
 #include "../common/checks.hpp"
+#include "../rows/families.hpp"
 
 #include <cuda_runtime.h>
 
 Rows core_rows(), stencil_rows(), nbody_rows(), latency_rows(), model_rows(), algorithm_rows();
+
+constexpr const char *hand_written = "CUDA";
 
 inline void must(cudaError_t status) {
   if (status != cudaSuccess) require(false, cudaGetErrorString(status));
 }
 
 inline unsigned blocks_for(int64_t n, int per_block) { return unsigned((n + per_block - 1) / per_block); }
+
+inline int multiprocessors() {
+  static int count = 0;
+  if (count == 0) must(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0));
+  return count;
+}
 
 template <class T, class Item> __global__ void generate(T *items, int64_t n, Item item) {
   const int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
@@ -21,9 +30,9 @@ template <class T, class Item> __global__ void generate(T *items, int64_t n, Ite
 // An array in device memory.
 template <class T> class Array {
 public:
-  explicit Array(int64_t n) {
+  explicit Array(int64_t n) : count(n) {
     must(cudaMalloc(&items, n * sizeof(T)));
-    must(cudaMemset(items, 0, n * sizeof(T)));
+    clear();
   }
   template <class Item> Array(int64_t n, Item item) : Array(n) {
     generate<<<blocks_for(n, 256), 256>>>(items, n, item);
@@ -33,10 +42,29 @@ public:
   ~Array() { cudaFree(items); }
 
   T *data() const { return items; }
+  int64_t size() const { return count; }
+  void clear() const { must(cudaMemset(items, 0, count * sizeof(T))); }
 
 private:
   T *items;
+  int64_t count;
 };
+
+using Doubles = Array<double>;
+using Ints = Array<int32_t>;
+
+// For loads and stores of 16 bytes.
+inline double2 *pairs(const Doubles &array) { return reinterpret_cast<double2 *>(array.data()); }
+
+// The calling thread's number in a 1-D grid.
+__device__ inline int my_item() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+// Times kernel(args...) on n threads, with the fastest size of block. It writes `out`.
+template <class Out, class Kernel, class... Args>
+double time_kernel(const Out &out, int64_t n, Kernel kernel, Args... args) {
+  return tuned_time(out, {32, 64, 128, 256, 512},
+                    [&](int threads) { kernel<<<blocks_for(n, threads), threads>>>(args...); });
+}
 
 template <class T> Array<T> waves(int64_t n, int offset = 0) {
   return Array<T>(

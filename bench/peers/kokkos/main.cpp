@@ -8,5 +8,5 @@ int main(int argc, char **argv) {
   const Kokkos::ScopeGuard kokkos(Kokkos::InitializationSettings().set_disable_warnings(true));
   std::printf("about\tKokkos %d.%d.%d on %s\n", KOKKOS_VERSION_MAJOR, KOKKOS_VERSION_MINOR, KOKKOS_VERSION_PATCH,
               Space::name());
-  return serve(argc, argv, {core_rows(), model_rows(), algorithm_rows()});
+  return serve(argc, argv, {core_rows(), model_rows(), algorithm_rows(), container_rows()});
 }

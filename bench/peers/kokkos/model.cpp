@@ -58,6 +58,6 @@ void team_count(const Sizes &size) {
 Rows model_rows() {
   return {
       {"scan_i32", scan<int32_t>}, {"scan_f64", scan<double>}, {"fill_random", fill_random},
-      {"team_sum", team_sum},      {"team_count", team_count},
+      {"team_sum", team_sum},      {"team_count", team_count}, {"team_reduce", team_sum},
   };
 }

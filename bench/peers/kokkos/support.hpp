@@ -5,7 +5,7 @@
 
 #include "../common/checks.hpp"
 
-Rows core_rows(), model_rows(), algorithm_rows();
+Rows core_rows(), model_rows(), algorithm_rows(), container_rows();
 
 using Space = Kokkos::DefaultExecutionSpace;
 template <class T> using Vector = Kokkos::View<T *>;

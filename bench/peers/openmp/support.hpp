@@ -2,11 +2,14 @@
 #pragma once
 
 #include "../common/checks.hpp"
+#include "../rows/families.hpp"
 
 #include <omp.h>
 #include <sys/mman.h>
 
 Rows core_rows(), nbody_rows(), latency_rows(), model_rows(), algorithm_rows();
+
+constexpr const char *hand_written = "OpenMP";
 
 template <class Term> double total(int64_t n, Term term) {
   double sum = 0;
@@ -18,7 +21,7 @@ template <class Term> double total(int64_t n, Term term) {
 // An array on huge pages, first touched by the threads that will use it.
 template <class T> class Array {
 public:
-  template <class Item> Array(int64_t n, Item item) {
+  template <class Item> Array(int64_t n, Item item) : count(n) {
     constexpr size_t huge_page = 2 << 20;
     const size_t bytes = (n * sizeof(T) + huge_page - 1) / huge_page * huge_page;
     items = static_cast<T *>(std::aligned_alloc(huge_page, bytes));
@@ -35,10 +38,19 @@ public:
   ~Array() { std::free(items); }
 
   T *data() const { return items; }
+  int64_t size() const { return count; }
+  void clear() const {
+#pragma omp parallel for simd schedule(static)
+    for (int64_t i = 0; i < count; i++) items[i] = 0;
+  }
 
 private:
   T *items;
+  int64_t count;
 };
+
+using Doubles = Array<double>;
+using Ints = Array<int32_t>;
 
 template <class T> Array<T> waves(int64_t n, int offset = 0) {
   return Array<T>(n, [=](int64_t i) { return wave(i + offset); });
@@ -68,6 +80,24 @@ template <class T, class Term> T simd_sum(Part part, Term term) {
 #pragma omp simd reduction(+ : sum)
   for (int lane = 0; lane < width; lane++) sum += lanes[lane];
   return sum;
+}
+
+// Sets out[row] to the sum of term(row, column). Under the strict rule each row is added in order, and what hides the
+// wait between additions is to work on several rows at once.
+template <class Term> void sum_rows(double *__restrict out, int64_t rows, int64_t columns, Term term) {
+  constexpr int together = strict ? 8 : 1;
+  require(rows % together == 0, "the rows do not divide into groups");
+#pragma omp parallel for schedule(static)
+  for (int64_t first = 0; first < rows; first += together) {
+    if constexpr (strict) {
+      double sums[together] = {};
+      for (int64_t column = 0; column < columns; column++)
+        for (int row = 0; row < together; row++) sums[row] += term(first + row, column);
+      std::copy(sums, sums + together, out + first);
+    } else {
+      out[first] = simd_sum<double>({0, columns}, [=](int64_t column) { return term(first, column); });
+    }
+  }
 }
 
 template <class T, class Term> T parallel_sum(int64_t n, Term term) {
