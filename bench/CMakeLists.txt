@@ -11,9 +11,14 @@ endif()
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-# A peer is all the sources in one folder. It is stripped, so that it is small enough to copy to other machines.
+# A peer is all the sources in one folder, or those that are named after it. It is stripped, so that it is small enough
+# to copy to other machines.
 function(add_peer target folder)
   file(GLOB sources CONFIGURE_DEPENDS peers/${folder}/*.cpp peers/${folder}/*.cu)
+  if(ARGN)
+    list(JOIN ARGN "|" names)
+    list(FILTER sources INCLUDE REGEX "/(${names})\\.[a-z]+$")
+  endif()
   add_executable(${target} ${sources})
   if(CMAKE_STRIP)
     add_custom_command(TARGET ${target} POST_BUILD COMMAND ${CMAKE_STRIP} $<TARGET_FILE:${target}>)
@@ -24,11 +29,21 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-mprefer-vector-width=512>) # as kpl compiles its kernels
 endif()
 
+# The hand-written peers are built a second time, from these files, under kpl's default rule for floating point.
+set(strict_files main reductions matrices systems stencils hydro irregular)
+
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_peer(peer-openmp openmp)
-target_compile_options(peer-openmp PRIVATE -O3 -march=native -ffp-contract=fast -Wall -Wextra)
+add_peer(peer-openmp-strict openmp ${strict_files})
+foreach(peer peer-openmp peer-openmp-strict)
+  # Neither errno nor traps change a value, and both would stop loops from being vectorised.
+  target_compile_options(${peer} PRIVATE -O3 -march=native -fno-math-errno -fno-trapping-math -Wall -Wextra)
+  target_link_libraries(${peer} PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+endforeach()
+target_compile_options(peer-openmp PRIVATE -ffp-contract=fast)
 target_compile_definitions(peer-openmp PRIVATE BENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
-target_link_libraries(peer-openmp PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+target_compile_options(peer-openmp-strict PRIVATE -ffp-contract=off)
+target_compile_definitions(peer-openmp-strict PRIVATE BENCH_STRICT)
 set_source_files_properties(peers/openmp/nbody.cpp PROPERTIES COMPILE_OPTIONS -ffast-math)
 
 if(BENCH_CUDA)
@@ -45,8 +60,11 @@ if(BENCH_CUDA AND CMAKE_CUDA_COMPILER)
     message(WARNING "The CUDA peer needs the CUB of CUDA 13 or later, and is left out")
   else()
     add_peer(peer-cuda cuda)
-    set_target_properties(peer-cuda PROPERTIES CUDA_STANDARD 17)
+    add_peer(peer-cuda-strict cuda ${strict_files})
+    set_target_properties(peer-cuda peer-cuda-strict PROPERTIES CUDA_STANDARD 17)
     target_compile_options(peer-cuda PRIVATE --extended-lambda)
+    target_compile_options(peer-cuda-strict PRIVATE --extended-lambda --fmad=false)
+    target_compile_definitions(peer-cuda-strict PRIVATE BENCH_STRICT)
     target_link_libraries(peer-cuda PRIVATE CUDA::cuda_driver CUDA::curand CUDA::nvrtc)
     set_source_files_properties(peers/cuda/nbody.cu PROPERTIES COMPILE_OPTIONS --use_fast_math)
   endif()

@@ -77,6 +77,15 @@ function problem.waves(label, shape, offset)
   return view
 end
 
+--- A table that gives a name to each slice of a view along its first dimension.
+function problem.name_parts(view, names)
+  local parts = {}
+  for index, name in ipairs(names) do
+    parts[name] = view:rank() == 2 and view:sub(index - 1, kpl.ALL) or view:sub(index - 1, kpl.ALL, kpl.ALL)
+  end
+  return parts
+end
+
 --- A sum that depends on the order of its items.
 function problem.digest(n, args, item)
   return problem.total(n, args, ("(double)(%s) * (1 + (uint32_t)i %% 61)"):format(item))

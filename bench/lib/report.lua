@@ -1,4 +1,4 @@
--- Lays out a run's findings as Markdown: the machine, the table, and the failures.
+-- Lays out a run's findings as Markdown: the machine, the table, the means, and the failures.
 
 local rows = require "lib.rows"
 local shell = require "lib.shell"
@@ -66,6 +66,47 @@ local function results(settings, findings, bandwidth)
   return table.concat(lines, "\n")
 end
 
+--- The time of a row's fastest peer: among the strict ones if that is asked for and there are any, or else the others.
+local function peer_to_beat(outcome, strict)
+  local best = {}
+  for _, peer in ipairs(outcome.peers) do
+    local is_strict = peer.name:find "^strict " ~= nil
+    best[is_strict] = math.min(best[is_strict] or math.huge, peer.seconds)
+  end
+  if best[true] and strict then return best[true], true end
+  return best[false], false
+end
+
+--- A line with the geometric mean and the lowest of a group's ratios; nil if no row has a peer of the kind asked for.
+local function summary(group, findings, strict)
+  local count, logs, lowest, any = 0, 0, { ratio = math.huge }, false
+  for _, row in ipairs(rows.sets[group.name]) do
+    local outcome = findings.outcomes[row.name]
+    local seconds, is_strict
+    if outcome and outcome.kpl and #outcome.failures == 0 then seconds, is_strict = peer_to_beat(outcome, strict) end
+    if seconds then
+      local ratio = seconds / outcome.kpl.seconds
+      count, logs, any = count + 1, logs + math.log(ratio), any or is_strict == strict
+      if ratio < lowest.ratio then lowest = { ratio = ratio, name = row.name } end
+    end
+  end
+  if not any then return nil end
+  return ("- %d of the %d rows in %s, against %s: geometric mean %.2f; lowest %.2f, in %s"):format(count,
+    #rows.sets[group.name], group.name, strict and "the strict peer where there is one" or "the fastest peer",
+    math.exp(logs / count), lowest.ratio, lowest.name)
+end
+
+local function summaries(findings)
+  local lines = {}
+  for _, group in ipairs(rows.groups) do
+    if group.has_mean then
+      lines[#lines + 1] = summary(group, findings, false)
+      lines[#lines + 1] = summary(group, findings, true)
+    end
+  end
+  return #lines > 0 and table.concat(lines, "\n") or nil
+end
+
 local function failures(settings, findings)
   local lines = {}
   for _, row in ipairs(settings.rows) do
@@ -80,7 +121,8 @@ end
 function report.render(settings, findings)
   local bandwidth = copy_bandwidth(settings, findings)
   local parts = { heading(settings, findings, bandwidth), results(settings, findings, bandwidth) }
-  parts[3] = failures(settings, findings)
+  parts[#parts + 1] = summaries(findings)
+  parts[#parts + 1] = failures(settings, findings)
   return table.concat(parts, "\n\n") .. "\n"
 end
 

@@ -16,12 +16,17 @@
 ---@field command? string The command that runs the row, if not `kpl`
 ---@field tolerance? number The relative difference allowed between two programs' check values. Default 0
 ---@field gpu_only? boolean
----@field group? string Set here, from the table below
 
---- Each group, and its families, which are the files in rows/.
+--- Each group, and its families, which are the files in rows/. With `has_mean`, the report sums a group up.
 local groups = {
   { name = "basics", families = { "core", "model", "algorithms", "nbody", "solver", "latency", "tools", "elements" } },
   { name = "features", families = { "teams", "containers", "numbers" } },
+  {
+    name = "loops",
+    families = { "primitives", "reductions", "matrices", "systems", "stencils", "hydro", "irregular" },
+    has_mean = true,
+  },
+  { name = "copies", families = { "transfers" } },
 }
 
 --- `sets` gives the rows that each group or family holds.
@@ -32,7 +37,7 @@ for _, group in ipairs(groups) do
   for _, family in ipairs(group.families) do
     rows.sets[family] = require("rows." .. family)
     for _, row in ipairs(rows.sets[family]) do
-      row.group, rows.named[row.name] = group.name, row
+      rows.named[row.name] = row
       table.insert(rows.all, row)
       table.insert(rows.sets[group.name], row)
     end

@@ -45,17 +45,21 @@ end
 --- The median wall-clock time of `work`, after a warm-up, in turns with the other programs.
 ---@param work function
 ---@param restore? function Runs untimed before each sample
+---@param turns? integer The most turns to take
 ---@return number seconds
-function timing.median(work, restore)
+function timing.median(work, restore, turns)
   time_once(work, restore)
   local samples, spent = {}, 0
-  for turn = 1, most_turns do
+  for turn = 1, turns or most_turns do
     timing.await_turn()
     spent = spent + take_turn(samples, work, restore)
     if turn >= fewest_turns and spent > enough_seconds then break end
   end
   return middle(samples)
 end
+
+--- The same in the fewest turns, for work that takes a large part of a second in some program.
+function timing.slow_median(work) return timing.median(work, nil, fewest_turns) end
 
 --- The median times of `work` and `rival`, which take turns in this program.
 ---@param work function

@@ -63,6 +63,9 @@ SHARED int64_t run_start(int64_t run, int64_t runs) { return 16 * run + (run > 0
 // The run that holds item i.
 SHARED int64_t run_of(int64_t i, int64_t runs) { return i / 16 - (i < run_start(i / 16, runs)); }
 
+// Whether cell p, of a square with `side` cells along each edge, is in its outer layer.
+SHARED bool on_edge(uint32_t p, uint32_t side) { return p % side - 1 >= side - 2 || p / side - 1 >= side - 2; }
+
 // Whether cell p, of a cube with `side` cells along each edge, is in its outer layer.
 SHARED bool on_surface(uint32_t p, uint32_t side) {
   return p % side - 1 >= side - 2 || p / side % side - 1 >= side - 2 || p / (side * side) - 1 >= side - 2;

@@ -26,6 +26,18 @@ local function launch()
   return time_launches(function(launch_all) return launch_all end)
 end
 
+--- A launch with a more usual table of arguments, which is made anew in each call.
+local function launch_axpy()
+  local x, y = problem.filled(kpl.view("x", "double", tiny)), kpl.view("y", "double", tiny)
+  local launches = 0
+  local seconds = timing.median(function()
+    for _ = 1, batch do kpl.parallel_for(tiny, { a = 2, x = x, y = y }, [[ y(i) += a * x(i); ]]) end
+    launches = launches + batch
+  end)
+  kpl.parallel_for("undo", tiny, { y = y, launches = launches }, [[ y(i) /= 2 * launches; ]])
+  return seconds / batch, problem.check_items(y, "wave(i)")
+end
+
 local function graph()
   return time_launches(function(launch_all)
     local recorded = kpl.graph(launch_all)
@@ -57,6 +69,7 @@ end
 ---@type Row[]
 return {
   { name = "launch", run = launch },
+  { name = "launch_axpy", run = launch_axpy },
   { name = "graph", run = graph },
   { name = "tiny_reduce", run = tiny_reduce },
   { name = "first_launch", run = first_launch },

@@ -50,6 +50,12 @@ template <class T> double check_wave(const T *items, int64_t n, double added = 0
       n, FORMULA { return items[i] - added; });
 }
 
+// Checks that the items are the wave times `factor`, and digests the wave.
+inline double check_multiple(const double *items, int64_t n, double factor) {
+  const auto multiple = FORMULA { return factor * wave(i); };
+  return check_items(items, n, multiple) / factor;
+}
+
 inline double check_triad(const double *z, int64_t n) {
   return check_items(
       z, n, FORMULA { return wave(i) + 3 * wave(i + shift); });

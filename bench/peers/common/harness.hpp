@@ -77,15 +77,16 @@ inline void await_turn() {
   std::getchar();
 }
 
+constexpr int most_turns = 9, fewest_turns = 3, enough_seconds = 2;
+
 // The median wall-clock time of work, after a warm-up, in turns with the other programs. restore runs untimed before
 // each sample. A turn's first sample finds the caches cold, so it counts only if it fills the turn.
-template <class Work, class Restore> double median_time(Work work, Restore restore) {
-  constexpr int most_turns = 9, fewest_turns = 3, enough_seconds = 2;
+template <class Work, class Restore> double median_time(Work work, Restore restore, int turns = most_turns) {
   const auto sample = [&] { return restore(), time_once(work); };
   sample();
   std::vector<double> samples;
   double spent = 0;
-  for (int turn = 0; turn < most_turns && (turn < fewest_turns || spent <= enough_seconds); turn++) {
+  for (int turn = 0; turn < turns && (turn < fewest_turns || spent <= enough_seconds); turn++) {
     await_turn();
     const double start = now(), stop = start + sampling_seconds / most_turns, first = sample();
     samples.push_back(now() >= stop ? first : sample());
@@ -98,6 +99,12 @@ template <class Work, class Restore> double median_time(Work work, Restore resto
 
 template <class Work> double median_time(Work work) {
   return median_time(work, [] {});
+}
+
+// In the fewest turns, for work that takes a large part of a second in some program.
+template <class Work> double slow_median_time(Work work) {
+  return median_time(
+      work, [] {}, fewest_turns);
 }
 
 // For work too short to time singly: the time of one call, out of samples of many.

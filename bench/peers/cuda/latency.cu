@@ -18,25 +18,29 @@ void launch(const Sizes &) {
   report("raw launch", seconds, check_wave(x.data(), tiny, launches));
 }
 
+__global__ void axpy(double *y, double a, const double *x) { y[threadIdx.x] += a * x[threadIdx.x]; }
+
+void launch_axpy(const Sizes &) {
+  const Doubles x = waves<double>(tiny), y(tiny);
+  double launches = 0;
+  const double seconds = median_time_of_each(batch, [&] {
+    axpy<<<1, tiny>>>(y.data(), 2, x.data());
+    launches++;
+  });
+  report("raw launch", seconds, check_multiple(y.data(), tiny, 2 * launches));
+}
+
 void graph(const Sizes &) {
   const auto x = waves<double>(tiny);
-  cudaStream_t stream;
-  cudaGraph_t recorded;
-  cudaGraphExec_t replay;
-  must(cudaStreamCreate(&stream));
-  must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  for (int call = 0; call < batch; call++) increment<<<1, tiny, 0, stream>>>(x.data());
-  must(cudaStreamEndCapture(stream, &recorded));
-  must(cudaGraphInstantiate(&replay, recorded, 0));
+  const Graph recorded([&](cudaStream_t stream) {
+    for (int call = 0; call < batch; call++) increment<<<1, tiny, 0, stream>>>(x.data());
+  });
   double launches = 0;
   const double seconds = median_time([&] {
-    must(cudaGraphLaunch(replay, nullptr));
+    recorded.launch();
     launches += batch;
   });
   report("CUDA graph", seconds / batch, check_wave(x.data(), tiny, launches));
-  must(cudaGraphExecDestroy(replay));
-  must(cudaGraphDestroy(recorded));
-  must(cudaStreamDestroy(stream));
 }
 
 __global__ void warp_sum(double *result, const double *x) {
@@ -104,5 +108,9 @@ void first_launch(const Sizes &) {
 } // namespace
 
 Rows latency_rows() {
-  return {{"launch", launch}, {"graph", graph}, {"tiny_reduce", tiny_reduce}, {"first_launch", first_launch}};
+  return {{"launch", launch},
+          {"launch_axpy", launch_axpy},
+          {"graph", graph},
+          {"tiny_reduce", tiny_reduce},
+          {"first_launch", first_launch}};
 }

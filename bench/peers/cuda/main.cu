@@ -13,7 +13,11 @@ int main(int argc, char **argv) {
   must(cudaGetDeviceProperties(&device, 0));
   std::printf("about\tGPU: %s; CUDA %d.%d, CUB %d.%d\n", device.name, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10,
               CUB_MAJOR_VERSION, CUB_MINOR_VERSION);
+#ifdef BENCH_STRICT
+  return serve(argc, argv, with_shared_families({}));
+#else
   return serve(argc, argv,
-               {core_rows(), stencil_rows(), nbody_rows(), latency_rows(), model_rows(), algorithm_rows(), team_rows(),
-                container_rows(), number_rows()});
+               with_shared_families({core_rows(), seven_point_rows(), nbody_rows(), latency_rows(), model_rows(),
+                                     algorithm_rows(), transfer_rows()}));
+#endif
 }

@@ -6,9 +6,14 @@
 
 #include <cuda_runtime.h>
 
-Rows core_rows(), stencil_rows(), nbody_rows(), latency_rows(), model_rows(), algorithm_rows();
+Rows core_rows(), seven_point_rows(), nbody_rows(), latency_rows(), model_rows(), algorithm_rows(), transfer_rows();
 
-constexpr const char *hand_written = "CUDA";
+// The names that rows report: for a loop, and for an algorithm that a library would have.
+constexpr const char *hand_written = "CUDA", *from_library = "CUB";
+
+// For the work of one item, where the OpenMP peer has the same code.
+#define INLINED __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
 
 inline void must(cudaError_t status) {
   if (status != cudaSuccess) require(false, cudaGetErrorString(status));
@@ -34,15 +39,14 @@ public:
     must(cudaMalloc(&items, n * sizeof(T)));
     clear();
   }
-  template <class Item> Array(int64_t n, Item item) : Array(n) {
-    generate<<<blocks_for(n, 256), 256>>>(items, n, item);
-  }
+  template <class Item> Array(int64_t n, Item item) : Array(n) { fill(item); }
   Array(const Array &) = delete;
   Array &operator=(const Array &) = delete;
   ~Array() { cudaFree(items); }
 
   T *data() const { return items; }
   int64_t size() const { return count; }
+  template <class Item> void fill(Item item) const { generate<<<blocks_for(count, 256), 256>>>(items, count, item); }
   void clear() const { must(cudaMemset(items, 0, count * sizeof(T))); }
 
 private:
@@ -76,7 +80,7 @@ template <class T> class Result {
 public:
   Result() {
     must(cudaMallocHost(&slot, sizeof(T)));
-    *slot = 0;
+    *slot = T{};
   }
   Result(const Result &) = delete;
   Result &operator=(const Result &) = delete;
@@ -87,6 +91,30 @@ public:
 
 private:
   T *slot;
+};
+
+// The kernels that record(stream) launches, ready to replay.
+class Graph {
+public:
+  template <class Record> explicit Graph(Record record) {
+    cudaStream_t stream;
+    cudaGraph_t recorded;
+    must(cudaStreamCreate(&stream));
+    must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    record(stream);
+    must(cudaStreamEndCapture(stream, &recorded));
+    must(cudaGraphInstantiate(&replay, recorded, 0));
+    must(cudaGraphDestroy(recorded));
+    must(cudaStreamDestroy(stream));
+  }
+  Graph(const Graph &) = delete;
+  Graph &operator=(const Graph &) = delete;
+  ~Graph() { cudaGraphExecDestroy(replay); }
+
+  void launch() const { must(cudaGraphLaunch(replay, nullptr)); }
+
+private:
+  cudaGraphExec_t replay;
 };
 
 template <class Term> __global__ void add_terms(double *sum, int64_t n, Term term) {

@@ -22,6 +22,17 @@ void launch(const Sizes &) {
   report("omp parallel for", seconds, check_wave(x, tiny, launches));
 }
 
+void launch_axpy(const Sizes &) {
+  const Doubles xs = waves<double>(tiny), ys(tiny);
+  double *x = xs.data(), *y = ys.data(), a = 2, launches = 0;
+  const double seconds = median_time_of_each(batch, [&] {
+#pragma omp parallel for schedule(static)
+    for (int i = 0; i < tiny; i++) y[i] += a * x[i];
+    launches++;
+  });
+  report("omp parallel for", seconds, check_multiple(y, tiny, a * launches));
+}
+
 void tiny_reduce(const Sizes &) {
   const auto xs = waves<double>(tiny);
   const double *x = xs.data();
@@ -87,4 +98,7 @@ void first_launch(const Sizes &) {
 
 } // namespace
 
-Rows latency_rows() { return {{"launch", launch}, {"tiny_reduce", tiny_reduce}, {"first_launch", first_launch}}; }
+Rows latency_rows() {
+  return {
+      {"launch", launch}, {"launch_axpy", launch_axpy}, {"tiny_reduce", tiny_reduce}, {"first_launch", first_launch}};
+}

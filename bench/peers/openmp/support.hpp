@@ -9,7 +9,12 @@
 
 Rows core_rows(), nbody_rows(), latency_rows(), model_rows(), algorithm_rows();
 
-constexpr const char *hand_written = "OpenMP";
+// The names that rows report: for a loop, and for an algorithm that a library would have.
+constexpr const char *hand_written = "OpenMP", *from_library = "OpenMP";
+
+// For the work of one item, where the CUDA peer has the same code.
+#define INLINED inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 32")
 
 template <class Term> double total(int64_t n, Term term) {
   double sum = 0;
@@ -29,8 +34,7 @@ public:
 #ifdef MADV_HUGEPAGE
     madvise(items, bytes, MADV_HUGEPAGE);
 #endif
-#pragma omp parallel for simd schedule(static)
-    for (int64_t i = 0; i < n; i++) items[i] = T(item(i));
+    fill(item);
   }
   explicit Array(int64_t n) : Array(n, [](int64_t) { return 0; }) {}
   Array(const Array &) = delete;
@@ -39,9 +43,12 @@ public:
 
   T *data() const { return items; }
   int64_t size() const { return count; }
-  void clear() const {
+  template <class Item> void fill(Item item) const {
 #pragma omp parallel for simd schedule(static)
-    for (int64_t i = 0; i < count; i++) items[i] = 0;
+    for (int64_t i = 0; i < count; i++) items[i] = T(item(i));
+  }
+  void clear() const {
+    fill([](int64_t) { return 0; });
   }
 
 private:
@@ -55,6 +62,14 @@ using Ints = Array<int32_t>;
 template <class T> Array<T> waves(int64_t n, int offset = 0) {
   return Array<T>(n, [=](int64_t i) { return wave(i + offset); });
 }
+
+// A register of doubles, for the loops that gcc does not vectorise well by itself.
+#ifdef __AVX512F__
+constexpr int vector_lanes = 8;
+#else
+constexpr int vector_lanes = 4;
+#endif
+using Vector = double __attribute__((vector_size(8 * vector_lanes)));
 
 struct Part {
   int64_t begin, end;

@@ -65,7 +65,7 @@ void stencil(int side) {
 
 } // namespace
 
-Rows stencil_rows() {
+Rows seven_point_rows() {
   return {
       {"stencil_right", [](const Sizes &size) { stencil(size.cube); }},
       {"stencil_left", [](const Sizes &size) { stencil(size.cube); }},
