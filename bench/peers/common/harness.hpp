@@ -4,20 +4,36 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <vector>
 
+// Whether this peer is built under kpl's default rule: no fused multiply-adds, and a loop's sums added in their order.
+#ifdef BENCH_STRICT
+constexpr bool strict = true;
+#else
+constexpr bool strict = false;
+#endif
+
+// As in lib/rows.lua.
 struct Sizes {
   int64_t n, keys;
   int cube, bodies;
+
+  int64_t items() const { return n / 4; }
+  int side() const { return int(std::sqrt(items())) - 24; }
 };
+
+// A strict peer runs only the rows that the rule may hold back.
+enum Builds { best_only, also_strict };
 
 struct Row {
   const char *name;
   void (*run)(const Sizes &);
+  Builds builds = best_only;
 };
 
 using Rows = std::vector<Row>;
@@ -36,7 +52,7 @@ inline void require(bool holds, const char *message) {
 }
 
 inline void report(const char *peer, double seconds, double check) {
-  std::printf("result\t%s\t%.9g\t%.17g\n", peer, seconds, check);
+  std::printf("result\t%s%s\t%.9g\t%.17g\n", strict ? "strict " : "", peer, seconds, check);
 }
 
 // For a yardstick, whose answer is not the row's.
@@ -61,15 +77,16 @@ inline void await_turn() {
   std::getchar();
 }
 
+constexpr int most_turns = 9, fewest_turns = 3, enough_seconds = 2;
+
 // The median wall-clock time of work, after a warm-up, in turns with the other programs. restore runs untimed before
 // each sample. A turn's first sample finds the caches cold, so it counts only if it fills the turn.
-template <class Work, class Restore> double median_time(Work work, Restore restore) {
-  constexpr int most_turns = 9, fewest_turns = 3, enough_seconds = 2;
+template <class Work, class Restore> double median_time(Work work, Restore restore, int turns = most_turns) {
   const auto sample = [&] { return restore(), time_once(work); };
   sample();
   std::vector<double> samples;
   double spent = 0;
-  for (int turn = 0; turn < most_turns && (turn < fewest_turns || spent <= enough_seconds); turn++) {
+  for (int turn = 0; turn < turns && (turn < fewest_turns || spent <= enough_seconds); turn++) {
     await_turn();
     const double start = now(), stop = start + sampling_seconds / most_turns, first = sample();
     samples.push_back(now() >= stop ? first : sample());
@@ -82,6 +99,12 @@ template <class Work, class Restore> double median_time(Work work, Restore resto
 
 template <class Work> double median_time(Work work) {
   return median_time(work, [] {});
+}
+
+// In the fewest turns, for work that takes a large part of a second in some program.
+template <class Work> double slow_median_time(Work work) {
+  return median_time(
+      work, [] {}, fewest_turns);
 }
 
 // For work too short to time singly: the time of one call, out of samples of many.
@@ -107,6 +130,13 @@ template <class Choice, class Work> Choice fastest(const std::vector<Choice> &ch
   return best;
 }
 
+// The median time of work(choice), with the fastest choice. `out` is cleared, so that it alone produces the answer.
+template <class Out, class Work> double tuned_time(const Out &out, const std::vector<int> &choices, Work work) {
+  const int best = fastest(choices, work);
+  out.clear();
+  return median_time([&] { work(best); });
+}
+
 // A whole number that no earlier call or run has had, for source code that no compiler cache can know.
 inline double fresh_constant() { return double(int64_t(now() * 1e6)); }
 
@@ -123,7 +153,7 @@ inline int serve(int argc, char **argv, const std::vector<Rows> &groups) {
     await_turn();
     for (const Rows &rows : groups)
       for (const Row &row : rows)
-        if (std::strcmp(row.name, argv[arg]) == 0) row.run(sizes);
+        if (std::strcmp(row.name, argv[arg]) == 0 && (!strict || row.builds == also_strict)) row.run(sizes);
   }
   std::printf("done\n");
   return 0;
