@@ -10,7 +10,8 @@ local kpl = {}
 ---@class kpl.Scratch
 ---@alias kpl.Work number|kpl.Policy
 ---@alias kpl.Record table<string, any>
----@alias kpl.Arg kpl.View|number|boolean|kpl.Scalar|kpl.Pool|kpl.Scratch|kpl.Record|number[]|kpl.View[]
+---@alias kpl.Arg kpl.View|number|boolean|kpl.Scalar|kpl.Pool|kpl.Scratch|kpl.Reducer|kpl.Container|kpl.Group
+---@alias kpl.Group kpl.Record|number[]|kpl.View[]
 
 --- Names for a body, and in the list part, tables to search for more. A name that the body uses must hold a kpl.Arg.
 --- The others are not passed, and may hold anything.
@@ -27,13 +28,21 @@ local kpl = {}
 ---@field into? kpl.View|table
 ---@field total? boolean
 
+---@class kpl.RangeOptions
+---@field space? kpl.Space|string
+---@field step? number
+---@field schedule? "static"|"dynamic"
+---@field chunk? number
+
 --- The indices i with lo <= i < hi. A plain number n stands for kpl.range(0, n).
+--- kpl.range(list [, opts]) is over the items of a list.
 ---
 ---     kpl.parallel_for(kpl.range(1, 99), { x = x, y = y }, [[ y(i) = x(i + 1) - x(i - 1); ]])
 ---@param lo number
 ---@param hi number
----@param opts? {space: kpl.Space|string?, schedule: "static"|"dynamic"?, chunk: number?} space, schedule, chunk
+---@param opts? kpl.RangeOptions space, step (which may be negative), schedule, chunk
 ---@return kpl.Policy
+---@overload fun(list: kpl.List, opts?: kpl.RangeOptions): kpl.Policy
 function kpl.range(lo, hi, opts) end
 
 --- A box of indices i, j, k, l. kpl.mdrange(view [, opts]) is the box of a view.
@@ -51,7 +60,7 @@ function kpl.mdrange(lo, hi, opts) end
 ---     kpl.parallel_for(kpl.team(64), { u = u }, [[ KPL_TEAM_FOR(j, 0, 64) u(league_rank, j) = 1; ]])
 ---@param league_size number
 ---@param team_size? number|kpl.Constant kpl.AUTO by default
----@param opts? {space: kpl.Space|string?, vector_length: number?} space, vector_length
+---@param opts? {space: kpl.Space|string?, vector_length: number|kpl.Constant?} space, vector_length (or kpl.AUTO)
 ---@return kpl.Policy
 function kpl.team(league_size, team_size, opts) end
 
@@ -63,6 +72,15 @@ function kpl.team(league_size, team_size, opts) end
 ---@param level? 0|1 0, the default, is on the chip; 1 is large
 ---@return kpl.Scratch
 function kpl.scratch(type, shape, level) end
+
+--- A kernel argument: an uninitialised view for each member of a team.
+---
+---     local args = { stack = kpl.member_scratch("int", 16) }
+---@param type kpl.Type
+---@param shape kpl.Shape
+---@param level? 0|1 0, the default, is on the chip; 1 is large
+---@return kpl.Scratch
+function kpl.member_scratch(type, shape, level) end
 
 --- Helper C for the option `use`: functions, typedefs, macros and constant tables.
 ---
@@ -77,7 +95,7 @@ function kpl.library(source, opts) end
 ---     kpl.parallel_for("axpy", x:size(), { a = 2, x = x, y = y }, [[ y(i) += a * x(i); ]])
 ---@param label? string by default the caller's file:line
 ---@param policy kpl.Work a count, kpl.range, kpl.mdrange or kpl.team
----@param args kpl.Args views, numbers (doubles), booleans, scalars, pools, scratch, records, lists; tables to search
+---@param args kpl.Args views, numbers (doubles), booleans, scalars, pools, containers and so on; tables to search
 ---@param body string
 ---@param opts? kpl.Options use, math ("strict", "contract" or "fast"), checked
 ---@overload fun(policy: kpl.Work, args: kpl.Args, body: string, opts?: kpl.Options)

@@ -16,12 +16,13 @@ end
 describe("a failed allocation leaks nothing and leaves the engine usable,", function()
   -- No Lua is involved, so the two interpreters' runs share out the devices.
   local names = "views launches reducers scans teams algorithms graphs npy tools compiling mistakes"
+  names = names .. " team_reducers scatters lists maps"
   local place, env = "a CPU", { KPL_SPACE = "openmp", KPL_THREADS = 1 }
   if jit then
-    names = "views launches graphs npy tools"
+    names = "views launches graphs npy tools lists"
     place, env = "a simulated GPU", { KPL_SPACE = "cuda", LD_LIBRARY_PATH = files.build .. "/sim/cuda" }
   end
-  for name in names:gmatch "%a+" do
+  for name in names:gmatch "%S+" do
     it(("in %s on %s"):format(name, place), function() fail_each(name, env) end)
   end
 end)

@@ -138,6 +138,56 @@ static kpl_status teams(kpl_engine *engine) {
   return expect_at(engine, x, 2, 6);
 }
 
+static kpl_status team_reducers(kpl_engine *engine) {
+  kpl_view *x;
+  const kpl_reducer *most;
+  TRY(make_ramp(engine, &x));
+  TRY(kpl_reducer_get(engine, "max", NULL, &most));
+  const kpl_policy league = {sizeof league, KPL_TEAM, .hi = {1}, .vector_length = KPL_AUTO_LANES};
+  TRY(run(engine, kpl_parallel_for, "KPL_TEAM_REDUCE(m, most, j, 1, 7) m = kpl_max(m, x(j)); KPL_SINGLE x(0) = m;", x,
+          (kpl_arg){"most", KPL_ARG_REDUCER, most, NULL}, (kpl_launch){.policy = &league}));
+  return expect_at(engine, x, 0, 7);
+}
+
+static kpl_status scatters(kpl_engine *engine) {
+  kpl_view *x, *sums;
+  TRY(make_ramp(engine, &x));
+  TRY(make_ramp(engine, &sums));
+  const kpl_policy backwards = {sizeof backwards, .lo = {5}, .hi = {0}, .step = -2};
+  const kpl_scatter scatter = {sizeof scatter, sums};
+  TRY(run(engine, kpl_parallel_for, "s(0) += x(i);", x, (kpl_arg){"s", KPL_ARG_SCATTER, &scatter, NULL},
+          (kpl_launch){.policy = &backwards}));
+  return expect_at(engine, sums, 0, 1 + 6 + 4 + 2);
+}
+
+static kpl_status lists(kpl_engine *engine) {
+  kpl_view *x, *items;
+  kpl_list *list;
+  TRY(make_ramp(engine, &x));
+  TRY(kpl_list_create(engine, NULL, kpl_view_describe(x)->type, 1, NULL, &list));
+  const kpl_arg q = {"q", KPL_ARG_LIST, list, NULL};
+  const kpl_policy over_list = {sizeof over_list, .list = list};
+  TRY(run(engine, kpl_parallel_for, "if (i == 3) kpl_push(q, x(i));", x, q, (kpl_launch){0}));
+  TRY(kpl_list_reserve(engine, list, 2));
+  TRY(run(engine, kpl_parallel_for, "kpl_push(q, 2 * q(i));", x, q, (kpl_launch){.policy = &over_list}));
+  TRY(kpl_list_view(engine, list, &items));
+  return expect_at(engine, items, 1, 8);
+}
+
+static kpl_status maps(kpl_engine *engine) {
+  kpl_view *x, *values;
+  kpl_map *map;
+  const kpl_type *key;
+  TRY(make_ramp(engine, &x));
+  TRY(kpl_type_get(engine, "int16", &key));
+  TRY(kpl_map_create(engine, "map", key, kpl_view_describe(x)->type, 3, NULL, &map));
+  TRY(run(engine, kpl_parallel_for, "if (i < 3) kpl_map_insert(m, -i, x(i)); if (i == 1) kpl_map_erase(m, -i);", x,
+          (kpl_arg){"m", KPL_ARG_MAP, map, NULL}, (kpl_launch){0}));
+  TRY(kpl_map_reserve(engine, map, 100));
+  TRY(kpl_map_entries(engine, map, NULL, &values));
+  return expect_at(engine, values, 0, 3);
+}
+
 static kpl_status algorithms(kpl_engine *engine) {
   kpl_view *x;
   int64_t kept = 0;
@@ -226,9 +276,11 @@ work *work_named(const char *name) {
   static const struct {
     const char *name;
     work *run;
-  } works[] = {{"views", views}, {"launches", launches},     {"reducers", reducers}, {"scans", scans},
-               {"teams", teams}, {"algorithms", algorithms}, {"graphs", graphs},     {"npy", npy},
-               {"tools", tools}, {"compiling", compiling},   {"mistakes", mistakes}};
+  } works[] = {{"views", views},         {"launches", launches}, {"reducers", reducers},
+               {"scans", scans},         {"teams", teams},       {"algorithms", algorithms},
+               {"graphs", graphs},       {"npy", npy},           {"tools", tools},
+               {"compiling", compiling}, {"mistakes", mistakes}, {"team_reducers", team_reducers},
+               {"scatters", scatters},   {"lists", lists},       {"maps", maps}};
   for (size_t n = 0; n < sizeof works / sizeof *works; n++)
     if (strcmp(works[n].name, name) == 0) return works[n].run;
   return NULL;

@@ -8,7 +8,7 @@
 
 enum { KPL_SORT_RUN = 16 };
 
-#define KPL_BEFORE(p, q, x, y, ...) (bool)KPL_OF2(x, p, y, q, __VA_ARGS__)
+#define KPL_BEFORE(p, q, x, y, ...) (bool)KPL_OF2(x, p, y, q, KPL_NAN_LAST(x, y, (bool)(__VA_ARGS__)))
 
 // The first place in [lo, hi) where the test of kpl_probe fails, given that it passes at all before that.
 #define KPL_BISECT(found, lo, hi, ...)                       \
