@@ -44,7 +44,7 @@ void map_find(const Sizes &size) {
   const Vector<double> found("found", count);
   const auto body = KOKKOS_LAMBDA(int i) {
     const uint32_t slot = map.find(keys(i));
-    found(i) = slot == KOKKOS_INVALID_INDEX ? 0 : map.value_at(slot);
+    found(i) = slot == UINT32_MAX ? 0 : map.value_at(slot);
   };
   const double seconds = median_time([&] { Kokkos::parallel_for("find", count, body); });
   const auto expected = FORMULA { return found_value(i, count); };

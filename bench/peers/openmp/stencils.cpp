@@ -47,7 +47,9 @@ double time_stencil_27(const Doubles &out, const Doubles &u, Weights w, int side
 }
 
 double time_lattice_boltzmann(const Doubles &to, const Doubles &from, int side) {
-  const auto cell = [to = to.data(), from = from.data(), side](int64_t p) { collide(to + p, from + p, side); };
+  const auto cell = [ to = to.data(), from = from.data(), side ](int64_t p) __attribute__((always_inline)) {
+    collide(to + p, from + p, side);
+  };
   return median_time([&] { for_interior(side, cell); });
 }
 
