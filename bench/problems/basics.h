@@ -4,11 +4,8 @@
 // the same answers. An answer is worked out from the formulas alone, in the plainest way, and never from an array.
 #pragma once
 
-#if defined(BENCH_PEER) && defined(__CUDACC__)
-#define SHARED __host__ __device__ inline
-#elif defined(BENCH_PEER)
-#define SHARED inline
-#else
+// What a function needs in front of it. A peer defines this, and kpl needs nothing.
+#ifndef SHARED
 #define SHARED
 #endif
 

@@ -4,14 +4,14 @@
 #include <cmath>
 #include <cstdint>
 
-#define BENCH_PEER
-#include "../../problems/basics.h"
-
 #ifdef __CUDACC__
 #define ANYWHERE __host__ __device__
 #else
 #define ANYWHERE
 #endif
+
+#define SHARED ANYWHERE inline
+#include "../../problems/basics.h"
 
 constexpr int sum_columns = 4096;   // Row length in team_sum.
 constexpr int count_columns = 8153; // Row length in team_count: odd, so that most rows start unaligned.
