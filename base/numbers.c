@@ -3,6 +3,7 @@
 #include "base/util.h"
 
 #include <assert.h>
+#include <math.h>
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these macros take types
 #define CONVERSIONS(name, T, kind, Wrapping, ...)         \
@@ -22,8 +23,35 @@
     a += b;                                               \
     memcpy(total, &a, sizeof a);                          \
   }
-NUMBER_TYPES(CONVERSIONS)
+TYPES_THAT_C_CONVERTS(CONVERSIONS)
 // NOLINTEND(bugprone-macro-parentheses)
+
+// IEEE 754's binary16: a sign, 5 bits of exponent, and 10 of fraction. Its least value is 2^-24.
+enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_FRACTION_BITS = 10, HALF_LEAST_POWER = -24 };
+
+static double half_to_double(const void *value) {
+  kpl_half bits;
+  memcpy(&bits, value, sizeof bits);
+  const int rest = bits & ~HALF_SIGN, doublings = (int)max64((rest >> HALF_FRACTION_BITS) - 1, 0);
+  double magnitude = ldexp(rest - (doublings << HALF_FRACTION_BITS), HALF_LEAST_POWER + doublings);
+  if (rest >= HALF_INFINITY) magnitude = rest == HALF_INFINITY ? INFINITY : NAN;
+  return bits & HALF_SIGN ? -magnitude : magnitude;
+}
+
+// The step between halves doubles with each exponent after the first. A count of steps that rounds up carries into it.
+static void half_from_double(double x, void *value) {
+  kpl_half bits = isnan(x) ? HALF_NAN : HALF_INFINITY;
+  if (fabs(x) < 0x1p16) {
+    const int doublings = ilogb(fmax(fabs(x), 0x1p-14)) - HALF_FRACTION_BITS - HALF_LEAST_POWER;
+    bits = (kpl_half)((doublings << HALF_FRACTION_BITS) + lrint(ldexp(fabs(x), -HALF_LEAST_POWER - doublings)));
+  }
+  if (signbit(x)) bits |= HALF_SIGN;
+  memcpy(value, &bits, sizeof bits);
+}
+
+static void half_add(void *total, const void *term) {
+  half_from_double(half_to_double(total) + half_to_double(term), total);
+}
 
 #define FORMAT(name, T, kind, Wrapping, digits, ...) \
   {#name, NUMBER_##kind, sizeof(T), digits, name##_to_double, name##_from_double, name##_add},

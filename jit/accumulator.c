@@ -23,7 +23,7 @@ static bool has_long_array(const c_type *type) {
 }
 
 static void list_numbers(writer *writer, const c_type *type, const char *path, int *count) {
-  if (is_c_number(type)) return WRITE(writer, " X(kpl_field%d, %s)", (*count)++, path);
+  if (is_c_number(type) || is_c_complex(type)) return WRITE(writer, " X(kpl_field%d, %s)", (*count)++, path);
   for (int n = 0; n < type->count; n++) {
     if (type->kind == C_ARRAY)
       list_numbers(writer, type->element, arena_printf(&writer->arena, "%s[%d]", path, n), count);

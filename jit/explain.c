@@ -2,6 +2,7 @@
 #include "jit/explain.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
+#include "jit/front/types.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/streaming.h"
 
@@ -167,7 +168,7 @@ static const char *objection_to_call(const node *call) {
     return "the last bits of %s may differ between targets";
   if (!starts_with(name, "kpl_atomic_")) return NULL;
   if (call->usage != USED_FOR_EFFECT) return "what %s returns depends on the order of threads";
-  const bool rounds = call->type->kind == C_FLOATING && is_among("kpl_atomic_add kpl_atomic_sub", name);
+  const bool rounds = real_type(call->type)->kind == C_FLOATING && is_among("kpl_atomic_add kpl_atomic_sub kpl_atomic_mul", name);
   return rounds ? "%s rounds in the order of threads" : NULL;
 }
 

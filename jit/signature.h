@@ -30,7 +30,7 @@ typedef struct argument_traits {
   uint8_t exclusive; // no other bound view overlaps it
   union {
     uint8_t level;   // of scratch
-    uint8_t aligned; // a view starts on 16 bytes
+    uint8_t aligned; // the bytes on which a view is known to start, or 0
   };
   uint8_t generator; // of a pool
   uint8_t replayed;  // the pool's key is in memory
@@ -43,6 +43,7 @@ typedef enum c_kind {
   C_SIGNED,
   C_UNSIGNED,
   C_FLOATING,
+  C_COMPLEX,
   C_STRUCT,
   C_ARRAY,
   C_POINTER,
@@ -69,7 +70,9 @@ typedef struct c_type {
   const snippet *copy;          // a struct's hook, or NULL
 } c_type;
 
-static inline bool is_c_number(const c_type *type) { return type->kind <= C_FLOATING; }
+static inline bool is_c_number(const c_type *type) { return type->kind <= C_FLOATING; } // but not a complex one
+static inline bool is_c_complex(const c_type *type) { return type->kind == C_COMPLEX; }
+static inline bool is_c_half(const c_type *type) { return type->kind == C_FLOATING && type->size == 2; }
 static inline bool is_c_integer(const c_type *type) { return type->kind == C_SIGNED || type->kind == C_UNSIGNED; }
 
 // An argument, without its value.

@@ -7,6 +7,7 @@
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
 #include "jit/passes/c_meaning.h"
+#include "jit/passes/number_types.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/unrolling.h"
 #include "jit/plain_code.h"
@@ -118,6 +119,7 @@ void finish_function(writer *writer) {
       if (writer->schedule->unrolls_loops) edit_unrolled_loops(writer);
     }
     keep_c_meaning(writer, block);
+    edit_number_types(writer, block);
     print_node(writer, block);
   } else {
     paste_plain_statements(writer);
@@ -160,6 +162,7 @@ static void print_libraries(writer *writer, const syntax *syntax) {
     if (writer->schedule->is_gpu) place_on_device(writer, *declaration);
     edit_names(writer, *declaration);
     keep_c_meaning(writer, *declaration);
+    edit_number_types(writer, *declaration);
     print_node(writer, *declaration);
   }
 }

@@ -25,18 +25,27 @@ static void put_integer(const kpl_type *type, const void *value, text *out) {
 static void put_real(const kpl_type *type, const void *value, text *out) {
   arena arena = {0};
   const constant real = {true, .real = number_format_of(type->kind, type->size)->to_double(value)};
-  text_put(out, spell_constant(&arena, real, c_number(C_FLOATING, type->size)));
+  text_put(out, spell_constant(&arena, real, promoted(c_number(C_FLOATING, type->size))));
   out->failed |= arena.failed;
   arena_free(&arena);
+}
+
+static void put_number(const kpl_type *type, const char *value, text *out) {
+  if (type->kind != KPL_COMPLEX) return (type->kind == KPL_FLOATING ? put_real : put_integer)(type, value, out);
+  for (int n = 0; n < type->count; n++) {
+    text_put(out, n ? ", " : "kpl_complex(");
+    put_real(type->fields[n].type, value + type->fields[n].offset, out);
+  }
+  text_put(out, ")");
 }
 
 static status define_constant(kpl_engine *engine, const kpl_arg *constant, text *prelude) {
   TRY(check_name(engine, "constant", constant->name));
   const bool is_scalar = constant->kind == KPL_ARG_SCALAR || constant->kind == KPL_ARG_CONSTANT;
-  if (!is_scalar || !constant->value || !constant->type || !is_number(constant->type))
+  if (!is_scalar || !constant->value || !constant->type || !is_number_or_complex(constant->type))
     return REFUSE(engine, "a library's constant '%s' must be a number or a boolean", constant->name);
   text_printf(prelude, "#undef %s\n#define %s ", constant->name, constant->name);
-  (constant->type->kind == KPL_FLOATING ? put_real : put_integer)(constant->type, constant->value, prelude);
+  put_number(constant->type, constant->value, prelude);
   text_put(prelude, "\n");
   return OK;
 }

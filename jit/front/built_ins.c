@@ -20,6 +20,7 @@ static const struct {
     {"uint64_t", C_UNSIGNED, 8},  {"uint32_t", C_UNSIGNED, 4},  {"uint16_t", C_UNSIGNED, 2}, {"uint8_t", C_UNSIGNED, 1},
     {"size_t", C_UNSIGNED, 8},    {"ptrdiff_t", C_SIGNED, 8},   {"intptr_t", C_SIGNED, 8},   {"intmax_t", C_SIGNED, 8},
     {"uintptr_t", C_UNSIGNED, 8}, {"uintmax_t", C_UNSIGNED, 8}, {"bool", C_BOOL, 1},         {"_Bool", C_BOOL, 1},
+    {"kpl_half", C_FLOATING, 2}, {"kpl_complex64", C_COMPLEX, 8}, {"kpl_complex128", C_COMPLEX, 16},
 };
 
 static const c_type *standard_type(const char *name) {
@@ -55,6 +56,8 @@ typedef enum result_rule {
   GIVES_DOUBLE,
   GIVES_SHAPE,   // an int64_t, and touches no element
   GIVES_REAL,    // as in <tgmath.h>
+  GIVES_COMPLEX, // the same, but complex
+  GIVES_PART,    // the same, but never complex
   GIVES_COMMON,  // the type of the sum of its arguments
   GIVES_FIRST,   // the type of its first argument
   GIVES_ELEMENT, // what its first argument points to or holds
@@ -71,13 +74,15 @@ static const built_in rows[] = {
     {"kpl_min kpl_max kpl_abs abs kpl_team_sum kpl_team_prod kpl_team_min kpl_team_max kpl_team_scan kpl_vector_sum "
      "kpl_vector_min kpl_vector_max",
      GIVES_COMMON},
+    {"kpl_complex conj cexp clog csqrt", GIVES_COMPLEX},
+    {"creal cimag cabs carg", GIVES_PART},
     {"kpl_ref kpl_team_broadcast", GIVES_FIRST},
     {"kpl_at kpl_atomic_add kpl_atomic_sub kpl_atomic_min kpl_atomic_max kpl_atomic_and kpl_atomic_or kpl_atomic_xor "
-     "kpl_atomic_load kpl_atomic_exchange kpl_atomic_compare_exchange",
+     "kpl_atomic_mul kpl_atomic_load kpl_atomic_exchange kpl_atomic_compare_exchange",
      GIVES_ELEMENT},
     {"kpl_slice kpl_subspan", GIVES_SPAN},
     {"isnan isinf isfinite isnormal signbit ilogb ilogbf printf kpl_team_all kpl_team_any kpl_rand_int32 kpl_popcount "
-     "INT32_C",
+     "kpl_clz kpl_ctz INT32_C",
      GIVES_INT},
     {"labs llabs lround llround lrint llrint lroundf llroundf lrintf llrintf kpl_rand_int64 kpl_rand_below kpl_count "
      "kpl_count_if kpl_team_count kpl_team_count_if kpl_find kpl_find_if kpl_team_find kpl_team_find_if INT64_C",
@@ -178,7 +183,7 @@ bool is_inexact_maths(const node *call) {
     if (calls_maths(call, unary_maths[n].name)) return !unary_maths[n].is_exact;
   for (int n = 0; n < COUNT_OF(binary_maths); n++)
     if (calls_maths(call, binary_maths[n].name)) return !binary_maths[n].is_exact;
-  return calls_maths(call, "sincos");
+  return calls_maths(call, "sincos") || is_among("carg cexp clog", built_in_called(call));
 }
 
 // As kpl_min does, it ignores a NaN and puts -0 below +0.
@@ -248,8 +253,10 @@ static const c_type *result_type(arena *arena, const node *call, result_rule rul
   case GIVES_FLOAT: return c_number(C_FLOATING, 4);
   case GIVES_DOUBLE: return C_DOUBLE;
   case GIVES_REAL: return type_of_sum(first, true);
+  case GIVES_COMPLEX: return complex_type(type_of_sum(first, true));
+  case GIVES_PART: return real_type(type_of_sum(first, true));
   case GIVES_COMMON: return type_of_sum(first, false);
-  case GIVES_FIRST: return of_first;
+  case GIVES_FIRST: return is_c_half(of_first) ? C_FLOAT : of_first;
   case GIVES_ELEMENT: return element_type(of_first);
   default: return derive_type(arena, C_REF, element_type(of_first), 1);
   }

@@ -3,6 +3,7 @@
 #include "jit/front/effects.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
+#include "jit/front/number_rules.h"
 #include "jit/front/mistakes.h"
 #include "jit/front/parser.h"
 #include "jit/front/types.h"
@@ -222,6 +223,7 @@ static void read_kernel(reader *reader) {
     reach_all(reader);
     read_body(reader);
   }
+  if (!effects->is_refused) apply_number_rules(reader);
   FOR_EACH (name, reader->names) PUSH(reader->arena, &effects->names, (free_name){(*name)->text, (*name)->name_flags});
 }
 

@@ -43,6 +43,7 @@ typedef struct effects {
   ARRAY(free_name) names;
   ARRAY(const char *) built_ins; // those that are reached, by the names that kernel files provide
   bool prints;
+  bool has_complex, has_half; // values of kpl's own such types
   ARRAY(const char *)
   unparsed_pointers; // the maths functions that may be used as pointers, if the text could not be parsed
   ARRAY(const char *) unparsed_standard_names; // those that have an alias, if the text could not be parsed

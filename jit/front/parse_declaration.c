@@ -200,7 +200,7 @@ static const c_type *parse_typeof(parser *parser, node *holder) {
   expect(parser, ")");
   close_node(parser, made);
   if (same_string(made->op, "kpl_typeof")) return element_type(type);
-  return is_c_number(type) || type->kind == C_STRUCT ? type : &unknown_type;
+  return is_c_number(type) || is_c_complex(type) || type->kind == C_STRUCT ? type : &unknown_type;
 }
 
 static const c_type *parse_type_word(parser *parser, node *holder) {
@@ -393,7 +393,8 @@ static void parse_definition(parser *parser, node *function, const declarator *f
 static void parse_first_value(parser *parser, node *variable) {
   symbol *symbol = variable->symbol;
   const node *value = add_child(variable, parse_initialiser(parser));
-  if (variable->is_auto && value->type->kind != C_ARRAY && symbol->type == &unknown_type) symbol->type = value->type;
+  if (variable->is_auto && value->type->kind != C_ARRAY && symbol->type == &unknown_type)
+    symbol->type = is_c_half(value->type) ? C_FLOAT : value->type;
   if (variable->is_const) symbol->value = convert(value->value, value->type, symbol->type);
 }
 

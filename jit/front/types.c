@@ -16,6 +16,7 @@ static const c_type numbers[] = {
     NUMBER(C_FLOATING, 4, "float"),   NUMBER(C_UNSIGNED, 4, "unsigned"), NUMBER(C_UNSIGNED, 8, "uint64_t"),
     NUMBER(C_BOOL, 1, "bool"),        NUMBER(C_SIGNED, 1, "int8_t"),     NUMBER(C_SIGNED, 2, "int16_t"),
     NUMBER(C_UNSIGNED, 1, "uint8_t"), NUMBER(C_UNSIGNED, 2, "uint16_t"), NUMBER(C_FLOATING, 16, "long double"),
+    NUMBER(C_FLOATING, 2, "kpl_half"), NUMBER(C_COMPLEX, 8, "kpl_complex64"), NUMBER(C_COMPLEX, 16, "kpl_complex128"),
 };
 
 const c_type unknown_type = {.kind = C_UNKNOWN}, void_type = {.kind = C_VOID};
@@ -34,12 +35,20 @@ const c_type *derive_type(arena *arena, c_kind kind, const c_type *element, int6
   return made;
 }
 
+const c_type *real_type(const c_type *type) { return is_c_complex(type) ? c_number(C_FLOATING, type->size / 2) : type; }
+const c_type *complex_type(const c_type *type) {
+  return type->kind == C_FLOATING ? c_number(C_COMPLEX, 2 * type->size) : type;
+}
+
 const c_type *promoted(const c_type *type) {
+  if (is_c_complex(type)) return type;
+  if (is_c_half(type)) return C_FLOAT;
   if (!is_c_number(type)) return &unknown_type;
   return is_whole(type) && type->size < 4 ? C_INT : type;
 }
 
 const c_type *common_type(const c_type *a, const c_type *b) {
+  if (is_c_complex(a) || is_c_complex(b)) return complex_type(common_type(real_type(a), real_type(b)));
   a = promoted(a);
   b = promoted(b);
   if (!is_c_number(a) || !is_c_number(b)) return &unknown_type;
@@ -75,7 +84,7 @@ static constant wrap(uint64_t bits, const c_type *type) {
 }
 
 constant convert(constant value, const c_type *from, const c_type *to) {
-  if (!value.is_known || !is_c_number(from) || !is_c_number(to)) return unknown_value;
+  if (!value.is_known || !is_c_number(from) || !is_c_number(to) || is_c_half(to)) return unknown_value;
   const long double real = real_of(value, from);
   if (to->kind == C_BOOL) return whole_constant(real != 0);
   if (!is_whole(to)) return real_constant(real, to);
@@ -200,7 +209,7 @@ static void type_binary(arena *arena, node *node) {
   const char *op = node->op;
   if (same_string(op, "&&") || same_string(op, "||")) return type_logical(node, left, right);
   if (*op == ',') {
-    node->type = is_c_number(right->type) ? right->type : &unknown_type;
+    node->type = is_c_number(right->type) || is_c_complex(right->type) ? right->type : &unknown_type;
     return;
   }
   const c_type *type = is_shift(op) ? promoted(left->type) : common_type(left->type, right->type);

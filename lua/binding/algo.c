@@ -151,7 +151,7 @@ static int read_operands(lua_State *L, const kpl_algorithm_facts *form, int top,
       call->number = check_integer(L, here, *letter == 'n' ? "the count" : "the index");
     } else if (strchr("vot", *letter)) {
       const kpl_type *type = kpl_view_describe(call->views[*letter == 'o' ? views - 1 : 0])->type;
-      if (optional && expressions && lua_istable(L, here) && type->kind != KPL_STRUCT) break; // the names
+      if (optional && expressions && lua_istable(L, here) && !type->fields) break; // the names
       if (*letter == 't') {
         type = total_type(L, here, form->name, type);
         call->type = type;

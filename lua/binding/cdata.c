@@ -45,13 +45,17 @@ void push_cdata_whole(lua_State *L, whole value, bool is_signed) {
 
 // ---- Typed pointers ----
 
-// Pushes the C declaration of `name`.
+static bool is_half(const kpl_type *type) { return type->kind == KPL_FLOATING && type->size == sizeof(kpl_half); }
+
+// Pushes the C declaration of `name`. LuaJIT has no half, and cannot assign to a part of its own complex numbers.
 static const char *push_declaration(lua_State *L, const kpl_type *type, const char *name) {
   luaL_checkstack(L, 4, NULL);
   if (type->kind == KPL_ARRAY) {
     push_declaration(L, type->element, lua_pushfstring(L, "%s[%d]", name, (int)type->count));
     lua_remove(L, -2);
-  } else if (type->kind == KPL_STRUCT) {
+  } else if (is_half(type)) {
+    lua_pushfstring(L, "uint16_t %s", name);
+  } else if (type->fields) {
     lua_pushliteral(L, "struct { ");
     for (int n = 0; n < type->count; n++) {
       push_declaration(L, type->fields[n].type, type->fields[n].name);
@@ -144,7 +148,7 @@ static int describe_access(lua_State *L) {
   kpl_view *view = live_view(L, 1);
   if (!view || kpl_graph_recording(engine_of(L))) return 0;
   const kpl_view_facts *facts = kpl_view_describe(view);
-  if ((facts->memory != KPL_MEMORY_HOST && facts->memory != KPL_MEMORY_PINNED) || facts->type->kind == KPL_STRUCT ||
+  if ((facts->memory != KPL_MEMORY_HOST && facts->memory != KPL_MEMORY_PINNED) || facts->type->fields || is_half(facts->type) ||
       facts->read_only) {
     lua_pushboolean(L, false);
     return 1;

@@ -38,7 +38,7 @@ static bool check_versioned(lua_State *L) {
 }
 
 static const uint8_t codes[] = {
-    [KPL_BOOL] = BOOL_CODE, [KPL_SIGNED] = kDLInt, [KPL_UNSIGNED] = kDLUInt, [KPL_FLOATING] = kDLFloat};
+    [KPL_BOOL] = BOOL_CODE, [KPL_SIGNED] = kDLInt, [KPL_UNSIGNED] = kDLUInt, [KPL_FLOATING] = kDLFloat, [KPL_COMPLEX] = kDLComplex};
 
 // The first row that fits is the one.
 static const struct {

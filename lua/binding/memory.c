@@ -22,9 +22,9 @@ void check_view_options(lua_State *L, int at, int rank, view_options *view) {
   view->rank = rank;
   check_options(L, at, (const char *const[]){"space", "layout", "strides", "begins", "init", NULL});
   if (push_option(L, at, "space")) check_place(L, -1, "option space", &options->space, &options->memory);
+  static const kpl_layout layouts[] = {KPL_LAYOUT_RIGHT, KPL_LAYOUT_LEFT, KPL_LAYOUT_NATIVE};
   if (push_option(L, at, "layout"))
-    options->layout =
-        KPL_LAYOUT_RIGHT + check_choice(L, -1, "option layout", (const char *const[]){"right", "left", NULL});
+    options->layout = layouts[check_choice(L, -1, "option layout", (const char *const[]){"right", "left", "native", NULL})];
   if (push_option(L, at, "strides")) {
     if (options->layout != KPL_LAYOUT_DEFAULT) raise_error(L, "give the option layout or strides, not both");
     options->strides = check_per_dimension(L, "option strides", view->strides, &view->rank);
@@ -103,10 +103,10 @@ static void *push_room(lua_State *L, const kpl_type *type, int rank, const int64
   return lua_newbuffer(L, (size_t)bytes);
 }
 
-// A table with named fields is a struct's value, and no list.
+// A table with named fields is a struct's or a complex number's value, and no list.
 static bool is_nesting(lua_State *L, const kpl_type *type) {
   if (!lua_istable(L, -1)) return false;
-  if (type->kind != KPL_STRUCT || lua_rawlen(L, -1) > 0) return true;
+  if (!type->fields || lua_rawlen(L, -1) > 0) return true;
   lua_pushnil(L);
   if (!lua_next(L, -2)) return true;
   lua_pop(L, 2);

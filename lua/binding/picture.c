@@ -86,6 +86,8 @@ int save_png(lua_State *L) {
   if (low >= high) raise_error(L, "option min, %g, must be below option max, %g", low, high);
   if (facts.rank != 2) raise_error(L, "view '%s' has rank %d, but a picture needs rank 2", facts.label, facts.rank);
   if (facts.type->kind == KPL_STRUCT) raise_error(L, "view '%s' holds structs, not numbers", facts.label);
+  if (facts.type->kind == KPL_COMPLEX)
+    raise_error(L, "view '%s' holds complex numbers; draw one part, such as view:field(\"re\")", facts.label);
   if (facts.size == 0) raise_error(L, "view '%s' is empty", facts.label);
   if (max64(facts.extents[0], facts.extents[1]) > LONGEST_SIDE)
     raise_error(L, "view '%s' is too large: a picture has at most %d pixels a side", facts.label, LONGEST_SIDE);

@@ -54,7 +54,8 @@ static int fill_random(lua_State *L) {
   int64_t lo, hi; // or doubles
   if (bounded) {
     const kpl_kind kind = kpl_view_describe(view)->type->kind;
-    const kpl_type *widest = type_named(L, kind == KPL_FLOATING ? "double" : kind == KPL_UNSIGNED ? "uint64" : "int64");
+    const bool is_real = kind == KPL_FLOATING || kind == KPL_COMPLEX;
+    const kpl_type *widest = type_named(L, is_real ? "double" : kind == KPL_UNSIGNED ? "uint64" : "int64");
     check_value(L, 3, widest, &lo, "lo");
     check_value(L, 4, widest, &hi, "hi");
   }

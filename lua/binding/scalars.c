@@ -1,4 +1,4 @@
-// Struct types, and values that carry a type: kpl.struct, kpl.int64 and its kin, kpl.cast and kpl.const.
+// Struct types, and values that carry a type: kpl.struct, kpl.int64 and its kin, kpl.complex, kpl.cast and kpl.const.
 #include "lua/binding/scalars.h"
 #include "lua/binding/libraries.h"
 #include "lua/binding/show.h"
@@ -24,6 +24,16 @@ static scalar_handle *push_scalar(lua_State *L, const kpl_type *type, int at) {
 static int make_named(lua_State *L) {
   take_arguments(L, 1);
   push_scalar(L, type_named(L, function_data(L)), 1);
+  return 1;
+}
+
+static int make_complex(lua_State *L) {
+  take_arguments(L, 2);
+  const double parts[] = {check_number(L, 1, "the real part"), lua_isnil(L, 2) ? 0 : check_number(L, 2, "the imaginary part")};
+  const kpl_type *type = type_named(L, "complex128");
+  scalar_handle *scalar = push_handle(L, &scalar_class, sizeof *scalar + sizeof parts);
+  scalar->type = type;
+  memcpy(scalar->value, parts, sizeof parts);
   return 1;
 }
 
@@ -76,7 +86,7 @@ const handle_class scalar_class = {"scalar", (const luaL_Reg[]){{"__tostring", s
 void open_scalars(lua_State *L) {
 #define NAME(name, ...) #name,
   static const char *const names[] = {NUMBER_TYPES(NAME)};
-  static const luaL_Reg functions[] = {{"struct", make_struct}, {"cast", cast}, {"const", make_constant}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"struct", make_struct}, {"complex", make_complex}, {"cast", cast}, {"const", make_constant}, {NULL, NULL}};
   define_class(L, &type_class);
   define_class(L, &scalar_class);
   set_functions(L, "kpl.", functions);

@@ -37,10 +37,25 @@ static void push_compound_text(lua_State *L, const kpl_type *type, const char *b
   append_string(L, "}");
 }
 
+// As 1.5-2i.
+static void push_complex_text(lua_State *L, const kpl_type *type, const char *bytes) {
+  luaL_checkstack(L, 4, NULL);
+  push_value_text(L, type->fields[0].type, bytes);
+  push_value_text(L, type->fields[1].type, bytes + type->fields[1].offset);
+  const char *imaginary = lua_tostring(L, -1);
+  lua_pushfstring(L, *imaginary == '-' ? "%si" : "+%si", imaginary);
+  lua_remove(L, -2);
+  append(L);
+}
+
 void push_value_text(lua_State *L, const kpl_type *type, const void *value) {
   char text[32];
   if (type->kind == KPL_STRUCT || type->kind == KPL_ARRAY) {
     push_compound_text(L, type, value);
+    return;
+  }
+  if (type->kind == KPL_COMPLEX) {
+    push_complex_text(L, type, value);
     return;
   }
   if (type->kind == KPL_BOOL) {

@@ -155,6 +155,14 @@ static void store_struct(lua_State *L, int at, const kpl_type *type, char *bytes
   }
 }
 
+// From a real number, or a table with both parts.
+static void store_complex(lua_State *L, int at, const kpl_type *type, char *bytes, const char *what) {
+  if (lua_istable(L, at)) return store_struct(L, at, type, bytes, what);
+  if (lua_type(L, at) != LUA_TNUMBER && lua_type(L, at) != LUA_TYPE_CDATA) raise_expected(L, at, what, "a number, or a table with re and im");
+  memset(bytes, 0, type->size);
+  store_floating(L, at, type->fields[0].type, bytes, what);
+}
+
 static void store_scalar(lua_State *L, int at, const kpl_type *type, void *value, const char *what) {
   const scalar_handle *scalar = check_handle(L, at, &scalar_class, what);
   if (scalar->type == type) {
@@ -179,6 +187,10 @@ void check_value(lua_State *L, int at, const kpl_type *type, void *value, const 
   case KPL_FLOATING: store_floating(L, at, type, value, what); break;
   case KPL_SIGNED:
   case KPL_UNSIGNED: store_integer(L, at, type, value, what); break;
+  case KPL_COMPLEX:
+    luaL_checkstack(L, 8, NULL);
+    store_complex(L, lua_absindex(L, at), type, value, what);
+    break;
   default:
     luaL_checkstack(L, 8, NULL);
     (type->kind == KPL_ARRAY ? store_array : store_struct)(L, lua_absindex(L, at), type, value, what);

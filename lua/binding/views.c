@@ -200,7 +200,6 @@ static kpl_pick check_pick(lua_State *L, int at, kpl_view *view) {
   int64_t range[KPL_MAX_RANK] = {0, 0, 1};
   const int count = check_integers(L, at, "a range", range);
   if (count < 2 || count > 3) raise_error(L, "a range is {lo, hi} or {lo, hi, step}, not a list of %d", count);
-  if (range[2] == 0) raise_error(L, "a range of view '%s' has a step of 0", kpl_view_describe(view)->label);
   return (kpl_pick){KPL_PICK_RANGE, range[0], range[1], range[2]};
 }
 
@@ -211,6 +210,13 @@ static int view_sub(lua_State *L) {
   kpl_pick picks[KPL_MAX_RANK];
   for (int d = 0; d < count; d++) picks[d] = check_pick(L, 2 + d, view);
   check_status(L, kpl_view_sub(engine_of(L), view, picks, count, push_alias(L)));
+  return 1;
+}
+
+static int view_field(lua_State *L) {
+  kpl_view *view = self(L, 2);
+  const char *name = check_string(L, 2, "the name");
+  check_status(L, kpl_view_field(engine_of(L), view, name, push_alias(L)));
   return 1;
 }
 
@@ -320,6 +326,7 @@ const handle_class view_class = {
         {"to_table", view_to_table},
         {"to_dlpack", view_to_dlpack},
         {"sub", view_sub},
+        {"field", view_field},
         {"reshape", view_reshape},
         {"transpose", view_transpose},
         {"zero_based", view_zero_based},

@@ -94,7 +94,11 @@ static status choose_expression(job *job, int index) {
     code = defaults[row].code;
     for (int n = 0; n < 2 && job->call->views[n] && defaults[row].lack; n++) {
       const kpl_view_facts *facts = &job->call->views[n]->facts;
-      if (!is_number(facts->type) && (n == 0 || !is_written(job, n)))
+      if (n > 0 && is_written(job, n)) continue;
+      if (facts->type->kind == KPL_COMPLEX && defaults[row].letter == '<')
+        return REFUSE(job->engine, "view \"%s\" holds complex numbers, which have no order: give an expression over x and y",
+                      facts->label);
+      if (!is_number_or_complex(facts->type))
         return REFUSE(job->engine, "view \"%s\" holds the struct %s, which has no %s: give an expression over x and y",
                       facts->label, facts->type->name, defaults[row].lack);
     }
@@ -226,6 +230,12 @@ static status run(job *job, kpl_view *const *views, int count) {
   return result;
 }
 
+// The methods have a sum of their own only for real numbers, so a complex one goes as if it had been written out.
+static void spell_out_complex_sum(const job *job, kpl_algorithm_call *call) {
+  for (int n = 0; n < 2; n++)
+    if (job->type->kind == KPL_COMPLEX && letter_of(job, EXPRESSION_LETTERS, n) == '+') call->expressions[n] = job->source[n];
+}
+
 kpl_status kpl_algorithm(kpl_engine *engine, const kpl_algorithm_call *given) {
   kpl_algorithm_call call;
   TRY(options_read(engine, given, &call, sizeof call));
@@ -242,6 +252,7 @@ kpl_status kpl_algorithm(kpl_engine *engine, const kpl_algorithm_call *given) {
   TRY(choose_expression(&job, 1));
   job.type = element_of(call.views[letter_of(&job, "t", 0) ? 0 : count - 1]);
   if (call.type && letter_of(&job, "t", 0)) job.type = call.type;
+  spell_out_complex_sum(&job, &call);
 
   arena arena = {0};
   const view_list views = gather_views(&call, &arena);

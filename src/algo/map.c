@@ -20,7 +20,7 @@ status run_map(job *job) {
 
 status run_sequence(job *job) {
   const kpl_view_facts *facts = &job->call->views[0]->facts;
-  if (!is_number(facts->type))
+  if (!is_number_or_complex(facts->type))
     return REFUSE(job->engine, "view \"%s\" holds the struct %s, not numbers", facts->label, facts->type->name);
   const bool stepped = job->call->values[1];
   return map(job, "kpl_a(kpl_j) = kpl_u + (kpl_stepped ? kpl_v : 1) * kpl_j;", ARG_BOOL("kpl_stepped", stepped));

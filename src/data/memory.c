@@ -19,7 +19,8 @@ status memory_resolve(kpl_engine *engine, kpl_space **space, kpl_memory *memory)
 }
 
 // An empty allocation takes a byte, so that tools can tell it from the next.
-static size_t held_bytes(const allocation *allocation) { return allocation->bytes ? allocation->bytes : 1; }
+// Whole words, since a GPU's atomic on a byte reads the word around it.
+static size_t held_bytes(const allocation *allocation) { return round_up(max64((int64_t)allocation->bytes, 1), 4); }
 
 // Tools hear of both ends of an allocation or of neither: not of one that a listener makes, and of one that a listener
 // frees only when it is destroyed.

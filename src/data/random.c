@@ -90,23 +90,27 @@ kpl_status kpl_pool_restore(kpl_engine *engine, kpl_pool *pool, const char *stat
 
 // How fill_random makes one value from `rng`, `lo` and `hi`.
 typedef struct distribution {
-  char draw[64];
+  char draw[128];
   const kpl_type *type; // of the bounds
   uint64_t lo, hi;      // their bytes
 } distribution;
 
 // Both bounds are rounded up to the type, which leaves the same values of the type in [lo, hi).
-static status real_distribution(kpl_engine *engine, const kpl_type *type, double lo, double hi, distribution *result) {
+static status real_distribution(kpl_engine *engine, const kpl_type *element, double lo, double hi, distribution *result) {
+  const kpl_type *type = element->kind == KPL_COMPLEX ? element->fields[0].type : element;
   const number_format *format = format_of(type);
+  const number_format *working = number_format_of(NUMBER_FLOATING, max64((int64_t)type->size, sizeof(float)));
+  char part[40];
+  const bool is_drawn_as_it_is = lo == 0 && hi == 1 && format == working;
+  snprintf(part, sizeof part, is_drawn_as_it_is ? "kpl_rand_%s(rng)" : "BETWEEN(kpl_rand_%s(rng))", working->name);
   *result = (distribution){.type = type};
-  snprintf(result->draw, sizeof result->draw, lo == 0 && hi == 1 ? "kpl_rand_%s(rng)" : "BETWEEN(kpl_rand_%s(rng))",
-           type->name);
+  snprintf(result->draw, sizeof result->draw, type == element ? "%s" : "COMPLEX(%s)", part);
   number_round_up(format, lo, &result->lo);
   number_round_up(format, hi, &result->hi);
-  // The kernel takes the width in the type itself, where it may overflow.
+  // The kernel takes the width in the type that it works in, where it may overflow.
   uint64_t narrowed;
-  format->from_double(format->to_double(&result->hi) - format->to_double(&result->lo), &narrowed);
-  const double width = format->to_double(&narrowed);
+  working->from_double(format->to_double(&result->hi) - format->to_double(&result->lo), &narrowed);
+  const double width = working->to_double(&narrowed);
   if (width > 0 && isfinite(width)) return OK;
   return REFUSE(engine, "cannot fill with random numbers: the range [lo, hi) is %s",
                 width <= 0 ? "empty" : "not finite");
@@ -160,7 +164,7 @@ static status fill_groups(kpl_view *view, kpl_pool *pool, const distribution *di
 
 // The whole groups go by a kernel with no branches, and the two ends by another. All three count as one launch.
 static status fill(kpl_view *view, kpl_space *space, kpl_pool *pool, const distribution *distribution) {
-  const int last = view->facts.rank - 1, group = view->facts.type->size == 8 ? 2 : 4;
+  const int last = view->facts.rank - 1, group = (int)min64(16 / (int64_t)view->facts.type->size, 4);
   kpl_policy policy = policy_over(view, space);
   const int64_t begin = policy.lo[last], end = policy.hi[last];
   const bool runs = !space->facts.is_gpu && pool->generator == 0 && view->unit == last &&
@@ -189,12 +193,12 @@ static status fill(kpl_view *view, kpl_space *space, kpl_pool *pool, const distr
 kpl_status kpl_fill_random(kpl_engine *engine, kpl_space *space, kpl_view *view, kpl_pool *pool, const void *lo,
                            const void *hi) {
   kpl_view_facts shape = view->facts;
-  if (!is_number(shape.type))
+  if (!is_number_or_complex(shape.type))
     return REFUSE(engine, "cannot fill view '%s' with random numbers: its type is %s", shape.label, shape.type->name);
   TRY(view_check_writable(view));
   if (!lo != !hi) return REFUSE(engine, "fill_random needs both bounds, or neither");
   distribution distribution;
-  if (shape.type->kind == KPL_FLOATING)
+  if (shape.type->kind == KPL_FLOATING || shape.type->kind == KPL_COMPLEX)
     TRY(real_distribution(engine, shape.type, lo ? *(const double *)lo : 0, hi ? *(const double *)hi : 1,
                           &distribution));
   else

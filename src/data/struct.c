@@ -68,7 +68,8 @@ static status read_type(parser *parser, const kpl_type **type) {
     }
     sprintf(name + strlen(name), " %s", next);
   }
-  *type = type_named(name) ? type_named(name) : struct_named(parser->engine, name);
+  // A program may have a struct of its own named `half` or `complex64`.
+  *type = struct_named(parser->engine, name) ? struct_named(parser->engine, name) : type_named(name);
   return *type ? OK : REFUSE(parser->engine, "unknown type '%s'; a field is a number or an earlier struct", name);
 }
 

@@ -1,4 +1,5 @@
-// Other views of the same memory: parts, new begins, new shapes and new orders.
+// Other views of the same memory: parts, fields, new begins, new shapes and new orders.
+#include "src/data/type.h"
 #include "src/data/view.h"
 
 #include <inttypes.h>
@@ -9,13 +10,25 @@ static status check_count(kpl_engine *engine, const kpl_view_facts *facts, int c
                 what, count);
 }
 
+// ---- Parts ----
+
+static status check_downward_range(kpl_engine *engine, const kpl_view_facts *whole, int d, kpl_pick pick) {
+  const int64_t begin = whole->begins[d], end = begin + whole->extents[d];
+  if (pick.hi <= pick.lo && pick.lo < end && pick.hi >= begin - 1) return OK;
+  error_write(&engine->error, "the range from %" PRId64 " down to %" PRId64, pick.lo, pick.hi);
+  if (pick.hi > pick.lo)
+    return REFUSE(engine, "%s of view '%s' ends before it starts: its step is negative", engine->error.message, whole->label);
+  return REFUSE(engine, "%s is out of bounds for dimension %d of view '%s', which is [%" PRId64 ", %" PRId64 ")",
+                engine->error.message, d, whole->label, begin, end);
+}
+
 static status check_pick(kpl_engine *engine, const kpl_view_facts *whole, int d, kpl_pick pick) {
   const int64_t begin = whole->begins[d], end = begin + whole->extents[d];
   const bool is_range = pick.kind == KPL_PICK_RANGE;
   if (pick.kind == KPL_PICK_ALL) return OK;
   if (!is_range && pick.kind != KPL_PICK_INDEX) return REFUSE(engine, "unknown kind of pick");
-  if (is_range && pick.step < 1)
-    return REFUSE(engine, "a step into view '%s' must be positive, not %" PRId64, whole->label, pick.step);
+  if (is_range && pick.step == 0) return REFUSE(engine, "a range of view '%s' has a step of 0", whole->label);
+  if (is_range && pick.step < 0) return check_downward_range(engine, whole, d, pick);
   if (is_range && pick.hi < pick.lo)
     return REFUSE(engine, "the range [%" PRId64 ", %" PRId64 ") of view '%s' ends before it starts", pick.lo, pick.hi,
                   whole->label);
@@ -26,6 +39,10 @@ static status check_pick(kpl_engine *engine, const kpl_view_facts *whole, int d,
     error_write(&engine->error, "index %" PRId64, pick.lo);
   return REFUSE(engine, "%s is out of bounds for dimension %d of view '%s', which is [%" PRId64 ", %" PRId64 ")",
                 engine->error.message, d, whole->label, begin, end);
+}
+
+static int64_t length_of_range(kpl_pick pick) {
+  return pick.lo == pick.hi ? 0 : 1 + (pick.hi - pick.lo + (pick.step < 0 ? 1 : -1)) / pick.step;
 }
 
 kpl_status kpl_view_sub(kpl_engine *engine, kpl_view *view, const kpl_pick *picks, int count, kpl_view **part) {
@@ -40,7 +57,7 @@ kpl_status kpl_view_sub(kpl_engine *engine, kpl_view *view, const kpl_pick *pick
     if (pick.kind != KPL_PICK_ALL) offset += (pick.lo - whole->begins[d]) * whole->strides[d];
     if (pick.kind == KPL_PICK_INDEX) continue;
     const bool all = pick.kind == KPL_PICK_ALL;
-    const int64_t extent = all ? whole->extents[d] : divide_up(pick.hi - pick.lo, pick.step);
+    const int64_t extent = all ? whole->extents[d] : length_of_range(pick);
     shape.extents[shape.rank] = extent;
     shape.strides[shape.rank] = whole->strides[d] * (all || extent < 2 ? 1 : pick.step);
     shape.begins[shape.rank++] = all ? whole->begins[d] : 0;
@@ -48,6 +65,55 @@ kpl_status kpl_view_sub(kpl_engine *engine, kpl_view *view, const kpl_pick *pick
   shape.data = (void *)((uintptr_t)whole->data + offset * whole->type->size);
   return view_over(view->allocation, &shape, part);
 }
+
+// ---- Fields ----
+
+// Until the last step, a field's strides are in bytes.
+static status enter_field(kpl_engine *engine, kpl_view_facts *shape, const char *name, size_t length) {
+  const kpl_field *field = field_named(shape->type, name, length);
+  if (!field)
+    return REFUSE(engine, "view '%s': %s has no field '%.*s'", shape->label, shape->type->name, (int)min64((int64_t)length, 80), name);
+  shape->data = (void *)((uintptr_t)shape->data + field->offset);
+  for (shape->type = field->type; shape->type->element; shape->type = shape->type->element) {
+    if (shape->rank == MAX_RANK)
+      return REFUSE(engine, "view '%s': the array '%s' would take its rank over the limit of %d", shape->label,
+                    field->name, MAX_RANK);
+    shape->extents[shape->rank] = shape->type->count;
+    shape->strides[shape->rank] = (int64_t)shape->type->element->size;
+    shape->begins[shape->rank++] = 0;
+  }
+  return OK;
+}
+
+// Only a struct or a complex number can fail, since a real number is aligned to its size.
+static status count_strides_in_elements(kpl_engine *engine, kpl_view_facts *shape, const char *name) {
+  const int64_t size = (int64_t)shape->type->size;
+  for (int d = 0; d < shape->rank; d++) {
+    if (shape->extents[d] > 1 && shape->strides[d] % size)
+      return REFUSE(engine,
+                    "field '%s' of view '%s' cannot be a view: its %" PRId64 " bytes do not divide the %" PRId64
+                    " from one to the next; pad the struct, or take a part such as '%s.%s'",
+                    name, shape->label, size, abs64(shape->strides[d]), name, shape->type->fields[0].name);
+    shape->strides[d] /= size;
+  }
+  return OK;
+}
+
+kpl_status kpl_view_field(kpl_engine *engine, kpl_view *view, const char *name, kpl_view **field) {
+  kpl_view_facts shape = view->facts;
+  if (!name) return REFUSE(engine, "a field of view '%s' needs a name", shape.label);
+  for (int d = 0; d < shape.rank; d++) shape.strides[d] *= (int64_t)shape.type->size;
+  for (const char *rest = name;; rest++) {
+    const size_t length = strcspn(rest, ".");
+    TRY(enter_field(engine, &shape, rest, length));
+    rest += length;
+    if (!*rest) break;
+  }
+  TRY(count_strides_in_elements(engine, &shape, name));
+  return view_over(view->allocation, &shape, field);
+}
+
+// ---- The same elements, indexed anew ----
 
 kpl_status kpl_view_rebase(kpl_engine *engine, kpl_view *view, const int64_t *begins, int count, kpl_view **result) {
   kpl_view_facts shape = view->facts;

@@ -14,21 +14,30 @@
 #define NUMBER_KEY(kind, size) \
   { (kind) + 1, size }
 #define NUMBER(word, T, what, wrapping, digits, ...)                                \
-  {{{.name = #word, .kind = KPL_##what, .size = sizeof(T), .alignment = sizeof(T)}, \
+  [ROW_##word] = {{{.name = #word, .kind = KPL_##what, .size = sizeof(T), .alignment = _Alignof(T), \
+     .count = KPL_##what == KPL_COMPLEX ? 2 : 0, \
+     .fields = KPL_##what == KPL_COMPLEX ? complex_parts[sizeof(T) == 16] : NULL}, \
     .key = NUMBER_KEY(KPL_##what, sizeof(T)),                                       \
     .c_name = #T,                                                                   \
     .definition = "",                                                               \
     .spelling = NUMBER_KEY(KPL_##what, sizeof(T)),                                  \
     .anatomy = NUMBER_KEY(KPL_##what, sizeof(T))},                                  \
    {__VA_ARGS__}},
+#define ROW(word, ...) ROW_##word,
+#define PARTS(T) {{"re", &numbers[ROW_##T].type.facts, 0}, {"im", &numbers[ROW_##T].type.facts, sizeof(T)}}
+
+enum { NUMBER_TYPES(ROW) };
+static const kpl_field complex_parts[2][2];
 
 static const struct {
   type type;
   const char *aliases[8]; // ends with NULL
 } numbers[] = {NUMBER_TYPES(NUMBER)};
 
+static const kpl_field complex_parts[2][2] = {PARTS(float), PARTS(double)};
+
 _Static_assert(KPL_BOOL == (int)NUMBER_BOOL && KPL_SIGNED == (int)NUMBER_SIGNED &&
-                   KPL_UNSIGNED == (int)NUMBER_UNSIGNED && KPL_FLOATING == (int)NUMBER_FLOATING,
+                   KPL_UNSIGNED == (int)NUMBER_UNSIGNED && KPL_FLOATING == (int)NUMBER_FLOATING && KPL_COMPLEX == (int)NUMBER_COMPLEX,
                "the kinds must agree");
 
 const kpl_type *type_number(kpl_kind kind, size_t size) {
@@ -51,8 +60,14 @@ const kpl_type *type_named(const char *name) {
 kpl_status kpl_type_get(kpl_engine *engine, const char *name, const kpl_type **type) {
   *type = name ? type_named(name) : NULL;
   if (*type) return OK;
-  return REFUSE(engine, "unknown type '%.80s'; the types are double, float, bool, int8 to int64 and uint8 to uint64",
+  return REFUSE(engine, "unknown type '%.80s'; the types are double, float, half, complex64, complex128, bool, int8 to int64 and uint8 to uint64",
                 name ? name : "");
+}
+
+const kpl_field *field_named(const kpl_type *type, const char *name, size_t length) {
+  for (int n = 0; type->fields && n < type->count; n++)
+    if (strlen(type->fields[n].name) == length && !memcmp(type->fields[n].name, name, length)) return &type->fields[n];
+  return NULL;
 }
 
 // ---- C for a type ----
@@ -71,7 +86,7 @@ static void declare(text *c, const kpl_type *of, const char *name) {
 static void define(text *c, const type *type) {
   const kpl_type *facts = &type->facts;
   const phrase guard = tagged("KPL_HAS_", type);
-  if (is_number(facts) || strstr(text_string(c), guard.text)) return;
+  if (is_number_or_complex(facts) || strstr(text_string(c), guard.text)) return;
   if (facts->element) define(c, type_of(facts->element));
   for (int n = 0; facts->fields && n < facts->count; n++) define(c, type_of(facts->fields[n].type));
 

@@ -23,7 +23,9 @@ typedef struct type {
 } type;
 
 static inline const type *type_of(const kpl_type *facts) { return (const type *)facts; }
+// A boolean, an integer or a real number: one word, which has an order, and is aligned to its size.
 static inline bool is_number(const kpl_type *type) { return type->kind <= KPL_FLOATING; }
+static inline bool is_number_or_complex(const kpl_type *type) { return is_number(type) || type->kind == KPL_COMPLEX; }
 // NULL for a struct or an array.
 static inline const number_format *format_of(const kpl_type *type) { return number_format_of(type->kind, type->size); }
 
@@ -31,6 +33,9 @@ static inline const number_format *format_of(const kpl_type *type) { return numb
 const kpl_type *type_number(kpl_kind kind, size_t size);
 #define TYPE_DOUBLE type_number(KPL_FLOATING, 8)
 #define TYPE_INT64 type_number(KPL_SIGNED, 8)
+
+// The field of a struct or a complex number whose name is the first `length` bytes of `name`; or NULL.
+const kpl_field *field_named(const kpl_type *type, const char *name, size_t length);
 
 // The number that `name` spells, in our way or C's; or NULL.
 const kpl_type *type_named(const char *name);

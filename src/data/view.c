@@ -204,6 +204,15 @@ static status shape_make(kpl_engine *engine, const kpl_type *type, int rank, con
   return begins_check(engine, shape);
 }
 
+static status resolve_native_layout(kpl_engine *engine, kpl_view_options *options) {
+  if (options->layout != KPL_LAYOUT_NATIVE) return OK;
+  kpl_space *space = options->space;
+  kpl_memory memory = options->memory;
+  TRY(memory_resolve(engine, &space, &memory));
+  options->layout = memory == KPL_MEMORY_DEVICE || memory == KPL_MEMORY_MANAGED ? KPL_LAYOUT_LEFT : KPL_LAYOUT_RIGHT;
+  return OK;
+}
+
 // Gaps between strided elements are zeroed too.
 static status zero(kpl_engine *engine, kpl_space *space, kpl_view *view) {
   const kpl_view_facts shape = {.label = view->facts.label,
@@ -246,6 +255,7 @@ kpl_status kpl_view_create(kpl_engine *engine, const kpl_type *type, int rank, c
   TRY(engine_forbid_recording(engine, "make a view"));
   TRY(options_read(engine, given, &options, sizeof options));
   options.label = engine_label(engine, options.label, &room);
+  TRY(resolve_native_layout(engine, &options));
   TRY(shape_make(engine, type, rank, extents, &options, &shape));
   for (int d = 0; d < rank; d++)
     if (shape.strides[d] < 0) return REFUSE(engine, "view '%s' has a negative stride", options.label);
@@ -261,6 +271,7 @@ kpl_status kpl_view_wrap(kpl_engine *engine, void *data, const kpl_type *type, i
   phrase room;
   TRY(options_read(engine, given, &options, sizeof options));
   options.label = engine_label(engine, options.label, &room);
+  TRY(resolve_native_layout(engine, &options));
   TRY(shape_make(engine, type, rank, extents, &options, &shape));
   int64_t below = 0, above = 0;
   measure_span(&shape, &below, &above);

@@ -118,7 +118,16 @@ KPL_API kpl_status kpl_source_create(kpl_engine *engine, const char *text, size_
 
 // ---- Types ----
 
-typedef enum kpl_kind { KPL_BOOL, KPL_SIGNED, KPL_UNSIGNED, KPL_FLOATING, KPL_STRUCT, KPL_ARRAY } kpl_kind;
+// A floating-point type of 2 bytes is IEEE 754's binary16. A complex number is laid out as C's and C++'s are.
+typedef enum kpl_kind {
+  KPL_BOOL,
+  KPL_SIGNED,
+  KPL_UNSIGNED,
+  KPL_FLOATING,
+  KPL_STRUCT,
+  KPL_ARRAY,
+  KPL_COMPLEX
+} kpl_kind;
 
 typedef struct kpl_field {
   const char *name;
@@ -132,11 +141,11 @@ typedef struct kpl_type {
   kpl_kind kind;
   size_t size, alignment;
   int64_t count;                  // of a struct's fields, or an array's elements
-  const kpl_field *fields;        // of a struct
+  const kpl_field *fields;        // of a struct; or a complex number's two, "re" and "im"
   const struct kpl_type *element; // of an array
 } kpl_type;
 
-// "double", "int32", "unsigned", "size_t" and so on.
+// "double", "half", "complex128", "int32", "unsigned", "size_t" and so on.
 KPL_API kpl_status kpl_type_get(kpl_engine *engine, const char *name, const kpl_type **type);
 // `fields` as in C: "double pos[3], mass; int32_t id;". `copy` is NULL, or a body over `self` and `other`.
 KPL_API kpl_status kpl_struct_create(kpl_engine *engine, const char *name, const char *fields, const kpl_source *copy,
@@ -146,7 +155,13 @@ KPL_API kpl_status kpl_struct_create(kpl_engine *engine, const char *name, const
 
 // On a CPU space, every kind is host memory.
 typedef enum kpl_memory { KPL_MEMORY_DEVICE, KPL_MEMORY_HOST, KPL_MEMORY_PINNED, KPL_MEMORY_MANAGED } kpl_memory;
-typedef enum kpl_layout { KPL_LAYOUT_DEFAULT, KPL_LAYOUT_RIGHT, KPL_LAYOUT_LEFT, KPL_LAYOUT_STRIDE } kpl_layout;
+typedef enum kpl_layout {
+  KPL_LAYOUT_DEFAULT,
+  KPL_LAYOUT_RIGHT,
+  KPL_LAYOUT_LEFT,
+  KPL_LAYOUT_STRIDE,
+  KPL_LAYOUT_NATIVE // only as an option: left in a GPU's device or managed memory, and right elsewhere
+} kpl_layout;
 
 typedef struct kpl_view_options {
   size_t size;
@@ -178,7 +193,8 @@ typedef struct kpl_view_facts {
   bool read_only;
 } kpl_view_facts;
 
-// One dimension of a subview: a single index `lo`, the part [lo, hi) in steps of `step`, or all of it.
+// One dimension of a subview: a single index `lo`, the part [lo, hi) in steps of `step`, or all of it. A negative step
+// goes down from `lo`, and stops before `hi`.
 typedef enum kpl_pick_kind { KPL_PICK_ALL, KPL_PICK_INDEX, KPL_PICK_RANGE } kpl_pick_kind;
 typedef struct kpl_pick {
   kpl_pick_kind kind;
@@ -204,6 +220,9 @@ KPL_API kpl_status kpl_view_reshape(kpl_engine *engine, kpl_view *view, int rank
                                     kpl_view **result);
 KPL_API kpl_status kpl_view_transpose(kpl_engine *engine, kpl_view *view, const int64_t *order, int count,
                                       kpl_view **result);
+// One field of each struct, or "re" or "im" of each complex number. `name` may be a path, such as "velocity.x". Each
+// array on the way adds a dimension.
+KPL_API kpl_status kpl_view_field(kpl_engine *engine, kpl_view *view, const char *name, kpl_view **field);
 
 // A view of the same bounds in `memory`. KPL_MIRROR_REUSE hands back `view` if it is there already.
 enum { KPL_MIRROR_REUSE = 1, KPL_MIRROR_COPY = 2 };
@@ -272,7 +291,7 @@ KPL_API kpl_status kpl_pool_create(kpl_engine *engine, uint64_t seed, const char
 KPL_API kpl_status kpl_pool_save(kpl_engine *engine, kpl_pool *pool, char state[KPL_POOL_STATE_SIZE]);
 KPL_API kpl_status kpl_pool_restore(kpl_engine *engine, kpl_pool *pool, const char *state, size_t length);
 // Uniform values in [lo, hi). The bounds are both NULL; or point to doubles, int64_ts or uint64_ts, by the kind of the
-// view's type.
+// view's type. They are doubles for a complex view, and bound each part.
 KPL_API kpl_status kpl_fill_random(kpl_engine *engine, kpl_space *space, kpl_view *view, kpl_pool *pool, const void *lo,
                                    const void *hi);
 

@@ -14,7 +14,7 @@
 enum { NATIVE = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>', MAX_STORED_SIZE = 4 * MAX_STRUCT_BYTES };
 
 static const char kind_letters[] = {
-    [KPL_BOOL] = 'b', [KPL_SIGNED] = 'i', [KPL_UNSIGNED] = 'u', [KPL_FLOATING] = 'f', '\0'};
+    [KPL_BOOL] = 'b', [KPL_SIGNED] = 'i', [KPL_UNSIGNED] = 'u', [KPL_FLOATING] = 'f', [KPL_COMPLEX] = 'c'};
 
 // One character more than a name may have, so that check_name sees when it is too long.
 typedef char string[MAX_NAME_LENGTH + 2];
@@ -97,13 +97,13 @@ static status read_number(parser *parser, bool is_padding, const kpl_type **type
   static const struct {
     char letter;
     const char *words;
-  } foreign[] = {{'c', "complex numbers"},
+  } foreign[] = {{'c', "complex numbers other than complex64 and complex128"},
                  {'O', "pickled Python objects"},
                  {'S', "strings"},
                  {'U', "strings"},
                  {'M', "dates"},
                  {'m', "time spans"},
-                 {'f', "floating-point numbers other than float32 and float64"}};
+                 {'f', "floating-point numbers other than float16, float32 and float64"}};
   string code;
   TRY(read_string(parser, code));
   const char *letter = code + (code[0] && strchr("<>|=", code[0]));
@@ -111,16 +111,21 @@ static status read_number(parser *parser, bool is_padding, const kpl_type **type
   const int64_t size = has_size ? strtoll(letter + 1, NULL, 10) : 0;
   *type = NULL;
   if (is_padding && *letter == 'V') return occupy(parser, size, 1);
-  if (size && strchr(kind_letters, *letter)) *type = type_number(strchr(kind_letters, *letter) - kind_letters, size);
+  const char *kind = memchr(kind_letters, *letter, sizeof kind_letters);
+  if (size && kind) *type = type_number(kind - kind_letters, size);
   for (int n = 0; !*type && n < COUNT_OF(foreign); n++)
     if (*letter == foreign[n].letter)
       return REFUSE(parser->engine, "a view cannot hold %s (dtype '%s')", foreign[n].words, code);
   if (!*type) return REFUSE(parser->engine, "a view cannot hold the dtype '%s'", code);
 
   const bool swapped = size > 1 && code[0] == (NATIVE == '<' ? '>' : '<');
-  const npy_number number = {parser->header->stored_size, 0, size, swapped, *letter == 'b'};
-  PUSH(&parser->header->arena, &parser->header->numbers, number);
-  return occupy(parser, 1, size);
+  const int parts = (*type)->kind == KPL_COMPLEX ? 2 : 1; // each has its bytes swapped by itself
+  for (int part = 0; part < parts; part++) {
+    const npy_number number = {parser->header->stored_size, 0, size / parts, swapped, *letter == 'b'};
+    PUSH(&parser->header->arena, &parser->header->numbers, number);
+    TRY(occupy(parser, 1, size / parts));
+  }
+  return OK;
 }
 
 // Makes an array of the latest field, which starts at the offset `start` and with the number `first`.
@@ -263,7 +268,7 @@ static void put_shape(text *out, const int64_t *extents, int rank) {
 }
 
 static void put_dtype(text *out, const kpl_type *type) {
-  if (is_number(type))
+  if (is_number_or_complex(type))
     return text_printf(out, "'%c%c%zu'", type->size == 1 ? '|' : NATIVE, kind_letters[type->kind], type->size);
   for (int n = 0; n < type->count; n++) {
     int64_t extents[MAX_TYPE_DEPTH];

@@ -10,14 +10,15 @@
 
 enum { MAX_MEMBERS = 256, MAX_DEPTH = 8, MAX_RESULT_BYTES = 64 << 20 };
 enum { INTEGERS = 1 << KPL_SIGNED | 1 << KPL_UNSIGNED, NUMBERS = INTEGERS | 1 << KPL_FLOATING, BOOLS = 1 << KPL_BOOL };
+enum { COMPLEX = 1 << KPL_COMPLEX };
 
 static const struct built_in {
   const char *name, *usual_type;
   unsigned kinds;
   const char *fields[2]; // of a result that is a pair
 } built_ins[] = {
-    {"sum", "double", NUMBERS, {0}},
-    {"prod", "double", NUMBERS, {0}},
+    {"sum", "double", NUMBERS | COMPLEX, {0}},
+    {"prod", "double", NUMBERS | COMPLEX, {0}},
     {"min", "double", NUMBERS, {0}},
     {"max", "double", NUMBERS, {0}},
     {"land", "bool", BOOLS | INTEGERS, {0}},
@@ -78,15 +79,17 @@ kpl_status kpl_reducer_get(kpl_engine *engine, const char *name, const kpl_type 
   for (const struct built_in *row = built_ins; name && row < built_ins + COUNT_OF(built_ins); row++) {
     if (!same_string(row->name, name)) continue;
     if (!type) TRY(kpl_type_get(engine, row->usual_type, &type));
+    if (type->kind == KPL_COMPLEX && row->kinds == NUMBERS)
+      return REFUSE(engine, "the reducer %s cannot take %s: complex numbers have no order", name, type->name);
     if (!(row->kinds >> type->kind & 1))
       return REFUSE(engine, "the reducer %s needs %s type, not %s", name,
-                    row->kinds == NUMBERS ? "a number" : "an integer", type->name);
+                    row->kinds >> KPL_FLOATING & 1 ? "a number" : "an integer", type->name);
     const bool locates = row->fields[1] && same_string(row->fields[1], "loc");
     // A join turns any other integer into 1, so it matters whether there is one.
     const bool coerces = row->kinds & BOOLS && type->kind != KPL_BOOL;
     kpl_reducer model = {.kind = REDUCER_BUILT_IN,
                          .type = type,
-                         .exact = type->kind != KPL_FLOATING && !locates && !coerces,
+                         .exact = type->kind < KPL_FLOATING && !locates && !coerces,
                          .operation = row->name,
                          .number = type};
     if (row->fields[0])

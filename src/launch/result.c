@@ -14,12 +14,6 @@ typedef struct mailbox {
   _Alignas(8) char result[];
 } mailbox;
 
-static const kpl_field *field_named(const kpl_type *type, const char *name, size_t length) {
-  for (int n = 0; type->kind == KPL_STRUCT && n < type->count; n++)
-    if (strlen(type->fields[n].name) == length && !memcmp(type->fields[n].name, name, length)) return &type->fields[n];
-  return NULL;
-}
-
 // The part of a result that `into` names, as a view whose `data` is an offset. Each array on the way is a dimension.
 static status find_part(kpl_engine *engine, const kpl_into *into, const kpl_type *type, kpl_view_facts *part) {
   const kpl_view_facts *view = &into->view->facts;

@@ -48,7 +48,8 @@ digest kernel_key(const launch_state *state) {
 // NULL if memory ran out.
 static const c_type *c_type_of(const kpl_type *facts, arena *arena) {
   static const c_kind kinds[] = {[KPL_BOOL] = C_BOOL,         [KPL_SIGNED] = C_SIGNED, [KPL_UNSIGNED] = C_UNSIGNED,
-                                 [KPL_FLOATING] = C_FLOATING, [KPL_STRUCT] = C_STRUCT, [KPL_ARRAY] = C_ARRAY};
+                                 [KPL_FLOATING] = C_FLOATING, [KPL_STRUCT] = C_STRUCT, [KPL_ARRAY] = C_ARRAY,
+                                 [KPL_COMPLEX] = C_COMPLEX};
   const type *type = type_of(facts);
   c_type *made = NEW(arena, c_type);
   c_field *fields = facts->fields ? arena_allocate(arena, facts->count * sizeof *fields) : NULL;
@@ -56,7 +57,7 @@ static const c_type *c_type_of(const kpl_type *facts, arena *arena) {
   for (int n = 0; fields && n < facts->count; n++)
     fields[n] = (c_field){facts->fields[n].name, c_type_of(facts->fields[n].type, arena)};
   *made = (c_type){.kind = kinds[facts->kind],
-                   .name = is_number(facts) ? facts->name : type->c_name,
+                   .name = is_number_or_complex(facts) ? facts->name : type->c_name,
                    .c_name = type->c_name,
                    .definition = type->definition,
                    .size = facts->size,

@@ -3,7 +3,9 @@
 
 // Rounding can reach `hi`, which the range leaves out.
 #define BETWEEN(unit) (drawn = lo + (hi - lo) * unit, drawn < hi ? drawn : lo)
-KPL_LIGHT KPL_TYPEOF(lo) drawn;
+// The comma draws the real part first.
+#define COMPLEX(draw) (real_part = (draw), kpl_complex(real_part, (draw)))
+KPL_LIGHT KPL_TYPEOF(lo) drawn, real_part;
 
 #if RUN > 1 && !KPL_ON_GPU
 kpl_i.kpl_is[LAST] *= RUN;

@@ -7,7 +7,7 @@
 
 // The order of numbers everywhere: that of <, with NaN last. KPL_NAN_LAST does the same for a user's comparison.
 #define KPL_LESS(x, y) (((x) < (y)) | (((x) == (x)) & ((y) != (y))))
-#define KPL_NAN_LAST(x, y, less) (!KPL_IS_NAN(x) & (KPL_IS_NAN(y) | (less)))
+#define KPL_NAN_LAST(x, y, less) (!KPL_IS_NAN(KPL_VALUE(x)) & (KPL_IS_NAN(KPL_VALUE(y)) | (less)))
 
 // The engine redefines KPL_STRUCTS as a row for each struct that the kernel binds, and writes their functions.
 #define KPL_STRUCTS(row, a, b)
@@ -83,7 +83,7 @@ enum { KPL_ONE, KPL_MANY };
 
 // The user's expression, with its names standing for these values.
 #define KPL_OF(x, value, ...)                \
-  KPL_EXPRESSION_BEGIN const auto x = value; \
+  KPL_EXPRESSION_BEGIN const auto x = KPL_VALUE(value); \
   KPL_EXPRESSION_END((__VA_ARGS__))
 #define KPL_OF2(x, first, y, second, ...) KPL_OF(x, first, KPL_OF(y, second, __VA_ARGS__))
 

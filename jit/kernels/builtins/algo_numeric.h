@@ -34,7 +34,7 @@
 #define KPL_TRANSFORM_REDUCE_7(L, a, start, x, y, join, t, term) \
   KPL_WITH(a) KPL_TOTAL(L, start, KPL_OF(t, kpl_loaded, term), x, y, join)
 #define KPL_TRANSFORM_REDUCE_3(L, a, b, start) \
-  KPL_TRANSFORM_REDUCE_9(L, a, b, start, kpl_x, kpl_y, kpl_x + kpl_y, kpl_x, kpl_y, kpl_x * kpl_y)
+  KPL_TRANSFORM_REDUCE_9(L, a, b, start, kpl_x, kpl_y, kpl_x + kpl_y, kpl_x, kpl_y, KPL_TIMES(kpl_x, kpl_y))
 #define KPL_TRANSFORM_REDUCE_9(L, a, b, start, x, y, join, s, t, term) \
   KPL_WITH2(a, b) KPL_TOTAL(L, start, KPL_OF2(s, kpl_loaded, t, KPL_B(kpl_j), term), x, y, join)
 

@@ -3,7 +3,7 @@
 #define KPL_INIT_sum(a, least, most) a = kpl_zero
 #define KPL_JOIN_sum(a, b, least, most) a += b
 #define KPL_INIT_prod(a, least, most) a = 1
-#define KPL_JOIN_prod(a, b, least, most) a *= b
+#define KPL_JOIN_prod(a, b, least, most) a = KPL_TIMES(a, b)
 #define KPL_INIT_min(a, least, most) a = most
 #define KPL_JOIN_min(a, b, least, most) a = kpl_min(a, b)
 #define KPL_INIT_max(a, least, most) a = least

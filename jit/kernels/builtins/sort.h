@@ -8,7 +8,7 @@
     if (!is_floating) return is_signed ? bits ^ sign : bits;                                 \
     return magnitude > infinity ? ~(T)0 : bits & sign ? sign - magnitude : sign + magnitude; \
   }
-KPL_DEFINE_SORT_KEY(kpl_sort_key32, uint32_t, 0x7f800000u)
+KPL_DEFINE_SORT_KEY(kpl_sort_key32, uint32_t, (bytes == 2 ? 0x7c00u : 0x7f800000u))
 KPL_DEFINE_SORT_KEY(kpl_sort_key64, uint64_t, 0x7ff0000000000000u)
 
 #define KPL_WIDE_KEY(key) kpl_sort_key64(key, 8, kpl_signed, kpl_floating)

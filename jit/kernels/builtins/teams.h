@@ -13,7 +13,7 @@
 #define KPL_CHECK_MEMBER(rank) kpl_assert((uint64_t)(rank) < KPL_TEAM_SIZE)
 
 #define kpl_team_sum(x) kpl_team_fold(+(x), kpl_left, kpl_right, kpl_left + kpl_right)
-#define kpl_team_prod(x) kpl_team_fold(+(x), kpl_left, kpl_right, kpl_left *kpl_right)
+#define kpl_team_prod(x) kpl_team_fold(+(x), kpl_left, kpl_right, KPL_TIMES(kpl_left, kpl_right))
 #define kpl_team_min(x) kpl_team_fold(+(x), kpl_left, kpl_right, kpl_min(kpl_left, kpl_right))
 #define kpl_team_max(x) kpl_team_fold(+(x), kpl_left, kpl_right, kpl_max(kpl_left, kpl_right))
 #define kpl_team_all(x) kpl_team_fold(((x) ? 1 : 0), kpl_left, kpl_right, kpl_left &kpl_right)

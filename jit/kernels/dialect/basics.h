@@ -88,5 +88,11 @@ typedef unsigned long uint64_t, uintptr_t, uintmax_t, size_t;
 // Marks a body of our own as quick, however long its text, so that items run in batches.
 #define KPL_LIGHT
 
-#define KPL_COMPLEX_WORDS "maths functions take real numbers; work on the real and imaginary parts"
+// For our own macros, which the front end cannot edit: an element as a body reads it, and a product. The files that
+// bring halves and complex numbers define them anew.
+#define KPL_VALUE(x) (x)
+#define KPL_TIMES(a, b) ((a) * (b))
+
+#define KPL_COMPLEX_WORDS \
+  "maths functions take real numbers; work on the real and imaginary parts, or call cabs, cexp, clog or csqrt"
 #define KPL_INDEX_WORDS "an index must be an integer; a Lua number is a double, so pass kpl.int64(n), or cast it"

@@ -59,7 +59,7 @@ template <class To, class From> KPL_INLINE To kpl_bit_cast(From from) {
 }
 #define KPL_BIT_CAST(type, x) kpl_bit_cast<type>(x)
 
-// A GPU would quietly treat a long double as a double. Only hiprtc has complex numbers.
+// A GPU would quietly treat a long double as a double. Only hiprtc has C's own complex numbers.
 template <class T> constexpr bool kpl_is_long_double = false;
 template <> constexpr bool kpl_is_long_double<long double> = true;
 template <class T> constexpr bool kpl_is_complex = false;
@@ -112,7 +112,6 @@ template <class X, class Y, class Z> KPL_INLINE auto kpl_fma(X x, Y y, Z z) {
 #endif
 
 #define kpl_lane() ((int)(threadIdx.x & 31))
-#define kpl_popcount(x) __popc(x)
 #define kpl_memory_fence() __threadfence()
 
 // The `x` of another lane among the same aligned `width`, all of which must call this together.

@@ -110,7 +110,6 @@ KPL_INLINE void kpl_stream_line(char *to, const char *from) {
 #define kpl_finish_streams()
 #endif
 
-#define kpl_popcount(x) __builtin_popcount(x)
 #define kpl_memory_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 int kpl_pause(void) __asm__("sched_yield");
 

@@ -38,7 +38,10 @@ static status inspect(launch_state *state, argument *argument) {
   traits->narrow = view->narrow && facts->rank > 0 && !is_dense_line;
   // A body's own loop over an aligned view can load several elements at a time.
   const bool may_loop = state->program->body_has_loop && !state->traits.team_size;
-  traits->aligned = may_loop && is_dense_line && (uintptr_t)view->origin % VECTOR_LOAD_BYTES == 0;
+  if (may_loop && is_dense_line && (uintptr_t)view->origin % VECTOR_LOAD_BYTES == 0)
+    traits->aligned = VECTOR_LOAD_BYTES;
+  else if (facts->type->kind == KPL_COMPLEX && (uintptr_t)view->origin % facts->type->size == 0)
+    traits->aligned = (uint8_t)facts->type->size; // so that one load takes both parts
   return OK;
 }
 
@@ -56,7 +59,7 @@ static void describe(const argument *argument, char *words, size_t capacity) {
 static void declare_local(writer *writer, const parameter *view) {
   if (view->traits.aligned)
     WRITE(writer, "kpl_p%d = (%s *)__builtin_assume_aligned(kpl_p%d, %d);\n", view->number,
-          spell_type(writer, view->type), view->number, VECTOR_LOAD_BYTES);
+          spell_type(writer, view->type), view->number, view->traits.aligned);
   declare_indexed(writer, view);
 }
 

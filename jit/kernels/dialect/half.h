@@ -1,0 +1,81 @@
+// kpl_half, which only stores: a body reads it as a float. A store rounds once, to nearest even.
+
+#if KPL_ON_GPU && !defined __GNUC__
+// NVRTC has no such type, but has the instructions.
+typedef unsigned short kpl_stored_half;
+#define KPL_CONVERT(name, To, to, From, from, instruction)  \
+  KPL_INLINE To name(From x) {                              \
+    To result;                                              \
+    asm(instruction " %0, %1;" : "=" to(result) : from(x)); \
+    return result;                                          \
+  }
+KPL_CONVERT(kpl_narrow, kpl_stored_half, "h", float, "f", "cvt.rn.f16.f32")
+KPL_CONVERT(kpl_narrow, kpl_stored_half, "h", double, "d", "cvt.rn.f16.f64")
+KPL_CONVERT(kpl_widen, float, "f", kpl_stored_half, "h", "cvt.f32.f16")
+
+#else
+#if defined __FLT16_MANT_DIG__
+typedef _Float16 kpl_stored_half;
+#elif defined __clang__
+// Before version 15, clang on x86 calls this helper in a way that gcc's library does not expect. Adding a number whose
+// last bit is worth one step between halves does the rounding, and then the conversion from float is exact.
+typedef __fp16 kpl_stored_half;
+extern uint16_t kpl_half_of_double(double x) __asm__("__truncdfhf2");
+__attribute__((used)) uint16_t kpl_half_of_double(double x) {
+  const double magnitude = fmin(fabs(x), 0x1p16);
+  const uint64_t power = KPL_BIT_CAST(uint64_t, fmax(magnitude, 0x1p-14)) >> 52 << 52;
+  const volatile double shift = KPL_BIT_CAST(double, power) * 0x1p42, shifted = magnitude + shift;
+  const volatile float exact = (float)(x != x ? x : copysign(shifted - shift, x));
+  const kpl_stored_half rounded = exact;
+  uint16_t bits;
+  memcpy(&bits, &rounded, sizeof bits);
+  return bits;
+}
+#else
+#error the type half needs gcc 12 or later, or clang: name one in KPL_CC
+#endif
+#define kpl_narrow(x) ((kpl_stored_half)(x))
+#define kpl_widen(x) ((float)(x))
+#endif
+
+#undef KPL_VALUE
+
+#if KPL_ON_GPU
+struct kpl_half {
+  kpl_stored_half kpl_stored;
+  kpl_half() = default;
+  kpl_half(double x) : kpl_stored(kpl_narrow(x)) {}
+  // An integer that a float cannot hold is far too large for a half, so it too is rounded only once.
+  template <class T, class = decltype(T() < 0)> kpl_half(T x) : kpl_stored(kpl_narrow((float)x)) {}
+  operator float() const { return kpl_widen(kpl_stored); }
+  template <class T> kpl_half &operator+=(T x) { return *this = (float)*this + x; }
+  template <class T> kpl_half &operator-=(T x) { return *this = (float)*this - x; }
+  template <class T> kpl_half &operator*=(T x) { return *this = (float)*this * x; }
+  template <class T> kpl_half &operator/=(T x) { return *this = (float)*this / x; }
+  kpl_half &operator++() { return *this += 1; }
+  kpl_half &operator--() { return *this -= 1; }
+  kpl_half operator++(int) { return kpl_replace((float)*this + 1); }
+  kpl_half operator--(int) { return kpl_replace((float)*this - 1); }
+  kpl_half kpl_replace(float x) {
+    const kpl_half old = *this;
+    *this = x;
+    return old;
+  }
+};
+template <> constexpr bool kpl_is_real<kpl_half> = true;
+
+template <class T> KPL_INLINE T kpl_as_read(T x) { return x; }
+KPL_INLINE float kpl_as_read(kpl_half x) { return x; }
+#define KPL_VALUE(x) kpl_as_read(x)
+
+#else
+typedef kpl_stored_half kpl_half;
+#undef KPL_IS_REAL
+#define KPL_IS_REAL(x) _Generic((x), kpl_half : 1, float : 1, double : 1, long double : 1, default : 0)
+// Every branch of a _Generic must compile, whichever is chosen.
+#define KPL_VALUE(x)                                                                                       \
+  ({                                                                                                       \
+    const auto kpl_read = (x);                                                                             \
+    _Generic(kpl_read, kpl_half : (float)_Generic(kpl_read, kpl_half : kpl_read, default : 0), default : kpl_read); \
+  })
+#endif
