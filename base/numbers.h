@@ -16,7 +16,8 @@ typedef enum number_kind {
   NUMBER_COMPLEX = 6
 } number_kind;
 
-// The types that jit/kernels/dialect defines for kernels, with the same names and layouts. A half is only its bits here.
+// The types that jit/kernels/dialect defines for kernels, with the same names and layouts. A half is only its bits
+// here.
 typedef float _Complex kpl_complex64;
 typedef double _Complex kpl_complex128;
 typedef uint16_t kpl_half;
@@ -47,7 +48,7 @@ typedef struct number_format {
   const char *name;
   number_kind kind;
   size_t size;
-  int digits; // 0 for a whole number, which shows them all
+  int digits;                             // 0 for a whole number, which shows them all
   double (*to_double)(const void *value); // of a complex number, the real part
   // A floating-point type takes the nearest of its values. Any other type must be able to hold `x`.
   void (*from_double)(double x, void *value);

@@ -168,7 +168,8 @@ static const char *objection_to_call(const node *call) {
     return "the last bits of %s may differ between targets";
   if (!starts_with(name, "kpl_atomic_")) return NULL;
   if (call->usage != USED_FOR_EFFECT) return "what %s returns depends on the order of threads";
-  const bool rounds = real_type(call->type)->kind == C_FLOATING && is_among("kpl_atomic_add kpl_atomic_sub kpl_atomic_mul", name);
+  const bool rounds =
+      real_type(call->type)->kind == C_FLOATING && is_among("kpl_atomic_add kpl_atomic_sub kpl_atomic_mul", name);
   return rounds ? "%s rounds in the order of threads" : NULL;
 }
 

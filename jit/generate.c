@@ -121,7 +121,8 @@ static void write_kernel(writer *writer, const compiler *compiler) {
   paste_file(writer, "builtins/maths.h");
   paste_file(writer, "builtins/views.h");
   if (writer->effects->has_half) paste_file(writer, "dialect/half.h");
-  if (writer->effects->has_complex) paste_file(writer, compiler->is_gpu ? "dialect/complex_gpu.h" : "dialect/complex_host.h");
+  if (writer->effects->has_complex)
+    paste_file(writer, compiler->is_gpu ? "dialect/complex_gpu.h" : "dialect/complex_host.h");
 
   declare_parameters(writer);
   declare_streaming(writer);

@@ -4,10 +4,15 @@
 #include "src/data/type.h"
 #include "src/engine.h"
 
+// Programs older than these types may use their names for something else, and a kernel spells the types differently.
+static bool is_taken_by_type(const char *name) {
+  return type_named(name) && !is_among("half complex64 complex128", name);
+}
+
 static const char *objection_to(const char *name) {
   const size_t length = name_length(name);
   if (!length || name[length]) return "a name in C has only letters, digits and _, and does not start with a digit";
-  if (type_named(name)) return "it is a type";
+  if (is_taken_by_type(name)) return "it is a type";
   if (is_c_keyword(name)) return "it is a keyword of C";
   if (starts_with(name, "kpl_") || starts_with(name, "KPL_")) return "names that start with kpl_ or KPL_ are reserved";
   if (name[0] == '_' && name[1] >= 'A' && name[1] <= '_')

@@ -16,11 +16,25 @@ static const struct {
   c_kind kind;
   size_t size;
 } type_names[] = {
-    {"int64_t", C_SIGNED, 8},     {"int32_t", C_SIGNED, 4},     {"int16_t", C_SIGNED, 2},    {"int8_t", C_SIGNED, 1},
-    {"uint64_t", C_UNSIGNED, 8},  {"uint32_t", C_UNSIGNED, 4},  {"uint16_t", C_UNSIGNED, 2}, {"uint8_t", C_UNSIGNED, 1},
-    {"size_t", C_UNSIGNED, 8},    {"ptrdiff_t", C_SIGNED, 8},   {"intptr_t", C_SIGNED, 8},   {"intmax_t", C_SIGNED, 8},
-    {"uintptr_t", C_UNSIGNED, 8}, {"uintmax_t", C_UNSIGNED, 8}, {"bool", C_BOOL, 1},         {"_Bool", C_BOOL, 1},
-    {"kpl_half", C_FLOATING, 2}, {"kpl_complex64", C_COMPLEX, 8}, {"kpl_complex128", C_COMPLEX, 16},
+    {"int64_t", C_SIGNED, 8},
+    {"int32_t", C_SIGNED, 4},
+    {"int16_t", C_SIGNED, 2},
+    {"int8_t", C_SIGNED, 1},
+    {"uint64_t", C_UNSIGNED, 8},
+    {"uint32_t", C_UNSIGNED, 4},
+    {"uint16_t", C_UNSIGNED, 2},
+    {"uint8_t", C_UNSIGNED, 1},
+    {"size_t", C_UNSIGNED, 8},
+    {"ptrdiff_t", C_SIGNED, 8},
+    {"intptr_t", C_SIGNED, 8},
+    {"intmax_t", C_SIGNED, 8},
+    {"uintptr_t", C_UNSIGNED, 8},
+    {"uintmax_t", C_UNSIGNED, 8},
+    {"bool", C_BOOL, 1},
+    {"_Bool", C_BOOL, 1},
+    {"kpl_half", C_FLOATING, 2},
+    {"kpl_complex64", C_COMPLEX, 8},
+    {"kpl_complex128", C_COMPLEX, 16},
 };
 
 static const c_type *standard_type(const char *name) {

@@ -1,6 +1,6 @@
-// On a CPU a complex number is C's own, so the compiler would take code that a GPU's refuses, such as a store that drops
-// the imaginary part. Here the front end refuses it on every space, in the same words. It also refuses these types in
-// code that it cannot parse, since only jit/passes/number_types.c gives them one meaning everywhere.
+// On a CPU a complex number is C's own, so the compiler would take code that a GPU's refuses, such as a store that
+// drops the imaginary part. Here the front end refuses it on every space, in the same words. It also refuses these
+// types in code that it cannot parse, since only jit/passes/number_types.c gives them one meaning everywhere.
 #include "jit/front/number_rules.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/effects.h"
@@ -18,8 +18,9 @@ static void note_type(effects *effects, const c_type *type) {
 }
 
 static void note_types(const signature *signature, effects *effects) {
-  static const char *const complex_names[] = {"kpl_complex*", "kpl_std_creal", "kpl_std_cimag", "kpl_std_conj", "kpl_std_cabs",
-                                              "kpl_std_carg", "kpl_std_cexp", "kpl_std_clog", "kpl_std_csqrt"};
+  static const char *const complex_names[] = {"kpl_complex*", "kpl_std_creal", "kpl_std_cimag",
+                                              "kpl_std_conj", "kpl_std_cabs",  "kpl_std_carg",
+                                              "kpl_std_cexp", "kpl_std_clog",  "kpl_std_csqrt"};
   for (int n = 0; n < COUNT_OF(complex_names); n++) effects->has_complex |= reaches(effects, complex_names[n]);
   effects->has_half |= reaches(effects, "kpl_half");
   FOR_EACH (parameter, signature->parameters) note_type(effects, parameter->type);
@@ -57,7 +58,9 @@ static const char *objection_to_call(const node *call) {
   if (!first) return NULL;
   if (starts_with(name, "kpl_atomic_") && is_c_complex(element_type(first->type))) {
     if (is_among("kpl_atomic_min kpl_atomic_max", name)) return NO_ORDER;
-    return is_among("kpl_atomic_add kpl_atomic_sub", name) ? NULL : "the only atomics on a complex number are kpl_atomic_add and kpl_atomic_sub";
+    return is_among("kpl_atomic_add kpl_atomic_sub", name)
+               ? NULL
+               : "the only atomics on a complex number are kpl_atomic_add and kpl_atomic_sub";
   }
   const bool orders = is_among("kpl_min kpl_max kpl_team_min kpl_team_max kpl_vector_min kpl_vector_max", name);
   return orders && is_c_complex(call->type) ? NO_ORDER : NULL;
@@ -75,7 +78,8 @@ static const char *objection_to(const node *node) {
   case NODE_CAST: return last->kind == NODE_BRACES ? objection_to_store(node->type, last) : NULL;
   case NODE_JUMP: return objection_to_return(node);
   case NODE_CALL: return objection_to_call(node);
-  case NODE_MEMBER: return is_c_complex(first->type) ? "a complex number has no fields: write creal(z) or cimag(z)" : NULL;
+  case NODE_MEMBER:
+    return is_c_complex(first->type) ? "a complex number has no fields: write creal(z) or cimag(z)" : NULL;
   default: return NULL;
   }
 }

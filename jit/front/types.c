@@ -12,10 +12,10 @@
   { .kind = (what), .name = (spelling), .c_name = (spelling), .definition = "", .size = (bytes) }
 
 static const c_type numbers[] = {
-    NUMBER(C_SIGNED, 4, "int"),       NUMBER(C_SIGNED, 8, "int64_t"),    NUMBER(C_FLOATING, 8, "double"),
-    NUMBER(C_FLOATING, 4, "float"),   NUMBER(C_UNSIGNED, 4, "unsigned"), NUMBER(C_UNSIGNED, 8, "uint64_t"),
-    NUMBER(C_BOOL, 1, "bool"),        NUMBER(C_SIGNED, 1, "int8_t"),     NUMBER(C_SIGNED, 2, "int16_t"),
-    NUMBER(C_UNSIGNED, 1, "uint8_t"), NUMBER(C_UNSIGNED, 2, "uint16_t"), NUMBER(C_FLOATING, 16, "long double"),
+    NUMBER(C_SIGNED, 4, "int"),        NUMBER(C_SIGNED, 8, "int64_t"),        NUMBER(C_FLOATING, 8, "double"),
+    NUMBER(C_FLOATING, 4, "float"),    NUMBER(C_UNSIGNED, 4, "unsigned"),     NUMBER(C_UNSIGNED, 8, "uint64_t"),
+    NUMBER(C_BOOL, 1, "bool"),         NUMBER(C_SIGNED, 1, "int8_t"),         NUMBER(C_SIGNED, 2, "int16_t"),
+    NUMBER(C_UNSIGNED, 1, "uint8_t"),  NUMBER(C_UNSIGNED, 2, "uint16_t"),     NUMBER(C_FLOATING, 16, "long double"),
     NUMBER(C_FLOATING, 2, "kpl_half"), NUMBER(C_COMPLEX, 8, "kpl_complex64"), NUMBER(C_COMPLEX, 16, "kpl_complex128"),
 };
 

@@ -2,7 +2,8 @@
 // quite what kpl promises, so:
 //
 // - Each read of a half is cast to float.
-// - On a CPU, complex arithmetic becomes calls of the formulas that a GPU's operators call. Where the front end does not
+// - On a CPU, complex arithmetic becomes calls of the formulas that a GPU's operators call. Where the front end does
+// not
 //   know an operand's type, the macro that it writes there lets the compiler choose. Conversions to complex64, and
 //   `auto`, are steered round faults of gcc's that dialect/complex_host.h describes.
 // - On a GPU, both sides of a complex ?: are cast to the type that C gives it.
@@ -49,7 +50,9 @@ static bool needs_formula(const node *node) {
   const struct node *left = node->child, *right = node->last_child;
   if (node->is_unevaluated || !may_be_number(left) || !may_be_number(right)) return false;
   const bool are_both_complex = is_c_complex(left->type) && is_c_complex(right->type);
-  if (are_both_complex && strchr("+-", *node->op) && (node->kind == NODE_BINARY || left->type->size == right->type->size)) return false;
+  if (are_both_complex && strchr("+-", *node->op) &&
+      (node->kind == NODE_BINARY || left->type->size == right->type->size))
+    return false;
   // A call is no constant. What works on each part by itself can stay; the rest must fail, and not give other bits.
   if (node->must_be_constant) return are_both_complex || (*node->op == '/' && is_c_complex(right->type));
   if (node->kind == NODE_ASSIGN) return may_be_complex(left) && !is_bit_field(left);
@@ -60,8 +63,9 @@ static bool needs_formula(const node *node) {
 static void call_formula(writer *writer, const node *node) {
   const char op = *node->op;
   const char *formula = op == '+' ? "sum" : op == '-' ? "difference" : op == '*' ? "product" : "quotient";
-  insert_before(writer, node->child->first,
-                arena_printf(&writer->arena, "KPL_OPERATE%s(%c, %s, (", node->kind == NODE_ASSIGN ? "_ON" : "", op, formula));
+  insert_before(
+      writer, node->child->first,
+      arena_printf(&writer->arena, "KPL_OPERATE%s(%c, %s, (", node->kind == NODE_ASSIGN ? "_ON" : "", op, formula));
   replace_token(writer, node->at, "), (");
   insert_after(writer, node->last_child->last, "))");
 }

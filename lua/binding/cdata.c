@@ -148,8 +148,8 @@ static int describe_access(lua_State *L) {
   kpl_view *view = live_view(L, 1);
   if (!view || kpl_graph_recording(engine_of(L))) return 0;
   const kpl_view_facts *facts = kpl_view_describe(view);
-  if ((facts->memory != KPL_MEMORY_HOST && facts->memory != KPL_MEMORY_PINNED) || facts->type->fields || is_half(facts->type) ||
-      facts->read_only) {
+  if ((facts->memory != KPL_MEMORY_HOST && facts->memory != KPL_MEMORY_PINNED) || facts->type->fields ||
+      is_half(facts->type) || facts->read_only) {
     lua_pushboolean(L, false);
     return 1;
   }

@@ -37,8 +37,11 @@ static bool check_versioned(lua_State *L) {
   return true;
 }
 
-static const uint8_t codes[] = {
-    [KPL_BOOL] = BOOL_CODE, [KPL_SIGNED] = kDLInt, [KPL_UNSIGNED] = kDLUInt, [KPL_FLOATING] = kDLFloat, [KPL_COMPLEX] = kDLComplex};
+static const uint8_t codes[] = {[KPL_BOOL] = BOOL_CODE,
+                                [KPL_SIGNED] = kDLInt,
+                                [KPL_UNSIGNED] = kDLUInt,
+                                [KPL_FLOATING] = kDLFloat,
+                                [KPL_COMPLEX] = kDLComplex};
 
 // The first row that fits is the one.
 static const struct {

@@ -24,7 +24,8 @@ void check_view_options(lua_State *L, int at, int rank, view_options *view) {
   if (push_option(L, at, "space")) check_place(L, -1, "option space", &options->space, &options->memory);
   static const kpl_layout layouts[] = {KPL_LAYOUT_RIGHT, KPL_LAYOUT_LEFT, KPL_LAYOUT_NATIVE};
   if (push_option(L, at, "layout"))
-    options->layout = layouts[check_choice(L, -1, "option layout", (const char *const[]){"right", "left", "native", NULL})];
+    options->layout =
+        layouts[check_choice(L, -1, "option layout", (const char *const[]){"right", "left", "native", NULL})];
   if (push_option(L, at, "strides")) {
     if (options->layout != KPL_LAYOUT_DEFAULT) raise_error(L, "give the option layout or strides, not both");
     options->strides = check_per_dimension(L, "option strides", view->strides, &view->rank);

@@ -29,7 +29,8 @@ static int make_named(lua_State *L) {
 
 static int make_complex(lua_State *L) {
   take_arguments(L, 2);
-  const double parts[] = {check_number(L, 1, "the real part"), lua_isnil(L, 2) ? 0 : check_number(L, 2, "the imaginary part")};
+  const double parts[] = {check_number(L, 1, "the real part"),
+                          lua_isnil(L, 2) ? 0 : check_number(L, 2, "the imaginary part")};
   const kpl_type *type = type_named(L, "complex128");
   scalar_handle *scalar = push_handle(L, &scalar_class, sizeof *scalar + sizeof parts);
   scalar->type = type;
@@ -86,7 +87,8 @@ const handle_class scalar_class = {"scalar", (const luaL_Reg[]){{"__tostring", s
 void open_scalars(lua_State *L) {
 #define NAME(name, ...) #name,
   static const char *const names[] = {NUMBER_TYPES(NAME)};
-  static const luaL_Reg functions[] = {{"struct", make_struct}, {"complex", make_complex}, {"cast", cast}, {"const", make_constant}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"struct", make_struct}, {"complex", make_complex}, {"cast", cast}, {"const", make_constant}, {NULL, NULL}};
   define_class(L, &type_class);
   define_class(L, &scalar_class);
   set_functions(L, "kpl.", functions);

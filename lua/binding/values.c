@@ -158,7 +158,8 @@ static void store_struct(lua_State *L, int at, const kpl_type *type, char *bytes
 // From a real number, or a table with both parts.
 static void store_complex(lua_State *L, int at, const kpl_type *type, char *bytes, const char *what) {
   if (lua_istable(L, at)) return store_struct(L, at, type, bytes, what);
-  if (lua_type(L, at) != LUA_TNUMBER && lua_type(L, at) != LUA_TYPE_CDATA) raise_expected(L, at, what, "a number, or a table with re and im");
+  if (lua_type(L, at) != LUA_TNUMBER && lua_type(L, at) != LUA_TYPE_CDATA)
+    raise_expected(L, at, what, "a number, or a table with re and im");
   memset(bytes, 0, type->size);
   store_floating(L, at, type->fields[0].type, bytes, what);
 }

@@ -119,6 +119,23 @@ function kpl.const(value) end
 function kpl.int64(value) end
 kpl.int8, kpl.int16, kpl.int32, kpl.float, kpl.double = kpl.int64, kpl.int64, kpl.int64, kpl.int64, kpl.int64
 kpl.uint8, kpl.uint16, kpl.uint32, kpl.uint64 = kpl.int64, kpl.int64, kpl.int64, kpl.int64
+kpl.half = kpl.int64
+
+--- A kernel argument of type complex128.
+---
+---     local args = { turn = kpl.complex(0, 1) }
+---@param re number
+---@param im? number 0 by default
+---@return kpl.Scalar
+function kpl.complex(re, im) end
+
+--- A kernel argument of this complex type.
+---
+---     local args = { turn = kpl.complex64 { re = 0, im = 1 } }
+---@param value number|{re: number, im: number}|kpl.Scalar
+---@return kpl.Scalar
+function kpl.complex64(value) end
+kpl.complex128 = kpl.complex64
 
 --- A kernel argument of type bool, as a plain boolean is too.
 ---

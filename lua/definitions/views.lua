@@ -6,7 +6,7 @@ local kpl = {}
 
 ---@class kpl.ViewOptions
 ---@field space? kpl.Memory|kpl.Space|string
----@field layout? "right"|"left"
+---@field layout? "right"|"left"|"native"
 ---@field strides? number[]
 ---@field begins? number[]
 ---@field init? boolean
@@ -16,9 +16,9 @@ local kpl = {}
 ---     local u = kpl.view("u", "double", { 64, 64 })
 ---     local ghosted = kpl.view("float", { 66, 66 }, { begins = { -1, -1 }, layout = "left" })
 ---@param label? string by default the caller's file:line
----@param type kpl.Type "double", "float", "bool", "int8" to "uint64", a C spelling such as "int", or a kpl.struct
+---@param type kpl.Type "double", "float", "half", "complex64", "complex128", "bool", "int8" to "uint64", or a kpl.struct
 ---@param shape kpl.Shape a number or a list; {} is rank 0
----@param opts? kpl.ViewOptions space (a memory kind or a space), layout ("right" or "left"), strides, begins, init
+---@param opts? kpl.ViewOptions space (a memory kind or a space), layout ("right", "left", "native"), strides, begins, init
 ---@return kpl.View
 ---@overload fun(type: kpl.Type, shape: kpl.Shape, opts?: kpl.ViewOptions): kpl.View
 function kpl.view(label, type, shape, opts) end
@@ -206,9 +206,17 @@ function view:to_dlpack(opts) end
 --- Part of the same memory. An index drops its dimension, {lo, hi [, step]} restarts it at 0, and kpl.ALL keeps it.
 ---
 ---     local even_columns = u:sub(kpl.ALL, { 0, 64, 2 })
+---     local upside_down = u:sub({ 63, -1, -1 }, kpl.ALL)
 ---@param ... number|number[]|kpl.Constant
 ---@return kpl.View
 function view:sub(...) end
+
+--- One field of each struct, or "re" or "im" of each complex number, in the same memory. An array adds a dimension.
+---
+---     local real_parts = kpl.view("complex128", 8):field "re"
+---@param name string or a path, such as "velocity.x"
+---@return kpl.View
+function view:field(name) end
 
 --- The same contiguous elements in another shape.
 ---

@@ -85,6 +85,25 @@ static kpl_status views(kpl_engine *engine) {
   return expect_at(engine, longer, 9, 20);
 }
 
+// The sum of 1 + 2i and 3 + 4i, and then the last of their imaginary parts.
+static kpl_status complex_numbers(kpl_engine *engine) {
+  const kpl_type *type;
+  const kpl_reducer *reducer;
+  kpl_view *z, *backwards, *imaginary;
+  double sum[2];
+  TRY(kpl_type_get(engine, "complex128", &type));
+  TRY(kpl_reducer_get(engine, "sum", type, &reducer));
+  TRY(kpl_view_create(engine, type, 1, (int64_t[]){2},
+                      &(kpl_view_options){sizeof(kpl_view_options), .layout = KPL_LAYOUT_NATIVE}, &z));
+  TRY(kpl_view_write(engine, z, (double[]){1, 2, 3, 4}));
+  TRY(run(engine, kpl_parallel_reduce, "acc += x(i);", z, (kpl_arg){0},
+          (kpl_launch){.reducer = reducer, .result = sum}));
+  CHECK(type->kind == KPL_COMPLEX && sum[0] == 4 && sum[1] == 6, "the sum is %g%+gi", sum[0], sum[1]);
+  TRY(kpl_view_sub(engine, z, &(kpl_pick){KPL_PICK_RANGE, 1, -1, -1}, 1, &backwards));
+  TRY(kpl_view_field(engine, backwards, "im", &imaginary));
+  return expect_at(engine, imaginary, 0, 4);
+}
+
 static kpl_status launches(kpl_engine *engine) {
   kpl_view *x;
   kpl_policy aside = {sizeof aside, KPL_RANGE, .hi = {N}};
@@ -226,9 +245,18 @@ work *work_named(const char *name) {
   static const struct {
     const char *name;
     work *run;
-  } works[] = {{"views", views}, {"launches", launches},     {"reducers", reducers}, {"scans", scans},
-               {"teams", teams}, {"algorithms", algorithms}, {"graphs", graphs},     {"npy", npy},
-               {"tools", tools}, {"compiling", compiling},   {"mistakes", mistakes}};
+  } works[] = {{"views", views},
+               {"complex", complex_numbers},
+               {"launches", launches},
+               {"reducers", reducers},
+               {"scans", scans},
+               {"teams", teams},
+               {"algorithms", algorithms},
+               {"graphs", graphs},
+               {"npy", npy},
+               {"tools", tools},
+               {"compiling", compiling},
+               {"mistakes", mistakes}};
   for (size_t n = 0; n < sizeof works / sizeof *works; n++)
     if (strcmp(works[n].name, name) == 0) return works[n].run;
   return NULL;

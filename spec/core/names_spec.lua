@@ -300,6 +300,15 @@ describe("assert", function()
   end)
 end)
 
+describe("the complex functions", function()
+  it("take real numbers too, and follow their argument's width", function()
+    expressions.check(listed {
+      { "creal(conj(2.5f))", "float", 2.5 }, { "cimag(csqrt(-4))", "double", 2 }, { "cabs(cexp(0.0f))", "float", 1 },
+      { "carg(clog(1.0))", "double", 0 },
+    })
+  end)
+end)
+
 describe("the names", function()
   local function missing(names, from)
     local list = {}

@@ -69,19 +69,21 @@ run("""assert(a:stride(0) == 2 and a:stride(1) == 4 and a:get(1, 2) == 10)
 assert theirs.tolist() == [[0, 1, -2, 3], [-4, 5, -6, 7], [-8, 9, -10, 11]], theirs
 
 # Every type crosses both ways, at the same address.
-for name in "int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64".split():
+for name in "int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64".split():
     array = xp.array([1, 2, 3], dtype=name)
     lend("t", array)
-    run(f"""assert(t:type() == "{ {"float32": "float", "float64": "double"}.get(name, name) }" and t[2] == 3)""")
+    run(f"""assert(t:type() == "{ {"float16": "half", "float32": "float", "float64": "double"}.get(name, name) }" and t[2] == 3)""")
     back = xp.from_dlpack(View("t"))
     array[0] = 9
     assert back.dtype == array.dtype and back.tolist() == [9, 2, 3], name
 
-try:
-    lend("z", xp.zeros(2, dtype="complex64"))
-    raise AssertionError("kpl took a complex array")
-except RuntimeError as error:
-    assert "no type" in str(error), error
+# So do complex numbers, and a view that runs backwards.
+for name in "complex64", "complex128":
+    array = xp.array([1 + 2j, 3 - 4j], dtype=name)
+    lend("z", array)
+    run(f"""assert(z:type() == "{name}" and z[1].re == 3 and z[1].im == -4)""")
+    back = xp.from_dlpack(View("z:sub { 1, -1, -1 }"))
+    assert back.dtype == array.dtype and back.tolist() == [3 - 4j, 1 + 2j], name
 
 if library == "numpy":
     references = sys.getrefcount(part)

@@ -7,6 +7,8 @@ describe("gcc vectorises the loop of", function()
   local stencil = "w(i, j, k) = u(i - 1, j, k) + u(i, j + 1, k) + u(i, j, k - 1);"
   for _, case in ipairs {
     { "a triad", 'kpl.parallel_for(9, { x = line(), y = line() }, "y(i) += 3 * x(i);")' },
+    { "a complex multiply-add", 'kpl.parallel_for(9, { a = kpl.complex(1, 2), x = line "complex128", '
+      .. 'y = line "complex128" }, "y(i) += a * x(i);")', shows = "= vect_[^\n]* %* " },
     { "a dot product", 'kpl.parallel_reduce(9, { x = line(), y = line() }, "acc += x(i) * y(i);")' },
     { "a sum of floats", 'kpl.parallel_reduce(9, { x = line "float" }, "acc += x(i);", kpl.sum "float")' },
     { "a maximum", 'kpl.parallel_reduce(9, { x = line() }, "acc = kpl_max(acc, x(i));", kpl.max "double")' },
@@ -29,7 +31,8 @@ describe("gcc vectorises the loop of", function()
         flags = { "--space", "serial", "--cache-dir", folder },
         env = { KPL_CC = "cc -fdump-tree-optimized-lineno=report", KPL_ALSO_COMPILE = false, KPL_CHECKED = false },
       }))
-      assert.matches("%[kpl%-%x+:1:%d+[^\n]*vect_[^\n]*= [^\n]*MEM <vector", files.read(folder .. "/report"))
+      local vector_load = "%[kpl%-%x+:1:%d+[^\n]*vect_[^\n]*= [^\n]*MEM <vector"
+      assert.matches(case.shows or vector_load, files.read(folder .. "/report"))
     end)
   end
 end)

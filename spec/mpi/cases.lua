@@ -62,6 +62,16 @@ case("allreduce works in place on views, strided ones too", function()
   for _, i in ipairs { 0, 524287, 524288, n - 1 } do assert.equal(i * size + size * (size - 1) / 2, long[i]) end
 end)
 
+case("allreduce takes complex numbers, halves, fields and views that run backwards", function()
+  local ranks = size * (size - 1) / 2
+  assert.same({ re = size, im = ranks }, mpi.allreduce(kpl.complex(1, rank)))
+  local z = kpl.from_table("complex128", { { re = 1, im = rank }, 2 })
+  mpi.allreduce(z:sub { 1, -1, -1 })
+  mpi.allreduce(z:field "im")
+  assert.same({ { re = size, im = size * ranks }, { re = 2 * size, im = 0 } }, z:to_table())
+  assert.equal(ranks / 4, mpi.allreduce(kpl.half(rank / 4)))
+end)
+
 case("broadcast copies the root's view, whatever the layouts", function()
   local rows = { { 1, 2, 3 }, { 4, 5, 6 } }
   local view = kpl.view("double", { 2, 3 }, { layout = rank % 2 == 0 and "left" or "right" })

@@ -96,7 +96,8 @@ static status choose_expression(job *job, int index) {
       const kpl_view_facts *facts = &job->call->views[n]->facts;
       if (n > 0 && is_written(job, n)) continue;
       if (facts->type->kind == KPL_COMPLEX && defaults[row].letter == '<')
-        return REFUSE(job->engine, "view \"%s\" holds complex numbers, which have no order: give an expression over x and y",
+        return REFUSE(job->engine,
+                      "view \"%s\" holds complex numbers, which have no order: give an expression over x and y",
                       facts->label);
       if (!is_number_or_complex(facts->type))
         return REFUSE(job->engine, "view \"%s\" holds the struct %s, which has no %s: give an expression over x and y",
@@ -233,7 +234,8 @@ static status run(job *job, kpl_view *const *views, int count) {
 // The methods have a sum of their own only for real numbers, so a complex one goes as if it had been written out.
 static void spell_out_complex_sum(const job *job, kpl_algorithm_call *call) {
   for (int n = 0; n < 2; n++)
-    if (job->type->kind == KPL_COMPLEX && letter_of(job, EXPRESSION_LETTERS, n) == '+') call->expressions[n] = job->source[n];
+    if (job->type->kind == KPL_COMPLEX && letter_of(job, EXPRESSION_LETTERS, n) == '+')
+      call->expressions[n] = job->source[n];
 }
 
 kpl_status kpl_algorithm(kpl_engine *engine, const kpl_algorithm_call *given) {

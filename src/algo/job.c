@@ -45,7 +45,8 @@ status need_room(job *job, int view, int64_t count) {
 
 status need_alike(job *job, int a, int b) {
   const kpl_view_facts *first = &job->call->views[a]->facts, *second = &job->call->views[b]->facts;
-  if (first->type == second->type || (is_number_or_complex(first->type) && is_number_or_complex(second->type))) return OK;
+  if (first->type == second->type || (is_number_or_complex(first->type) && is_number_or_complex(second->type)))
+    return OK;
   return REFUSE(job->engine, "the types do not match: view \"%s\" holds %s, and view \"%s\" holds %s", first->label,
                 first->type->name, second->label, second->type->name);
 }

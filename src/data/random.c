@@ -96,7 +96,8 @@ typedef struct distribution {
 } distribution;
 
 // Both bounds are rounded up to the type, which leaves the same values of the type in [lo, hi).
-static status real_distribution(kpl_engine *engine, const kpl_type *element, double lo, double hi, distribution *result) {
+static status real_distribution(kpl_engine *engine, const kpl_type *element, double lo, double hi,
+                                distribution *result) {
   const kpl_type *type = element->kind == KPL_COMPLEX ? element->fields[0].type : element;
   const number_format *format = format_of(type);
   const number_format *working = number_format_of(NUMBER_FLOATING, max64((int64_t)type->size, sizeof(float)));

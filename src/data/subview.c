@@ -17,7 +17,8 @@ static status check_downward_range(kpl_engine *engine, const kpl_view_facts *who
   if (pick.hi <= pick.lo && pick.lo < end && pick.hi >= begin - 1) return OK;
   error_write(&engine->error, "the range from %" PRId64 " down to %" PRId64, pick.lo, pick.hi);
   if (pick.hi > pick.lo)
-    return REFUSE(engine, "%s of view '%s' ends before it starts: its step is negative", engine->error.message, whole->label);
+    return REFUSE(engine, "%s of view '%s' ends before it starts: its step is negative", engine->error.message,
+                  whole->label);
   return REFUSE(engine, "%s is out of bounds for dimension %d of view '%s', which is [%" PRId64 ", %" PRId64 ")",
                 engine->error.message, d, whole->label, begin, end);
 }
@@ -72,7 +73,8 @@ kpl_status kpl_view_sub(kpl_engine *engine, kpl_view *view, const kpl_pick *pick
 static status enter_field(kpl_engine *engine, kpl_view_facts *shape, const char *name, size_t length) {
   const kpl_field *field = field_named(shape->type, name, length);
   if (!field)
-    return REFUSE(engine, "view '%s': %s has no field '%.*s'", shape->label, shape->type->name, (int)min64((int64_t)length, 80), name);
+    return REFUSE(engine, "view '%s': %s has no field '%.*s'", shape->label, shape->type->name,
+                  (int)min64((int64_t)length, 80), name);
   shape->data = (void *)((uintptr_t)shape->data + field->offset);
   for (shape->type = field->type; shape->type->element; shape->type = shape->type->element) {
     if (shape->rank == MAX_RANK)

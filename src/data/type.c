@@ -13,18 +13,24 @@
 
 #define NUMBER_KEY(kind, size) \
   { (kind) + 1, size }
-#define NUMBER(word, T, what, wrapping, digits, ...)                                \
-  [ROW_##word] = {{{.name = #word, .kind = KPL_##what, .size = sizeof(T), .alignment = _Alignof(T), \
-     .count = KPL_##what == KPL_COMPLEX ? 2 : 0, \
-     .fields = KPL_##what == KPL_COMPLEX ? complex_parts[sizeof(T) == 16] : NULL}, \
-    .key = NUMBER_KEY(KPL_##what, sizeof(T)),                                       \
-    .c_name = #T,                                                                   \
-    .definition = "",                                                               \
-    .spelling = NUMBER_KEY(KPL_##what, sizeof(T)),                                  \
-    .anatomy = NUMBER_KEY(KPL_##what, sizeof(T))},                                  \
-   {__VA_ARGS__}},
+#define NUMBER(word, T, what, wrapping, digits, ...)                                              \
+  [ROW_##word] = {{{.name = #word,                                                                \
+                    .kind = KPL_##what,                                                           \
+                    .size = sizeof(T),                                                            \
+                    .alignment = _Alignof(T),                                                     \
+                    .count = KPL_##what == KPL_COMPLEX ? 2 : 0,                                   \
+                    .fields = KPL_##what == KPL_COMPLEX ? complex_parts[sizeof(T) == 16] : NULL}, \
+                   .key = NUMBER_KEY(KPL_##what, sizeof(T)),                                      \
+                   .c_name = #T,                                                                  \
+                   .definition = "",                                                              \
+                   .spelling = NUMBER_KEY(KPL_##what, sizeof(T)),                                 \
+                   .anatomy = NUMBER_KEY(KPL_##what, sizeof(T))},                                 \
+                  {__VA_ARGS__}},
 #define ROW(word, ...) ROW_##word,
-#define PARTS(T) {{"re", &numbers[ROW_##T].type.facts, 0}, {"im", &numbers[ROW_##T].type.facts, sizeof(T)}}
+#define PARTS(T)                                                                               \
+  {                                                                                            \
+    {"re", &numbers[ROW_##T].type.facts, 0}, { "im", &numbers[ROW_##T].type.facts, sizeof(T) } \
+  }
 
 enum { NUMBER_TYPES(ROW) };
 static const kpl_field complex_parts[2][2];
@@ -37,7 +43,8 @@ static const struct {
 static const kpl_field complex_parts[2][2] = {PARTS(float), PARTS(double)};
 
 _Static_assert(KPL_BOOL == (int)NUMBER_BOOL && KPL_SIGNED == (int)NUMBER_SIGNED &&
-                   KPL_UNSIGNED == (int)NUMBER_UNSIGNED && KPL_FLOATING == (int)NUMBER_FLOATING && KPL_COMPLEX == (int)NUMBER_COMPLEX,
+                   KPL_UNSIGNED == (int)NUMBER_UNSIGNED && KPL_FLOATING == (int)NUMBER_FLOATING &&
+                   KPL_COMPLEX == (int)NUMBER_COMPLEX,
                "the kinds must agree");
 
 const kpl_type *type_number(kpl_kind kind, size_t size) {
@@ -60,7 +67,9 @@ const kpl_type *type_named(const char *name) {
 kpl_status kpl_type_get(kpl_engine *engine, const char *name, const kpl_type **type) {
   *type = name ? type_named(name) : NULL;
   if (*type) return OK;
-  return REFUSE(engine, "unknown type '%.80s'; the types are double, float, half, complex64, complex128, bool, int8 to int64 and uint8 to uint64",
+  return REFUSE(engine,
+                "unknown type '%.80s'; the types are double, float, half, complex64, complex128, bool, int8 to int64 "
+                "and uint8 to uint64",
                 name ? name : "");
 }
 

@@ -119,15 +119,7 @@ KPL_API kpl_status kpl_source_create(kpl_engine *engine, const char *text, size_
 // ---- Types ----
 
 // A floating-point type of 2 bytes is IEEE 754's binary16. A complex number is laid out as C's and C++'s are.
-typedef enum kpl_kind {
-  KPL_BOOL,
-  KPL_SIGNED,
-  KPL_UNSIGNED,
-  KPL_FLOATING,
-  KPL_STRUCT,
-  KPL_ARRAY,
-  KPL_COMPLEX
-} kpl_kind;
+typedef enum kpl_kind { KPL_BOOL, KPL_SIGNED, KPL_UNSIGNED, KPL_FLOATING, KPL_STRUCT, KPL_ARRAY, KPL_COMPLEX } kpl_kind;
 
 typedef struct kpl_field {
   const char *name;

@@ -47,9 +47,9 @@ digest kernel_key(const launch_state *state) {
 
 // NULL if memory ran out.
 static const c_type *c_type_of(const kpl_type *facts, arena *arena) {
-  static const c_kind kinds[] = {[KPL_BOOL] = C_BOOL,         [KPL_SIGNED] = C_SIGNED, [KPL_UNSIGNED] = C_UNSIGNED,
-                                 [KPL_FLOATING] = C_FLOATING, [KPL_STRUCT] = C_STRUCT, [KPL_ARRAY] = C_ARRAY,
-                                 [KPL_COMPLEX] = C_COMPLEX};
+  static const c_kind kinds[] = {
+      [KPL_BOOL] = C_BOOL,     [KPL_SIGNED] = C_SIGNED, [KPL_UNSIGNED] = C_UNSIGNED, [KPL_FLOATING] = C_FLOATING,
+      [KPL_STRUCT] = C_STRUCT, [KPL_ARRAY] = C_ARRAY,   [KPL_COMPLEX] = C_COMPLEX};
   const type *type = type_of(facts);
   c_type *made = NEW(arena, c_type);
   c_field *fields = facts->fields ? arena_allocate(arena, facts->count * sizeof *fields) : NULL;
@@ -220,12 +220,12 @@ static void add_parameters(builder *builder) {
 
 // ---- The types of spans and refs ----
 
-// A number; or else the struct of that name which the kernel has, or which was declared last.
+// The struct of that name which the kernel has, or which was declared last; or else a number.
 static const c_type *element_named(const builder *builder, const char *name) {
   FOR_EACH (known, builder->signature->structs) {
     if (same_string((*known)->c_name, name)) return *known;
   }
-  const kpl_type *type = type_named(name) ? type_named(name) : struct_named(builder->state->engine, name);
+  const kpl_type *declared = struct_named(builder->state->engine, name), *type = declared ? declared : type_named(name);
   return type ? c_type_of(type, builder->arena) : NULL;
 }
 

@@ -82,7 +82,7 @@ enum { KPL_ONE, KPL_MANY };
 #define KPL_B(j) kpl_at(kpl_b, j)
 
 // The user's expression, with its names standing for these values.
-#define KPL_OF(x, value, ...)                \
+#define KPL_OF(x, value, ...)                           \
   KPL_EXPRESSION_BEGIN const auto x = KPL_VALUE(value); \
   KPL_EXPRESSION_END((__VA_ARGS__))
 #define KPL_OF2(x, first, y, second, ...) KPL_OF(x, first, KPL_OF(y, second, __VA_ARGS__))

@@ -22,15 +22,15 @@ template <class Bits, class Change> KPL_INLINE Bits kpl_change_in_word(Bits *add
   }
 }
 
-#define KPL_DEFINE_STEP(name, whole_word, new_value)                                                \
+#define KPL_DEFINE_STEP(name, whole_word, new_value)                                             \
   template <class Bits> KPL_INLINE Bits kpl_word_##name(Bits *word, Bits x, Bits expected = 0) { \
-    if constexpr (sizeof x >= 4)                                                                    \
-      return whole_word;                                                                            \
-    else                                                                                            \
-      return kpl_change_in_word(word, [=](Bits old) { return new_value; });                         \
+    if constexpr (sizeof x >= 4)                                                                 \
+      return whole_word;                                                                         \
+    else                                                                                         \
+      return kpl_change_in_word(word, [=](Bits old) { return new_value; });                      \
   }
 KPL_DEFINE_STEP(add, KPL_FETCH(add, word, x), old + x)
-KPL_DEFINE_STEP(and, KPL_FETCH(and, word, x), old & x)
+KPL_DEFINE_STEP(and, KPL_FETCH(and, word, x), old &x)
 KPL_DEFINE_STEP(or, KPL_FETCH(or, word, x), old | x)
 KPL_DEFINE_STEP(xor, KPL_FETCH(xor, word, x), old ^ x)
 KPL_DEFINE_STEP(exchange, KPL_EXCHANGE(word, x), x)
@@ -40,41 +40,43 @@ KPL_DEFINE_STEP(swap_if, KPL_SWAP_IF(word, expected, x), old == expected ? x : o
 #define KPL_SWAP_BITS_IF(word, expected, x) kpl_word_swap_if(word, x, expected)
 
 #else
-#define KPL_WORD(x) \
-  __typeof__(_Generic((char(*)[sizeof x])0, char(*)[1] : (uint8_t)0, char(*)[2] : (uint16_t)0, char(*)[4] : 0u, default : 0ull))
+#define KPL_WORD(x)                                    \
+  __typeof__(_Generic((char(*)[sizeof x])0, char(*)[1] \
+                      : (uint8_t)0, char(*)[2]         \
+                      : (uint16_t)0, char(*)[4] : 0u, default : 0ull))
 #define KPL_FETCH_BITS KPL_FETCH
 #define KPL_EXCHANGE_BITS KPL_EXCHANGE
 #define KPL_SWAP_BITS_IF KPL_SWAP_IF
 #endif
 
 // `steps` sets kpl_old, from the operand kpl_x, whose bits are kpl_new.
-#define KPL_ATOMIC(address, x, ...)                                                                            \
-  KPL_EXPRESSION_BEGIN                                                                                         \
-  auto kpl_address = (address);                                                                                \
-  typedef KPL_TYPEOF(*kpl_address) kpl_number;                                                                 \
+#define KPL_ATOMIC(address, x, ...)                                                       \
+  KPL_EXPRESSION_BEGIN                                                                    \
+  auto kpl_address = (address);                                                           \
+  typedef KPL_TYPEOF(*kpl_address) kpl_number;                                            \
   static_assert(8 % sizeof(kpl_number) == 0, "an atomic needs a number of 8 to 64 bits"); \
-  const kpl_number kpl_x = (kpl_number)(x);                                                                    \
-  typedef KPL_WORD(kpl_x) kpl_bits;                                                                            \
-  kpl_bits *const kpl_word = (kpl_bits *)kpl_address;                                                          \
-  kpl_bits kpl_old = 0, kpl_new = KPL_BIT_CAST(kpl_bits, kpl_x);                                               \
-  __VA_ARGS__;                                                                                                 \
+  const kpl_number kpl_x = (kpl_number)(x);                                               \
+  typedef KPL_WORD(kpl_x) kpl_bits;                                                       \
+  kpl_bits *const kpl_word = (kpl_bits *)kpl_address;                                     \
+  kpl_bits kpl_old = 0, kpl_new = KPL_BIT_CAST(kpl_bits, kpl_x);                          \
+  __VA_ARGS__;                                                                            \
   KPL_EXPRESSION_END(KPL_BIT_CAST(kpl_number, kpl_old))
 
 // Stores `value`, an expression over kpl_seen, unless that would change nothing.
-#define KPL_UPDATE(value)                                                                              \
-  for (kpl_bits kpl_found = *(volatile kpl_bits *)kpl_word;;) {                                        \
-    kpl_old = kpl_found;                                                                               \
-    const kpl_number kpl_seen = KPL_BIT_CAST(kpl_number, kpl_old), kpl_next = value;                   \
-    kpl_new = KPL_BIT_CAST(kpl_bits, kpl_next);                                                        \
+#define KPL_UPDATE(value)                                                                                   \
+  for (kpl_bits kpl_found = *(volatile kpl_bits *)kpl_word;;) {                                             \
+    kpl_old = kpl_found;                                                                                    \
+    const kpl_number kpl_seen = KPL_BIT_CAST(kpl_number, kpl_old), kpl_next = value;                        \
+    kpl_new = KPL_BIT_CAST(kpl_bits, kpl_next);                                                             \
     if (kpl_new == kpl_old || (kpl_found = KPL_SWAP_BITS_IF(kpl_word, kpl_old, kpl_new)) == kpl_old) break; \
   }
 
 // The sum of two bools, or their difference, is not that of their bits.
 #define KPL_IS_BOOL (sizeof kpl_x == 1 && (kpl_number)2 == (kpl_number)1)
 #define KPL_ADD(sign)                                                                                                 \
-  if (!KPL_IS_REAL(kpl_x) && !KPL_IS_BOOL) {                                                                                          \
-    kpl_old = KPL_FETCH_BITS(add, kpl_word, 0 sign kpl_new);                                                               \
-  } else if (KPL_ADDS_REALS && sizeof kpl_x >= 4) {                                                                                        \
+  if (!KPL_IS_REAL(kpl_x) && !KPL_IS_BOOL) {                                                                          \
+    kpl_old = KPL_FETCH_BITS(add, kpl_word, 0 sign kpl_new);                                                          \
+  } else if (KPL_ADDS_REALS && sizeof kpl_x >= 4) {                                                                   \
     const kpl_number kpl_seen = sizeof kpl_x == 4 ? (kpl_number)KPL_ADD_REAL((float *)kpl_word, sign(float) kpl_x)    \
                                                   : (kpl_number)KPL_ADD_REAL((double *)kpl_word, sign(double) kpl_x); \
     kpl_old = KPL_BIT_CAST(kpl_bits, kpl_seen);                                                                       \
@@ -97,9 +99,9 @@ KPL_DEFINE_STEP(swap_if, KPL_SWAP_IF(word, expected, x), old == expected ? x : o
   typedef KPL_PART_TYPE(kpl_summed) kpl_part;                                              \
   kpl_summed kpl_terms = (kpl_summed)(x);                                                  \
   KPL_UNROLL                                                                               \
-  for (unsigned kpl_nth = 0; kpl_nth < sizeof(kpl_summed) / sizeof(kpl_part); kpl_nth++) {       \
-    kpl_part *const kpl_term = (kpl_part *)&kpl_terms + kpl_nth;                             \
-    *kpl_term = KPL_ATOMIC((kpl_part *)kpl_whole + kpl_nth, *kpl_term, KPL_ADD(sign));       \
+  for (unsigned kpl_nth = 0; kpl_nth < sizeof(kpl_summed) / sizeof(kpl_part); kpl_nth++) { \
+    kpl_part *const kpl_term = (kpl_part *)&kpl_terms + kpl_nth;                           \
+    *kpl_term = KPL_ATOMIC((kpl_part *)kpl_whole + kpl_nth, *kpl_term, KPL_ADD(sign));     \
   }                                                                                        \
   KPL_EXPRESSION_END(kpl_terms)
 #else

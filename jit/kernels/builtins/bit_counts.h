@@ -26,11 +26,11 @@ KPL_INLINE int kpl_ones(uint64_t x, int width) {
 KPL_INLINE int kpl_leading_zeros(uint64_t x, int width) { return x ? __builtin_clzll(x) - (64 - width) : width; }
 KPL_INLINE int kpl_trailing_zeros(uint64_t x, int width) { return x ? __builtin_ctzll(x) : width; }
 
-#define KPL_COUNT_BITS(count, x)                                                                 \
-  ({                                                                                             \
-    const auto kpl_counted = ((void)0, (x));                                                     \
+#define KPL_COUNT_BITS(count, x)                                                                                       \
+  ({                                                                                                                   \
+    const auto kpl_counted = ((void)0, (x));                                                                           \
     static_assert(_Generic(kpl_counted, KPL_IF_COMPLEX(0), default : !KPL_IS_REAL(kpl_counted)), KPL_BIT_COUNT_WORDS); \
-    count((uint64_t)kpl_counted & UINT64_MAX >> (64 - 8 * sizeof kpl_counted), 8 * sizeof kpl_counted); \
+    count((uint64_t)kpl_counted &UINT64_MAX >> (64 - 8 * sizeof kpl_counted), 8 * sizeof kpl_counted);                 \
   })
 #endif
 

@@ -1,29 +1,33 @@
-// + - * / on complex numbers, part by part. Every target calls these, and docs/same-bits.md states them: they are frozen.
+// + - * / on complex numbers, part by part. Every target calls these, and docs/same-bits.md states them: they are
+// frozen.
 
-// A GPU's constant tables may hold what a CPU's may.
+// A GPU's constant tables may hold what a CPU's may. A CPU calls a formula with many branches, which its compiler would
+// otherwise take seconds to vectorise, for no gain.
 #if KPL_ON_GPU
 #define KPL_CONSTEXPR __attribute__((always_inline)) constexpr
+#define KPL_BRANCHY static inline
 #else
 #define KPL_CONSTEXPR inline __attribute__((always_inline))
+#define KPL_BRANCHY static __attribute__((noinline, unused))
 #endif
 
 // An operand or a result. A real operand has no imaginary part, which is not the same as one of 0: there is nothing to
 // multiply by an infinity, or to add to a -0.
-#define KPL_DECLARE_PARTS(T)     \
-  typedef struct kpl_parts_##T { \
-    T re, im;                    \
-    bool is_real;                \
-  } kpl_parts_##T;               \
+#define KPL_DECLARE_PARTS(T)                                                      \
+  typedef struct kpl_parts_##T {                                                  \
+    T re, im;                                                                     \
+    bool is_real;                                                                 \
+  } kpl_parts_##T;                                                                \
   static KPL_CONSTEXPR kpl_parts_##T kpl_parts_of_##T(T re, T im, bool is_real) { \
-    const kpl_parts_##T parts = {re, im, is_real}; \
-    return parts; \
+    const kpl_parts_##T parts = {re, im, is_real};                                \
+    return parts;                                                                 \
   }
 KPL_DECLARE_PARTS(float)
 KPL_DECLARE_PARTS(double)
 
-// gcc 12 goes wrong in two ways when it puts both parts in one vector: it fuses a * c - b * d with a * d + b * c, though
-// told not to, and it drops a conversion to float that is followed by one to double. It does not see through this
-// negation, which therefore stops both.
+// gcc 12 goes wrong in two ways when it puts both parts in one vector: it fuses a * c - b * d with a * d + b * c,
+// though told not to, and it drops a conversion to float that is followed by one to double. It does not see through
+// this negation, which therefore stops both.
 #if KPL_ON_GPU
 #define KPL_NEGATED(T, Bits, x) (-(x))
 #else
@@ -31,17 +35,17 @@ KPL_DECLARE_PARTS(double)
 #endif
 #define KPL_TO_FLOAT(x) KPL_NEGATED(float, uint32_t, (float)-(x))
 
-#define KPL_DEFINE_FORMULAS(T, Bits)                                                                                  \
-  static KPL_CONSTEXPR kpl_parts_##T kpl_sum_of_##T(kpl_parts_##T x, kpl_parts_##T y) {                                          \
-    return kpl_parts_of_##T(x.re + y.re, x.is_real ? y.im : y.is_real ? x.im : x.im + y.im, false);                    \
-  }                                                                                                                    \
-  static KPL_CONSTEXPR kpl_parts_##T kpl_difference_of_##T(kpl_parts_##T x, kpl_parts_##T y) {                                   \
-    return kpl_parts_of_##T(x.re - y.re, x.is_real ? -y.im : y.is_real ? x.im : x.im - y.im, false);                   \
-  }                                                                                                                    \
-  static KPL_CONSTEXPR kpl_parts_##T kpl_product_of_##T(kpl_parts_##T x, kpl_parts_##T y) {                                      \
-    if (x.is_real) return kpl_parts_of_##T(x.re * y.re, x.re * y.im, false);                                           \
-    if (y.is_real) return kpl_parts_of_##T(x.re * y.re, x.im * y.re, false);                                           \
-    return kpl_parts_of_##T(x.re * y.re + KPL_NEGATED(T, Bits, x.im) * y.im, x.re * y.im + x.im * y.re, false);        \
+#define KPL_DEFINE_FORMULAS(T, Bits)                                                                            \
+  static KPL_CONSTEXPR kpl_parts_##T kpl_sum_of_##T(kpl_parts_##T x, kpl_parts_##T y) {                         \
+    return kpl_parts_of_##T(x.re + y.re, x.is_real ? y.im : y.is_real ? x.im : x.im + y.im, false);             \
+  }                                                                                                             \
+  static KPL_CONSTEXPR kpl_parts_##T kpl_difference_of_##T(kpl_parts_##T x, kpl_parts_##T y) {                  \
+    return kpl_parts_of_##T(x.re - y.re, x.is_real ? -y.im : y.is_real ? x.im : x.im - y.im, false);            \
+  }                                                                                                             \
+  static KPL_CONSTEXPR kpl_parts_##T kpl_product_of_##T(kpl_parts_##T x, kpl_parts_##T y) {                     \
+    if (x.is_real) return kpl_parts_of_##T(x.re * y.re, x.re * y.im, false);                                    \
+    if (y.is_real) return kpl_parts_of_##T(x.re * y.re, x.im * y.re, false);                                    \
+    return kpl_parts_of_##T(x.re * y.re + KPL_NEGATED(T, Bits, x.im) * y.im, x.re * y.im + x.im * y.re, false); \
   }
 KPL_DEFINE_FORMULAS(float, uint32_t)
 KPL_DEFINE_FORMULAS(double, uint64_t)
@@ -59,15 +63,15 @@ KPL_INLINE double kpl_scale_for_quotient(double p, double q) {
 }
 
 // Smith's method, with the scaling and the care for underflow of Baudin and Smith (2012).
-static inline kpl_parts_double kpl_divide(kpl_parts_double x, kpl_parts_double y) {
+KPL_BRANCHY kpl_parts_double kpl_divide(kpl_parts_double x, kpl_parts_double y) {
   const bool turns = fabs(y.im) > fabs(y.re); // both by -i, so that |d| <= |c|
   double a = turns ? x.im : x.re, b = turns ? -x.re : x.im, c = turns ? y.im : y.re, d = turns ? -y.re : y.im;
   if (d == 0) return kpl_parts_of_double(a / c, b / c, false);
   const double above = kpl_scale_for_quotient(a, b), below = kpl_scale_for_quotient(c, d), back = below / above;
   a *= above, b *= above, c *= below, d *= below;
   const double r = d / c, t = c + d * r;
-  return kpl_parts_of_double(kpl_part_of_quotient(a, b, c, d, r, t) * back, kpl_part_of_quotient(b, -a, c, d, r, t) * back,
-                             false);
+  return kpl_parts_of_double(kpl_part_of_quotient(a, b, c, d, r, t) * back,
+                             kpl_part_of_quotient(b, -a, c, d, r, t) * back, false);
 }
 
 static KPL_CONSTEXPR kpl_parts_double kpl_quotient_of_double(kpl_parts_double x, kpl_parts_double y) {

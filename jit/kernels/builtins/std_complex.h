@@ -15,7 +15,7 @@ KPL_INLINE double kpl_modulus(double x, double y) {
 }
 
 // The larger part of the root comes from a sum that cannot cancel, and the smaller from their product, y / 2.
-static inline kpl_complex128 kpl_complex_root(double x, double y) {
+KPL_BRANCHY kpl_complex128 kpl_complex_root(double x, double y) {
   if (fabs(y) == INFINITY) return kpl_complex(HUGE_VAL, y);
   if (x == 0 && y == 0) return kpl_complex(0.0, y);
   const double larger = kpl_larger_part(x, y);
@@ -26,29 +26,30 @@ static inline kpl_complex128 kpl_complex_root(double x, double y) {
 }
 
 // In two steps where exp(x) alone would overflow.
-static inline kpl_complex128 kpl_complex_exponential(double x, double y) {
+KPL_BRANCHY kpl_complex128 kpl_complex_exponential(double x, double y) {
   if (y == 0) return kpl_complex(exp(x), y);
   const double first = exp(x > 709 ? x / 2 : x), second = x > 709 ? first : 1;
   return kpl_complex(first * cos(y) * second, first * sin(y) * second);
 }
 
 // Near the unit circle, the modulus has lost the digits that the logarithm needs.
-static inline kpl_complex128 kpl_complex_logarithm(double x, double y) {
+KPL_BRANCHY kpl_complex128 kpl_complex_logarithm(double x, double y) {
   const double larger = kpl_larger_part(x, y), smaller = fabs(x) < fabs(y) ? x : y;
-  if (larger > 0.5 && larger < 2) return kpl_complex(log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2, atan2(y, x));
+  if (larger > 0.5 && larger < 2)
+    return kpl_complex(log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2, atan2(y, x));
   const double scale = larger > 0x1p1020 ? 0.5 : larger < 0x1p-1000 ? 0x1p54 : 1;
   const double doublings = larger > 0x1p1020 ? 1 : larger < 0x1p-1000 ? -54 : 0;
   return kpl_complex(log(kpl_modulus(x * scale, y * scale)) + doublings * M_LN2, atan2(y, x));
 }
 
-#define KPL_DEFINE_FUNCTIONS(Z, T, rounded)                                                                   \
-  KPL_INLINE T kpl_creal_##T(Z z) { return KPL_RE(z); }                                              \
-  KPL_INLINE T kpl_cimag_##T(Z z) { return KPL_IM(z); }                                              \
-  KPL_INLINE T kpl_cabs_##T(Z z) { return (T)kpl_modulus(KPL_RE(z), KPL_IM(z)); }                    \
-  KPL_INLINE T kpl_carg_##T(Z z) { return (T)atan2((double)KPL_IM(z), (double)KPL_RE(z)); }          \
-  KPL_INLINE Z kpl_conj_##T(Z z) { return kpl_complex(KPL_RE(z), -KPL_IM(z)); }                      \
-  KPL_INLINE Z kpl_csqrt_##T(Z z) { return rounded(kpl_complex_root(KPL_RE(z), KPL_IM(z))); }                 \
-  KPL_INLINE Z kpl_cexp_##T(Z z) { return rounded(kpl_complex_exponential(KPL_RE(z), KPL_IM(z))); }           \
+#define KPL_DEFINE_FUNCTIONS(Z, T, rounded)                                                         \
+  KPL_INLINE T kpl_creal_##T(Z z) { return KPL_RE(z); }                                             \
+  KPL_INLINE T kpl_cimag_##T(Z z) { return KPL_IM(z); }                                             \
+  KPL_INLINE T kpl_cabs_##T(Z z) { return (T)kpl_modulus(KPL_RE(z), KPL_IM(z)); }                   \
+  KPL_INLINE T kpl_carg_##T(Z z) { return (T)atan2((double)KPL_IM(z), (double)KPL_RE(z)); }         \
+  KPL_INLINE Z kpl_conj_##T(Z z) { return kpl_complex(KPL_RE(z), -KPL_IM(z)); }                     \
+  KPL_INLINE Z kpl_csqrt_##T(Z z) { return rounded(kpl_complex_root(KPL_RE(z), KPL_IM(z))); }       \
+  KPL_INLINE Z kpl_cexp_##T(Z z) { return rounded(kpl_complex_exponential(KPL_RE(z), KPL_IM(z))); } \
   KPL_INLINE Z kpl_clog_##T(Z z) { return rounded(kpl_complex_logarithm(KPL_RE(z), KPL_IM(z))); }
 KPL_DEFINE_FUNCTIONS(kpl_complex64, float, kpl_narrowed)
 KPL_DEFINE_FUNCTIONS(kpl_complex128, double, +)

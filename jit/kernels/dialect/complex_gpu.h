@@ -51,21 +51,23 @@ template <auto for_float, auto for_double, class Z> KPL_INLINE auto kpl_call_by_
 template <class A, class B>
 using kpl_common_complex = kpl_complex_of<decltype((KPL_PART_TYPE(A))0 + (KPL_PART_TYPE(B))0)>;
 
-#define KPL_CALL_FORMULA(formula, T)                                                          \
+#define KPL_CALL_FORMULA(formula, T)                                               \
   kpl_##formula##_of_##T(kpl_parts_of_##T(x.kpl_re, x.kpl_im, !kpl_is_complex<A>), \
                          kpl_parts_of_##T(y.kpl_re, y.kpl_im, !kpl_is_complex<B>))
-#define KPL_DEFINE_OPERATOR(op, formula)                                                      \
-  KPL_IF_EITHER_IS_COMPLEX static KPL_CONSTEXPR kpl_common_complex<A, B> operator op(A a, B b) { \
-    const kpl_common_complex<A, B> x = a, y = b;                                              \
-    if constexpr (sizeof x == sizeof(kpl_complex64)) {                                        \
-      const kpl_parts_float z = KPL_CALL_FORMULA(formula, float);                             \
-      return {z.re, z.im};                                                                    \
-    } else {                                                                                  \
-      const kpl_parts_double z = KPL_CALL_FORMULA(formula, double);                           \
-      return {z.re, z.im};                                                                    \
-    }                                                                                         \
-  }                                                                                           \
-  template <class T, class B> KPL_INLINE kpl_complex_of<T> &operator op##=(kpl_complex_of<T> &z, B b) { return z = z op b; }
+#define KPL_DEFINE_OPERATOR(op, formula)                                                                \
+  KPL_IF_EITHER_IS_COMPLEX static KPL_CONSTEXPR kpl_common_complex<A, B> operator op(A a, B b) {        \
+    const kpl_common_complex<A, B> x = a, y = b;                                                        \
+    if constexpr (sizeof x == sizeof(kpl_complex64)) {                                                  \
+      const kpl_parts_float z = KPL_CALL_FORMULA(formula, float);                                       \
+      return {z.re, z.im};                                                                              \
+    } else {                                                                                            \
+      const kpl_parts_double z = KPL_CALL_FORMULA(formula, double);                                     \
+      return {z.re, z.im};                                                                              \
+    }                                                                                                   \
+  }                                                                                                     \
+  template <class T, class B> KPL_INLINE kpl_complex_of<T> &operator op##=(kpl_complex_of<T> &z, B b) { \
+    return z = z op b;                                                                                  \
+  }
 KPL_DEFINE_OPERATOR(+, sum)
 KPL_DEFINE_OPERATOR(-, difference)
 KPL_DEFINE_OPERATOR(*, product)

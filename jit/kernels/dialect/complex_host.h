@@ -13,28 +13,32 @@ KPL_INLINE kpl_complex64 kpl_narrowed(kpl_complex128 z) {
 
 // gcc keeps the `const` of a complex value, even for `auto`.
 #undef KPL_TYPEOF
-#define KPL_TYPEOF(x) \
-  __typeof__(_Generic((x), kpl_complex64 : (kpl_complex64)0, kpl_complex128 : (kpl_complex128)0, default : ((void)0, (x))))
-#define KPL_UNQUALIFIED(x) \
-  ({ \
-    const auto kpl_qualified = x; \
+#define KPL_TYPEOF(x)                                    \
+  __typeof__(_Generic((x), kpl_complex64                 \
+                      : (kpl_complex64)0, kpl_complex128 \
+                      : (kpl_complex128)0, default       \
+                      : ((void)0, (x))))
+#define KPL_UNQUALIFIED(x)                                     \
+  ({                                                           \
+    const auto kpl_qualified = x;                              \
     KPL_TYPEOF(kpl_qualified) kpl_unqualified = kpl_qualified; \
-    kpl_unqualified; \
+    kpl_unqualified;                                           \
   })
 
 // These take a number of any type.
 #define KPL_IS_COMPLEX(x) _Generic((x), KPL_IF_COMPLEX(1), default : 0)
 #define KPL_PART_TYPE(T) __typeof__(_Generic((T)0, kpl_complex64 : 0.0f, kpl_complex128 : 0.0, default : (T)0))
 // Calls name_float or name_double, as <tgmath.h> would.
-#define KPL_BY_WIDTH(name, z) _Generic((z), float : name##_float, kpl_complex64 : name##_float, default : name##_double)(z)
+#define KPL_BY_WIDTH(name, z) \
+  _Generic((z), float : name##_float, kpl_complex64 : name##_float, default : name##_double)(z)
 #define KPL_RE(z) (__real__(z))
 #define KPL_IM(z) (__imag__(z))
 
-#define KPL_DEFINE_OPERATION(formula, Z, T)                                                             \
-  KPL_INLINE Z kpl_##formula##_of_##Z(Z x, bool x_is_real, Z y, bool y_is_real) {                       \
-    const kpl_parts_##T z = kpl_##formula##_of_##T(kpl_parts_of_##T(KPL_RE(x), KPL_IM(x), x_is_real),   \
-                                                   kpl_parts_of_##T(KPL_RE(y), KPL_IM(y), y_is_real));  \
-    return __builtin_complex(z.re, z.im);                                                               \
+#define KPL_DEFINE_OPERATION(formula, Z, T)                                                            \
+  KPL_INLINE Z kpl_##formula##_of_##Z(Z x, bool x_is_real, Z y, bool y_is_real) {                      \
+    const kpl_parts_##T z = kpl_##formula##_of_##T(kpl_parts_of_##T(KPL_RE(x), KPL_IM(x), x_is_real),  \
+                                                   kpl_parts_of_##T(KPL_RE(y), KPL_IM(y), y_is_real)); \
+    return __builtin_complex(z.re, z.im);                                                              \
   }
 #define KPL_DEFINE_OPERATIONS(formula) \
   KPL_DEFINE_OPERATION(formula, kpl_complex64, float) KPL_DEFINE_OPERATION(formula, kpl_complex128, double)
@@ -55,19 +59,20 @@ KPL_DEFINE_OPERATIONS(quotient)
 // clang-format on
 
 // The comma lets `auto` take a bit-field.
-#define KPL_OPERATE(op, formula, a, b)            \
-  ({                                              \
-    const auto kpl_before_op = ((void)0, a);      \
-    const auto kpl_after_op = ((void)0, b);       \
+#define KPL_OPERATE(op, formula, a, b)                    \
+  ({                                                      \
+    const auto kpl_before_op = ((void)0, a);              \
+    const auto kpl_after_op = ((void)0, b);               \
     KPL_RESULT(op, formula, kpl_before_op, kpl_after_op); \
   })
-#define KPL_OPERATE_ON(op, formula, a, b)               \
-  ({                                                    \
-    const auto kpl_after_op = ((void)0, b);             \
-    const auto kpl_target = &a;                         \
-    const auto kpl_result = KPL_RESULT(op, formula, *kpl_target, kpl_after_op); \
-    *kpl_target = __builtin_choose_expr(KPL_IS_COMPLEX(*kpl_target) && sizeof *kpl_target < sizeof kpl_result, \
-       kpl_narrowed(_Generic(kpl_result, KPL_IF_COMPLEX(kpl_result), default : 0)), kpl_result); \
+#define KPL_OPERATE_ON(op, formula, a, b)                                                                            \
+  ({                                                                                                                 \
+    const auto kpl_after_op = ((void)0, b);                                                                          \
+    const auto kpl_target = &a;                                                                                      \
+    const auto kpl_result = KPL_RESULT(op, formula, *kpl_target, kpl_after_op);                                      \
+    *kpl_target = __builtin_choose_expr(KPL_IS_COMPLEX(*kpl_target) && sizeof *kpl_target < sizeof kpl_result,       \
+                                        kpl_narrowed(_Generic(kpl_result, KPL_IF_COMPLEX(kpl_result), default : 0)), \
+                                        kpl_result);                                                                 \
   })
 
 #undef KPL_TIMES

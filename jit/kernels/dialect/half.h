@@ -73,9 +73,9 @@ typedef kpl_stored_half kpl_half;
 #undef KPL_IS_REAL
 #define KPL_IS_REAL(x) _Generic((x), kpl_half : 1, float : 1, double : 1, long double : 1, default : 0)
 // Every branch of a _Generic must compile, whichever is chosen.
-#define KPL_VALUE(x)                                                                                       \
-  ({                                                                                                       \
-    const auto kpl_read = (x);                                                                             \
+#define KPL_VALUE(x)                                                                                                \
+  ({                                                                                                                \
+    const auto kpl_read = (x);                                                                                      \
     _Generic(kpl_read, kpl_half : (float)_Generic(kpl_read, kpl_half : kpl_read, default : 0), default : kpl_read); \
   })
 #endif
