@@ -29,26 +29,33 @@ KPL_DECLARE_PARTS(double)
 // though told not to, and it drops a conversion to float that is followed by one to double. It does not see through
 // this negation, which therefore stops both.
 #if KPL_ON_GPU
-#define KPL_NEGATED(T, Bits, x) (-(x))
+#define KPL_NEGATED(T, x) (-(x))
 #else
-#define KPL_NEGATED(T, Bits, x) KPL_BIT_CAST(T, (Bits)(KPL_BIT_CAST(Bits, x) ^ (Bits)1 << (8 * sizeof(T) - 1)))
-#endif
-#define KPL_TO_FLOAT(x) KPL_NEGATED(float, uint32_t, (float)-(x))
-
-#define KPL_DEFINE_FORMULAS(T, Bits)                                                                            \
-  static KPL_CONSTEXPR kpl_parts_##T kpl_sum_of_##T(kpl_parts_##T x, kpl_parts_##T y) {                         \
-    return kpl_parts_of_##T(x.re + y.re, x.is_real ? y.im : y.is_real ? x.im : x.im + y.im, false);             \
-  }                                                                                                             \
-  static KPL_CONSTEXPR kpl_parts_##T kpl_difference_of_##T(kpl_parts_##T x, kpl_parts_##T y) {                  \
-    return kpl_parts_of_##T(x.re - y.re, x.is_real ? -y.im : y.is_real ? x.im : x.im - y.im, false);            \
-  }                                                                                                             \
-  static KPL_CONSTEXPR kpl_parts_##T kpl_product_of_##T(kpl_parts_##T x, kpl_parts_##T y) {                     \
-    if (x.is_real) return kpl_parts_of_##T(x.re * y.re, x.re * y.im, false);                                    \
-    if (y.is_real) return kpl_parts_of_##T(x.re * y.re, x.im * y.re, false);                                    \
-    return kpl_parts_of_##T(x.re * y.re + KPL_NEGATED(T, Bits, x.im) * y.im, x.re * y.im + x.im * y.re, false); \
+#define KPL_DEFINE_NEGATION(T, Bits)                                            \
+  KPL_INLINE T kpl_negated_##T(T x) {                                           \
+    const Bits flipped = KPL_BIT_CAST(Bits, x) ^ (Bits)1 << (8 * sizeof x - 1); \
+    return KPL_BIT_CAST(T, flipped);                                            \
   }
-KPL_DEFINE_FORMULAS(float, uint32_t)
-KPL_DEFINE_FORMULAS(double, uint64_t)
+KPL_DEFINE_NEGATION(float, uint32_t)
+KPL_DEFINE_NEGATION(double, uint64_t)
+#define KPL_NEGATED(T, x) kpl_negated_##T(x)
+#endif
+#define KPL_TO_FLOAT(x) KPL_NEGATED(float, (float)-(x))
+
+#define KPL_DEFINE_FORMULAS(T)                                                                            \
+  static KPL_CONSTEXPR kpl_parts_##T kpl_sum_of_##T(kpl_parts_##T x, kpl_parts_##T y) {                   \
+    return kpl_parts_of_##T(x.re + y.re, x.is_real ? y.im : y.is_real ? x.im : x.im + y.im, false);       \
+  }                                                                                                       \
+  static KPL_CONSTEXPR kpl_parts_##T kpl_difference_of_##T(kpl_parts_##T x, kpl_parts_##T y) {            \
+    return kpl_parts_of_##T(x.re - y.re, x.is_real ? -y.im : y.is_real ? x.im : x.im - y.im, false);      \
+  }                                                                                                       \
+  static KPL_CONSTEXPR kpl_parts_##T kpl_product_of_##T(kpl_parts_##T x, kpl_parts_##T y) {               \
+    if (x.is_real) return kpl_parts_of_##T(x.re * y.re, x.re * y.im, false);                              \
+    if (y.is_real) return kpl_parts_of_##T(x.re * y.re, x.im * y.re, false);                              \
+    return kpl_parts_of_##T(x.re * y.re + KPL_NEGATED(T, x.im) * y.im, x.re * y.im + x.im * y.re, false); \
+  }
+KPL_DEFINE_FORMULAS(float)
+KPL_DEFINE_FORMULAS(double)
 
 // (p + q d / c) / t, where r is d / c. It goes round a ratio or a product that would lose its digits to underflow.
 KPL_INLINE double kpl_part_of_quotient(double p, double q, double c, double d, double r, double t) {
