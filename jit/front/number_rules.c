@@ -2,6 +2,7 @@
 // drops the imaginary part. Here the front end refuses it on every space, in the same words. It also refuses these
 // types in code that it cannot parse, since only jit/passes/number_types.c gives them one meaning everywhere.
 #include "jit/front/number_rules.h"
+#include "jit/front/algorithms.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/effects.h"
 #include "jit/front/keywords.h"
@@ -46,10 +47,14 @@ static const char *objection_to_store(const c_type *type, const node *value) {
   return objection;
 }
 
-static const char *objection_to_return(const node *jump) {
-  const node *function = jump;
-  while (function && function->kind != NODE_FUNCTION) function = function->parent;
-  return function && jump->child ? objection_to_store(element_type(function->symbol->type), jump->child) : NULL;
+// Whether an algorithm needs a comparison, and the call ends before it.
+static bool takes_default_order(const node *call) {
+  const char *name = algorithm_name(built_in_called(call));
+  for (const algorithm_form *form = algorithm_forms; call->is_algorithm && form->name; form++) {
+    const char *order = form->operands && same_string(form->name, name) ? strstr(form->operands, "[<") : NULL;
+    if (order) return !nth_child(call, 1 + (int)(order - form->operands));
+  }
+  return false;
 }
 
 static const char *objection_to_call(const node *call) {
@@ -62,6 +67,7 @@ static const char *objection_to_call(const node *call) {
                ? NULL
                : "the only atomics on a complex number are kpl_atomic_add and kpl_atomic_sub";
   }
+  if (is_c_complex(element_type(first->type)) && takes_default_order(call)) return NO_ORDER;
   const bool orders = is_among("kpl_min kpl_max kpl_team_min kpl_team_max kpl_vector_min kpl_vector_max", name);
   return orders && is_c_complex(call->type) ? NO_ORDER : NULL;
 }
@@ -73,10 +79,10 @@ static const char *objection_to(const node *node) {
     return is_comparison(node) && strchr("<>", *node->op) && (is_c_complex(first->type) || is_c_complex(last->type))
                ? NO_ORDER
                : NULL;
-  case NODE_ASSIGN: return objection_to_store(first->type, last);
-  case NODE_VARIABLE: return first ? objection_to_store(node->symbol->type, first) : NULL;
+  case NODE_ASSIGN:
+  case NODE_VARIABLE:
+  case NODE_JUMP: return last ? objection_to_store(receiving_type(node), last) : NULL;
   case NODE_CAST: return last->kind == NODE_BRACES ? objection_to_store(node->type, last) : NULL;
-  case NODE_JUMP: return objection_to_return(node);
   case NODE_CALL: return objection_to_call(node);
   case NODE_MEMBER:
     return is_c_complex(first->type) ? "a complex number has no fields: write creal(z) or cimag(z)" : NULL;

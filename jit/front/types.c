@@ -63,6 +63,14 @@ const c_type *member_type(const c_type *of, const char *name) {
   return &unknown_type;
 }
 
+const c_type *receiving_type(const node *node) {
+  if (node->kind == NODE_ASSIGN || node->kind == NODE_CAST) return node->type;
+  if (node->kind == NODE_VARIABLE) return node->symbol->type;
+  if (node->kind != NODE_JUMP) return &unknown_type;
+  while (node && node->kind != NODE_FUNCTION) node = node->parent;
+  return node ? element_type(node->symbol->type) : &unknown_type;
+}
+
 // ---- Constants ----
 
 static const constant unknown_value = {false};

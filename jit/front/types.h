@@ -35,6 +35,8 @@ bool is_comparison(const node *node);
 void type_literal(node *literal, const token *token, bool in_directive);
 // Sets the type and the value of an operator's node, from its children's.
 void type_operator(arena *arena, node *node);
+// The type that an assignment, a cast, a variable or a `return` converts its last child to. Unknown for any other node.
+const c_type *receiving_type(const node *node);
 const c_type *member_type(const c_type *of, const char *name);
 
 #endif

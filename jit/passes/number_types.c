@@ -70,13 +70,12 @@ static void call_formula(writer *writer, const node *node) {
   insert_after(writer, node->last_child->last, "))");
 }
 
-// Whether an assignment, a cast or a first value turns this complex128 into a complex64.
+// Whether this complex128 is turned into a complex64 as it is. A compound assignment first computes with it.
 static bool is_narrowed(const node *value) {
   const node *parent = value->parent;
   if (!is_c_complex(value->type) || parent->last_child != value) return false;
-  const bool converts = is_op(parent, NODE_ASSIGN, "=") || parent->kind == NODE_CAST || parent->kind == NODE_VARIABLE;
-  const c_type *to = parent->kind == NODE_VARIABLE ? parent->symbol->type : parent->type;
-  return converts && is_c_complex(to) && to->size < value->type->size;
+  const c_type *to = receiving_type(parent);
+  return is_c_complex(to) && to->size < value->type->size && (parent->kind != NODE_ASSIGN || *parent->op == '=');
 }
 
 static void edit_complex_on_host(writer *writer, const node *node) {

@@ -145,8 +145,8 @@ describe("complex arithmetic", function()
       { "sizeof w + _Alignof(kpl_complex64)", z(52, 0) },
       { "csqrt(-4) + (double)given", z(1, 2) },
       { "flags.count += 2, flags.count * UNIT", z(0, 3) },
-      -- C's own product would turn these NaNs into infinities.
-      { "isnan(creal(kpl_reduce(far, kpl_complex(0, 1), p, q, p * q) * UNIT))", z(1, 0) },
+      -- C's own product would turn this NaN into an infinity.
+      { "isnan(creal(kpl_reduce(far, kpl_complex(0, 1), p, q, p * q)))", z(1, 0) },
       { "kpl_transform_reduce(c, c, 0) + kpl_count(c, 2)", z(-5, -2) },
     }
     local out, body = kpl.view("complex128", #rows), { "struct flags flags = {1};" }
@@ -255,6 +255,7 @@ describe("what complex numbers cannot do is refused, with the cause:", function(
     for body, cause in pairs {
       ["acc += v(i) < 1;"] = "no order", ["acc += creal(kpl_max(v(i), 0));"] = "no order",
       ["kpl_atomic_min(&v(0), 1);"] = "no order", ["kpl_atomic_mul(&v(0), 2);"] = "only atomics",
+      ["acc += kpl_min_element(v);"] = "no order",
       ["acc += v(i);"] = "drop the imaginary part", ["double x = v(i) * 2;"] = "drop the imaginary part",
       ["kpl_complex128 t[1] = {{1, 2}};"] = "kpl_complex(re, im)", ["acc += v(i).re;"] = "creal(z)",
       ["v(i) = exp(v(i));"] = "cexp", ["v(i) = ({ v(i) * v(i); });"] = "a statement inside an expression",

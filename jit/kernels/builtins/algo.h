@@ -7,7 +7,7 @@
 
 // The order of numbers everywhere: that of <, with NaN last. KPL_NAN_LAST does the same for a user's comparison.
 #define KPL_LESS(x, y) (((x) < (y)) | (((x) == (x)) & ((y) != (y))))
-#define KPL_NAN_LAST(x, y, less) (!KPL_IS_NAN(KPL_VALUE(x)) & (KPL_IS_NAN(KPL_VALUE(y)) | (less)))
+#define KPL_NAN_LAST(x, y, less) (!KPL_IS_NAN(KPL_AS_READ(x)) & (KPL_IS_NAN(KPL_AS_READ(y)) | (less)))
 
 // The engine redefines KPL_STRUCTS as a row for each struct that the kernel binds, and writes their functions.
 #define KPL_STRUCTS(row, a, b)
@@ -82,8 +82,8 @@ enum { KPL_ONE, KPL_MANY };
 #define KPL_B(j) kpl_at(kpl_b, j)
 
 // The user's expression, with its names standing for these values.
-#define KPL_OF(x, value, ...)                           \
-  KPL_EXPRESSION_BEGIN const auto x = KPL_VALUE(value); \
+#define KPL_OF(x, value, ...)                             \
+  KPL_EXPRESSION_BEGIN const auto x = KPL_AS_READ(value); \
   KPL_EXPRESSION_END((__VA_ARGS__))
 #define KPL_OF2(x, first, y, second, ...) KPL_OF(x, first, KPL_OF(y, second, __VA_ARGS__))
 

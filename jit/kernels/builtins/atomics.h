@@ -92,18 +92,18 @@ KPL_DEFINE_STEP(swap_if, KPL_SWAP_IF(word, expected, x), old == expected ? x : o
 
 #ifdef KPL_PART_TYPE
 // The kernel has complex numbers. Their parts are added one after the other, and a real number is its own one part.
-#define KPL_ATOMIC_SUM(address, x, sign)                                                   \
-  KPL_EXPRESSION_BEGIN                                                                     \
-  const auto kpl_whole = (address);                                                        \
-  typedef KPL_TYPEOF(*kpl_whole) kpl_summed;                                               \
-  typedef KPL_PART_TYPE(kpl_summed) kpl_part;                                              \
-  kpl_summed kpl_terms = (kpl_summed)(x);                                                  \
-  KPL_UNROLL                                                                               \
-  for (unsigned kpl_nth = 0; kpl_nth < sizeof(kpl_summed) / sizeof(kpl_part); kpl_nth++) { \
-    kpl_part *const kpl_term = (kpl_part *)&kpl_terms + kpl_nth;                           \
-    *kpl_term = KPL_ATOMIC((kpl_part *)kpl_whole + kpl_nth, *kpl_term, KPL_ADD(sign));     \
-  }                                                                                        \
-  KPL_EXPRESSION_END(kpl_terms)
+#define KPL_ATOMIC_SUM(address, x, sign)                                                              \
+  KPL_EXPRESSION_BEGIN                                                                                \
+  const auto kpl_sum_address = (address);                                                             \
+  typedef KPL_TYPEOF(*kpl_sum_address) kpl_summed;                                                    \
+  typedef KPL_PART_TYPE(kpl_summed) kpl_component;                                                    \
+  kpl_summed kpl_addends = (kpl_summed)(x);                                                           \
+  KPL_UNROLL                                                                                          \
+  for (unsigned kpl_nth = 0; kpl_nth < sizeof(kpl_summed) / sizeof(kpl_component); kpl_nth++) {       \
+    kpl_component *const kpl_addend = (kpl_component *)&kpl_addends + kpl_nth;                        \
+    *kpl_addend = KPL_ATOMIC((kpl_component *)kpl_sum_address + kpl_nth, *kpl_addend, KPL_ADD(sign)); \
+  }                                                                                                   \
+  KPL_EXPRESSION_END(kpl_addends)
 #else
 #define KPL_ATOMIC_SUM(address, x, sign) KPL_ATOMIC(address, x, KPL_ADD(sign))
 #endif

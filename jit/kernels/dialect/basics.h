@@ -90,7 +90,7 @@ typedef unsigned long uint64_t, uintptr_t, uintmax_t, size_t;
 
 // For our own macros, which the front end cannot edit: an element as a body reads it, and a product. The files that
 // bring halves and complex numbers define them anew.
-#define KPL_VALUE(x) (x)
+#define KPL_AS_READ(x) (x)
 #define KPL_TIMES(a, b) ((a) * (b))
 
 #define KPL_COMPLEX_WORDS \

@@ -65,14 +65,14 @@ KPL_DEFINE_OPERATIONS(quotient)
     const auto kpl_after_op = ((void)0, b);               \
     KPL_RESULT(op, formula, kpl_before_op, kpl_after_op); \
   })
-#define KPL_OPERATE_ON(op, formula, a, b)                                                                            \
-  ({                                                                                                                 \
-    const auto kpl_after_op = ((void)0, b);                                                                          \
-    const auto kpl_target = &a;                                                                                      \
-    const auto kpl_result = KPL_RESULT(op, formula, *kpl_target, kpl_after_op);                                      \
-    *kpl_target = __builtin_choose_expr(KPL_IS_COMPLEX(*kpl_target) && sizeof *kpl_target < sizeof kpl_result,       \
-                                        kpl_narrowed(_Generic(kpl_result, KPL_IF_COMPLEX(kpl_result), default : 0)), \
-                                        kpl_result);                                                                 \
+#define KPL_OPERATE_ON(op, formula, a, b)                                                                  \
+  ({                                                                                                       \
+    const auto kpl_after_op = ((void)0, b);                                                                \
+    const auto kpl_updated = &a;                                                                           \
+    const auto kpl_op_result = KPL_RESULT(op, formula, *kpl_updated, kpl_after_op);                        \
+    *kpl_updated = __builtin_choose_expr(                                                                  \
+        KPL_IS_COMPLEX(*kpl_updated) && sizeof *kpl_updated < sizeof kpl_op_result,                        \
+        kpl_narrowed(_Generic(kpl_op_result, KPL_IF_COMPLEX(kpl_op_result), default : 0)), kpl_op_result); \
   })
 
 #undef KPL_TIMES

@@ -38,7 +38,7 @@ __attribute__((used)) uint16_t kpl_half_of_double(double x) {
 #define kpl_widen(x) ((float)(x))
 #endif
 
-#undef KPL_VALUE
+#undef KPL_AS_READ
 
 #if KPL_ON_GPU
 struct kpl_half {
@@ -54,9 +54,9 @@ struct kpl_half {
   template <class T> kpl_half &operator/=(T x) { return *this = (float)*this / x; }
   kpl_half &operator++() { return *this += 1; }
   kpl_half &operator--() { return *this -= 1; }
-  kpl_half operator++(int) { return kpl_replace((float)*this + 1); }
-  kpl_half operator--(int) { return kpl_replace((float)*this - 1); }
-  kpl_half kpl_replace(float x) {
+  kpl_half operator++(int) { return kpl_after_step((float)*this + 1); }
+  kpl_half operator--(int) { return kpl_after_step((float)*this - 1); }
+  kpl_half kpl_after_step(float x) {
     const kpl_half old = *this;
     *this = x;
     return old;
@@ -66,16 +66,20 @@ template <> constexpr bool kpl_is_real<kpl_half> = true;
 
 template <class T> KPL_INLINE T kpl_as_read(T x) { return x; }
 KPL_INLINE float kpl_as_read(kpl_half x) { return x; }
-#define KPL_VALUE(x) kpl_as_read(x)
+#define KPL_AS_READ(x) kpl_as_read(x)
 
 #else
 typedef kpl_stored_half kpl_half;
 #undef KPL_IS_REAL
-#define KPL_IS_REAL(x) _Generic((x), kpl_half : 1, float : 1, double : 1, long double : 1, default : 0)
+#define KPL_IS_REAL(x) _Generic((x), kpl_stored_half : 1, float : 1, double : 1, long double : 1, default : 0)
 // Every branch of a _Generic must compile, whichever is chosen.
-#define KPL_VALUE(x)                                                                                                \
-  ({                                                                                                                \
-    const auto kpl_read = (x);                                                                                      \
-    _Generic(kpl_read, kpl_half : (float)_Generic(kpl_read, kpl_half : kpl_read, default : 0), default : kpl_read); \
+#define KPL_AS_READ(x)                                         \
+  ({                                                           \
+    const auto kpl_being_read = (x);                           \
+    _Generic(kpl_being_read, kpl_half                          \
+             : (float)_Generic(kpl_being_read, kpl_half        \
+                               : kpl_being_read, default : 0), \
+               default                                         \
+             : kpl_being_read);                                \
   })
 #endif
