@@ -16,9 +16,9 @@ local kpl = {}
 ---     local u = kpl.view("u", "double", { 64, 64 })
 ---     local ghosted = kpl.view("float", { 66, 66 }, { begins = { -1, -1 }, layout = "left" })
 ---@param label? string by default the caller's file:line
----@param type kpl.Type "double", "float", "half", "complex64", "complex128", "bool", "int8" to "uint64", or a kpl.struct
+---@param type kpl.Type "double", "float", "half", "complex64", "complex128", "bool", "int8" to "uint64", a kpl.struct
 ---@param shape kpl.Shape a number or a list; {} is rank 0
----@param opts? kpl.ViewOptions space (a memory kind or a space), layout ("right", "left", "native"), strides, begins, init
+---@param opts? kpl.ViewOptions space (or a memory kind), layout ("right", "left", "native"), strides, begins, init
 ---@return kpl.View
 ---@overload fun(type: kpl.Type, shape: kpl.Shape, opts?: kpl.ViewOptions): kpl.View
 function kpl.view(label, type, shape, opts) end

@@ -72,7 +72,8 @@ assert theirs.tolist() == [[0, 1, -2, 3], [-4, 5, -6, 7], [-8, 9, -10, 11]], the
 for name in "int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64".split():
     array = xp.array([1, 2, 3], dtype=name)
     lend("t", array)
-    run(f"""assert(t:type() == "{ {"float16": "half", "float32": "float", "float64": "double"}.get(name, name) }" and t[2] == 3)""")
+    ours = {"float16": "half", "float32": "float", "float64": "double"}.get(name, name)
+    run(f"""assert(t:type() == "{ours}" and t[2] == 3)""")
     back = xp.from_dlpack(View("t"))
     array[0] = 9
     assert back.dtype == array.dtype and back.tolist() == [9, 2, 3], name

@@ -49,8 +49,8 @@ describe("complex arithmetic", function()
     it("has the stated formulas, and pinned bits, for " .. case.type, function()
       local round, rows = case.round, {}
       local function add(expression, answer) rows[#rows + 1] = { expression, answer } end
-      for _, pair in ipairs { { "+", model.sum }, { "-", model.difference }, { "*", model.product }, { "/", model.quotient } } do
-        local op, formula = pair[1], pair[2]
+      for op, name in ("+sum -difference *product /quotient"):gmatch "(%p)(%a+)" do
+        local formula = model[name]
         add("a " .. op .. " b", function(a, b) return formula(a, b, round) end)
         add("a " .. op .. " t", function(a, b) return formula(a, b.re, round) end)
         add("t " .. op .. " a", function(a, b) return formula(b.re, a, round) end)
@@ -76,7 +76,9 @@ describe("complex arithmetic", function()
       for i, results in ipairs(evaluate(case.type, xs, ys, rows)) do
         for n, row in ipairs(rows) do
           local got, wanted = spell(results[n]), spell(row[2](xs[i], ys[i]))
-          if got ~= wanted then error(("%s of %s and %s: %s, not %s"):format(row[1], spell(xs[i]), spell(ys[i]), got, wanted)) end
+          if got ~= wanted then
+            error(("%s of %s and %s: %s, not %s"):format(row[1], spell(xs[i]), spell(ys[i]), got, wanted))
+          end
           all[#all + 1] = got
         end
       end
@@ -93,7 +95,7 @@ describe("complex arithmetic", function()
   it("does not overflow or underflow on the way to a quotient, a modulus or a function's value", function()
     local function of(re, im) return z(2 ^ re, 2 ^ im) end
     local rows = { { "a / b" }, { "cabs(a)" }, { "csqrt(a)" }, { "clog(a)" }, { "cexp(a)" }, { "carg(a)" } }
-    local one, log2 = z(1, 0), math.log(2)
+    local one, log2, e, e709 = z(1, 0), math.log(2), math.exp(1), math.exp(709)
     -- The row, the operands and the answer. The quotients are Baudin and Smith's hard cases.
     local cases = {
       { 1, of(0, 0), of(0, 1023), z(2 ^ -1023, -2 ^ -1023) },
@@ -116,8 +118,8 @@ describe("complex arithmetic", function()
       { 4, z(1, 2 ^ -30), one, z(2 ^ -61, 2 ^ -30) },
       { 4, z(1.5 * 2 ^ 1023, 1.5 * 2 ^ 1023), one, z(1023.5 * log2 + math.log(1.5), math.pi / 4) },
       { 4, of(-1074, -1074), one, z(-1073.5 * log2, math.pi / 4) },
-      { 5, z(1, 2), one, z(math.exp(1) * math.cos(2), math.exp(1) * math.sin(2)) },
-      { 5, z(710, 0.75), one, z(math.exp(709) * math.cos(0.75) * math.exp(1), math.exp(709) * math.sin(0.75) * math.exp(1)) },
+      { 5, z(1, 2), one, z(e * math.cos(2), e * math.sin(2)) },
+      { 5, z(710, 0.75), one, z(e709 * math.cos(0.75) * e, e709 * math.sin(0.75) * e) },
       { 6, z(-1, 1), one, z(0.75 * math.pi, 0) },
     }
     local function column(n) return list(#cases, function(i) return cases[i + 1][n] end) end
@@ -141,7 +143,8 @@ describe("complex arithmetic", function()
       { "roots[1] * roots[2] + roots[3]", z(0, -2) },
       { "horner(kpl_slice(c, KPL_ALL), UNIT)", z(-2, 2) },
       { "given * fixed + w.weight * w.narrow - w.modes[1]", z(-2, 4) },
-      { "sizeof(w.narrow * 2) + sizeof(w.narrow * 2.0) + sizeof(kpl_complex(1.f, 1.f)) + sizeof cabs(w.narrow)", z(36, 0) },
+      { "sizeof(w.narrow * 2) + sizeof(w.narrow * 2.0)", z(24, 0) },
+      { "sizeof(kpl_complex(1.f, 1.f)) + sizeof cabs(w.narrow)", z(12, 0) },
       { "sizeof w + _Alignof(kpl_complex64)", z(52, 0) },
       { "csqrt(-4) + (double)given", z(1, 2) },
       { "flags.count += 2, flags.count * UNIT", z(0, 3) },
@@ -154,7 +157,8 @@ describe("complex arithmetic", function()
     kpl.parallel_for(1, {
       out = out, c = kpl.from_table("complex128", { z(1, -1), 2, z(0, -1), z(0, 3) }),
       far = kpl.from_table("complex128", { z(huge, huge) }), given = kpl.complex(1, 2),
-      fixed = kpl.const(kpl.complex64 { re = 2, im = 1 }), w = kpl.cast(wave, { weight = 2, narrow = z(1, 1), modes = { 0, z(4, 3) } }),
+      fixed = kpl.const(kpl.complex64 { re = 2, im = 1 }),
+      w = kpl.cast(wave, { weight = 2, narrow = z(1, 1), modes = { 0, z(4, 3) } }),
     }, table.concat(body, "\n"), { use = { library } })
     for n, row in ipairs(rows) do assert.same(row[2], out[n - 1], row[1]) end
   end)
@@ -195,7 +199,8 @@ describe("complex numbers", function()
   it("go through a team's scratch, collectives and atomics, in checked mode too", function()
     local x, out = kpl.from_table("complex128", items), kpl.view("complex128", 5)
     local narrow, count = kpl.view("complex64", 1), kpl.view("int", 1)
-    kpl.parallel_for(kpl.team(1, 8), { x = x, out = out, narrow = narrow, count = count, s = kpl.scratch("complex128", 8) }, [[
+    local args = { x = x, out = out, narrow = narrow, count = count, s = kpl.scratch("complex128", 8) }
+    kpl.parallel_for(kpl.team(1, 8), args, [[
       s(team_rank) = x(team_rank);
       kpl_team_barrier();
       const auto mine = s(7 - team_rank);

@@ -43,7 +43,8 @@ describe("complex numbers and halves", function()
       assert.same({ "complex64", { re = 0, im = 3 } }, { loaded.c8:type(), loaded.c8:get(0, 1) })
       assert.same({ "complex128", { re = 1e30, im = 0.25 } }, { loaded.c16:type(), loaded.c16:get(1, 1) })
       assert.view_equal(widened, loaded.f2)
-      assert.same({ h = 0.5, z = { { re = 0, im = 1 }, { re = 2, im = 0 } }, w = { re = 3, im = -4 } }, loaded.struct[0])
+      assert.same({ h = 0.5, z = { { re = 0, im = 1 }, { re = 2, im = 0 } }, w = { re = 3, im = -4 } },
+        loaded.struct[0])
       kpl.io.save(path "backwards", loaded.c8:sub(0, { 1, -1, -1 }))
     end
     assert.equal("same\n", shell.output(shell.run { python, "-c", compare, folder }))

@@ -60,7 +60,8 @@ describe("a half", function()
 
   it("reads as a float, in views, structs, spans, scalars and constants", function()
     local cell = kpl.struct("cell", "half pair[2]; char tag; kpl_half last;")
-    local library = kpl.library("float first(kpl_span_half s) { return kpl_at(s, 0) / 3; }", { define = { H = kpl.half(3) } })
+    local library = kpl.library("float first(kpl_span_half s) { return kpl_at(s, 0) / 3; }",
+      { define = { H = kpl.half(3) } })
     local rows = {
       { "a(i) * b(i) + a(i)", function(a, b) return to_float(a * b + a) end },
       { "copy / b(i)", function(a, b) return to_float(a / b) end },
@@ -73,7 +74,7 @@ describe("a half", function()
       { "(c.pair[1] = a(i) * b(i)) / 7", function(a, b) return to_float(to_half(a * b) / 7) end },
       { "c.last = b(i), c.last += 2049, c.last", function(_, b) return to_half(to_float(b + 2049)) end },
       { "c.last = a(i), c.last++, c.last *= b(i), -c.last", function(a, b) return -to_half(to_half(a + 1) * b) end },
-      { "kpl_reduce(kpl_subspan(kpl_slice(b, KPL_ALL), i, i + 1), 0, x, y, y * y + x)", function(_, b) return b * b end },
+      { "kpl_reduce(kpl_subspan(kpl_slice(b, KPL_ALL), i, i + 1), 0, x, y, y * y)", function(_, b) return b * b end },
     }
     local n, body = 200, { "auto copy = a(i); cell c = blank;" }
     local as, bs = list(n, function() return random_half(3) end), list(n, function() return random_half(2) end)

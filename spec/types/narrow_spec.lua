@@ -11,11 +11,14 @@ describe("kpl_popcount, kpl_clz and kpl_ctz", function()
     -- Each item is 64 digits, the lowest first.
     local items = list(n, function(i)
       local first, last = random:integer(0, 63), random:integer(0, 63)
-      return list(64, function(at) return (i == 1 or i > 1 and at >= first and at <= last and random:chance(0.5)) and 1 or 0 end)
+      return list(64, function(at)
+        return (i == 1 or i > 1 and at >= first and at <= last and random:chance(0.5)) and 1 or 0
+      end)
     end)
     local out = kpl.view("int", { n, 8, 3 })
     kpl.parallel_for(n, { digits = kpl.from_table("uint64", items), out = out }, [[
-      #define COUNT(row, T) out(i, row, 0) = kpl_popcount((T)x), out(i, row, 1) = kpl_clz((T)x), out(i, row, 2) = kpl_ctz((T)x)
+      #define COUNT(row, T) \
+        out(i, row, 0) = kpl_popcount((T)x), out(i, row, 1) = kpl_clz((T)x), out(i, row, 2) = kpl_ctz((T)x)
       uint64_t x = 0;
       for (int at = 0; at < 64; at++) x |= digits(i, at) << at;
       COUNT(0, int8_t), COUNT(1, uint8_t), COUNT(2, int16_t), COUNT(3, uint16_t);
@@ -59,7 +62,8 @@ describe("atomics", function()
       local function wrap(x) return signed and (x + range / 2) % range - range / 2 or x % range end
       local power = 1
       for _ = 1, n do power = wrap(3 * power) end
-      assert.same({ wrap(3 * n), wrap(-n), power, signed and -4 or 0, 89, 63, 120, 21, wrap(n - 1), 1, wrap(2 * n), 55, 9 },
+      local least = signed and -4 or 0
+      assert.same({ wrap(3 * n), wrap(-n), power, least, 89, 63, 120, 21, wrap(n - 1), 1, wrap(2 * n), 55, 9 },
         views["of_" .. type]:to_table(), type)
     end
   end)
@@ -67,7 +71,8 @@ describe("atomics", function()
   it("work on bools and halves, and multiply numbers of any type", function()
     local args = {
       flags = kpl.from_table("bool", { false, false, true }), winners = kpl.view("int", 1),
-      h = kpl.from_table("half", { 0, 0, 1, 9, 0 }), d = kpl.from_table("double", { 1 }), l = kpl.from_table("int64", { 1 }),
+      h = kpl.from_table("half", { 0, 0, 1, 9, 0 }), d = kpl.from_table("double", { 1 }),
+      l = kpl.from_table("int64", { 1 }),
     }
     kpl.parallel_for(600, args, [[
       if (!kpl_atomic_exchange(&flags(0), true)) kpl_atomic_add(&winners(0), 1);

@@ -9,8 +9,9 @@ local function count_up(n) return kpl.from_table("double", list(n, function(i) r
 local function reversed(v) return v:sub { v:size() - 1, -1, -1 } end
 
 describe("v:field", function()
-  local point = kpl.struct("point", "float x, y, z;")
-  local body = kpl.struct("body", "char tag; point corners[2]; complex128 charge; short grid[2][3]; point at; float pad;")
+  kpl.struct("point", "float x, y, z;")
+  local body = kpl.struct("body",
+    "char tag; point corners[2]; complex128 charge; short grid[2][3]; point at; float pad;")
   local function value(i)
     local function at(k) return { x = i + k, y = 10 * i + k, z = -k } end
     return { tag = i, corners = { at(1), at(2) }, charge = { re = i, im = -i }, grid = { { i, 1, 2 }, { 3, 4, 2 * i } },
