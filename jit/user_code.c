@@ -9,6 +9,7 @@
 #include "jit/passes/aborts.h"
 #include "jit/passes/c_meaning.h"
 #include "jit/passes/scatters.h"
+#include "jit/passes/number_types.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/unrolling.h"
 #include "jit/plain_code.h"
@@ -122,6 +123,7 @@ void finish_function(writer *writer) {
       if (writer->schedule->unrolls_loops) edit_unrolled_loops(writer);
     }
     keep_c_meaning(writer, block);
+    edit_number_types(writer, block);
     print_node(writer, block);
   } else {
     paste_plain_statements(writer);
@@ -167,6 +169,7 @@ static void print_libraries(writer *writer, const syntax *syntax) {
     if (writer->schedule->is_gpu) place_on_device(writer, *declaration);
     edit_names(writer, *declaration);
     keep_c_meaning(writer, *declaration);
+    edit_number_types(writer, *declaration);
     print_node(writer, *declaration);
   }
 }

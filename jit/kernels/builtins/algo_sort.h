@@ -68,15 +68,15 @@ enum { KPL_SORT_RUN = 16 };
       L##_SYNC();                                                                                                   \
       for (int64_t kpl_lo = kpl_together ? 0 : L##_RANK * kpl_block; kpl_lo < kpl_n && (kpl_together || L##_LEADS); \
            kpl_lo += kpl_together ? kpl_block : L##_SIZE * kpl_block) {                                             \
-        const int64_t kpl_hi = kpl_least(kpl_lo + kpl_block, kpl_n), kpl_half = kpl_block / 2;                      \
+        const int64_t kpl_hi = kpl_least(kpl_lo + kpl_block, kpl_n), kpl_left_size = kpl_block / 2;                      \
         if (kpl_block == KPL_SORT_RUN) {                                                                            \
           KPL_INSERT_ALL(TRADE, kpl_lo, kpl_hi, __VA_ARGS__)                                                        \
-        } else if (kpl_hi <= kpl_lo + kpl_half) {                                                                   \
+        } else if (kpl_hi <= kpl_lo + kpl_left_size) {                                                                   \
           continue;                                                                                                 \
         } else if (kpl_together) {                                                                                  \
-          KPL_HALVE_BLOCK(L, TRADE, kpl_lo, kpl_hi, kpl_half, __VA_ARGS__)                                          \
+          KPL_HALVE_BLOCK(L, TRADE, kpl_lo, kpl_hi, kpl_left_size, __VA_ARGS__)                                          \
         } else {                                                                                                    \
-          KPL_HALVE_BLOCK(KPL_ONE, TRADE, kpl_lo, kpl_hi, kpl_half, __VA_ARGS__)                                    \
+          KPL_HALVE_BLOCK(KPL_ONE, TRADE, kpl_lo, kpl_hi, kpl_left_size, __VA_ARGS__)                                    \
         }                                                                                                           \
       }                                                                                                             \
     }                                                                                                               \
