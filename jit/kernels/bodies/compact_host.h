@@ -22,7 +22,10 @@ kpl_state[kpl_tile] = 4 * kpl_total + 1;
 int64_t kpl_start = 0;
 for (int64_t kpl_earlier = kpl_tile - 1; kpl_earlier >= 0; kpl_earlier--) {
   uint64_t kpl_word;
-  while (!(kpl_word = kpl_state[kpl_earlier])) kpl_pause();
+  while (!(kpl_word = kpl_state[kpl_earlier])) {
+    if (KPL_GIVES_UP(kpl_p)) return; // after a fault, the earlier tile may never report
+    kpl_pause();
+  }
   kpl_start += kpl_word / 4;
   if (kpl_word & 2) break;
 }
