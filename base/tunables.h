@@ -113,6 +113,18 @@ enum {
   COMPACT_GPU_RESIDENT = 6,
 };
 
+// ---- Folding by an operation of the user's, and by key. Xeon and H100 ----
+enum {
+  TREE_TILED_FROM = 1 << 14,       // elements; for fewer, the tiled kernels would not repay their compiling
+  TREE_TILED_MOST_BYTES = 32,      // of a total
+  TREE_HOST_TILE_BYTES = 64 << 10, // of a scan's terms
+  TREE_HOST_EAGER_TRIES = 2000,    // of a thread that waits for its turn, before it yields its core
+  TREE_GPU_REDUCE_THREADS = 256,
+  TREE_GPU_TILE_BYTES = 16 << 10, // of a scan's terms
+  TREE_GPU_FEW_HEADS = 64,        // among 512 elements; the keys of so few are put aside, and not gathered later
+  TREE_GPU_LEVEL_THREADS = 64,    // above the tiles
+};
+
 // ---- Sorting on a GPU. H200 ----
 enum {
   RADIX_COUNT_THREADS = 512,

@@ -1,72 +1,8 @@
 // Reductions and scans. Sums of numbers go to the engine's own. A reducer's join must have an identity and sees no
-// bound names, so any other operation goes through a tree (jit/kernels/bodies/fold_tree.h), whose shape depends only on
-// the number of elements.
-#include "src/algo/job.h"
+// bound names, so any other operation goes through the tree of tree.c.
 #include "src/algo/methods.h"
-#include "src/launch/same_bits.h"
+#include "src/algo/tree.h"
 #include "src/source.h"
-
-#include <assert.h>
-
-enum { MAX_LEVELS = 20 };
-
-typedef struct tree {
-  const kpl_type *type;
-  const char *item, *join, *emit; // with no `emit`, it is a reduction, and may take the elements in any order
-  const void *seed;
-  kpl_arg extra[2];
-  kpl_view *nodes;
-  int top;
-  int64_t counts[MAX_LEVELS], starts[MAX_LEVELS + 1]; // of each level, in `nodes`; level 0 is the elements
-} tree;
-
-// In a reduction, siblings lie 2^TREE_SPREAD_BITS apart, so that neighbouring threads read neighbouring elements.
-static int64_t spread_at(const tree *tree, int level) {
-  return !tree->emit && tree->counts[level] > TREE_FAN << TREE_SPREAD_BITS ? TREE_SPREAD_BITS : 0;
-}
-
-static status launch_level(job *job, const tree *tree, int level, bool down) {
-  const bool leaves = level == 0, seeded = leaves && tree->seed;
-  const int64_t spread = spread_at(tree, level);
-  return job_launch(
-      job, &(launch_request){.body = kernel_file("bodies/fold_tree.h"),
-                             .pieces = {tree->item, tree->join, tree->emit ? tree->emit : ""},
-                             .args = {ARG_VIEW("kpl_nodes", tree->nodes),
-                                      ARG_CONSTANT("kpl_fan", TREE_FAN),
-                                      ARG_INT("kpl_spread", spread),
-                                      ARG_INT("kpl_width", tree->counts[level]),
-                                      ARG_INT("kpl_children", tree->starts[level]),
-                                      ARG_INT("kpl_parents", tree->starts[level + 1]),
-                                      ARG_BOOL("kpl_leaves", leaves),
-                                      ARG_BOOL("kpl_down", down),
-                                      ARG_BOOL("kpl_seeded", seeded),
-                                      {"kpl_seed", KPL_ARG_SCALAR, tree->seed ? tree->seed : zero_value, tree->type},
-                                      tree->extra[0],
-                                      tree->extra[1]},
-                             .hi = tree->counts[level + 1]});
-}
-
-// Leaves `total` alone if there are no elements. It may be NULL.
-static status fold_up(job *job, tree *tree, void *total) {
-  tree->counts[0] = job->n;
-  int level = 0;
-  do {
-    assert(level + 2 <= MAX_LEVELS);
-    const int64_t count = tree->counts[level], lanes = INT64_C(1) << spread_at(tree, level);
-    tree->counts[level + 1] = count / (TREE_FAN * lanes) * lanes + min64(count % (TREE_FAN * lanes), lanes);
-    tree->starts[level + 2] = tree->starts[level + 1] + tree->counts[level + 1];
-    level++;
-  } while (tree->counts[level] > 1);
-  tree->top = level;
-  TRY(job_temporary(job, tree->type, tree->starts[level + 1], &tree->nodes));
-  for (level = 0; level < tree->top; level++) TRY(launch_level(job, tree, level, false));
-  return total && job->n ? kpl_view_get(job->engine, tree->nodes, &tree->starts[level], 1, total) : OK;
-}
-
-static status scan_down(job *job, const tree *tree) {
-  for (int level = tree->top - 1; level >= 0; level--) TRY(launch_level(job, tree, level, true));
-  return OK;
-}
 
 // Whether the operation is the default, left out or written out.
 static bool is_sum(const job *job) {
@@ -105,7 +41,7 @@ status run_reduce(job *job) {
                                           .result = total}));
     if (seed) format_of(job->type)->add(total, seed);
   } else {
-    TRY(fold_up(job, &(tree){.type = job->type, .item = job->algorithm->code, .join = JOIN, .seed = seed}, total));
+    TRY(tree_reduce(job, &(fold){.type = job->type, .item = job->algorithm->code, .join = JOIN, .seed = seed}, total));
   }
   if (job->call->result) memcpy(job->call->result, total, job->type->size);
   return OK;
@@ -123,39 +59,18 @@ status run_scan(job *job) {
                                .hi = job->begins[0] + job->n,
                                .reducer = "sum",
                                .type = job->type});
-  tree tree = {.type = job->type,
-               .item = job->algorithm->code,
-               .join = JOIN,
-               .emit = "kpl_b(kpl_j) = kpl_exclusive ? kpl_before : kpl_sum;",
-               .seed = exclusive && !job->call->values[0] ? zero_value : job->call->values[0],
-               .extra = {ARG_BOOL("kpl_exclusive", exclusive)}};
-  TRY(fold_up(job, &tree, NULL));
-  return scan_down(job, &tree);
+  const void *seed = exclusive && !job->call->values[0] ? zero_value : job->call->values[0];
+  return tree_scan(job, &(fold){.type = job->type, .item = job->algorithm->code, .join = JOIN, .seed = seed},
+                   exclusive);
 }
 
-// A scan of {the runs that have begun, the latest run's total}.
 status run_reduce_by_key(job *job) {
   TRY(need_alike(job, 0, 2));
   TRY(need_alike(job, 1, 3));
   TRY(check_total(job, 1, NULL));
-  tree tree = {.item =
-                   "bool kpl_hit = false;\n"
-                   "if (kpl_j > 0) { const auto x = kpl_a(kpl_j - 1); const auto y = kpl_a(kpl_j); kpl_hit = ($0); }\n"
-                   "kpl_item.runs = !kpl_hit; kpl_item.total = kpl_b(kpl_j);",
-               .join = "const auto x = kpl_sum.total; const auto y = kpl_item.total;\n"
-                       "kpl_sum.runs += kpl_item.runs;\n"
-                       "if (kpl_item.runs) kpl_sum.total = y; else kpl_sum.total = ($1);",
-               .emit = "if (kpl_item.runs) kpl_c(kpl_sum.runs - 1) = kpl_a(kpl_j);\n"
-                       "if (kpl_item.runs && kpl_j > 0) kpl_d(kpl_before.runs - 1) = kpl_before.total;\n"
-                       "if (kpl_j == kpl_n - 1) kpl_d(kpl_sum.runs - 1) = kpl_sum.total;"};
-  TRY(type_record(job->engine, (const char *[]){"runs", "total"}, (const kpl_type *[]){TYPE_INT64, job->type}, 2,
-                  &tree.type));
-  int64_t root[1 + MAX_STRUCT_BYTES / sizeof(int64_t)] = {0};
-  TRY(fold_up(job, &tree, root));
-  job->answers[0] = job->answers[1] = root[0];
-  TRY(need_room(job, 2, root[0]));
-  TRY(need_room(job, 3, root[0]));
-  return scan_down(job, &tree);
+  TRY(tree_reduce_by_key(job, &job->answers[0]));
+  job->answers[1] = job->answers[0];
+  return OK;
 }
 
 // In the order of numbers, this is a minloc of keys, or of their complements; for the last of equals, from the end.
@@ -186,15 +101,15 @@ static status find_extreme(job *job, bool greatest, bool last, int64_t *offset) 
   if (!job->call->expressions[0]) return find_extreme_number(job, greatest, last, offset);
   const bool earlier_first = greatest != last;
   *offset = KPL_NOT_FOUND;
-  return fold_up(job,
-                 &(tree){.type = TYPE_INT64,
-                         .item = "kpl_item = kpl_j;",
-                         .join = "const bool kpl_sum_first = (kpl_sum < kpl_item) == kpl_earlier_first;\n"
-                                 "const auto x = kpl_a(kpl_sum_first ? kpl_sum : kpl_item);\n"
-                                 "const auto y = kpl_a(kpl_sum_first ? kpl_item : kpl_sum);\n"
-                                 "if (((bool)($0) != kpl_last) == (kpl_sum < kpl_item)) kpl_sum = kpl_item;",
-                         .extra = {ARG_BOOL("kpl_earlier_first", earlier_first), ARG_BOOL("kpl_last", last)}},
-                 offset);
+  return tree_reduce(job,
+                     &(fold){.type = TYPE_INT64,
+                             .item = "kpl_item = kpl_j;",
+                             .join = "const bool kpl_sum_first = (kpl_sum < kpl_item) == kpl_earlier_first;\n"
+                                     "const auto x = kpl_a(kpl_sum_first ? kpl_sum : kpl_item);\n"
+                                     "const auto y = kpl_a(kpl_sum_first ? kpl_item : kpl_sum);\n"
+                                     "if (((bool)($0) != kpl_last) == (kpl_sum < kpl_item)) kpl_sum = kpl_item;",
+                             .extra = {ARG_BOOL("kpl_earlier_first", earlier_first), ARG_BOOL("kpl_last", last)}},
+                     offset);
 }
 
 status run_extreme(job *job) { return find_extreme(job, has_flag(job, NEGATED), false, job->answers); }
