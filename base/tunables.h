@@ -139,6 +139,14 @@ enum {
   MERGE_GPU_STEP = 16, // the elements that one iteration merges
 };
 
+// ---- Sorting keys with values on a GPU. H100 ----
+enum {
+  RADIX_PAIRS_ITEMS = 36, // for each thread, of 4-byte keys and values, if shared memory allows
+  RADIX_PAIRS_LOOK_BACK = 1,
+  RADIX_PAIRS_RESIDENT = 2,
+  RADIX_STAGED_VALUE_BYTES = 8, // a larger value is gathered, and does not go through scratch memory
+};
+
 // ---- Sorting on a CPU. Xeon ----
 enum {
   RADIX_HOST_PART = 1 << 15, // the fewest keys that are worth a thread

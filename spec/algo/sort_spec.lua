@@ -109,12 +109,26 @@ end)
 
 describe("sort_by_key", function()
   it("keeps the values of equal keys in order", function()
-    for _, n in ipairs { 4992, 4993, support.size(150000, 12000) } do
+    for _, n in ipairs { 9216, 9217, support.size(150000, 20000) } do
       local list, places = drawn(integers(-300, 300), n), support.list(n, function(index) return index end)
       local keys, values = kpl.from_table("int32", list), kpl.from_table("int64", places)
       algo.sort_by_key(keys, values)
       cases.compare(sorted(list, places), keys:to_table(), "the keys")
       cases.compare(places, values:to_table(), "the values")
+    end
+  end)
+
+  it("moves values that are too large for a GPU's scratch memory", function()
+    local n, pair = 14001, kpl.struct("sort_pair", "int64_t key, place;")
+    local list = drawn(draws.int8, n)
+    local keys = kpl.from_table("int8", list)
+    local values = kpl.from_table(pair, support.list(n, function(j) return { key = list[j + 1], place = j } end))
+    algo.sort_by_key(keys, values)
+    local found, before = keys:to_table(), { key = -129 }
+    for j, value in ipairs(values:to_table()) do
+      local follows = value.key > before.key or value.key == before.key and value.place > before.place
+      if not (follows and value.key == found[j] and value.key == list[value.place + 1]) then error("at " .. j) end
+      before = value
     end
   end)
 end)

@@ -114,11 +114,36 @@ static status radix_on_host(job *job, sides *sides, kpl_kind kind) {
   return sort_bucket(&sort, (bucket){0, job->n, digits, false});
 }
 
+// The tile of jit/kernels/bodies/radix_pass_gpu.h, for some types on some GPU.
+typedef struct pass_shape {
+  bool stages_values; // they go through scratch memory; otherwise only their places do
+  int items, look_back, resident;
+  int64_t bins; // words of scratch memory, for the counts and later for the values
+} pass_shape;
+
+static pass_shape shape_pass(const job *job, const sides *sides) {
+  const int64_t key_bytes = (int64_t)element_of(sides->keys[0])->size;
+  const int64_t counts = RADIX_PASS_THREADS / 32 * RADIX * (RADIX_PASS_VOTES < 4 ? 2 : 1);
+  if (!sides->pairs)
+    return (pass_shape){false, (int)(RADIX_PASS_ITEMS * 4 / max64(key_bytes, 4)), RADIX_PASS_LOOK_BACK,
+                        RADIX_PASS_RESIDENT, counts};
+
+  const int64_t value_bytes = (int64_t)element_of(sides->values[0])->size, shared = job->space->device->shared_memory;
+  const bool stages_values = value_bytes <= RADIX_STAGED_VALUE_BYTES;
+  const int64_t carried_bytes = stages_values ? value_bytes : 2;
+  // A GPU with little shared memory gives it all to one tile. Some is kept for the kernel's small arrays.
+  const int64_t room = min64(shared, max64(shared / RADIX_PAIRS_RESIDENT, 64 << 10)) - 4096;
+  int64_t items = RADIX_PAIRS_ITEMS * 8 / (max64(key_bytes, 4) + max64(carried_bytes, 4));
+  items = min64(items, room / (RADIX_PASS_THREADS * (key_bytes + carried_bytes)));
+  items = clamp64((room - 4 * counts) / (RADIX_PASS_THREADS * key_bytes), 1, items);
+  const int64_t bins = max64(counts, divide_up(RADIX_PASS_THREADS * items * carried_bytes, 4));
+  return (pass_shape){stages_values, (int)items, RADIX_PAIRS_LOOK_BACK, RADIX_PAIRS_RESIDENT, bins};
+}
+
 static status radix_on_gpu(job *job, sides *sides, kpl_kind kind) {
   const kpl_type *key = element_of(sides->keys[0]), *word = type_number(KPL_UNSIGNED, 4);
-  const int64_t passes = (int64_t)key->size, items = RADIX_PASS_ITEMS * 4 / (max64(passes, 4) + (sides->pairs ? 2 : 0));
-  const int64_t tile = RADIX_PASS_THREADS * items, tiles = divide_up(job->n, tile),
-                bins = RADIX_PASS_THREADS / 32 * RADIX;
+  const pass_shape shape = shape_pass(job, sides);
+  const int64_t passes = (int64_t)key->size, tile = RADIX_PASS_THREADS * shape.items, tiles = divide_up(job->n, tile);
   // One launch takes a portion of the tiles, so that its counts fit 30 bits and its states a 16th of the keys' size.
   const int64_t portion = min64(tiles, clamp64(job->n * passes / (16 * RADIX * 4), 4, (1 << 29) / tile));
   kpl_view *starts, *states;
@@ -137,21 +162,19 @@ static status radix_on_gpu(job *job, sides *sides, kpl_kind kind) {
     for (int64_t first = 0; first < tiles; first += portion) {
       const int64_t turn = first / portion % 2, shift = 8 * pass;
       TRY(job_clear(job, states));
-      TRY(job_launch(job,
-                     &(launch_request){
-                         .body = kernel_file("bodies/radix_pass_gpu.h"),
-                         .resident = RADIX_PASS_RESIDENT,
-                         .args = {ARG_SIDES(sides), ARG_KEY_KIND(kind), ARG_VIEW("starts", starts),
-                                  ARG_VIEW("states", states), ARG_INT("pass", pass), ARG_INT("turn", turn),
-                                  ARG_INT("shift", shift), ARG_INT("first_tile", first), ARG_CONSTANT("items", items),
-                                  ARG_CONSTANT("votes", RADIX_PASS_VOTES),
-                                  ARG_CONSTANT("look_back", RADIX_PASS_LOOK_BACK), ARG_SCRATCH("sorted", key, 0, tile),
-                                  ARG_SCRATCH("origins", type_number(KPL_UNSIGNED, 2), 0, sides->pairs ? tile : 1),
-                                  ARG_SCRATCH("bins", word, 0, RADIX_PASS_VOTES < 4 ? 2 * bins : bins),
-                                  ARG_SCRATCH("bases", TYPE_INT64, 0, RADIX + 1)},
-                         .bare = true,
-                         .hi = min64(portion, tiles - first),
-                         .team_size = RADIX_PASS_THREADS}));
+      TRY(job_launch(
+          job, &(launch_request){
+                   .body = kernel_file("bodies/radix_pass_gpu.h"),
+                   .resident = shape.resident,
+                   .args = {ARG_SIDES(sides), ARG_KEY_KIND(kind), ARG_VIEW("starts", starts),
+                            ARG_VIEW("states", states), ARG_INT("pass", pass), ARG_INT("turn", turn),
+                            ARG_INT("shift", shift), ARG_INT("first_tile", first), ARG_CONSTANT("items", shape.items),
+                            ARG_CONSTANT("votes", RADIX_PASS_VOTES), ARG_CONSTANT("stages_values", shape.stages_values),
+                            ARG_CONSTANT("look_back", shape.look_back), ARG_SCRATCH("sorted", key, 0, tile),
+                            ARG_SCRATCH("bins", word, 0, shape.bins), ARG_SCRATCH("bases", TYPE_INT64, 0, RADIX + 1)},
+                   .bare = true,
+                   .hi = min64(portion, tiles - first),
+                   .team_size = RADIX_PASS_THREADS}));
     }
   return OK;
 }

@@ -4,6 +4,9 @@
 // states(0) hands out the tiles in order, so a tile waits only for tiles that are running. From states(256) on there is
 // a word for each tile and digit: 4 × its own count + 1, or 4 × the count so far + 2. `starts` has two halves, which
 // the launches of one pass read and write in turn.
+//
+// Values follow their keys through the scratch memory of `bins`, once that is free. Of a large value only its origin
+// does: its place in the unsorted tile.
 typedef kpl_typeof(kpl_from) key_type;
 const int passes = sizeof(key_type), groups = KPL_TEAM_SIZE / 32, tile_size = KPL_TEAM_SIZE * items;
 const int me = (int)team_rank, lane = kpl_lane();
@@ -51,6 +54,7 @@ if (me < 256) {
 }
 kpl_team_barrier();
 
+uint32_t moves[(items + 1) / 2] = {}; // where each key has gone, two to a register
 if (pass == 0 && !kpl_pairs && !kpl_floating && count == tile_size) {
   // There is no order to keep yet, since equal integers cannot be told apart.
   KPL_UNROLL
@@ -79,7 +83,7 @@ if (pass == 0 && !kpl_pairs && !kpl_floating && count == tile_size) {
     }
     kpl_group_sync();
     sorted(place) = keys[k];
-    if (kpl_pairs) origins(place) = (uint16_t)(mine + 32 * k);
+    if (kpl_pairs) moves[k / 2] |= place << k % 2 * 16;
   }
 }
 
@@ -105,14 +109,37 @@ if (me < 256) {
   if (tile == league_size - 1) starts(256 * ((1 - turn) * passes + pass) + me) = base + total;
   bases(me) = base - start;
 }
+// Not sooner: the look back would wait behind these loads, and every later tile with it.
+typedef kpl_typeof(kpl_values_from) value_type;
+value_type values[stages_values ? items : 1];
+KPL_UNROLL
+for (int k = 0; k < items && stages_values; k++)
+  if (32 * k < count - mine) values[k] = kpl_values_from(first + mine + 32 * k);
 kpl_team_barrier();
 
-#define WRITE_OUT(place)                                                            \
-  do {                                                                              \
-    const key_type key = sorted(place);                                             \
-    const int64_t target = bases(kpl_sort_digit(key, shift)) + (place);             \
-    kpl_to(target) = key;                                                           \
-    if (kpl_pairs) kpl_values_to(target) = kpl_values_from(first + origins(place)); \
+value_type *const sorted_values = (value_type *)&bins(0);
+uint16_t *const origins = (uint16_t *)&bins(0);
+if (kpl_pairs) {
+  KPL_UNROLL
+  for (int k = 0; k < items; k++) {
+    const uint32_t place = moves[k / 2] >> k % 2 * 16 & 0xffff;
+    if (stages_values)
+      sorted_values[place] = values[stages_values ? k : 0];
+    else
+      origins[place] = (uint16_t)(mine + 32 * k);
+  }
+  kpl_team_barrier();
+}
+
+#define WRITE_OUT(place)                                                \
+  do {                                                                  \
+    const key_type key = sorted(place);                                 \
+    const int64_t target = bases(kpl_sort_digit(key, shift)) + (place); \
+    kpl_to(target) = key;                                               \
+    if (stages_values)                                                  \
+      kpl_values_to(target) = sorted_values[place];                     \
+    else if (kpl_pairs)                                                 \
+      kpl_values_to(target) = kpl_values_from(first + origins[place]);  \
   } while (false)
 if (count == tile_size) {
   KPL_UNROLL
