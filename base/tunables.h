@@ -125,6 +125,14 @@ enum {
   TREE_GPU_LEVEL_THREADS = 64,    // above the tiles
 };
 
+// ---- Copies between ordinary host memory and a GPU, through pinned buffers. Xeon and H100 ----
+enum {
+  PINNED_COPY_FROM_BYTES = 4 << 20,    // a smaller copy is left to the driver
+  PINNED_COPY_PIECES = 4,              // a copy is cut into at least this many,
+  PINNED_COPY_PIECE_BYTES = 16 << 20,  // of at most this size; a device keeps pinned memory for two
+  PINNED_COPY_CLAIM_BYTES = 128 << 10, // what a thread takes of a piece at a time
+};
+
 // ---- Sorting on a GPU. H200 ----
 enum {
   RADIX_COUNT_THREADS = 512,

@@ -19,6 +19,7 @@ typedef enum workspace_role {
   WORK_FAULT,    // from here on, the host can reach them
   WORK_MAILBOX,  // where a GPU leaves a result
   WORK_LISTENERS_MAILBOX,
+  WORK_PINNED_COPY, // the buffers between ordinary host memory and a GPU
   WORKSPACE_COUNT
 } workspace_role;
 

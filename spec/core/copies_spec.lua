@@ -84,6 +84,52 @@ describe("deep_copy", function()
   end)
 end)
 
+describe("a large copy between host memory and the default space", function()
+  local n = 2 ^ 20 + 12345 -- enough ints for four pinned pieces, and a short fifth
+  local function number(v, start, space)
+    kpl.parallel_for(kpl.range(0, n, { space = space }), { v = v, start = start }, "v(i) = start + i;")
+  end
+  local function is_numbered(v, start, space)
+    local policy = kpl.range(0, n, { space = space })
+    return kpl.parallel_reduce(policy, { v = v, start = start }, "acc += v(i) != start + i;") == 0
+  end
+  local function views() return kpl.view("int", n + 2, { space = "host" }), kpl.view("int", n) end
+
+  it("follows queued work, takes the host's values at once, and touches nothing else", function()
+    local whole, device = views()
+    local host, instance = whole:sub { 1, n + 1 }, kpl.space():new_instance()
+    number(device, 7, instance)
+    kpl.deep_copy(instance, host, device)
+    instance:fence()
+    assert.is_true(is_numbered(host, 7, "serial"))
+    assert.same({ 0, 0 }, { whole[0], whole[n + 1] })
+    number(device, 8)
+    kpl.deep_copy(kpl.space(), device, host)
+    number(host, 9, "serial")
+    assert.is_true(is_numbered(device, 7))
+  end)
+
+  it("can be recorded, and follows a graph that writes the host's side", function()
+    local whole, device = views()
+    local host, other = whole:sub { 0, n }, kpl.view("int", n)
+    local graph = kpl.graph(function() kpl.deep_copy(kpl.space(), host, device) end)
+    number(device, 3)
+    graph:launch()
+    kpl.deep_copy(kpl.space(), other, host)
+    assert.is_true(is_numbered(other, 3))
+  end)
+
+  it("needs no room under the memory limit", function()
+    kpl.finalize()
+    finally(kpl.finalize)
+    local whole, device = views()
+    kpl.configure { memory_limit = 8 * n + 1000 }
+    number(device, 5)
+    kpl.deep_copy(whole:sub { 0, n }, device)
+    assert.is_true(is_numbered(whole, 5, "serial"))
+  end)
+end)
+
 -- The model of a view is its shape, its begins, and `cells`: nested lists of tables that each hold one value. Views of
 -- the same memory share those tables, so the model knows nothing of strides.
 describe("random chains of subviews, transposes and copies", function()

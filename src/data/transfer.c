@@ -6,6 +6,7 @@
 #include "src/data/transfer.h"
 #include "base/tunables.h"
 #include "src/data/hazards.h"
+#include "src/data/pinned_copy.h"
 #include "src/data/type.h"
 #include "src/launch/command.h"
 #include "src/launch/launch.h"
@@ -198,6 +199,15 @@ static status move_on_host(kpl_space *space, const kpl_view_facts *to, const kpl
   return command_submit(space, &command);
 }
 
+status transfer_bytes(kpl_space *host, void *to, const void *from, int64_t bytes, bool streams) {
+  const struct move move = {.to = to, .from = from, .streams = streams, .extents = {bytes}};
+  command command = {.dispatch = {.function = move_pages, .params = &move, .params_size = sizeof move}};
+  command.dispatch.host.end = divide_up(bytes, PAGE);
+  command.dispatch.host.grain = PINNED_COPY_CLAIM_BYTES / PAGE;
+  command.dispatch.host.threads = (int)clamp64(bytes / PINNED_COPY_CLAIM_BYTES, 1, host->facts.concurrency);
+  return command_run(host, &command);
+}
+
 static status move_on_gpu(kpl_space *space, allocation *const allocations[2], kpl_view_facts shapes[2],
                           const void *value) {
   kpl_engine *engine = space->object.engine;
@@ -239,6 +249,8 @@ status transfer(kpl_space *space, kpl_view *to, kpl_view *from, const void *valu
   TRY(allocation_use(to->allocation, space));
   TRY(allocation_use(from->allocation, space));
   if (!space->facts.is_gpu) return move_on_host(space, &shapes[0], &shapes[1], value, is_dense);
+  pinned_copy pinned;
+  if (!value && pinned_copy_prepare(space, to, from, &pinned)) return pinned_copy_run(&pinned);
   return command_submit(space, &(command){.kind = value ? DO_ZERO : DO_COPY,
                                           .to = to->facts.data,
                                           .from = from->facts.data,
