@@ -116,6 +116,26 @@ enum {
   COMPACT_GPU_RESIDENT = 6,
 };
 
+// ---- Folding by an operation of the user's, and by key. Xeon and H100 ----
+enum {
+  TREE_TILED_FROM = 1 << 14,       // elements; for fewer, the tiled kernels would not repay their compiling
+  TREE_TILED_MOST_BYTES = 32,      // of a total
+  TREE_HOST_TILE_BYTES = 64 << 10, // of a scan's terms
+  TREE_HOST_EAGER_TRIES = 2000,    // of a thread that waits for its turn, before it yields its core
+  TREE_GPU_REDUCE_THREADS = 256,
+  TREE_GPU_TILE_BYTES = 16 << 10, // of a scan's terms
+  TREE_GPU_FEW_HEADS = 64,        // among 512 elements; the keys of so few are put aside, and not gathered later
+  TREE_GPU_LEVEL_THREADS = 64,    // above the tiles
+};
+
+// ---- Copies between ordinary host memory and a GPU, through pinned buffers. Xeon and H100 ----
+enum {
+  PINNED_COPY_FROM_BYTES = 4 << 20,    // a smaller copy is left to the driver
+  PINNED_COPY_PIECES = 4,              // a copy is cut into at least this many,
+  PINNED_COPY_PIECE_BYTES = 16 << 20,  // of at most this size; a device keeps pinned memory for two
+  PINNED_COPY_CLAIM_BYTES = 128 << 10, // what a thread takes of a piece at a time
+};
+
 // ---- Sorting on a GPU. H200 ----
 enum {
   RADIX_COUNT_THREADS = 512,
@@ -128,6 +148,14 @@ enum {
   RADIX_PASS_LOOK_BACK = 4,
   RADIX_PASS_RESIDENT = 3,
   MERGE_GPU_STEP = 16, // the elements that one iteration merges
+};
+
+// ---- Sorting keys with values on a GPU. H100 ----
+enum {
+  RADIX_PAIRS_ITEMS = 36, // for each thread, of 4-byte keys and values, if shared memory allows
+  RADIX_PAIRS_LOOK_BACK = 1,
+  RADIX_PAIRS_RESIDENT = 2,
+  RADIX_STAGED_VALUE_BYTES = 8, // a larger value is gathered, and does not go through scratch memory
 };
 
 // ---- Sorting on a CPU. Xeon ----

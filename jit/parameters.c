@@ -14,11 +14,19 @@ static void declare_ref_type(writer *writer, const c_type *element, int rank) {
   WRITE(writer, "KPL_DECLARE_REF(%s, %s, %d)\n#endif\n", name, element->c_name, rank);
 }
 
+static bool is_defined(const writer *writer, const c_type *type) {
+  return is_c_half(type) ? writer->effects->has_half : !is_c_complex(type) || writer->effects->has_complex;
+}
+
 static void declare_span_types(writer *writer) {
   const signature *signature = writer->signature;
-  FOR_EACH (type, signature->span_types) declare_ref_type(writer, *type, 1);
+  FOR_EACH (type, signature->span_types) {
+    if (is_defined(writer, *type)) declare_ref_type(writer, *type, 1);
+  }
   WRITE(writer, "#define KPL_SPAN_TYPES(X)");
-  FOR_EACH (type, signature->span_types) WRITE(writer, " X(kpl_ref1_%s, %s)", (*type)->name, spell_type(writer, *type));
+  FOR_EACH (type, signature->span_types) {
+    if (is_defined(writer, *type)) WRITE(writer, " X(kpl_ref1_%s, %s)", (*type)->name, spell_type(writer, *type));
+  }
   WRITE(writer, "\n");
 }
 

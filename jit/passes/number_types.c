@@ -2,10 +2,9 @@
 // quite what kpl promises, so:
 //
 // - Each read of a half is cast to float.
-// - On a CPU, complex arithmetic becomes calls of the formulas that a GPU's operators call. Where the front end does
-// not
-//   know an operand's type, the macro that it writes there lets the compiler choose. Conversions to complex64, and
-//   `auto`, are steered round faults of gcc's that dialect/complex_host.h describes.
+// - On a CPU, complex arithmetic becomes calls of the formulas that a GPU's operators call. Where the front end
+//   does not know an operand's type, the macro that it writes there lets the compiler choose. Conversions to complex64,
+//   and `auto`, are steered round faults of gcc's that dialect/complex_host.h describes.
 // - On a GPU, both sides of a complex ?: are cast to the type that C gives it.
 #include "jit/passes/number_types.h"
 #include "jit/edits.h"
@@ -48,6 +47,7 @@ static bool is_bit_field(const node *node) {
 static bool needs_formula(const node *node) {
   if ((node->kind != NODE_BINARY && node->kind != NODE_ASSIGN) || !strchr("+-*/", *node->op)) return false;
   const struct node *left = node->child, *right = node->last_child;
+  if (left->kind == NODE_ELEMENT && has_role(left->symbol->parameter, SCATTER_ROLE)) return false;
   if (node->is_unevaluated || !may_be_number(left) || !may_be_number(right)) return false;
   const bool are_both_complex = is_c_complex(left->type) && is_c_complex(right->type);
   if (are_both_complex && strchr("+-", *node->op) &&

@@ -45,6 +45,19 @@ describe("a scatter holds the sums that plain Lua gives", function()
     assert.equal(5000, other:get())
   end)
 
+  it("for complex numbers, halves and bytes", function()
+    local z, h, b = kpl.view("complex64", 2), kpl.view("half", 3), kpl.view("uint8", 3)
+    kpl.parallel_for(1500, { z = kpl.scatter(z), h = kpl.scatter(h), b = kpl.scatter(b) }, [[
+      z(i % 2) += kpl_complex(1, 2) * kpl_complex(0, 1);
+      z(0) -= 1;
+      h(i % 3) += 2;
+      b(i % 3)++;
+    ]])
+    assert.same({ { re = -3000, im = 750 }, { re = -1500, im = 750 } }, z:to_table())
+    assert.view_equal(1000, h)
+    assert.view_equal(500 % 256, b)
+  end)
+
   it("in teams that meet, and beside a reduction", function()
     local counts = kpl.view("int", 4)
     assert.equal(400, kpl.parallel_reduce(kpl.team(100, 4), { s = kpl.scatter(counts) }, [[

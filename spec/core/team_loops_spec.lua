@@ -145,6 +145,25 @@ describe("any reducer works", function()
   end
 end)
 
+describe("complex sums, products and quotients", function()
+  for _, shape in ipairs(#shapes > 6 and shapes or { { AUTO, AUTO }, { 5, 4 } }) do
+    it("have pinned bits in teams of " .. name(shape), function()
+      local args = inputs { plus = kpl.sum "complex64", times = kpl.prod "complex128" }
+      args.out = kpl.view("complex128", { #lengths, 2 })
+      kpl.parallel_for(policy(shape), args, [[
+        const int64_t lo = kpl_begin(x, 1), hi = lo + length(league_rank);
+        KPL_TEAM_REDUCE(sum, plus, j, lo, hi) sum += 1 / kpl_complex(x(league_rank, j), j);
+        KPL_VECTOR_SCAN(turn, times, j, lo, hi) turn *= kpl_complex(x(league_rank, j), 1) / kpl_complex(x(league_rank, j), -1);
+        KPL_SINGLE out(league_rank, 0) = sum, out(league_rank, 1) = turn;
+      ]])
+      local x, sum, turn = rows[2][1], args.out:get(1, 0), args.out:get(#lengths - 1, 1)
+      assert.near(x / (x * x + FIRST * FIRST), sum.re, 1e-7)
+      assert.near(1, turn.re ^ 2 + turn.im ^ 2, 1e-12)
+      assert.equal("PIN", bits.digest(args.out:to_table()))
+    end)
+  end
+end)
+
 describe("a team's other built-ins", function()
   local library = kpl.library [[
     int64_t place(void) { return (kpl_league_rank() * kpl_team_size() + kpl_team_rank()) * 2; }

@@ -231,13 +231,6 @@ static status run(job *job, kpl_view *const *views, int count) {
   return result;
 }
 
-// The methods have a sum of their own only for real numbers, so a complex one goes as if it had been written out.
-static void spell_out_complex_sum(const job *job, kpl_algorithm_call *call) {
-  for (int n = 0; n < 2; n++)
-    if (job->type->kind == KPL_COMPLEX && letter_of(job, EXPRESSION_LETTERS, n) == '+')
-      call->expressions[n] = job->source[n];
-}
-
 kpl_status kpl_algorithm(kpl_engine *engine, const kpl_algorithm_call *given) {
   kpl_algorithm_call call;
   TRY(options_read(engine, given, &call, sizeof call));
@@ -254,7 +247,6 @@ kpl_status kpl_algorithm(kpl_engine *engine, const kpl_algorithm_call *given) {
   TRY(choose_expression(&job, 1));
   job.type = element_of(call.views[letter_of(&job, "t", 0) ? 0 : count - 1]);
   if (call.type && letter_of(&job, "t", 0)) job.type = call.type;
-  spell_out_complex_sum(&job, &call);
 
   arena arena = {0};
   const view_list views = gather_views(&call, &arena);
