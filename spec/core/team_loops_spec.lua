@@ -159,7 +159,7 @@ describe("complex sums, products and quotients", function()
       local x, sum, turn = rows[2][1], args.out:get(1, 0), args.out:get(#lengths - 1, 1)
       assert.near(x / (x * x + FIRST * FIRST), sum.re, 1e-7)
       assert.near(1, turn.re ^ 2 + turn.im ^ 2, 1e-12)
-      assert.equal("PIN", bits.digest(args.out:to_table()))
+      assert.equal("2947eb623eb56847", bits.digest(args.out:to_table()))
     end)
   end
 end)
