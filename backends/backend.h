@@ -71,8 +71,8 @@ typedef struct dispatch {
     struct {
       int64_t begin, end;
       int64_t grain; // threads claim this many units at a time, in increasing order; 0 gives each an equal run
+      int64_t piece; // if set, a thread takes its run this many units at a time, and then what is left of the others'
       int threads;
-      int64_t *busy_ns; // if set, receives the time that the slowest thread spent on units
     } host;
   };
 } dispatch;

@@ -56,17 +56,57 @@ enum {
   HOST_TILE_CROSSED_SIDE = 32,
   HOST_TILES_EACH = 8, // for each thread
   HOST_TILE_FEW_ROWS = 8,
+  HOST_TILE_LEAST_ITEMS = 256, // of a plane that is cut into rows
   HOST_SCAN_TILES = 2,           // in a unit of a scan
   HOST_LANE_ARRAY_ELEMENTS = 4,  // the longest array in an accumulator whose elements get vector lanes
   DYNAMIC_CLAIMS_EACH = 64,      // for each thread, where a dynamic schedule names no chunk
   DYNAMIC_EXACT_UNITS_EACH = 16, // the same for an exact reduction
   HEAVY_ITEM_NS = 40,            // repays a partial result of its own
   FEW_CHUNKS_EACH = 8,           // with fewer, threads share out a reduction's heavy items singly
-  FORK_NS = 1500,                // to wake the threads,
-  FORK_NS_EACH = 250,            // and this for each of them
-  WAKING_NS = 400,               // what waking adds to a thread's own time
-  PROBE_SHARE = 16,              // a light launch times this fraction of its units before it commits
-  PROBE_EVERY = 16,              // launches, after which one that is nearly light tries one thread again
+};
+
+// ---- Waking a CPU's threads, or doing without them. Xeon ----
+enum {
+  FORK_NS = 1500,     // to wake the threads,
+  FORK_NS_EACH = 250, // and this for each of them
+  WAKING_NS = 400,    // what waking adds to a thread's own time
+  PROBE_SHARE = 16,   // a light launch times this fraction of its units before it commits
+  PROBE_EVERY = 16,   // launches, after which one that is nearly light tries one thread again
+  PROBE_BACK_OFFS = 3, // the times that this wait grows fourfold
+  QUICK_TIMED_EVERY = 64, // launches of a light kernel with no loop
+  STEADY_GROWTH = 4, // the most that one of those timings can multiply its estimate by
+  ALWAYS_TIMED_NS = 15000, // after a shorter launch, the threads are seldom asked for their times
+  HOST_NOTICES = 16, // the copies of dispatches that a queue keeps for its threads
+  HOST_NOTICE_WORDS = 248, // of parameters and pointers in one
+};
+
+// ---- Balancing a CPU's uneven items. Xeon ----
+enum {
+  PIECES_EACH = 64, // in a thread's share, at most
+  FIRST_PIECES_EACH = 8, // before the kernel has been timed
+  PIECE_LEAST_NS = 4000,
+  UNEVEN_FRACTION = 6, // a share is long if it exceeds the mean by this fraction
+  UNEVEN_FROM = 2, // launches with a long share, after which pieces are used
+  UNEVEN_MOST = 3,
+  UNEVEN_DISTRUST = 8, // such launches more, once pieces have proved slower
+};
+
+// ---- A CPU that other processes keep busy. Xeon ----
+enum {
+  CROWDED_DEBT_NS = 16000000, // the time that threads may lose, beyond what they save, before they rest
+  CROWDED_TRIAL_NS = 4000000, // and after a rest. It must be more than waking from sleep takes
+  CROWDED_REST_FACTOR = 16,   // times the loss
+  CROWDED_LONGEST_REST_NS = 250000000,
+  CROWDED_LONGEST_ALONE_NS = 4000000, // a longer launch uses the threads even then
+};
+
+// ---- Chains of a graph's steps, on a CPU. Xeon ----
+enum {
+  CHAINED_SHARE_NS = 100000, // a longer step gains nothing from a chain
+  CHAIN_WALKS = 3, // replays that time the steps,
+  CHAIN_REPLAYS = 256, // and those that then rely on the timings
+  HOST_BARRIER_PARTNERS = 15, // of a thread, in one round
+  HOST_BARRIER_EAGER_TRIES = 2000, // before it yields its core
 };
 
 // ---- A GPU's memory pool, and waiting for a result. H200 ----

@@ -26,6 +26,13 @@ typedef enum workspace_role {
   WORKSPACE_COUNT
 } workspace_role;
 
+// How a CPU's threads have fared against other processes; see launch/pace.c.
+typedef struct crowding {
+  int64_t debt_ns;  // the time that they have lost, less what they have saved since
+  int64_t stall_ns; // while they rest, a launch that is shorter than this runs without them; otherwise 0
+  int64_t rest_end; // on the monotonic clock
+} crowding;
+
 struct kpl_space {
   object object;
   kpl_space_facts facts;
@@ -40,6 +47,7 @@ struct kpl_space {
   uint64_t issued, finished;
   uint32_t ticket; // tells one result in pinned memory from the last
   workspace workspaces[WORKSPACE_COUNT];
+  crowding crowding; // of a default instance
 };
 
 // `space` itself; or, for NULL, the default space.

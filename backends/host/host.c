@@ -1,6 +1,7 @@
-// The serial and OpenMP back ends: loading compiled kernels, and sharing a launch's units among threads.
+// The serial and OpenMP back ends: opening the host, and loading compiled kernels. threads.c runs them.
 #include "backends/host/host.h"
 #include "backends/host/stacks.h"
+#include "backends/host/threads.h"
 #include "base/files.h"
 #include "base/tunables.h"
 #include "base/util.h"
@@ -60,16 +61,6 @@ static status open_openmp(int index, device **device, error *error) {
 
 static void close_host(device *device) { free(device); }
 
-static status create_queue(device *device, void *const *lent, queue **result, error *error) {
-  if (lent) return FAIL(error, BAD_ARGUMENT, "only a GPU space can take a stream");
-  *result = calloc(1, sizeof **result);
-  if (!*result) return OUT_OF_MEMORY(error);
-  (*result)->device = device;
-  return OK;
-}
-
-static void destroy_queue(queue *queue) { free(queue); }
-
 // Loading from memory works where the cache and /tmp forbid execution, and no later change to a file can reach it.
 static void *load_from_memory(const text *binary) {
   const int descriptor = memfd_create("kpl-kernel", MFD_CLOEXEC);
@@ -117,44 +108,9 @@ static void unload(device *device, void *module) {
   dlclose(module);
 }
 
-static void run_share(const dispatch *dispatch, int worker, int workers, _Atomic int64_t *claimed) {
-  host_function *function = (host_function *)dispatch->function;
-  const int64_t begin = dispatch->host.begin, count = dispatch->host.end - begin, grain = dispatch->host.grain;
-  if (grain && workers > 1) {
-    for (;;) {
-      const int64_t first = atomic_fetch_add_explicit(claimed, grain, memory_order_relaxed);
-      if (first >= count) return;
-      function(dispatch->params, dispatch->pointers, begin + first, begin + min64(first + grain, count), worker);
-    }
-  }
-  const int64_t each = count / workers, extra = count % workers, first = begin + worker * each + min64(worker, extra);
-  const int64_t share = each + (worker < extra);
-  if (share) function(dispatch->params, dispatch->pointers, first, first + share, worker);
-}
-
-static status run(queue *queue, const dispatch *dispatch, error *error) {
-  (void)queue, (void)error;
-  _Atomic int64_t claimed = 0;
-  int64_t busy = 0;
-  if (dispatch->host.threads <= 1 || forked) {
-    run_share(dispatch, 0, 1, &claimed);
-    return OK;
-  }
-#pragma omp parallel num_threads(dispatch->host.threads) reduction(max : busy)
-  {
-    const int worker = omp_get_thread_num();
-    if (worker > 0) stacks_prepare_worker();
-    const int64_t start = monotonic_ns();
-    run_share(dispatch, worker, omp_get_num_threads(), &claimed);
-    busy = monotonic_ns() - start;
-  }
-  if (dispatch->host.busy_ns) *dispatch->host.busy_ns = busy;
-  return OK;
-}
-
 #define HOST_MEMBERS                                                                                             \
-  .compiler = &host_compiler, .close = close_host, .queue_create = create_queue, .queue_destroy = destroy_queue, \
-  .allocate = host_allocate, .release = host_release, .load = load, .find = find, .unload = unload, .launch = run
+  .compiler = &host_compiler, .close = close_host, .queue_create = host_queue_create, .queue_destroy = host_queue_destroy, \
+  .allocate = host_allocate, .release = host_release, .load = load, .find = find, .unload = unload, .launch = host_launch
 
 const backend serial_backend = {.name = "serial", .tool_type = 0, .open = open_serial, HOST_MEMBERS};
 const backend openmp_backend = {.name = "openmp", .tool_type = 1, .open = open_openmp, HOST_MEMBERS};

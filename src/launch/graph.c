@@ -1,4 +1,4 @@
-// Graphs: lists of recorded work. A GPU's driver replays the list as a native graph; otherwise we walk it.
+// Graphs: lists of recorded work. A GPU's driver replays the list as a native graph; chains.c does so on a CPU.
 #include "src/launch/graph.h"
 #include "src/data/containers.h"
 #include "src/data/copy.h"
@@ -6,17 +6,12 @@
 #include "src/data/random.h"
 #include "src/data/type.h"
 #include "src/events.h"
+#include "src/launch/chains.h"
 #include "src/launch/kernel.h"
 #include "src/launch/launch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-typedef struct step {
-  struct step *next;
-  command command;
-  int64_t copies[]; // of the work's pointers, and then of its parameters
-} step;
 
 typedef struct held {
   struct held *next;
@@ -36,6 +31,7 @@ struct kpl_graph {
   table kernels;
   bool checks, prints;
   void *native;
+  chains chains;
   phrase label;
 };
 
@@ -105,8 +101,8 @@ status graph_add(kpl_graph *graph, kpl_space *space, const command *command) {
   const size_t pointer_bytes = dispatch->pointer_count * sizeof(void *);
   step *step = malloc(sizeof *step + pointer_bytes + dispatch->params_size);
   if (!step) return NO_MEMORY_IN(graph->object.engine);
-  step->next = NULL;
-  step->command = *command;
+  *step = (struct step){.command = *command};
+  if (command->pace) step->command.pace = memcpy(&step->pace, command->pace, sizeof step->pace);
   if (pointer_bytes) step->command.dispatch.pointers = memcpy(step->copies, dispatch->pointers, pointer_bytes);
   if (dispatch->params)
     step->command.dispatch.params =
@@ -167,11 +163,6 @@ kpl_status kpl_graph_begin(kpl_engine *engine) {
 
 bool kpl_graph_recording(const kpl_engine *engine) { return engine->recording; }
 
-static status walk(const kpl_graph *graph) {
-  for (const step *step = graph->steps; step; step = step->next) TRY(command_run(graph->space, &step->command));
-  return OK;
-}
-
 // Each replay leaves the keys ready for the next.
 static status record_key_steps(kpl_engine *engine, const kpl_graph *graph) {
   for (const held *pool = graph->pools; pool; pool = pool->next) {
@@ -191,7 +182,7 @@ static void capture(kpl_engine *engine, kpl_graph *graph) {
   const kpl_space *space = graph->space;
   if (!graph->steps || graph->checks || !space->backend->record) return;
   if (space->backend->record(space->queue, &engine->error) != OK) return;
-  const status walked = walk(graph);
+  const status walked = walk_steps(graph->space, graph->steps);
   void *native = NULL;
   if (space->backend->record_end(space->queue, &native, &engine->error) != OK) return;
   if (walked == OK)
@@ -214,7 +205,13 @@ kpl_status kpl_graph_end(kpl_engine *engine, kpl_graph **result) {
   return OK;
 }
 
-static status replay(kpl_engine *engine, const kpl_graph *graph, int64_t times) {
+static status replay_once(kpl_engine *engine, kpl_graph *graph) {
+  kpl_space *space = graph->space;
+  if (graph->native) return space_explain(space, space->backend->replay(space->queue, graph->native, &engine->error));
+  return space->facts.is_gpu ? walk_steps(space, graph->steps) : replay_on_host(space, graph->steps, &graph->chains);
+}
+
+static status replay(kpl_engine *engine, kpl_graph *graph, int64_t times) {
   kpl_space *space = graph->space;
   for (const held *entry = graph->pools; entry; entry = entry->next) {
     if (!entry->key) continue;
@@ -228,9 +225,7 @@ static status replay(kpl_engine *engine, const kpl_graph *graph, int64_t times) 
   const uint64_t finished = space->finished;
   status result = OK;
   engine->running = space->facts.is_gpu ? NULL : graph->label.text;
-  for (int64_t n = 0; n < times && result == OK; n++)
-    result = graph->native ? space_explain(space, space->backend->replay(space->queue, graph->native, &engine->error))
-                           : walk(graph);
+  for (int64_t n = 0; n < times && result == OK; n++) result = replay_once(engine, graph);
   space->finished = finished; // a check's wait does not cover the steps after it
   engine->running = NULL;
   return result == OK && graph->prints ? space_wait(space, NULL) : result;

@@ -1,11 +1,13 @@
 // How a CPU's threads share out a launch. A kernel is a function over a range of units, and each thread calls it on
-// its share. A launch is "light" if it would be done before the other threads had woken; it then runs on one.
+// its share. pace.c says whether a launch is so light that one thread runs it, or so uneven that it needs many units.
 #include "base/tunables.h"
 #include "src/launch/plan.h"
+#include "src/launch/program.h"
 #include "src/launch/same_bits.h"
 
 static int64_t thread_count(const launch_state *state) { return state->space->facts.concurrency; }
 static bool runs_alone(const launch_state *state) { return is_light(state->space, &state->kernel->pace, state->count); }
+static bool needs_pieces(const launch_state *state) { return is_uneven(&state->kernel->pace); }
 
 // The units that a thread claims at a time, or 0 for an equal run each.
 static int64_t grain_of(const launch_state *state) {
@@ -23,6 +25,7 @@ static status submit_with_grain(launch_state *state, int64_t grain) {
   command->dispatch.host.grain = min64(grain, units);
   command->dispatch.host.threads = (int)thread_count(state);
   command->items = state->count;
+  state->kernel->pace.is_steady = state->program->is_steady;
   // To hand out single items is to say that they are heavy.
   const bool is_heavy = state->policy->dynamic && state->policy->chunk == 1 && units > 1;
   command->pace = is_heavy ? NULL : &state->kernel->pace;
@@ -52,10 +55,12 @@ static status run_range(launch_state *state) {
 }
 
 static void halve_until_enough(const launch_state *state, const int64_t extents[3], int64_t tile[3]) {
+  const int64_t enough = (needs_pieces(state) ? PIECES_EACH : HOST_TILES_EACH) * thread_count(state);
+  const int64_t boxes = state->count / (extents[0] * extents[1] * extents[2]); // one, up to rank 3
   while (tile[0] * tile[1] * tile[2] > 1) {
-    int64_t tiles = state->count;
-    for (int n = 0; n < 3; n++) tiles = tiles / extents[n] * divide_up(extents[n], tile[n]);
-    if (tiles >= HOST_TILES_EACH * thread_count(state)) return;
+    int64_t tiles = boxes;
+    for (int n = 0; n < 3; n++) tiles *= divide_up(extents[n], tile[n]);
+    if (tiles >= enough) return;
     int side = 0;
     if (tile[1] > 1) side = 1;
     if (tile[2] > 1 && tile[1] <= HOST_TILE_FEW_ROWS) side = 2;
@@ -78,6 +83,8 @@ static status run_mdrange(launch_state *state) {
     tile[0] = min64(extents[0], plane);
     tile[1] = min64(extents[1], plane / tile[0]);
     tile[2] = divide_up(extents[2], is_alone ? 1 : thread_count(state));
+    // With one plane, low tiles cost nothing, and give a thread the same rows in ranges that differ by an edge.
+    if (extents[2] == 1 && !is_alone) tile[1] = min64(tile[1], divide_up(HOST_TILE_LEAST_ITEMS, tile[0]));
   }
   if (!is_alone) halve_until_enough(state, extents, tile);
   for (int n = 0; n < 3; n++)
@@ -97,7 +104,8 @@ static status run_reduce(launch_state *state) {
   kpl_plan *plan = &state->plan;
   const schedule *schedule = &state->kernel->schedule;
   if (schedule->exact) {
-    const int64_t units = thread_count(state) * (state->policy->dynamic ? DYNAMIC_EXACT_UNITS_EACH : 1);
+    const bool wants_many = state->policy->dynamic || (needs_pieces(state) && !schedule->wide);
+    const int64_t units = thread_count(state) * (wants_many ? DYNAMIC_EXACT_UNITS_EACH : 1);
     cut_into(plan, runs_alone(state) ? 1 : min64(units, MAX_WIDE_PARTIAL_BYTES / acc_bytes(state)));
   } else if (schedule->wide) {
     cut_into(plan, wide_runs(PATTERN_REDUCE, plan->count, acc_bytes(state)));

@@ -59,11 +59,20 @@ static void add_name(const launch_state *state, program *program, const free_nam
     program->public_names[program->public_count++] = (kpl_name){path, !(name->flags & NAME_NEEDED)};
 }
 
+// A library's function may recurse, and many of kpl's own have loops.
+static bool may_repeat(const launch_state *state, const effects *effects) {
+  if (effects->has_loop || !effects->syntax || state->launch->use_count || state->launch->body->composed) return true;
+  FOR_EACH (name, effects->names) {
+    if (name->flags & NAME_REACHED && (is_ours(name->path) || is_among("memcpy memset", name->path))) return true;
+  }
+  return false;
+}
+
 static program *make_program(const launch_state *state, arena *arena) {
   signature signature;
   sketch_signature(state, arena, &signature);
   name_list names = {0};
-  bool binds_all = false, has_loop = false, has_vector_loop = false;
+  bool binds_all = false, has_loop = false, has_vector_loop = false, repeats = false;
   for (int is_gpu = 0; is_gpu < 2 && !arena->failed; is_gpu++) {
     const effects *effects = effects_of(&signature, is_gpu, arena);
     if (arena->failed) break;
@@ -71,6 +80,7 @@ static program *make_program(const launch_state *state, arena *arena) {
     binds_all |= !effects->syntax;
     has_loop |= effects->body_has_loop || !effects->syntax;
     has_vector_loop |= reaches(effects, "KPL_VECTOR_*") || reaches(effects, "KPL_TEAM_VECTOR_FOR");
+    repeats |= may_repeat(state, effects);
     if (!effects->depends_on_target) break;
   }
   merge_repeats(&names);
@@ -79,6 +89,7 @@ static program *make_program(const launch_state *state, arena *arena) {
   made->binds_all = binds_all;
   made->body_has_loop = has_loop;
   made->has_vector_loop = has_vector_loop;
+  made->is_steady = !repeats;
   char *room = (char *)(made->slots + made->slot_mask + 1);
   FOR_EACH (name, names) {
     if (name->flags & NAME_REACHED) add_name(state, made, name, &room);

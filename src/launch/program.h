@@ -15,6 +15,7 @@ typedef struct program {
   bool binds_all;     // it could not be parsed, so every argument is bound
   bool body_has_loop; // or may have
   bool has_vector_loop;
+  bool is_steady; // nothing in it can repeat, so no argument can make an item slow
   int name_count, reached_count, public_count, slot_mask;
   program_name *names;    // those that are reached come first, sorted
   kpl_name *public_names; // what kpl_launch_names() gives

@@ -1,0 +1,30 @@
+// What is known of a CPU's kernels from timing them, and how that decides who runs a launch.
+#ifndef KPL_LAUNCH_PACE_H
+#define KPL_LAUNCH_PACE_H
+
+#include "src/space.h"
+
+// Of one kernel, or of one step of a graph. Zeros mean unknown.
+typedef struct pace {
+  double item_ns;       // on one thread
+  double whole_item_ns; // by the longest share, when the shares last ran whole; until pieces have been tried
+  int64_t quick_items;  // a steady kernel ran so many alone, in less time than waking threads takes
+  int unevenness;       // grows with each launch whose shares differ
+  unsigned launches;
+  unsigned retry_wait, retries; // of trying a nearly light launch on one thread
+  bool is_steady;               // the body has no loop, so an item cannot cost much more than it did
+} pace;
+
+// Whether the launch is best left to the calling thread.
+bool is_light(const kpl_space *space, const pace *pace, int64_t items);
+// Whether threads should take their shares in pieces, and help each other.
+bool is_uneven(const pace *pace);
+// Runs a dispatch of several threads, on one if that is better, and learns from it.
+status run_paced(kpl_space *space, const dispatch *dispatch, pace *pace, int64_t items);
+
+// Whether threads have lately lost more time than they saved, so that short launches are avoiding them.
+bool is_crowded(kpl_space *space);
+// Notes that threads took from `start` until now over what one would have done in `work_ns`.
+void note_threads(kpl_space *space, int64_t start, int64_t work_ns);
+
+#endif
