@@ -109,6 +109,12 @@ enum {
   HOST_BARRIER_EAGER_TRIES = 2000, // before it yields its core
 };
 
+// ---- Remembering the checks of recent launches. Xeon ----
+enum {
+  RECALL_SETS = 32, // of four launches each
+  RECALL_GLIMPSES = 1024, // launches that have been seen once
+};
+
 // ---- A GPU's memory pool, and waiting for a result. H200 ----
 enum {
   GPU_POOL_KEPT_MIB = 4096,   // freed memory that the pool keeps for reuse across a fence

@@ -4,6 +4,7 @@
 #include "src/data/view.h"
 #include "src/events.h"
 #include "src/launch/fault.h"
+#include "src/launch/recall.h"
 #include "src/node.h"
 
 #include <stdio.h>
@@ -41,6 +42,7 @@ static void space_destroy(void *pointer) {
   while (*link != space) link = &(*link)->next;
   *link = space->next;
   if (space->queue) space->backend->queue_destroy(space->queue);
+  free(space->recent_launches);
   if (space->root == space) space->backend->close(space->device);
 }
 
@@ -58,7 +60,8 @@ static status instance_create(kpl_engine *engine, device *device, kpl_space *roo
   space->root = root ? root : space;
   space->next = engine->instances;
   engine->instances = space;
-  const status made = backend->queue_create(device, stream, &space->queue, &engine->error);
+  if (!root) space->recent_launches = recent_launches_create();
+  const status made = space->root->recent_launches ? backend->queue_create(device, stream, &space->queue, &engine->error) : NO_MEMORY_IN(engine);
   if (made != OK) {
     space->queue = NULL;
     kpl_release(space);

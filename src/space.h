@@ -47,7 +47,10 @@ struct kpl_space {
   uint64_t issued, finished;
   uint32_t ticket; // tells one result in pinned memory from the last
   workspace workspaces[WORKSPACE_COUNT];
-  crowding crowding; // of a default instance
+
+  // Only a default instance has these.
+  crowding crowding;
+  struct recent_launches *recent_launches;
 };
 
 // `space` itself; or, for NULL, the default space.

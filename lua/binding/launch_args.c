@@ -59,6 +59,8 @@ bool read_arg(lua_State *L, const binding *binding, kpl_arg *arg, plain_value *p
   *arg = (kpl_arg){arg->name, KPL_ARG_SCALAR, plain, type == LUA_TBOOLEAN ? binding->bool_type : binding->double_type};
   if (type == LUA_TBOOLEAN)
     plain->boolean = lua_toboolean(L, -1);
+  else if (type == LUA_TNUMBER)
+    plain->number = lua_tonumber(L, -1);
   else if (is_number_at(L, -1))
     plain->number = check_number(L, -1, arg->name);
   else
@@ -90,6 +92,7 @@ static void check_searched_table(lua_State *L, int table) {
 static int read_entries(lua_State *L, const binding *binding, launch_args *args) {
   int entries = 0;
   args->count = 0;
+  args->has_unread = false;
   for (lua_pushnil(L); lua_next(L, args->table); entries++) {
     if (args->count % 8 == 7) luaL_checkstack(L, 2 * 8 + LUA_MINSTACK, NULL);
     const bool is_named = lua_type(L, -2) == LUA_TSTRING;
@@ -111,8 +114,10 @@ static int read_entries(lua_State *L, const binding *binding, launch_args *args)
       }
     }
     args->needs_search = true;
+    args->has_unread |= is_named;
     lua_pop(L, 1);
   }
+  args->own_count = args->count;
   return entries;
 }
 
@@ -127,19 +132,19 @@ static void make_room(lua_State *L, launch_args *args, int capacity) {
 void read_own_args(lua_State *L, binding *binding, int at, launch_args *args) {
   enum { MOST_OWN = 3000 }; // each takes two places on the stack
   args->table = at;
-  args->count = args->small_lists_used = args->missing_in = 0;
+  args->count = args->own_count = args->small_lists_used = args->missing_in = 0;
   args->capacity = KPL_MAX_ARGS;
   args->items = args->few_items;
   args->plain = args->few_plain;
   args->missing = NULL;
-  args->needs_search = args->was_searched = false;
+  args->needs_search = args->was_searched = args->has_unread = args->has_metatable = false;
   if (!lua_istable(L, at)) {
     if (!lua_isnoneornil(L, at)) raise_expected(L, at, "the arguments", "a table of names and values");
     return;
   }
   engine_in(L, binding);
   luaL_checkstack(L, 2 * 8 + LUA_MINSTACK, NULL);
-  args->needs_search = lua_getmetatable(L, at);
+  args->needs_search = args->has_metatable = lua_getmetatable(L, at);
   const int top = lua_gettop(L), entries = read_entries(L, binding, args);
   args->is_whole = args->count < args->capacity;
   if (args->is_whole || entries > MOST_OWN) return;
@@ -224,8 +229,11 @@ typedef struct search {
 static const char *last_part(const char *path) { return strrchr(path, '.') ? strrchr(path, '.') + 1 : path; }
 
 // Making a Lua string costs a hash, so each list of names gets its keys once.
-static int push_keys(lua_State *L, const kpl_name *names, int count) {
-  push_slot(L, SLOT_SOURCES);
+static int push_keys(const search *search) {
+  lua_State *L = search->L;
+  const kpl_name *names = search->names;
+  const int count = search->count;
+  lua_rawgeti(L, LUA_REGISTRYINDEX, search->binding->slots[SLOT_SOURCES]);
   lua_pushlightuserdata(L, (void *)names);
   if (lua_rawget(L, -2) == LUA_TTABLE) return lua_gettop(L);
   lua_createtable(L, count, 0);
@@ -250,6 +258,7 @@ static int push_with_index(const search *search, int table, int n) {
   return (name->is_optional ? try_field : push_field)(search->L, table, last_part(name->path));
 }
 
+// Pushes nothing if no table has it.
 static int push_from_searched(const search *search, int n) {
   for (int t = 0; t < search->searched_count; t++) {
     const int table = search->first_searched + t;
@@ -257,7 +266,6 @@ static int push_from_searched(const search *search, int n) {
     if (type != LUA_TNIL) return type;
     lua_pop(search->L, 1);
   }
-  lua_pushnil(search->L);
   return LUA_TNIL;
 }
 
@@ -265,7 +273,7 @@ static int push_from_searched(const search *search, int n) {
 static int past_fields(const search *search, int n) {
   const char *path = search->names[n].path;
   int end = n + 1;
-  if (end == search->count || !strchr(search->names[end].path, '.')) return end;
+  if (end == search->count || *search->names[end].path != *path) return end;
   while (end < search->count && starts_with(search->names[end].path, path) &&
          search->names[end].path[strlen(path)] == '.')
     end++;
@@ -305,14 +313,14 @@ static void bind_value(const search *search, int n, int type) {
   lua_State *L = search->L;
   launch_args *args = search->args;
   const kpl_name *name = &search->names[n];
-  const int at = lua_gettop(L);
+  const int at = type == LUA_TTABLE ? lua_gettop(L) : 0;
   if (type == LUA_TTABLE && past_fields(search, n) > n + 1) return bind_record(search, n, past_fields(search, n));
   if (args->was_searched && is_bound(args, name->path)) return;
   kpl_arg *arg = &args->items[args->count];
   plain_value *plain = &args->plain[args->count];
   *arg = (kpl_arg){.name = name->path};
-  if (type == LUA_TTABLE ? read_list(L, at, args, arg, plain)
-                         : read_view(L, search->binding, arg) || read_arg(L, search->binding, arg, plain)) {
+  const bool is_view = type == LUA_TUSERDATA && read_view(L, search->binding, arg);
+  if (is_view || (type == LUA_TTABLE ? read_list(L, at, args, arg, plain) : read_arg(L, search->binding, arg, plain))) {
     args->count++;
     return;
   }
@@ -341,17 +349,15 @@ static void push_searched_tables(search *search) {
   const int table = search->args->table, count = (int)lua_rawlen(L, table);
   luaL_checkstack(L, count + LUA_MINSTACK, "too many tables to search");
   search->first_searched = lua_gettop(L) + 1;
-  for (int n = 1; n <= count + 1; n++) {
-    if (n <= count)
-      lua_rawgeti(L, table, n);
-    else
-      lua_pushvalue(L, table);
-    if (!lua_istable(L, -1)) raise_error(L, "the tables to search must be a list with no nil in it");
-    const bool has_metatable = lua_getmetatable(L, -1);
-    lua_pop(L, has_metatable);
-    search->any_has_metatable |= has_metatable;
-    search->searched_count += n <= count || has_metatable;
+  search->searched_count = count + search->args->has_metatable;
+  search->any_has_metatable = search->args->has_metatable;
+  for (int n = 1; n <= count; n++) {
+    if (lua_rawgeti(L, table, n) != LUA_TTABLE) raise_error(L, "the tables to search must be a list with no nil in it");
+    if (!lua_getmetatable(L, -1)) continue;
+    lua_pop(L, 1);
+    search->any_has_metatable = true;
   }
+  if (search->args->has_metatable) lua_pushvalue(L, table);
 }
 
 static bool is_own(const char *own_names, const char *path) {
@@ -359,28 +365,47 @@ static bool is_own(const char *own_names, const char *path) {
   return found && found[-1] == ' ' && found[strlen(path)] == ' ';
 }
 
+// Whether the table's own entries have given the name its value, with no need to ask the table again.
+static bool is_settled(const search *search, int n) {
+  const launch_args *args = search->args;
+  for (int own = 0; own < args->own_count; own++)
+    if (args->items[own].name[0] == search->names[n].path[0] && same_string(args->items[own].name, search->names[n].path))
+      return true;
+  return false;
+}
+
+static void search_for(const search *search, int n) {
+  enum { FEW_OWN = 8 };
+  lua_State *L = search->L;
+  const launch_args *args = search->args;
+  int type = LUA_TNIL;
+  if (args->has_unread || args->own_count > FEW_OWN) {
+    type = push_raw(search, args->table, n);
+    if (type != LUA_TNIL && was_read(search, n, type)) return;
+    if (type == LUA_TNIL) lua_pop(L, 1);
+  } else if (is_settled(search, n)) {
+    return;
+  }
+  if (type == LUA_TNIL) type = push_from_searched(search, n);
+  if (type == LUA_TNIL)
+    note_missing(search, n, 0);
+  else
+    bind_value(search, n, type);
+}
+
 void search_args(lua_State *L, const kpl_launch *launch, const char *own_names, launch_args *args) {
-  search search = {.L = L, .binding = binding_of(L), .args = args};
-  check_status(L, kpl_launch_names(engine_of(L), launch, &search.names, &search.count));
+  binding *binding = binding_of(L);
+  search search = {.L = L, .binding = binding, .args = args};
+  const kpl_status status = kpl_launch_names(engine_in(L, binding), launch, &search.names, &search.count);
+  if (UNLIKELY(status != KPL_OK || binding->unsettled)) check_status(L, status);
   luaL_checkstack(L, LUA_MINSTACK, NULL);
   make_room(L, args, args->count + search.count);
-  search.keys = push_keys(L, search.names, search.count);
+  search.keys = push_keys(&search);
   push_searched_tables(&search);
   for (int n = 0; n < search.count; n = past_fields(&search, n)) {
     if (is_own(own_names, search.names[n].path)) continue;
     luaL_checkstack(L, LUA_MINSTACK, NULL);
-    int type = push_raw(&search, args->table, n);
-    if (type != LUA_TNIL && was_read(&search, n, type)) continue;
-    if (type == LUA_TNIL) {
-      lua_pop(L, 1);
-      type = push_from_searched(&search, n);
-    }
-    if (type != LUA_TNIL) {
-      bind_value(&search, n, type);
-      continue;
-    }
-    lua_pop(L, 1);
-    note_missing(&search, n, 0);
+    search_for(&search, n);
   }
   args->was_searched = true;
 }

@@ -15,8 +15,8 @@ typedef struct policy_handle {
 
 static const handle_class policy_class;
 
-static const kpl_policy *held_policy(lua_State *L, int at, const char *what) {
-  const policy_handle *held = check_handle(L, at, &policy_class, what);
+static const kpl_policy *held_policy(lua_State *L, const policy_handle *held) {
+  check_current(L, &held->handle, policy_class.name);
   if (held->space) check_current(L, held->space, "policy's space");
   if (held->list) check_current(L, held->list, "policy's list");
   return &held->policy;
@@ -33,9 +33,9 @@ const kpl_policy *check_policy(lua_State *L, int at, kpl_policy *room) {
     if (room->hi[0] < 0) raise_expected(L, at, "the number of iterations", "at least 0");
     return room;
   }
-  if (!to_handle(L, at, &policy_class))
-    raise_expected(L, at, "the policy", "a number, kpl.range, kpl.mdrange or kpl.team");
-  return held_policy(L, at, "the policy");
+  const policy_handle *held = to_handle(L, at, &policy_class);
+  if (!held) raise_expected(L, at, "the policy", "a number, kpl.range, kpl.mdrange or kpl.team");
+  return held_policy(L, held);
 }
 
 // Pushes the policy, and above it the list for keep(), if there are options.
@@ -150,7 +150,7 @@ static int make_team(lua_State *L) {
 static const char *push_count(lua_State *L, int64_t count) { return push_whole_text(L, (whole){count, count < 0}); }
 
 static int show_policy(lua_State *L) {
-  const kpl_policy *policy = held_policy(L, 1, "self");
+  const kpl_policy *policy = held_policy(L, check_handle(L, 1, &policy_class, "self"));
   if (policy->kind == KPL_TEAM) {
     const char *league = push_count(L, policy->hi[0]);
     const char *members = policy->team_size == KPL_AUTO ? "AUTO" : push_count(L, policy->team_size);

@@ -6,7 +6,8 @@
 //   4. submit     pack the arguments, cut the items into units, and run or record the commands.
 //   5. collect    wait for the result, if the caller wants it.
 //
-// A warm launch builds no source and allocates nothing.
+// A warm launch builds no source and allocates nothing. One that repeats a recent launch skips the first two steps, and
+// takes their outcome from recall.c.
 #include "src/launch/launch.h"
 #include "src/data/containers.h"
 #include "src/data/type.h"
@@ -19,6 +20,7 @@
 #include "src/launch/plan.h"
 #include "src/launch/policy.h"
 #include "src/launch/program.h"
+#include "src/launch/recall.h"
 #include "src/launch/result.h"
 #include "src/launch/traversal.h"
 #include "src/source.h"
@@ -158,13 +160,20 @@ static status announce_and_submit(launch_state *state, bool is_quiet) {
   return submitted;
 }
 
-static status run_launch(launch_state *state, pattern pattern, bool is_quiet) {
-  kpl_graph *recording = state->engine->recording;
+static status check_and_find(launch_state *state, pattern pattern) {
+  request request;
+  if (recall_launch(state, pattern, &request)) return pattern == PATTERN_FOR ? OK : check_result(state);
   TRY(check_launch(state, pattern));
-
   choose_traversal(state);
   TRY(find_kernel(state));
   TRY(check_accesses(state));
+  remember_launch(state, &request);
+  return OK;
+}
+
+static status run_launch(launch_state *state, pattern pattern, bool is_quiet) {
+  kpl_graph *recording = state->engine->recording;
+  TRY(check_and_find(state, pattern));
   if (UNLIKELY(recording)) TRY(graph_use_kernel(recording, state->space, state->kernel));
 
   state->kernel->holds++;

@@ -32,7 +32,7 @@ typedef struct launch_state {
   int64_t count;     // of items or teams
   const char *label; // NULL until launch_label() is asked
 
-  // What decides the kernel.
+  // What decides the kernel. recall.c keeps these, so they may depend only on what it writes into a request.
   kernel_traits traits;
   struct program *program;
   traversal traversal;
