@@ -56,7 +56,7 @@ enum {
   HOST_TILE_CROSSED_SIDE = 32,
   HOST_TILES_EACH = 8, // for each thread
   HOST_TILE_FEW_ROWS = 8,
-  HOST_TILE_LEAST_ITEMS = 256, // of a plane that is cut into rows
+  HOST_TILE_LEAST_ITEMS = 256,   // of a plane that is cut into rows
   HOST_SCAN_TILES = 2,           // in a unit of a scan
   HOST_LANE_ARRAY_ELEMENTS = 4,  // the longest array in an accumulator whose elements get vector lanes
   DYNAMIC_CLAIMS_EACH = 64,      // for each thread, where a dynamic schedule names no chunk
@@ -67,26 +67,28 @@ enum {
 
 // ---- Waking a CPU's threads, or doing without them. Xeon ----
 enum {
-  FORK_NS = 1500,     // to wake the threads,
-  FORK_NS_EACH = 250, // and this for each of them
-  WAKING_NS = 400,    // what waking adds to a thread's own time
-  PROBE_SHARE = 16,   // a light launch times this fraction of its units before it commits
-  PROBE_EVERY = 16,   // launches, after which one that is nearly light tries one thread again
-  PROBE_BACK_OFFS = 3, // the times that this wait grows fourfold
-  QUICK_TIMED_EVERY = 64, // launches of a light kernel with no loop
-  STEADY_GROWTH = 4, // the most that one of those timings can multiply its estimate by
-  ALWAYS_TIMED_NS = 15000, // after a shorter launch, the threads are seldom asked for their times
-  HOST_NOTICES = 16, // the copies of dispatches that a queue keeps for its threads
-  HOST_NOTICE_WORDS = 248, // of parameters and pointers in one
+  FORK_NS = 1500,          // to wake the threads,
+  FORK_NS_EACH = 250,      // and this for each of them
+  WAKING_NS = 400,         // what waking adds to a thread's own time
+  PROBE_SHARE = 16,        // a light launch times this fraction of its units before it commits
+  PROBE_EVERY = 16,        // launches, after which one that is nearly light tries one thread again
+  PROBE_BACK_OFFS = 3,     // the times that this wait grows fourfold
+  QUICK_TIMED_EVERY = 64,  // launches of a light kernel with no loop
+  STEADY_GROWTH = 4,       // the most that one of those timings can multiply its estimate by
+  UNTIMED_FORKS = 8,       // after a launch that is shorter than so many, the threads are seldom asked for their times
+  HOST_NOTICES = 128,      // the copies of dispatches that a queue keeps for its threads
+  HOST_NOTICE_WORDS = 128, // of parameters and pointers in one
 };
 
 // ---- Balancing a CPU's uneven items. Xeon ----
 enum {
-  PIECES_EACH = 64, // in a thread's share, at most
+  PIECES_EACH = 64,      // in a thread's share, at most
   FIRST_PIECES_EACH = 8, // before the kernel has been timed
   PIECE_LEAST_NS = 4000,
-  UNEVEN_FRACTION = 6, // a share is long if it exceeds the mean by this fraction
-  UNEVEN_FROM = 2, // launches with a long share, after which pieces are used
+  UNEVEN_FRACTION = 6,           // a share is long if it exceeds the mean by this fraction
+  UNEVEN_LEAST_SHARE_NS = 12000, // shorter shares are left whole
+  UNEVEN_SURE_NS = 200000,       // an excess that no interrupt explains
+  UNEVEN_FROM = 2,               // launches with a long share, after which pieces are used
   UNEVEN_MOST = 3,
   UNEVEN_DISTRUST = 8, // such launches more, once pieces have proved slower
 };
@@ -102,16 +104,16 @@ enum {
 
 // ---- Chains of a graph's steps, on a CPU. Xeon ----
 enum {
-  CHAINED_SHARE_NS = 100000, // a longer step gains nothing from a chain
-  CHAIN_WALKS = 3, // replays that time the steps,
-  CHAIN_REPLAYS = 256, // and those that then rely on the timings
-  HOST_BARRIER_PARTNERS = 15, // of a thread, in one round
+  CHAINED_SHARE_NS = 100000,       // a longer step gains nothing from a chain
+  CHAIN_WALKS = 3,                 // replays that time the steps,
+  CHAIN_REPLAYS = 256,             // and those that then rely on the timings
+  HOST_BARRIER_PARTNERS = 15,      // of a thread, in one round
   HOST_BARRIER_EAGER_TRIES = 2000, // before it yields its core
 };
 
 // ---- Remembering the checks of recent launches. Xeon ----
 enum {
-  RECALL_SETS = 32, // of four launches each
+  RECALL_SETS = 32,       // of four launches each
   RECALL_GLIMPSES = 1024, // launches that have been seen once
 };
 

@@ -42,6 +42,11 @@ static inline uint32_t hash_name(const char *name, size_t length) {
   return hash;
 }
 
+// Adds a word to a hash, of which the highest bits are the best.
+static inline uint64_t mix_hash(uint64_t hash, uint64_t word) {
+  return ((hash << 23 | hash >> 41) + word) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
 // Unlike <ctype.h>, these ignore the locale.
 static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static inline bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }

@@ -61,7 +61,9 @@ static status instance_create(kpl_engine *engine, device *device, kpl_space *roo
   space->next = engine->instances;
   engine->instances = space;
   if (!root) space->recent_launches = recent_launches_create();
-  const status made = space->root->recent_launches ? backend->queue_create(device, stream, &space->queue, &engine->error) : NO_MEMORY_IN(engine);
+  const status made = space->root->recent_launches
+                          ? backend->queue_create(device, stream, &space->queue, &engine->error)
+                          : NO_MEMORY_IN(engine);
   if (made != OK) {
     space->queue = NULL;
     kpl_release(space);

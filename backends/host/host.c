@@ -108,9 +108,10 @@ static void unload(device *device, void *module) {
   dlclose(module);
 }
 
-#define HOST_MEMBERS                                                                                             \
-  .compiler = &host_compiler, .close = close_host, .queue_create = host_queue_create, .queue_destroy = host_queue_destroy, \
-  .allocate = host_allocate, .release = host_release, .load = load, .find = find, .unload = unload, .launch = host_launch
+#define HOST_MEMBERS                                                                                                   \
+  .compiler = &host_compiler, .close = close_host, .queue_create = host_queue_create,                                  \
+  .queue_destroy = host_queue_destroy, .allocate = host_allocate, .release = host_release, .load = load, .find = find, \
+  .unload = unload, .launch = host_launch
 
 const backend serial_backend = {.name = "serial", .tool_type = 0, .open = open_serial, HOST_MEMBERS};
 const backend openmp_backend = {.name = "openmp", .tool_type = 1, .open = open_openmp, HOST_MEMBERS};

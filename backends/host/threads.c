@@ -18,9 +18,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { LINE_BYTES = 64, LINE_PAIR = 128 }; // processors fetch lines in pairs
-static int XV, XR = HOST_BARRIER_PARTNERS; //X
-__attribute__((constructor)) static void xinit(void) { if (getenv("XV")) XV = atoi(getenv("XV")); if (getenv("XR")) XR = atoi(getenv("XR")); } //X
+enum { LINE_PAIR = 128 }; // bytes. Processors fetch cache lines in pairs
 
 typedef struct share {
   alignas(LINE_PAIR) _Atomic int64_t taken; // units, where it goes in pieces
@@ -28,9 +26,11 @@ typedef struct share {
   alignas(LINE_PAIR) _Atomic int64_t arrivals; // of its thread, at barriers. It only grows
 } share;
 
-// A dispatch, with the parameters and the pointers that it points to.
+// What the threads are told: a dispatch, and room for the parameters and the pointers that it points to.
 typedef struct notice {
   alignas(LINE_PAIR) dispatch dispatch;
+  share *shares;
+  int *latest_shares; // for the first thread to set
   int64_t words[HOST_NOTICE_WORDS];
 } notice;
 
@@ -38,16 +38,15 @@ typedef struct host_queue {
   queue base;
   share *shares;
   int capacity;
-  int latest_shares;
-  int64_t arrivals; // that no share's exceed
-  notice notices[HOST_NOTICES];
+  int latest_shares; // those whose times the latest launch set
+  int64_t arrivals;  // that no share's exceed
+  notice *notices;   // HOST_NOTICES of them
 } host_queue;
 
 status host_queue_create(device *device, void *const *lent, queue **result, error *error) {
   if (lent) return FAIL(error, BAD_ARGUMENT, "only a GPU space can take a stream");
-  host_queue *queue = aligned_alloc(alignof(host_queue), sizeof *queue);
+  host_queue *queue = calloc(1, sizeof *queue);
   if (!queue) return OUT_OF_MEMORY(error);
-  memset(queue, 0, sizeof *queue);
   queue->base.device = device;
   *result = &queue->base;
   return OK;
@@ -55,15 +54,22 @@ status host_queue_create(device *device, void *const *lent, queue **result, erro
 
 void host_queue_destroy(queue *queue) {
   free(((host_queue *)queue)->shares);
+  free(((host_queue *)queue)->notices);
   free(queue);
 }
 
-static status reserve_shares(host_queue *queue, int threads, error *error) {
+static void *allocate_lines(size_t bytes) {
+  void *lines = aligned_alloc(LINE_PAIR, bytes);
+  return lines ? memset(lines, 0, bytes) : NULL;
+}
+
+static status make_room(host_queue *queue, int threads, error *error) {
   if (threads <= queue->capacity) return OK;
-  share *shares = aligned_alloc(alignof(share), threads * sizeof *shares);
+  if (!queue->notices) queue->notices = allocate_lines(HOST_NOTICES * sizeof *queue->notices);
+  share *shares = queue->notices ? allocate_lines(threads * sizeof *shares) : NULL;
   if (!shares) return OUT_OF_MEMORY(error);
   free(queue->shares);
-  queue->shares = memset(shares, 0, threads * sizeof *shares);
+  queue->shares = shares;
   queue->capacity = threads;
   return OK;
 }
@@ -133,59 +139,65 @@ static void run_part(const dispatch *dispatch, share *shares, int worker, int wo
 // ---- One dispatch ----
 
 // A line that is not written stays in every cache that holds it.
-static void update(void *to, const void *from, size_t bytes) {
+static void *update(void *to, const void *from, size_t bytes) {
+  if (bytes == 0 || memcmp(to, from, bytes) == 0) return to;
   for (size_t at = 0; at < bytes; at += sizeof(int64_t))
     if (memcmp((char *)to + at, (const char *)from + at, sizeof(int64_t)) != 0)
       memcpy((char *)to + at, (const char *)from + at, sizeof(int64_t));
+  return to;
 }
 
-// Returns a copy of the dispatch, if it fits, where its function's last one was. `*bytes` is the size of the copy.
-static const dispatch *post(host_queue *queue, const dispatch *given, size_t *bytes) {
-  const size_t pointer_bytes = given->pointer_count * sizeof(void *), word_bytes = given->params_size + pointer_bytes;
-  *bytes = 0;
-  if (XV & 1) return given; //X
-  if (word_bytes > sizeof queue->notices->words || word_bytes % sizeof(int64_t)) return given;
-  const uint64_t hash = (uintptr_t)given->function * UINT64_C(0x9e3779b97f4a7c15);
-  notice *notice = &queue->notices[(hash >> 32) % HOST_NOTICES];
-  void **pointers = (void **)((char *)notice->words + given->params_size);
+// A launch that is repeated on the same memory finds its own notice again, which then needs no change.
+static notice *notice_for(const host_queue *queue, const dispatch *dispatch) {
+  uint64_t hash = mix_hash((uintptr_t)dispatch->function, dispatch->host.end);
+  for (int n = 0; n < dispatch->pointer_count; n++) hash = mix_hash(hash, (uintptr_t)dispatch->pointers[n]);
+  return &queue->notices[(hash >> 48) % HOST_NOTICES];
+}
+
+static const notice *post(host_queue *queue, const dispatch *given) {
+  notice *notice = notice_for(queue, given);
+  const size_t pointer_bytes = given->pointer_count * sizeof(void *);
   dispatch copy = *given;
-  copy.params = notice->words;
-  copy.pointers = pointers;
+  if (given->params_size + pointer_bytes <= sizeof notice->words && given->params_size % sizeof(int64_t) == 0) {
+    copy.params = update(notice->words, given->params, given->params_size);
+    copy.pointers = update((char *)notice->words + given->params_size, given->pointers, pointer_bytes);
+  }
   update(&notice->dispatch, &copy, sizeof copy);
-  update(notice->words, given->params, given->params_size);
-  update(pointers, given->pointers, pointer_bytes);
-  *bytes = sizeof copy + word_bytes;
-  return &notice->dispatch;
+  if (notice->shares != queue->shares) {
+    notice->shares = queue->shares;
+    notice->latest_shares = &queue->latest_shares;
+  }
+  return notice;
 }
 
-static void note_shares(host_queue *queue, int64_t shares) { queue->latest_shares = (int)shares; }
+static void follow_notice(const notice *notice) {
+  const dispatch *dispatch = &notice->dispatch;
+  const int worker = omp_get_thread_num(), workers = omp_get_num_threads();
+  if (worker > 0)
+    stacks_prepare_worker();
+  else
+    *notice->latest_shares =
+        dispatch->host.grain ? workers : (int)min64(workers, dispatch->host.end - dispatch->host.begin);
+  run_part(dispatch, notice->shares, worker, workers);
+}
 
-status host_launch(queue *base, const dispatch *given, error *error) {
+status host_launch(queue *base, const dispatch *dispatch, error *error) {
   host_queue *queue = (host_queue *)base;
-  const int threads = given->host.threads;
+  const int threads = dispatch->host.threads;
   if (threads <= 1 || host_has_forked()) {
-    note_shares(queue, 0);
-    run_units(given, all_units(given), 0);
+    queue->latest_shares = 0;
+    run_units(dispatch, all_units(dispatch), 0);
     return OK;
   }
-  TRY(reserve_shares(queue, threads, error));
-  share *const shares = queue->shares;
-  for (int n = 0; n < (given->host.piece ? threads : given->host.grain != 0); n++) {
-    atomic_store_explicit(&shares[n].taken, 0, memory_order_relaxed);
-    atomic_store_explicit(&shares[n].ns, 0, memory_order_relaxed);
+  TRY(make_room(queue, threads, error));
+  const int counters = dispatch->host.piece ? threads : dispatch->host.grain != 0;
+  for (int n = 0; n < counters; n++) {
+    atomic_store_explicit(&queue->shares[n].taken, 0, memory_order_relaxed);
+    atomic_store_explicit(&queue->shares[n].ns, 0, memory_order_relaxed);
   }
-  size_t bytes;
-  const dispatch *const posted = post(queue, given, &bytes);
-#pragma omp parallel num_threads(threads) firstprivate(bytes)
-  {
-    for (size_t at = 0; at < bytes; at += LINE_BYTES) __builtin_prefetch((const char *)posted + at);
-    const int worker = omp_get_thread_num(), workers = omp_get_num_threads();
-    if (worker > 0)
-      stacks_prepare_worker();
-    else
-      note_shares(queue, posted->host.grain ? workers : min64(workers, posted->host.end - posted->host.begin));
-    run_part(posted, shares, worker, workers);
-  }
+  const notice *const notice = post(queue, dispatch);
+#pragma omp parallel num_threads(threads)
+  follow_notice(notice);
   return OK;
 }
 
@@ -202,13 +214,14 @@ static void relax(int tries) {
 // and waits for a few partners. Those have heard from theirs, so each round reaches that many times further. Returns
 // the new count of this thread's arrivals.
 static int64_t meet(share *shares, int64_t arrivals, int worker, int workers) {
-  for (int stride = 1; stride < workers; stride *= XR + 1) {
+  for (int stride = 1; stride < workers; stride *= HOST_BARRIER_PARTNERS + 1) {
     atomic_store_explicit(&shares[worker].arrivals, ++arrivals, memory_order_release);
-    const int furthest = (int)min64((int64_t)stride * XR, workers - 1);
+    const int furthest = (int)min64((int64_t)stride * HOST_BARRIER_PARTNERS, workers - 1);
     for (int tries = 0;; tries += tries < HOST_BARRIER_EAGER_TRIES) {
       int64_t least = arrivals;
       for (int at = worker + stride; at <= worker + furthest; at += stride)
-        least = min64(least, atomic_load_explicit(&shares[at < workers ? at : at - workers].arrivals, memory_order_acquire));
+        least = min64(least,
+                      atomic_load_explicit(&shares[at < workers ? at : at - workers].arrivals, memory_order_acquire));
       if (least == arrivals) break;
       relax(tries);
     }
@@ -234,11 +247,11 @@ static int64_t run_links(const host_link *link, share *shares, int64_t arrivals,
 
 status host_launch_chain(queue *base, const host_link *first, int threads, error *error) {
   host_queue *queue = (host_queue *)base;
-  TRY(reserve_shares(queue, threads, error));
+  TRY(make_room(queue, threads, error));
   share *const shares = queue->shares;
   const int64_t before = queue->arrivals;
   if (host_has_forked()) {
-    note_shares(queue, 1);
+    queue->latest_shares = 1;
     run_links(first, shares, before, 0, 1);
     return OK;
   }
@@ -249,7 +262,7 @@ status host_launch_chain(queue *base, const host_link *first, int threads, error
     const int64_t after = run_links(first, shares, before, worker, workers);
     if (worker == 0) {
       queue->arrivals = after;
-      note_shares(queue, workers);
+      queue->latest_shares = workers;
     }
   }
   return OK;

@@ -369,7 +369,8 @@ static bool is_own(const char *own_names, const char *path) {
 static bool is_settled(const search *search, int n) {
   const launch_args *args = search->args;
   for (int own = 0; own < args->own_count; own++)
-    if (args->items[own].name[0] == search->names[n].path[0] && same_string(args->items[own].name, search->names[n].path))
+    if (args->items[own].name[0] == search->names[n].path[0] &&
+        same_string(args->items[own].name, search->names[n].path))
       return true;
   return false;
 }

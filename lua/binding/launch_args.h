@@ -17,10 +17,10 @@ typedef struct launch_args {
   int own_count; // the first items, which were read before any search
   kpl_arg *items;
   plain_value *plain;
-  bool is_whole;       // all its plain values have been read
-  bool needs_search;   // the table holds more than plain names and values
+  bool is_whole;     // all its plain values have been read
+  bool needs_search; // the table holds more than plain names and values
   bool has_metatable;
-  bool has_unread; // a name of its own has a value that is not among `items`
+  bool has_unread;     // a name of its own has a value that is not among `items`
   bool was_searched;   // for another body, as when an algorithm has two expressions
   const char *missing; // the first name that the body needs and that no table has, or NULL
   int missing_in;      // the place on the stack of the record that lacks it, or 0

@@ -17,7 +17,8 @@ status command_run(kpl_space *space, const command *command) {
   switch (command->kind) {
   case DO_LAUNCH:
     if (UNLIKELY(command->length) && !is_gpu) return run_over_list(space, command);
-    if (!is_gpu && command->pace && command->dispatch.host.threads > 1) return run_paced(space, &command->dispatch, command->pace, command->items);
+    if (!is_gpu && command->pace && command->dispatch.host.threads > 1)
+      return run_paced(space, &command->dispatch, command->pace, command->items);
     return space_explain(space, backend->launch(space->queue, &command->dispatch, error));
   case DO_COPY:
     if (is_gpu)

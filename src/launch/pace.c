@@ -36,7 +36,7 @@ static bool deserves_retry(const kpl_space *space, pace *pace, int64_t items) {
   return true;
 }
 
-// A steady kernel that seems far slower than it was has more likely been interrupted.
+// A quick kernel that seems far slower than it was has more likely been interrupted.
 static void note_work(pace *pace, int64_t items, int64_t ns) {
   const double item_ns = (double)max64(ns, 1) / (double)max64(items, 1), most = STEADY_GROWTH * pace->item_ns;
   pace->item_ns = pace->quick_items && item_ns > most ? most : item_ns;
@@ -82,16 +82,21 @@ static int64_t piece_of(const dispatch *dispatch, const pace *pace, int64_t item
   return divide_up(units, each * threads);
 }
 
+// An interrupt makes one share look long too, so only a large excess is believed at once.
+static int evidence_of_unevenness(host_work work) {
+  const int64_t mean = work.total_ns / work.shares, excess = work.longest_ns - mean;
+  if (mean < UNEVEN_LEAST_SHARE_NS || excess < max64(mean / UNEVEN_FRACTION, PIECE_LEAST_NS)) return 0;
+  return excess > max64(mean / 2, UNEVEN_SURE_NS) ? UNEVEN_FROM : 1;
+}
+
 static void note_balance(pace *pace, int64_t items, bool had_pieces, host_work work, int64_t elapsed_ns) {
-  const int64_t mean = work.total_ns / work.shares, excess = work.longest_ns - mean - PIECE_LEAST_NS;
+  const int evidence = evidence_of_unevenness(work);
   const double whole_ns = pace->whole_item_ns * (double)items;
-  pace->whole_item_ns = had_pieces ? 0 : (double)work.longest_ns / (double)items;
+  pace->whole_item_ns = had_pieces ? 0 : (double)elapsed_ns / (double)items;
   if (had_pieces && whole_ns > 0 && (double)elapsed_ns > whole_ns)
     pace->unevenness = -UNEVEN_DISTRUST; // the pieces cost more than they saved
-  else if (excess > mean / 2)
-    pace->unevenness = (int)min64(pace->unevenness + UNEVEN_FROM, UNEVEN_MOST);
-  else if (excess > mean / UNEVEN_FRACTION)
-    pace->unevenness = (int)min64(pace->unevenness + 1, UNEVEN_MOST);
+  else if (evidence)
+    pace->unevenness = (int)min64(pace->unevenness + evidence, UNEVEN_MOST);
   else
     pace->unevenness -= pace->unevenness > 0;
 }
@@ -112,8 +117,9 @@ static status run_shared(kpl_space *space, const dispatch *whole, pace *pace, in
   TRY(host_launch(space->queue, &rest, &space->object.engine->error));
   const int64_t end = monotonic_ns(), elapsed = end - start;
   int64_t work_ns = expected_ns(pace, items);
-  // To ask the threads takes time, which a short launch that held no surprise can mostly do without.
-  if (elapsed > min64(work_ns, ALWAYS_TIMED_NS) || begin > 0 || pace->launches % PROBE_EVERY == 0) {
+  // To ask the threads takes time, which a short launch can mostly do without.
+  const bool is_usual = work_ns > 0 && begin == 0 && !rest.host.piece && elapsed < UNTIMED_FORKS * fork_ns(space);
+  if (!is_usual || pace->launches % PROBE_EVERY == 0) {
     const host_work work = host_latest_work(space->queue);
     work_ns = work.shares ? max64(work.total_ns - WAKING_NS * work.shares, work.shares) : elapsed;
     if (work.shares && !rest.host.grain) note_balance(pace, max64(items, 1), rest.host.piece != 0, work, elapsed);

@@ -7,7 +7,7 @@
 // Of one kernel, or of one step of a graph. Zeros mean unknown.
 typedef struct pace {
   double item_ns;       // on one thread
-  double whole_item_ns; // by the longest share, when the shares last ran whole; until pieces have been tried
+  double whole_item_ns; // on all threads, if the latest launch that was timed had no pieces
   int64_t quick_items;  // a steady kernel ran so many alone, in less time than waking threads takes
   int unevenness;       // grows with each launch whose shares differ
   unsigned launches;

@@ -49,7 +49,6 @@ recent_launches *recent_launches_create(void) { return calloc(1, sizeof(recent_l
 enum { MOST_WORDS_A_STEP = 8 + 3 * MAX_RANK };
 
 static uint64_t pair(uint32_t high, uint32_t low) { return (uint64_t)high << 32 | low; }
-static uint64_t mix(uint64_t hash, uint64_t word) { return (hash + word) * UINT64_C(0x9e3779b97f4a7c15); }
 
 // The last word of a name has a zero in its highest byte. Room for one more step is left after it.
 static inline uint64_t *write_name(const request *request, uint64_t *at, const char *name) {
@@ -89,7 +88,7 @@ static uint64_t *write_policy(const kpl_policy *policy, request *request, uint64
     *at++ = policy->lo[d];
     *at++ = policy->hi[d];
     *at++ = policy->tile[d];
-    request->hash = mix(request->hash, policy->lo[d] + 3 * (uint64_t)policy->hi[d]);
+    request->hash = mix_hash(request->hash, policy->lo[d] + 3 * (uint64_t)policy->hi[d]);
   }
   for (int d = 0; has_names && d < rank && at; d++) at = write_name(request, at, policy->names[d]);
   return at;
@@ -123,14 +122,14 @@ static uint64_t *write_argument(const kpl_engine *engine, const kpl_arg *given, 
   }
   const kpl_view *view = given->value;
   if (given->kind != KPL_ARG_VIEW || view->object.engine != engine) return NULL;
-  request->hash = mix(request->hash, (uintptr_t)view->facts.data);
+  request->hash = mix_hash(request->hash, (uintptr_t)view->facts.data);
   return write_view(view, at);
 }
 
 static bool write_request(const launch_state *state, pattern pattern, const kpl_space *space, request *request) {
   const kpl_launch *launch = state->launch;
   if ((unsigned)launch->arg_count > MOST_ARGUMENTS || (launch->arg_count && !launch->args)) return false;
-  request->hash = mix(0, (uintptr_t)launch->body);
+  request->hash = mix_hash(0, (uintptr_t)launch->body);
   uint64_t *at = write_code(state, pattern, space, request->words);
   if (at) at = write_policy(state->policy, request, at);
   for (int n = 0; n < launch->arg_count && at; n++) at = write_argument(state->engine, &launch->args[n], request, at);
