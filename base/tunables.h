@@ -74,7 +74,7 @@ enum {
   PROBE_EVERY = 16,        // launches, after which one that is nearly light tries one thread again
   PROBE_BACK_OFFS = 3,     // the times that this wait grows fourfold
   QUICK_TIMED_EVERY = 64,  // launches of a light kernel with no loop
-  STEADY_GROWTH = 4,       // the most that one of those timings can multiply its estimate by
+  BELIEVED_GROWTH = 4,     // the most that a doubtful timing can multiply an estimate by
   UNTIMED_FORKS = 8,       // after a launch that is shorter than so many, the threads are seldom asked for their times
   HOST_NOTICES = 128,      // the copies of dispatches that a queue keeps for its threads
   HOST_NOTICE_WORDS = 128, // of parameters and pointers in one
@@ -88,9 +88,11 @@ enum {
   UNEVEN_FRACTION = 6,           // a share is long if it exceeds the mean by this fraction
   UNEVEN_LEAST_SHARE_NS = 12000, // shorter shares are left whole
   UNEVEN_SURE_NS = 200000,       // an excess that no interrupt explains
+  PIECES_TRUSTED = 32,           // launches, between two that run whole
+  LOPSIDED_FACTOR = 2,           // with a share so many times the mean, none does
   UNEVEN_FROM = 2,               // launches with a long share, after which pieces are used
   UNEVEN_MOST = 3,
-  UNEVEN_DISTRUST = 8, // such launches more, once pieces have proved slower
+  UNEVEN_DISTRUST = 32, // such launches more, once pieces have proved slower
 };
 
 // ---- A CPU that other processes keep busy. Xeon ----

@@ -8,35 +8,44 @@ local kpl = require "kpl"
 local SECONDS, BATCH = 0.5, 20
 
 local threads = tonumber(arg[1]) or kpl.space():concurrency()
-local u = kpl.view("u", "double", { 64, 32 })
-local cells, launches = kpl.mdrange(u), 0
 
-local function launch_batch()
-  for _ = 1, BATCH do kpl.parallel_for("count", cells, { u = u }, [[ u(i, j) += 1; ]]) end
-  launches = launches + BATCH
+-- The first is too small to repay threads on most machines, and the second is not.
+local grids = {}
+for index, shape in ipairs { { 64, 32 }, { 256, 256 } } do
+  local u = kpl.view("u", "double", shape)
+  grids[index] = { name = table.concat(shape, " × "), u = u, cells = kpl.mdrange(u), launches = 0 }
+end
+
+local function launch_batch(grid)
+  for _ = 1, BATCH do kpl.parallel_for("count", grid.cells, { u = grid.u }, [[ u(i, j) += 1; ]]) end
+  grid.launches = grid.launches + BATCH
 end
 
 --- The mean microseconds of a launch. A median would hide the stalls, which are the point.
-local function time_launch(thread_count)
+local function time_launch(grid, thread_count)
   kpl.configure { threads = thread_count }
-  launch_batch()
-  local start, before = kpl.time(), launches
-  repeat launch_batch() until kpl.time() > start + SECONDS
-  return (kpl.time() - start) / (launches - before) * 1e6
+  launch_batch(grid)
+  local start, before = kpl.time(), grid.launches
+  repeat launch_batch(grid) until kpl.time() > start + SECONDS
+  return (kpl.time() - start) / (grid.launches - before) * 1e6
 end
 
-local function print_line(machine)
-  local one, all = time_launch(1), time_launch(threads)
-  print(("| %s | %.2f µs | %.2f µs | %.2f |"):format(machine, one, all, all / one))
+local function print_lines(machine)
+  for _, grid in ipairs(grids) do
+    local one, all = time_launch(grid, 1), time_launch(grid, threads)
+    print(("| %s | %s | %.2f µs | %.2f µs | %.2f |"):format(machine, grid.name, one, all, all / one))
+  end
 end
 
-print(("| A 64 × 32 launch | 1 thread | %d threads | Ratio |\n|---|--:|--:|--:|"):format(threads))
-print_line "Alone"
+print(("| Machine | Launch | 1 thread | %d threads | Ratio |\n|---|---|--:|--:|--:|"):format(threads))
+print_lines "Idle"
 
 -- The neighbour spins until this process closes the pipe to it, or ends.
 local neighbour = assert(io.popen("while :; do :; done & read -r line; kill $!", "w"))
-print_line "With a busy neighbour"
+print_lines "With a busy neighbour"
 neighbour:close()
+print_lines "Idle again"
 
-local wrong = kpl.parallel_reduce(cells, { u = u, launches = launches }, [[ acc += u(i, j) != launches; ]])
-assert(wrong == 0, "some launches were lost")
+for _, grid in ipairs(grids) do
+  assert(kpl.parallel_reduce(grid.cells, grid, [[ acc += u(i, j) != launches; ]]) == 0, "some launches were lost")
+end

@@ -80,6 +80,7 @@ host_work host_latest_work(const queue *base) {
   for (int n = 0; n < work.shares; n++) {
     const int64_t ns = atomic_load_explicit(&queue->shares[n].ns, memory_order_relaxed);
     work.total_ns += ns;
+    work.shortest_ns = n ? min64(work.shortest_ns, ns) : ns;
     work.longest_ns = max64(work.longest_ns, ns);
   }
   return work;

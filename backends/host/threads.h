@@ -20,8 +20,8 @@ status host_launch_chain(queue *queue, const host_link *first, int threads, erro
 // The time that went into units, which leaves out waking and waiting.
 typedef struct host_work {
   int64_t total_ns;
-  int64_t longest_ns; // of one share, whichever threads ran it
-  int shares;         // that had units
+  int64_t shortest_ns, longest_ns; // of one share, whichever threads ran it
+  int shares;                      // that had units
 } host_work;
 
 // Of the queue's latest launch or chain that asked for several threads. It reads a line of each one's cache.

@@ -59,9 +59,10 @@ static step *link_chain(const kpl_space *space, step *first) {
 static status run_chain(kpl_space *space, const step *first, chains *chains) {
   const int64_t start = monotonic_ns();
   TRY(host_launch_chain(space->queue, &first->link, first->chain.threads, &space->object.engine->error));
-  const int64_t work_ns = host_latest_work(space->queue).total_ns;
-  note_threads(space, start, work_ns);
-  if (work_ns > first->chain.most_ns) chains->replays = 0;
+  const host_work work = host_latest_work(space->queue);
+  // If only some threads were slow, they may have lost their cores.
+  note_threads(space, start, min64(work.total_ns, max64(first->chain.most_ns, work.shortest_ns * work.shares)));
+  if (work.total_ns > first->chain.most_ns) chains->replays = 0;
   return OK;
 }
 
@@ -72,7 +73,7 @@ status replay_on_host(kpl_space *space, step *steps, chains *chains) {
   }
   if (chains->replays == 0) {
     TRY(walk_steps(space, steps));
-    if (++chains->walks < CHAIN_WALKS) return OK;
+    if (++chains->walks < CHAIN_WALKS || is_crowded(space)) return OK;
     for (step *step = steps; step;) step = link_chain(space, step);
     *chains = (struct chains){.replays = CHAIN_REPLAYS};
     return OK;

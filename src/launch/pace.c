@@ -19,7 +19,7 @@ static int64_t light_ns(const kpl_space *space) { return max64(fork_ns(space), s
 
 static int64_t expected_ns(const pace *pace, int64_t items) {
   const double ns = pace->item_ns * (double)items;
-  return ns < (double)INT32_MAX * INT32_MAX ? (int64_t)ns : INT64_MAX / 2;
+  return ns < 1e17 ? (int64_t)ns : (int64_t)1e17; // years, with room to multiply
 }
 
 bool is_light(const kpl_space *space, const pace *pace, int64_t items) {
@@ -36,11 +36,26 @@ static bool deserves_retry(const kpl_space *space, pace *pace, int64_t items) {
   return true;
 }
 
-// A quick kernel that seems far slower than it was has more likely been interrupted.
+// ---- Estimates ----
+
 static void note_work(pace *pace, int64_t items, int64_t ns) {
-  const double item_ns = (double)max64(ns, 1) / (double)max64(items, 1), most = STEADY_GROWTH * pace->item_ns;
-  pace->item_ns = pace->quick_items && item_ns > most ? most : item_ns;
-  pace->quick_items = 0;
+  pace->item_ns = (double)max64(ns, 1) / (double)max64(items, 1);
+  pace->items = items;
+  pace->is_quick = false;
+}
+
+// A thread's time includes any in which it had lost its core. So a steady kernel that seems far slower than it was is
+// believed only by degrees.
+static int64_t believed_alone(const pace *pace, int64_t items, int64_t ns) {
+  const bool is_repeat = pace->is_steady && pace->item_ns > 0 && items == pace->items;
+  return is_repeat ? min64(ns, BELIEVED_GROWTH * (expected_ns(pace, items) + 1)) : ns;
+}
+
+// The same holds for any kernel on several threads, unless every share has slowed.
+static int64_t believed_shared(const pace *pace, int64_t items, host_work work) {
+  const int64_t most = max64(BELIEVED_GROWTH * expected_ns(pace, items), work.shortest_ns * work.shares);
+  const int64_t total = pace->item_ns > 0 ? min64(work.total_ns, most) : work.total_ns;
+  return max64(total - WAKING_NS * work.shares, work.shares);
 }
 
 // ---- A crowded machine ----
@@ -73,9 +88,10 @@ void note_threads(kpl_space *space, int64_t start, int64_t work_ns) {
 // A kernel may be launched only once, so one with a loop starts out in pieces.
 bool is_uneven(const pace *pace) { return pace->item_ns > 0 ? pace->unevenness >= UNEVEN_FROM : !pace->is_steady; }
 
-// The units of a piece, or 0 for whole shares.
+// The units of a piece, or 0 for whole shares. Short pieces can slow a kernel's loops, so now and then even an uneven
+// kernel runs whole, for the next launch to be compared with.
 static int64_t piece_of(const dispatch *dispatch, const pace *pace, int64_t items) {
-  if (dispatch->host.grain || !is_uneven(pace)) return 0;
+  if (dispatch->host.grain || !is_uneven(pace) || (pace->item_ns > 0 && pace->trust == 0)) return 0;
   const int64_t threads = dispatch->host.threads, units = dispatch->host.end - dispatch->host.begin;
   const int64_t worthwhile = expected_ns(pace, items) / (threads * PIECE_LEAST_NS);
   const int64_t each = pace->item_ns > 0 ? clamp64(worthwhile, 1, PIECES_EACH) : FIRST_PIECES_EACH;
@@ -93,6 +109,8 @@ static void note_balance(pace *pace, int64_t items, bool had_pieces, host_work w
   const int evidence = evidence_of_unevenness(work);
   const double whole_ns = pace->whole_item_ns * (double)items;
   pace->whole_item_ns = had_pieces ? 0 : (double)elapsed_ns / (double)items;
+  const bool is_lopsided = work.longest_ns > LOPSIDED_FACTOR * (work.total_ns / work.shares);
+  pace->trust = !had_pieces ? PIECES_TRUSTED : is_lopsided ? 1 : (int)max64(pace->trust - 1, 0);
   if (had_pieces && whole_ns > 0 && (double)elapsed_ns > whole_ns)
     pace->unevenness = -UNEVEN_DISTRUST; // the pieces cost more than they saved
   else if (evidence)
@@ -121,9 +139,8 @@ static status run_shared(kpl_space *space, const dispatch *whole, pace *pace, in
   const bool is_usual = work_ns > 0 && begin == 0 && !rest.host.piece && elapsed < UNTIMED_FORKS * fork_ns(space);
   if (!is_usual || pace->launches % PROBE_EVERY == 0) {
     const host_work work = host_latest_work(space->queue);
-    work_ns = work.shares ? max64(work.total_ns - WAKING_NS * work.shares, work.shares) : elapsed;
+    work_ns = work.shares ? believed_shared(pace, items, work) : elapsed;
     if (work.shares && !rest.host.grain) note_balance(pace, max64(items, 1), rest.host.piece != 0, work, elapsed);
-    pace->quick_items = 0;
     note_work(pace, items, spent_ns + work_ns);
   }
   settle(&space->root->crowding, start, end, work_ns);
@@ -141,15 +158,15 @@ static status run_timed(kpl_space *space, const dispatch *dispatch, pace *pace, 
     end = monotonic_ns();
   }
   end_rest_by(&space->root->crowding, end);
-  note_work(pace, items, end - start);
+  note_work(pace, items, believed_alone(pace, items, end - start));
   if (end - start >= fork_ns(space)) return OK;
   pace->retries = 0;
-  if (pace->is_steady) pace->quick_items = items;
+  pace->is_quick = pace->is_steady;
   return OK;
 }
 
 status run_paced(kpl_space *space, const dispatch *dispatch, pace *pace, int64_t items) {
-  if (++pace->launches % QUICK_TIMED_EVERY != 0 && items <= pace->quick_items) {
+  if (++pace->launches % QUICK_TIMED_EVERY != 0 && pace->is_quick && items <= pace->items) {
     run_here(dispatch, 0, dispatch->host.end);
     return OK;
   }

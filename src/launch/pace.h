@@ -8,11 +8,13 @@
 typedef struct pace {
   double item_ns;       // on one thread
   double whole_item_ns; // on all threads, if the latest launch that was timed had no pieces
-  int64_t quick_items;  // a steady kernel ran so many alone, in less time than waking threads takes
+  int64_t items;        // of the launch that gave `item_ns`
   int unevenness;       // grows with each launch whose shares differ
+  int trust;            // the launches that may go in pieces before one runs whole again
   unsigned launches;
   unsigned retry_wait, retries; // of trying a nearly light launch on one thread
   bool is_steady;               // the body has no loop, so an item cannot cost much more than it did
+  bool is_quick;                // it is steady, and so many items took less time than waking threads does
 } pace;
 
 // Whether the launch is best left to the calling thread.
