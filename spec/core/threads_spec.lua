@@ -32,7 +32,8 @@ describe("uneven items", function()
       local league, own = kpl.team(ITEMS, 1, { space = space }), kpl.scratch("int64", 1)
       for _ = 1, LAUNCHES do
         kpl.parallel_for(range(ITEMS), { runs = runs }, "int64_t item = i;" .. slowly .. "runs(item) += 1;")
-        kpl.parallel_for(cells, { runs = runs }, "int64_t item = i * 143 + j * 13 + k;" .. slowly .. "runs(item) += 10;")
+        kpl.parallel_for(cells, { runs = runs },
+          "int64_t item = i * 143 + j * 13 + k;" .. slowly .. "runs(item) += 10;")
         kpl.parallel_for(league, { runs = runs, own = own },
           "int64_t item = own(0) = league_rank;" .. slowly .. "runs(*(volatile int64_t *)&own(0)) += 100;")
       end
