@@ -10,9 +10,36 @@ enum {
   TINY_BODY_WORDS = 64,      // a reduction with no more words than this takes the larger batches
   BATCH_OF_RANGE = 4,        // of a parallel_for of rank 1 or 2
   BATCH_OF_VOLUME = 6,       // of a parallel_for of higher rank
+  BATCH_OF_UNROLLED = 8,     // whose items can share what their short loops load
   BATCH_OF_REDUCTION = 8,    // of a reduction that is not tiny
   BATCH_BYTES_OF_TINY = 128, // a tiny reduction takes as many items as fill this, counting at least 4 bytes each
   BATCH_OF_LAST_FOLD = 16,   // partial results of up to 8 bytes
+};
+
+// ---- Unrolling. Xeon and H100 ----
+enum {
+  SHORT_LOOP_TURNS = 32,        // the most in a loop that is unrolled whole
+  SHORT_NEST_WORDS = 2000,      // that such a loop may come to, with those inside it
+  ALL_SHORT_LOOPS_WORDS = 4000, // that they may add to a kernel
+  LIGHT_UNROLLED_WORDS = 400,   // with fewer after that, a GPU's parallel_for is still batched
+  SHORT_TEAM_TURNS = 8,         // of each thread, in a GPU team's loop that is unrolled whole
+  LONG_LOOP_UNROLL = 16,        // of a GPU's long loop under fast maths, or where the items are few
+  PLAIN_LOOP_UNROLL = 32,       // the same for few items and a loop of under
+  PLAIN_LOOP_WORDS = 16,        // this many words
+};
+
+// ---- Looking ahead in the loops of a GPU's few items. H200 ----
+enum {
+  LOOKAHEAD_TURNS = 2,
+  LOOKAHEAD_BYTES_IN_ROW = 512,
+  MOST_LOOKAHEADS = 16, // accesses in a kernel
+};
+
+// ---- Jamming: a CPU's items that go through their loops together. Xeon ----
+enum {
+  JAM_ACROSS_ROWS = 256, // where neighbouring items use neighbouring elements
+  JAM_ALONG_ROWS = 4,    // where each runs along a row of its own
+  JAM_IN_REGISTERS = 32, // where all read the same elements
 };
 
 // ---- A GPU's blocks. H200 ----
@@ -22,8 +49,14 @@ enum {
   AUTO_VECTOR_LANES = 32,
   LOOPING_BLOCKS_PER_RESIDENT = 1, // where each block takes many units
   WIDE_ACCUMULATOR_THREADS = 64,
-  REDUCTION_RESIDENT_BLOCKS = 4, // leaves registers for a tiny reduction's batch
-  SCAN_RESIDENT_BLOCKS = 4,      // one fewer where a thread's items take SCAN_CROWDED_BYTES
+  GATHERING_THREADS = 1024,       // of a block, whose items gather in a loop and so share what they load
+  FEW_ITEMS_THREADS = 32,         // of a block, where a body with a long loop has few items:
+  FEW_ITEMS_SHARE = 4,            // under this fraction of the threads that the GPU holds
+  UNBATCHED_BLOCKS_EACH = 4,      // a launch is not batched if that leaves fewer blocks for each multiprocessor
+  FIXED_SCRATCH_BYTES = 32 << 10, // of a team, up to which its tiles have constant shapes
+  REDUCTION_RESIDENT_BLOCKS = 4,  // leaves registers for a tiny reduction's batch
+  STENCIL_RESIDENT_BLOCKS = 3,    // and for the batch of an mdrange with short loops
+  SCAN_RESIDENT_BLOCKS = 4,       // one fewer where a thread's items take SCAN_CROWDED_BYTES
   SCAN_CROWDED_BYTES = 176,
   EXACT_SCAN_ITEMS = 63,               // for each thread, of 4-byte integers, on a GPU that has
   EXACT_SCAN_SHARED_BYTES = 200 << 10, // this much shared memory
@@ -38,7 +71,6 @@ enum {
   STAGED_LOOP_WORDS = 120, // the longest loop that is staged or unrolled
   STAGED_BYTES_EACH = 64,  // of shared memory, for each thread
   STAGED_UNROLL = 32,      // under fast maths
-  UNSTAGED_UNROLL = 16,
 };
 
 // ---- Streaming a CPU's stores past its caches. Xeon ----
@@ -53,7 +85,7 @@ enum {
 // ---- A CPU's tiles and threads. Xeon ----
 enum {
   HOST_CACHE_BYTES_AN_ITEM = 64, // sizes a tile's plane, so that a stencil's planes stay in the core's own cache
-  HOST_TILE_CROSSED_SIDE = 32,
+  HOST_TILE_CROSSED_SIDE = 64,
   HOST_TILES_EACH = 8, // for each thread
   HOST_TILE_FEW_ROWS = 8,
   HOST_TILE_LEAST_ITEMS = 256,   // of a plane that is cut into rows

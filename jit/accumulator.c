@@ -129,5 +129,5 @@ void write_reducers(writer *writer) {
     write_every_leaf(writer, owner, START);
     write_every_leaf(writer, owner, JOIN);
   }
-  if (writer->schedule->is_gpu && writer->schedule->wide) write_join_part(writer);
+  if (writer->schedule->is_gpu && writer->schedule->wide && !writer->schedule->bins) write_join_part(writer);
 }

@@ -124,6 +124,9 @@ static void explain_optimisations(explainer *explainer) {
     if (has_role(scatter, SCATTER_ROLE))
       say(explainer, "adds to %s %s", scatter->name, methods[scatter->traits.method]);
   }
+  if (explainer->effects->unrolled_words && !explainer->signature->traits.checked) say(explainer, "unrolls its short loops");
+  if (schedule->jam) say(explainer, "takes up to %d items through its loops together", schedule->jam_width);
+  if (schedule->bins) say(explainer, "adds to an accumulator that threads share");
   if (schedule->unrolls_loops) say(explainer, "unrolls its long loops");
   if (!schedule->staging) return;
   const char *place = place_of_node(explainer, schedule->staging->loop->node);
@@ -133,14 +136,29 @@ static void explain_optimisations(explainer *explainer) {
 
 // ---- What slows it ----
 
-static bool runs_across_rows(const explainer *explainer, const parameter *view) {
+// The first access at which neighbouring items use elements that lie far apart, or NULL.
+static const element_access *access_across_rows(const explainer *explainer, const parameter *view) {
   const int innermost = nth_fastest_dimension(explainer->schedule->loop_order, 0);
   FOR_EACH (access, explainer->effects->accesses) {
     for (int d = 0; access->view == view && d < view->traits.rank; d++)
       if (d != view->traits.unit && access->indices[d].is_known && scale_of(&access->indices[d], NULL, innermost))
-        return explainer->schedule->is_gpu || !loop_around(access->node);
+        return explainer->schedule->is_gpu || !loop_around(access->node) ? access : NULL;
   }
-  return false;
+  return NULL;
+}
+
+static void explain_layout(explainer *explainer, const parameter *view) {
+  const element_access *access = explainer->signature->traits.team_size ? NULL : access_across_rows(explainer, view);
+  if (!access) return;
+  const loop *loop = loop_around(access->node);
+  const char *cure = "give it the other layout, or swap its dimensions";
+  if (view->traits.unit < 0 || view->traits.rank == 1)
+    cure = "copy it to a view without gaps";
+  else if (explainer->schedule->transposes)
+    cure = "kpl goes through it in tiles, which is the best that a transpose allows";
+  else if (loop && !loop->turns)
+    cure = "give it the other layout, or give each row to a team, with KPL_TEAM_REDUCE or KPL_TEAM_FOR";
+  say(explainer, "%sneighbouring items use elements of %s that lie far apart: %s", place_of_node(explainer, access->node), view->name, cure);
 }
 
 static void explain_costs(explainer *explainer) {
@@ -153,16 +171,16 @@ static void explain_costs(explainer *explainer) {
   if (traits->checked) say(explainer, "checked mode tests every index");
   if (schedule->fibres)
     say(explainer, "members meet, so a CPU runs each on a stack of its own; an AUTO team is faster");
-  if (schedule->wide) say(explainer, "the accumulator is too large for registers");
+  if (schedule->wide && !schedule->bins) say(explainer, "the accumulator is too large for registers; to add into bins, use kpl.scatter");
+  if (schedule->has_few_items) say(explainer, "too few items to fill a GPU: share each one's loop among a team");
   if (reaches(effects, "kpl_atomic_*"))
-    say(explainer, "atomics, which keep the compiler from reusing what it has loaded");
+    say(explainer, "atomics, which keep the compiler from reusing what it has loaded; for sums, use kpl.scatter");
   if (is_understood(effects) && explainer->signature->joins_exactly && !schedule->exact && !traits->team_size)
     say(explainer, "acc is not only folded with whole numbers, so the order matters");
   FOR_EACH (view, explainer->signature->parameters) {
     if (!is_view(view)) continue;
     if (!view->traits.exclusive) say(explainer, "%s overlaps another argument", view->name);
-    if (!traits->team_size && runs_across_rows(explainer, view))
-      say(explainer, "neighbouring items use elements of %s that lie far apart", view->name);
+    explain_layout(explainer, view);
   }
 }
 

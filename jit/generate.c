@@ -42,6 +42,11 @@ static void write_facts(writer *writer) {
       {"NARROW", traits->narrow && schedule->is_gpu},
       {"STAGES", schedule->staging != NULL},
       {"STREAMS", schedule->streaming && schedule->streaming->streams},
+      {"FETCHES", schedule->streaming != NULL},
+      {"INTERLEAVES", schedule->interleaves},
+      {"JAM", schedule->jam_width},
+      {"BIN_BYTES", schedule->bins},
+      {"SHARED_BINS_BYTES", SCATTER_SHARED_BYTES},
       {"CHECKED", traits->checked},
       {"LEAVES", schedule->leaves},
       {"KEEPS_CURRENT", schedule->keeps_current},
@@ -97,6 +102,7 @@ static void paste_skeleton(writer *writer) {
     paste_file(writer, "skeletons/gpu/staging.h");
   }
   if (!traits->team_size) {
+    if (schedule->bins) return paste_file(writer, "skeletons/gpu/bins.h");
     if (schedule->wide) return paste_file(writer, "skeletons/wide.h");
     return paste_for_target(writer, folder, patterns[traits->pattern]);
   }

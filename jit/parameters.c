@@ -67,12 +67,18 @@ static const char *own_copy_of(writer *writer, const parameter *parameter) {
                       parameter->number, parameter->number);
 }
 
+static bool is_restricted(const writer *writer, const parameter *parameter) {
+  const schedule *schedule = writer->schedule;
+  const bool is_input = schedule->restricts_inputs && !writer->effects->arguments[parameter->number].is_written;
+  return parameter->traits.exclusive && (schedule->restricts || is_input);
+}
+
 static void define_pointer_list(writer *writer, const char *head, pointer_list list) {
   int place = 0;
   WRITE(writer, "#define %s", head);
   FOR_EACH (parameter, writer->signature->parameters) {
     if (!parameter->kind->has_pointer) continue;
-    const bool restricted = list == OF_ENTRY_POINT && writer->schedule->restricts && parameter->traits.exclusive;
+    const bool restricted = list == OF_ENTRY_POINT && is_restricted(writer, parameter);
     if (list == IN_CALL)
       WRITE(writer, ", kpl_p%d", parameter->number);
     else if (list == FROM_ARRAY)
@@ -105,6 +111,15 @@ void declare_shape(writer *writer, const parameter *parameter) {
   WRITE(writer, "  int64_t kpl_arg%d[%d][3];\n", parameter->number, kept_rank(&parameter->traits));
 }
 
+static bool is_tile(const parameter *parameter) {
+  return has_role(parameter, SCRATCH_ROLE) && parameter->traits.length;
+}
+static int tile_extent(const parameter *scratch, int d) { return (int)(scratch->traits.length >> 8 * d & UINT8_MAX); }
+
+int64_t tile_stride(const parameter *scratch, int d) {
+  return d + 1 < scratch->traits.rank ? tile_extent(scratch, d + 1) * tile_stride(scratch, d + 1) : 1;
+}
+
 static void declare_ref(writer *writer, const parameter *parameter, const char *name) {
   enum { STRIDE, EXTENT, BEGIN };
   const int n = parameter->number, rank = kept_rank(&parameter->traits);
@@ -114,6 +129,11 @@ static void declare_ref(writer *writer, const parameter *parameter, const char *
       WRITE(writer, d ? ", " : ", {");
       if (fact == STRIDE && d == parameter->traits.unit)
         WRITE(writer, "1");
+      else if (is_tile(parameter))
+        WRITE(writer, "%d",
+              fact == STRIDE   ? (int)tile_stride(parameter, d)
+              : fact == EXTENT ? tile_extent(parameter, d)
+                               : 0);
       else
         WRITE(writer, "kpl_p->kpl_arg%d[%d][%d]", n, d, fact);
     }
@@ -122,14 +142,37 @@ static void declare_ref(writer *writer, const parameter *parameter, const char *
   WRITE(writer, ", %d, 0}, %s = kpl_view%d;\n", n, name, n);
 }
 
+// What the strides of a view are known to be multiples of.
+static int stride_factor(const parameter *parameter) {
+  const int size = (int)parameter->type->size;
+  return is_view(parameter) && parameter->traits.aligned % size == 0 ? (int)max64(parameter->traits.aligned / size, 1)
+                                                                     : 1;
+}
+
+// As an array of arrays, or a GPU's compiler cannot fold constant indices into its loads.
+static void write_tile_element(writer *writer, const parameter *tile) {
+  WRITE(writer, "((%s (*)", spell_type(writer, tile->type));
+  for (int d = 1; d < tile->traits.rank; d++) WRITE(writer, "[%d]", tile_extent(tile, d));
+  WRITE(writer, ")kpl_p%d)", tile->number);
+  for (int d = 0; d < tile->traits.rank; d++) WRITE(writer, "[KPL_INDEX(kpl_%d)]", d);
+}
+
+// A GPU multiplies narrow indices more cheaply. But only from a wide one can it take a constant offset for free.
 static void write_element(writer *writer, const parameter *parameter) {
   const argument_traits *traits = &parameter->traits;
-  const char *cast = traits->narrow && writer->schedule->is_gpu ? "(int32_t)" : "";
+  const schedule *schedule = writer->schedule;
+  if (is_tile(parameter)) return write_tile_element(writer, parameter);
+  const bool is_narrow = schedule->is_gpu && traits->narrow && !(schedule->has_few_items && traits->aligned);
+  const char *cast = is_narrow ? "(int32_t)" : "";
+  const bool has_wide_unit = writer->effects->unrolled_words > 0;
   WRITE(writer, "kpl_p%d[0", parameter->number);
   for (int d = 0; d < traits->rank; d++) {
-    WRITE(writer, " + %sKPL_INDEX(kpl_%d)", cast, d);
-    if (d != traits->unit) WRITE(writer, " * %skpl_view%d.kpl_stride[%d]", cast, parameter->number, d);
+    if (d != traits->unit)
+      WRITE(writer, " + %sKPL_INDEX(kpl_%d) * (%skpl_view%d.kpl_stride[%d] & -%d)", cast, d, cast, parameter->number, d,
+            stride_factor(parameter));
   }
+  if (traits->unit >= 0 && traits->unit < traits->rank)
+    WRITE(writer, " + %sKPL_INDEX(kpl_%d)", has_wide_unit ? "" : cast, traits->unit);
   WRITE(writer, "]");
 }
 

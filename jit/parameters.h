@@ -14,6 +14,8 @@ const char *spell_type(writer *writer, const c_type *type);
 static inline int kept_rank(const argument_traits *traits) { return traits->rank ? traits->rank : 1; }
 // Such as kpl_ref2_double.
 const char *ref_type_of(writer *writer, const parameter *parameter);
+// For scratch whose shape is compiled in. Dimension -1 gives its size.
+int64_t tile_stride(const parameter *scratch, int d);
 // The field kpl_argN, which holds a stride, an extent and a first index for each dimension.
 void declare_shape(writer *writer, const parameter *parameter);
 // The name as a ref over the pointer kpl_pN, and as the macro that reaches an element.

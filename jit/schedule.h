@@ -21,20 +21,27 @@ typedef struct schedule {
   int lanes, fan_in, scan_items;
 
   int team_size, vector_lanes;
-  int threads;         // of a GPU's block
-  int resident_blocks; // that should fit a multiprocessor at once, which limits their registers; or 0
-  int batch;           // the items that a GPU's thread runs together
-  bool fibres;         // a CPU's team members meet, so each needs a stack
-  bool may_fail;       // by kpl_abort, or for lack of room in a container
-  bool leaves;         // a kpl_abort ends its thread, since it cannot just return
-  bool keeps_current;  // each thread keeps its item's indices where a library can find them
-  bool concludes;      // partial results are joined by a second entry point
-  bool restricts;      // the pointers of exclusive views are `restrict`
-  bool unrolls_loops;  // a GPU's short loops, so that it has many loads to schedule
+  int threads;           // of a GPU's block
+  int resident_blocks;   // that should fit a multiprocessor at once, which limits their registers; or 0
+  int batch;             // the items that a GPU's thread runs together
+  bool fibres;           // a CPU's team members meet, so each needs a stack
+  bool may_fail;         // by kpl_abort, or for lack of room in a container
+  bool leaves;           // a kpl_abort ends its thread, since it cannot just return
+  bool keeps_current;    // each thread keeps its item's indices where a library can find them
+  bool concludes;        // partial results are joined by a second entry point
+  bool restricts;        // the pointers of exclusive views are `restrict`
+  bool restricts_inputs; // so are those of the exclusive views that nothing writes
+  bool interleaves;      // a CPU's neighbouring items cannot affect each other
+  bool transposes;       // some view is used with its rows along the second fastest dimension
+  bool has_few_items;    // too few to fill a GPU, and each has a long loop
+  int jam_width;         // the most of them that go through their loops together; or 0
+  int bins;              // the bytes of each integer of a wide accumulator that a GPU's block shares; or 0
+  bool unrolls_loops;    // a GPU's long loops, so that it has many loads to schedule
 
   // What the passes found, or NULL. These last only as long as the signature.
   const struct streaming *streaming;
   const struct staging *staging;
+  const struct jam *jam;
 } schedule;
 
 #endif

@@ -50,7 +50,7 @@ typedef struct argument_traits {
     uint8_t replayed;       // a pool's key is in memory
     uint8_t has_signed_key; // of a map
   };
-  uint32_t length; // of a list of numbers
+  uint32_t length; // of a list of numbers; or the extents of scratch, a byte each, if they are compiled in
 } argument_traits;
 
 // Those after C_ARRAY occur only inside the user's C. A ref is a view, a span or a ref, as a value.

@@ -7,9 +7,12 @@
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
 #include "jit/passes/aborts.h"
+#include "jit/passes/bins.h"
 #include "jit/passes/c_meaning.h"
-#include "jit/passes/scatters.h"
+#include "jit/passes/jamming.h"
+#include "jit/passes/lookahead.h"
 #include "jit/passes/number_types.h"
+#include "jit/passes/scatters.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/unrolling.h"
 #include "jit/plain_code.h"
@@ -115,11 +118,17 @@ void finish_function(writer *writer) {
   const node *block = writer->block;
   WRITE(writer, "{\n");
   if (block) {
+    const bool is_jammed = writer->schedule->jam && block == writer->effects->syntax->body;
+    if (is_jammed) open_stretches(writer);
+    edit_short_loops(writer, block);
     edit_names(writer, block);
     if (block == writer->effects->syntax->body) {
       edit_aborts(writer);
       edit_scatters(writer);
+      if (is_jammed) edit_jam(writer);
+      if (writer->schedule->bins) edit_bins(writer);
       if (writer->schedule->staging) edit_staged_loop(writer);
+      if (writer->schedule->has_few_items) edit_lookahead(writer);
       if (writer->schedule->unrolls_loops) edit_unrolled_loops(writer);
     }
     keep_c_meaning(writer, block);
@@ -167,6 +176,7 @@ static void print_libraries(writer *writer, const syntax *syntax) {
   FOR_EACH (declaration, syntax->declarations) {
     if (!(*declaration)->is_reached) continue;
     if (writer->schedule->is_gpu) place_on_device(writer, *declaration);
+    edit_short_loops(writer, *declaration);
     edit_names(writer, *declaration);
     keep_c_meaning(writer, *declaration);
     edit_number_types(writer, *declaration);

@@ -4,6 +4,7 @@
 #include "backends/gpu/gpu.h"
 #include "base/util.h"
 
+#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -12,6 +13,7 @@ enum { CUDA_CONSTANTS(DECLARE_CONSTANT) };
 static struct {
   driver shared;
   CUDA_FUNCTIONS(DECLARE_FUNCTION)
+  CUDA_LAUNCH_WITH(DECLARE_FUNCTION)
 } cuda;
 
 #define SYMBOL(name, cuda, hip, parameters) #cuda,
@@ -41,12 +43,26 @@ static int attach(gpu *gpu) {
 
 static void detach(gpu *gpu) { cuda.context_release(gpu->base.index); }
 
+// The kernel may start while the one before it runs. KPL_FOLLOW_EARLIER, in the kernel, waits for that one's end.
+static int launch_early(const dispatch *dispatch, void *stream, void **arguments) {
+  static const cuda_launch_attribute early = {.name = CUDA_MAY_START_EARLY, .value = {1}};
+  const uint32_t *block = dispatch->gpu.block;
+  const cuda_launch launch = {
+      {dispatch->gpu.blocks, 1, 1}, {block[0], block[1], block[2]}, dispatch->gpu.shared_bytes, stream, &early, 1};
+  return cuda.launch_with(&launch, dispatch->function, arguments, NULL);
+}
+
 static status admit(gpu *gpu, error *error) {
   const char *architecture = gpu->base.architecture;
   int version = 0;
   cuda.version(&version);
   gpu->base.max_params_bytes =
       min64(cuda_params_limit(architecture, version), cuda_compiler.max_params_bytes(architecture));
+  // An older driver cannot record such a launch in a graph.
+  if (version >= 12030 && kernels_follow_earlier(architecture)) {
+    *(void **)&cuda.launch_with = dlsym(driver_library.handle, "cuLaunchKernelEx");
+    if (cuda.launch_with) gpu->launch_early = launch_early;
+  }
   return nvrtc_admit(architecture, version, error);
 }
 

@@ -17,6 +17,9 @@
   X(version, cuDriverGetVersion, , (int *)) \
   X(function_set, cuFuncSetAttribute, , (void *, int, int))
 
+// An old driver lacks this one.
+#define CUDA_LAUNCH_WITH(X) X(launch_with, cuLaunchKernelEx, , (const cuda_launch *, void *, void **, void **))
+
 #define NVRTC_FUNCTIONS(X) \
   X(version, nvrtcVersion, , (int *, int *)) \
   X(capability_count, nvrtcGetNumSupportedArchs, , (int *)) \
@@ -36,7 +39,19 @@
   X(CUDA_POINTER_MANAGED, 8, CU_POINTER_ATTRIBUTE_IS_MANAGED, ) \
   X(CUDA_POINTER_DEVICE, 9, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, ) \
   X(CUDA_ON_DEVICE, 2, CU_MEMORYTYPE_DEVICE, ) \
+  X(CUDA_MAY_START_EARLY, 6, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, ) \
   X(CUDA_FUNCTION_SHARED_MEMORY, 8, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, )
 // clang-format on
+
+typedef struct cuda_launch_attribute {
+  int name, padding, value[16];
+} cuda_launch_attribute;
+
+typedef struct cuda_launch {
+  unsigned grid[3], block[3], shared_bytes;
+  void *stream;
+  const cuda_launch_attribute *attributes;
+  unsigned attribute_count;
+} cuda_launch;
 
 #endif

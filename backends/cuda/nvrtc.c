@@ -99,6 +99,12 @@ status nvrtc_admit(const char *architecture, int driver_version, error *error) {
               driver_version / 1000, driver_version % 1000 / 10, release.major, release.minor);
 }
 
+bool kernels_follow_earlier(const char *architecture) {
+  error ignored;
+  int chosen;
+  return open_nvrtc(&ignored) == OK && choose_capability(architecture, &chosen, &ignored) == OK && chosen >= 90;
+}
+
 int64_t cuda_params_limit(const char *architecture, int version) {
   return version >= 12010 && capability_of(architecture) >= 70 ? 32764 : 4096;
 }

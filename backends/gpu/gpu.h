@@ -17,6 +17,8 @@ typedef struct gpu {
   const struct vendor *vendor;
   void *context; // the adapter's
   void *pool;    // NULL if the device has no stream-ordered allocator
+  // In place of the driver's plain launch, where a launch can overlap the one before it; or NULL.
+  int (*launch_early)(const dispatch *dispatch, void *stream, void **arguments);
 } gpu;
 
 typedef struct vendor {

@@ -1,6 +1,7 @@
 // Sums a kernel up. It starts from the body and the reducer, and follows names into the libraries, so what nothing
 // reaches has no effect, and is left out of the source. If parsing gives up, all that is left is to list the words.
 #include "jit/front/effects.h"
+#include "jit/front/short_loops.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
 #include "jit/front/mistakes.h"
@@ -79,7 +80,7 @@ static bool is_loop(const node *node) {
   if (node->kind != NODE_FOR) return is_op(node, NODE_JUMP, "goto");
   const struct node *test = nth_child(node, 1);
   const bool never_repeats = test->value.is_known && !is_true(test); // as `do { ... } while (0)` in a macro
-  return !node->loop->is_unrolled && !never_repeats;
+  return !node->loop->is_unrolled && !node->loop->turns && !never_repeats;
 }
 
 static void reach(reader *reader, node *root, node_list *waiting) {
@@ -87,6 +88,7 @@ static void reach(reader *reader, node *root, node_list *waiting) {
   const syntax *syntax = effects->syntax;
   const bool runs = root->kind == NODE_BLOCK || (root->last_child && root->last_child->kind == NODE_FUNCTION);
   trace_flow(reader->arena, root);
+  find_short_loops(syntax, root, &effects->unrolled_words);
   for (int n = root->first; n <= root->last; n++) {
     const token *token = &syntax->tokens.items[n];
     if (token->kind == TOKEN_WORD || token->kind == TOKEN_PRAGMA) note_word(reader, token->word);

@@ -61,7 +61,8 @@ typedef struct effects {
   // Of the body and all that it reaches.
   ARRAY(const node *) aborts; // the calls of kpl_abort
   int64_t words;
-  bool has_loop, body_has_loop; // one that is marked for unrolling does not count
+  int64_t unrolled_words;       // that unrolling its short loops adds
+  bool has_loop, body_has_loop; // one that is short, or is marked for unrolling, does not count
   bool has_unroll_hint;
   bool names_non_finite; // an infinity or a NaN, or a function that tests for one
 } effects;

@@ -128,8 +128,7 @@ static bool adds_one(const node *step, const symbol *counter) {
   return (names(left, counter) && is_one(right)) || (is_one(left) && names(right, counter));
 }
 
-// The variable that `int j = start;` or `j = start;` sets, or NULL.
-static const symbol *read_start(const node *statement, const node **start) {
+const symbol *counter_set_by(const node *statement, const node **start) {
   const node *last = statement->last_child;
   if (statement->kind == NODE_DECLARATION) {
     if (!last || last->kind != NODE_VARIABLE || last->is_static) return NULL;
@@ -151,7 +150,7 @@ static const symbol *read_start(const node *statement, const node **start) {
 
 static void read_header(loop *loop) {
   const node *test = nth_child(loop->node, 1);
-  const symbol *counter = read_start(loop->node->child, &loop->start);
+  const symbol *counter = counter_set_by(loop->node->child, &loop->start);
   if (!counter || !is_c_integer(counter->type) || counter->type->size < 4) return;
   if (!is_comparison(test) || !adds_one(test->next, counter)) return;
   const node *left = test->child, *right = left->next;

@@ -18,6 +18,7 @@ typedef struct loop {
   bool may_leave_early, may_skip; // by break, return or goto; by continue
   bool holds_loop;
   bool is_unrolled; // by KPL_UNROLL
+  int turns;        // the most that it takes, if it is short; or else 0
 } loop;
 
 static inline bool is_counted(const loop *loop) {
@@ -26,6 +27,8 @@ static inline bool is_counted(const loop *loop) {
 
 // The first and last values of the counter, if it is counted between constants and runs at least once.
 bool constant_range(const loop *loop, int64_t *first, int64_t *last);
+// The variable that `int j = start;` or `j = start;` sets, or NULL.
+const symbol *counter_set_by(const node *statement, const node **start);
 // The innermost loop that repeats the node, or NULL.
 loop *loop_around(const node *node);
 

@@ -23,18 +23,21 @@ static const char *macro_for(const writer *writer, const parameter *scatter) {
   return is_plain ? "KPL_SCATTER_PLAINLY(&" : "KPL_SCATTER_ATOMICALLY(&";
 }
 
+void edit_addition(writer *writer, const node *update, const char *opening) {
+  const node *target = update->child;
+  const char *operation = *update->op == '+' ? ", add, (" : ", sub, (";
+  insert_before(writer, target->first, opening);
+  if (update->kind == NODE_ASSIGN) {
+    replace_token(writer, update->at, operation);
+    insert_after(writer, target->next->last, "))");
+  } else {
+    replace_token(writer, update->at, "");
+    insert_after(writer, target->last, arena_printf(&writer->arena, "%s1))", operation));
+  }
+}
+
 void edit_scatters(writer *writer) {
   FOR_EACH (access, writer->effects->accesses) {
-    if (!has_role(access->view, SCATTER_ROLE)) continue;
-    const node *element = access->node, *update = element->parent;
-    const char *operation = *update->op == '+' ? ", add, (" : ", sub, (";
-    insert_before(writer, element->first, macro_for(writer, access->view));
-    if (update->kind == NODE_ASSIGN) {
-      replace_token(writer, update->at, operation);
-      insert_after(writer, element->next->last, "))");
-    } else {
-      replace_token(writer, update->at, "");
-      insert_after(writer, element->last, arena_printf(&writer->arena, "%s1))", operation));
-    }
+    if (has_role(access->view, SCATTER_ROLE)) edit_addition(writer, access->node->parent, macro_for(writer, access->view));
   }
 }

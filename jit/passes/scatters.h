@@ -7,5 +7,7 @@
 // Defines KPL_BLOCK_COPIES(X), if there is a scatter. Returns whether any has a copy in a GPU's shared memory.
 bool declare_block_copies(writer *writer);
 void edit_scatters(writer *writer);
+// Makes any += or its kin a call. `opening` is the name of such a macro, and "(&".
+void edit_addition(writer *writer, const node *update, const char *opening);
 
 #endif

@@ -145,7 +145,7 @@ void declare_staging(writer *writer) {
   WRITE(writer, "\n#define KPL_STAGED_UNROLL %s\n",
         unrolls ? arena_printf(&writer->arena, "_Pragma(\"unroll %d\")", STAGED_UNROLL) : "");
   WRITE(writer, "#define KPL_UNSTAGED_UNROLL %s\n",
-        unrolls ? arena_printf(&writer->arena, "_Pragma(\"unroll %d\")", UNSTAGED_UNROLL) : "");
+        unrolls ? arena_printf(&writer->arena, "_Pragma(\"unroll %d\")", LONG_LOOP_UNROLL) : "");
 }
 
 // kpl_stagedN(i, j) is the staged copy while there is one, and otherwise the view's own element.

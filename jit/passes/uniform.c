@@ -21,7 +21,7 @@ static bool is_uniform_name(const effects *effects, const node *name, int *steps
   return value && is_c_number(symbol->type) && holds_throughout(effects, value, steps);
 }
 
-static bool holds_here(const effects *effects, const node *node, int *steps) {
+bool is_uniform_operation(const effects *effects, const node *node) {
   switch (node->kind) {
   case NODE_LITERAL:
   case NODE_BINARY:
@@ -31,7 +31,6 @@ static bool holds_here(const effects *effects, const node *node, int *steps) {
   case NODE_SUBSCRIPT: return true;
   case NODE_MEMBER: return *node->op == '.';
   case NODE_UNARY: return !strchr("*&", *node->op);
-  case NODE_NAME: return is_uniform_name(effects, node, steps);
   case NODE_ELEMENT: return is_read_only(effects, node->symbol->parameter);
   case NODE_CALL: return asks_shape(node) || is_among("kpl_min kpl_max min max floor ceil", built_in_called(node));
   default: return false;
@@ -40,7 +39,7 @@ static bool holds_here(const effects *effects, const node *node, int *steps) {
 
 static bool holds_throughout(const effects *effects, const node *root, int *steps) {
   WALK (at, root) {
-    if (++*steps > MAX_STEPS || !holds_here(effects, at, steps)) return false;
+    if (++*steps > MAX_STEPS || !(at->kind == NODE_NAME ? is_uniform_name(effects, at, steps) : is_uniform_operation(effects, at))) return false;
   }
   return true;
 }

@@ -9,6 +9,7 @@
 --   t, q, p, s  tables of ints, doubles and rows of three ints, which any whole value may index; and a shorter one
 --   n, a, c     an int64, a double, and the constant 4
 --   w, f, cfg   a list of three numbers, a list of two tables, and a record of `gain`, `steps` and a table `v`
+--   m           8 rows of doubles, with a column for each index of the policy's last dimension
 --   lo, hi      the ends of the policy's first dimension
 --
 -- The grammar is lists of templates, in which $W, $C and the rest stand for what `symbols` makes. Every whole value is
@@ -154,6 +155,48 @@ local UNEVEN_LOOPS = {
   only("jumps", "EACH($j, $U) { if (h == 7) goto $N; $L } $N:;"),
   only("returns", "EACH($j, $U) { if (h == 7 && $i % 5 == 0) return; $L }"),
 }
+
+-- Statements for the top of a body whose items a CPU may take through their loops together; and those for inside the
+-- loops. One pointer would stop that, so they have a grammar of their own. $M is an element of `m`.
+local JAMMED = {
+  "for ($X $j = $A; $j < $U; $j++) r = r * 0.5 + $M;", "for ($X $j = $A; $j < $U; $j++) { $Q r += $M; $Q }",
+  "for (int $j = $U; $j > 0; $j -= 3) { double $N = r * q($j); $Q r = $N + $M; }",
+  "for (int $j = 0, $N = $U; $j < $N; $j++, $N--) { $Q r -= $M * $N; }",
+  "EACH($N, n / 100) EACH($j, $U) { r += $M + $N; $Q }",
+  "EACH($N, n / 100) { double $Nb = h; EACH($j, $U - $N) { $Nb += $M; } r += $Nb; MIX(h, $N); }",
+  "EACH($N, n / 100) if (h & 1) EACH($j, $U) r += $M; else r += $N;",
+  "EACH($N, 3) EACH($j, $U) r += $M * $N;", "if (h & 2) { EACH($j, $U) { $Q } } else r += 1;",
+  "EACH($j, $U + (h & 3)) { r += $M; }", "EACH($j, $U) { if (r > 40) break; r += $M; }",
+  "EACH($j, $U) { if (h & 1) continue; r += $M; $Q }", "EACH($j, $U) { $j += h & 1; r += $M; }",
+  "const $X $N = $U; EACH($j, $N) r += $M;", "int $N = $U; $N -= h & 7; EACH($j, $N) r += $M;",
+  "int $N = 3, $Nb = $N + h; float $Nc; $Nc = r; EACH($j, $U) $Nc += $M * $Nb; r += $Nc + $N;",
+  "short $N = sizeof $N + h; __typeof__($N) $Nb = $N; EACH($j, $U) { $Nb += t($j); r += $M; } h ^= $Nb & 1023;",
+  "double $N[2] = {r, 1}; EACH($j, $U) $N[1] += $M; r += $N[0] + $N[1];",
+  "auto $N = r; EACH($j, $U) { const double r = $M; $N += r; } r += $N;",
+  "int $N; for ($N = 0; $N < $U; $N++) r += q($N); MIX(h, $N);",
+  "EACH($j, $U) $Y($I) = (r += $M) < 9;", "$Y($I) = h; EACH($j, $U) { r += $M * ((int)$Y($I) & 3); $Y($I) = t($j); }",
+  "for (int $j = $U - 1; $j >= 0; $j--) r = q($j + 1) + r / (2 + $M);",
+  "{ EACH($j, $U) r += $M; }", "while (h > 500) h -= t(h) / 2 + 1;", "MIX(h, x($J));", "r += u($J) * a;",
+}
+local INSIDE_JAMMED = {
+  "", "", "MIX(h, t($j));", "if (h & 4) r += u($J);", "h ^= p($j, 1) + 0 * ($i & 1);",
+  "for (int $N = 0; $N < 3; $N++) MIX(h, p($j, $N));", "switch (h & 3) { case 0: r += 1; break; default: h ^= 5; }",
+  "{ int $N[3]; EACH($Nb, 3) $N[$Nb] = p($j, $Nb) + h; h = ($N[0] ^ $N[2]) & 1023; }",
+  "const int $N = t($j); MIX(h, $N + blend($N, h));", "const float $N = r; r = $N / 3;", "SET(h, (h + $i) & 1023);",
+}
+
+-- Short loops, which are unrolled.
+local STENCILS = {
+  "for (int $N = -2; $N <= 2; $N++) r += u($J) * $N;", "for (int $N = 3; $N > 0; $N--) MIX(h, x($J) + $N);",
+  "EACH($N, 3) for (int $Nb = $N; $Nb < 3; $Nb++) r = r * 0.5 + w[$Nb];",
+}
+
+-- Ways to add to a histogram that a GPU's threads may share; and ways that they may not.
+local BINS = {
+  "@[$W % 100] += (int)$W;", "@[$W & 63]++;", "if ($C) @[$W % 100] -= (short)$W;", "--@[99];",
+  "SET(h, $W); @[h % 100] += h * 4000000ll;", "for (int $N = 0; $N < 3; $N++) @[$N + $W % 50] += $N;",
+}
+local STRAY_BINS = { "@[$W % 100] = $W;", "h = ++@[$W % 100] & 1023;", "@[$W % 100] ^= $W;", "@[7] = @[8] + 1;" }
 
 local STARTS = { "0", "0", "0", "1", "c", "n % 7" }
 local BOUNDS = { "n", "300", "kpl_size(s)", "kpl_extent(s, 0)", "cfg.steps", "n - 1", "(260 + t(3) / 4)", "64 * c" }
@@ -306,6 +349,11 @@ function symbols.L(scope)
   return choose(below, { "MIX(h, $T);", "MIX(h, $T); $S", "MIX(h, t($j) + $T);", "h ^= p($j, 1); $S" })
 end
 
+function symbols.M(scope)
+  return expand(scope, scope.random:chance(0.75) and scope.across or "q($j)")
+end
+function symbols.Q(scope) return choose(scope, INSIDE_JAMMED) end
+
 -- ---- Bodies ----
 
 local function make_output(scope, number)
@@ -355,6 +403,19 @@ local MIRRORS = {
   "int64_t $N = i; $N = lo + hi - 1 - $N; { const int i = $N;",
 }
 
+local function make_jammed_body(scope)
+  local output = { name = "out1", type = scope.random:pick { "double", "float", "int32" } }
+  local across = ("m($j & 7, %s)"):format(scope.indices[#scope.indices])
+  scope = inner(scope, { output = output, across = across })
+  local lines = { expand(scope, "int h = x($I); double r = u($J);") }
+  for n = 1, scope.random:integer(1, 5) do
+    local templates = not scope.loops and STENCILS or n == 1 and { JAMMED[1], JAMMED[2] } or JAMMED
+    lines[n + 1] = choose(inner(scope, { counter = fresh_name(scope) }), templates)
+  end
+  output.code = ("%s\nout1(%s) = r / (1 + fabs(r)) + h;\n"):format(table.concat(lines, "\n"), table.concat(scope.indices, ", "))
+  return output
+end
+
 local function make_body(scope, number)
   local random, style, kernel = scope.random, scope.style, scope.kernel
   local output = make_output(scope, number)
@@ -381,7 +442,8 @@ end
 -- ---- Kernels ----
 
 -- Seeds take these in turn. Each aims at an optimisation: `large` at streaming, `loops` at staging, `fast` at
--- unrolling, and short bodies at batches. Fast maths may round differently, so it gets no real numbers.
+-- unrolling, `jammed` at interleaved items and a GPU's small blocks, `bins` at shared accumulators, and short bodies at batches.
+-- Fast maths may round differently, so it gets no real numbers.
 local CPU_STYLES = {
   { pattern = "for", bodies = 16, length = 1, large = true, reads = 0.35 },
   { pattern = "reduce", bodies = 24, length = 1, ranks = { 1, 1, 2 } },
@@ -391,6 +453,9 @@ local CPU_STYLES = {
   { pattern = "for", bodies = 16, length = 1, large = true, reads = 0.35 },
   { pattern = "reduce", bodies = 24, length = 1 },
   { pattern = "for", bodies = 14, length = 2, ranks = { 1, 2, 3 } },
+  { pattern = "for", bodies = 1, loops = true, jammed = true, ranks = { 1, 1, 2 } },
+  { pattern = "for", bodies = 1, large = true, jammed = true, ranks = { 1, 2, 3 } },
+  { pattern = "for", bodies = 1, loops = true, jammed = true, ranks = { 1, 2, 3 } },
 }
 local GPU_STYLES = {
   { pattern = "for", bodies = 12, length = 1, loops = true },
@@ -401,6 +466,8 @@ local GPU_STYLES = {
   { pattern = "for", bodies = 16, length = 2, ranks = { 1, 2, 3 } },
   { pattern = "scan", bodies = 6, length = 1 },
   { pattern = "reduce", bodies = 2, length = 0, depth = 1, reads = 0.3 },
+  { pattern = "for", bodies = 1, loops = true, jammed = true },
+  { pattern = "reduce", bodies = 3, length = 1, ranks = { 1, 1, 2 }, bins = true },
 }
 
 local function make_extents(random, style)
@@ -432,6 +499,9 @@ return function(seed, on_gpu)
   for n = 1, style.pattern == "for" and 0 or random:pick { 1, 1, 1, 2 } do
     kernel.reducers[n] = random:pick(REDUCERS)
   end
+  if style.bins then
+    kernel.reducers = { { "sum", random:pick { "int32", "uint32", "int64" }, bins = 100, folds = BINS, strays = STRAY_BINS } }
+  end
   kernel.stray = random:chance(0.5) and random:integer(1, style.bodies)
 
   local scope = { kernel = kernel, style = style, random = random, depth = style.depth or 3, length = 2,
@@ -442,6 +512,6 @@ return function(seed, on_gpu)
   scope = inner(scope, { body = true, helpers = helpers, reals = not style.fast, loops = style.loops,
     jumps = random:chance(0.08), returns = random:chance(0.08), indices = {} })
   for d = 1, #kernel.extents do scope.indices[d] = ({ "i", "j", "k" })[d] end
-  for number = 1, style.bodies do kernel.bodies[number] = make_body(scope, number) end
+  for number = 1, style.bodies do kernel.bodies[number] = (style.jammed and make_jammed_body or make_body)(scope, number) end
   return kernel
 end

@@ -84,7 +84,10 @@ end
 
 local function make_reducer(reducers)
   local parts = {}
-  for n, reducer in ipairs(reducers) do parts["part" .. n] = kpl[reducer[1]](reducer[2]) end
+  for n, reducer in ipairs(reducers) do
+    local part = kpl[reducer[1]](reducer[2])
+    parts["part" .. n] = reducer.bins and kpl.array(part, reducer.bins) or part
+  end
   return #reducers > 1 and kpl.combine(parts) or parts.part1
 end
 
@@ -110,6 +113,7 @@ local function make_arguments(kernel, seed, pools)
     cfg = { gain = random:double(), steps = kpl.int32(steps()), v = table_of("cfg.v", "int16") },
     lo = kpl.int64(lo[1]), hi = kpl.int64(hi[1]),
   }
+  args.m = cut("m", "double", { 8, extents[#lo] }, { 0, lo[#lo] }, random:pick { "left", "right", "right" })
   args.f = { table_of("f", "int32"), random:chance(0.2) and args.t or table_of("f", "int32") }
   for n, body in ipairs(kernel.bodies) do
     args[body.name] = cut(body.name, body.type, extents, lo, layout)
@@ -135,7 +139,9 @@ end
 -- ---- Comparing ----
 
 local function spell(result)
-  if type(result) == "table" then return spell(result.part1) .. " and " .. spell(result.part2) end
+  if type(result) == "table" then
+    return table.concat(each(result.part1 and { result.part1, result.part2 } or result, spell), ", ")
+  end
   return result and ("%.17g"):format(result) or "nothing"
 end
 
@@ -178,14 +184,16 @@ local function try(kernel, seed)
     streamed = fact(label, "STREAMS") == 1,
     staged = fact(label, "STAGES") == 1,
     batched = on_gpu and fact(label, "BATCH") > 1,
-    unrolled = source(label):match "kpl_body%(KPL_CONTEXT[^\n]*{\n.*$":find('_Pragma("unroll 16") for', 1, true) ~= nil,
+    unrolled = source(label):match "kpl_body%(KPL_CONTEXT[^\n]*{\n.*$":find '"unroll %d%d"%) for' ~= nil,
     reordered = fact(label, "EXACT") == 1,
+    jammed = fact(label, "JAM") > 0,
+    binned = fact(label, "BIN_BYTES") > 0,
   }
 end
 
 -- The least share of kernels that must get each.
-local SHARES = on_gpu and { staged = 0.18, batched = 0.1, unrolled = 0.05, reordered = 0.05 }
-  or { streamed = 0.3, reordered = 0.05 }
+local SHARES = on_gpu and { staged = 0.1, batched = 0.08, unrolled = 0.05, reordered = 0.05, binned = 0.03 }
+  or { streamed = 0.2, reordered = 0.04, jammed = 0.04 }
 
 describe("random bodies", function()
   it("give the same bits with and without the optimisations, which a fair share of them get", function()

@@ -264,6 +264,25 @@ SIM_EXPORT int cuLaunchKernel(sim_function *function, unsigned grid_x, unsigned 
   return IN_CONTEXT(sim_queue_launch(&launch, parameters, extra, stream, current()));
 }
 
+typedef struct launch_config {
+  struct sim_index grid, block;
+  unsigned shared_bytes;
+  sim_stream *stream;
+  const struct {
+    int name, padding, value[16];
+  } *attributes;
+  unsigned attribute_count;
+} launch_config;
+
+// A launch that may start early is also free to start late, as it does here.
+SIM_EXPORT int cuLaunchKernelEx(const launch_config *config, sim_function *function, void **parameters, void **extra) {
+  enum { MAY_START_EARLY = 6 };
+  for (unsigned n = 0; n < config->attribute_count; n++)
+    if (config->attributes[n].name != MAY_START_EARLY || capability() < 90) return SIM_NOT_SUPPORTED;
+  const sim_launch launch = {function, config->grid, config->block, config->shared_bytes};
+  return IN_CONTEXT(sim_queue_launch(&launch, parameters, extra, config->stream, current()));
+}
+
 SIM_EXPORT int cuStreamBeginCapture_v2(sim_stream *stream, int mode) {
   return SIM_LOCKED(sim_capture_begin(stream, mode));
 }

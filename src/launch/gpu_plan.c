@@ -2,6 +2,7 @@
 // tile, a chunk of a reduction, or a team. The kernel joins narrow partial results itself.
 #include "base/tunables.h"
 #include "src/launch/plan.h"
+#include "src/launch/program.h"
 #include "src/launch/same_bits.h"
 
 #include <inttypes.h>
@@ -13,10 +14,12 @@ static int64_t most_blocks(const launch_state *state) {
 }
 
 // A block is one row of the schedule's threads, unless a tile has shaped it.
-static status submit_blocks(const launch_state *state, command *command, int64_t blocks) {
+static status submit_blocks(launch_state *state, command *command, int64_t blocks) {
   uint32_t *block = command->dispatch.gpu.block;
   if (!block[0]) memcpy(block, (uint32_t[]){state->kernel->schedule.threads, 1, 1}, 3 * sizeof *block);
   command->dispatch.gpu.blocks = (uint32_t)blocks;
+  state->plan.is_short =
+      blocks * state->kernel->schedule.threads <= state->space->facts.concurrency / 2 && !state->program->body_has_loop;
   return command_submit(state->space, command);
 }
 
@@ -44,15 +47,21 @@ static status submit_finish(launch_state *state, int64_t units) {
   return submit_blocks(state, &finish, divide_up(units, state->kernel->schedule.threads));
 }
 
-static status run_range(launch_state *state) {
+// The items that each thread takes. A short launch would rather have more threads.
+static int batch_of(const launch_state *state) {
   const schedule *schedule = &state->kernel->schedule;
-  cut_by_size(&state->plan, schedule->threads * schedule->batch);
+  const int64_t enough = (int64_t)UNBATCHED_BLOCKS_EACH * state->space->device->processors * schedule->threads;
+  return state->count < enough && !state->traits.loops ? 1 : schedule->batch;
+}
+
+static status run_range(launch_state *state) {
+  cut_by_size(&state->plan, state->kernel->schedule.threads * batch_of(state));
   return submit_grid(state, most_blocks(state));
 }
 
 // Each thread runs a batch along the block's third side, which at rank 2 stands for the second dimension.
 static void shape_block(const launch_state *state, int64_t block[3]) {
-  const int threads = state->kernel->schedule.threads, batch = state->kernel->schedule.batch;
+  const int threads = state->kernel->schedule.threads, batch = batch_of(state);
   int64_t extents[3], hints[3];
   fastest_three(state, extents, hints);
   if (state->traits.rank == 2) {
@@ -62,7 +71,7 @@ static void shape_block(const launch_state *state, int64_t block[3]) {
     hints[1] = 0;
   }
   int64_t width = extents[0] <= GPU_TILE_WHOLE_ROW ? GPU_TILE_WHOLE_ROW : GPU_TILE_WIDTH;
-  if (state->crossed) width = GPU_TILE_CROSSED_WIDTH;
+  if (state->crossed || state->kernel->schedule.transposes) width = GPU_TILE_CROSSED_WIDTH;
   if (hints[0]) width = hints[0];
   const int64_t height = hints[1] ? min64(hints[1], extents[1]) : extents[1];
   const int64_t depth = divide_up(hints[2] ? min64(hints[2], extents[2]) : extents[2], batch);
@@ -91,13 +100,28 @@ static status run_mdrange(launch_state *state) {
   for (int n = 0; n < 3; n++) state->command.dispatch.gpu.block[n] = (uint32_t)tile[n];
   state->plan.skew = skew_of(state, tile[0]);
   const int batched = state->traits.rank == 2 ? 1 : 2;
-  tile[batched] = tile[2] * state->kernel->schedule.batch;
+  state->plan.each = batch_of(state);
+  tile[batched] = tile[2] * state->plan.each;
   cut_into_tiles(state);
   return submit_grid(state, most_blocks(state));
 }
 
+static status run_into_bins(launch_state *state) {
+  kpl_plan *plan = &state->plan;
+  const schedule *schedule = &state->kernel->schedule;
+  const int64_t bytes = acc_bytes(state), resident = state->space->facts.concurrency / schedule->threads;
+  if (bytes <= SCATTER_SHARED_BYTES) state->command.dispatch.gpu.shared_bytes = (uint32_t)bytes;
+  cut_by_size(plan, max64(schedule->threads * schedule->batch, state->command.dispatch.gpu.shared_bytes));
+  TRY(reserve_partials(state, bytes));
+  TRY(command_submit(state->space, &(command){.kind = DO_ZERO, .to = plan->partials, .bytes = bytes}));
+  TRY(submit_blocks(state, &state->command, min64(plan->units, LOOPING_BLOCKS_PER_RESIDENT * resident)));
+  plan->slots = 1;
+  return join_wide_partials(state);
+}
+
 static status run_reduce(launch_state *state) {
   kpl_plan *plan = &state->plan;
+  if (state->kernel->schedule.bins) return run_into_bins(state);
   if (state->kernel->schedule.wide) {
     cut_into(plan, wide_runs(PATTERN_REDUCE, plan->count, acc_bytes(state)));
     TRY(reserve_partials(state, plan->units * acc_bytes(state)));

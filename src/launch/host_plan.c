@@ -26,6 +26,7 @@ static status submit_with_grain(launch_state *state, int64_t grain) {
   command->dispatch.host.threads = (int)thread_count(state);
   command->items = state->count;
   state->kernel->pace.is_steady = state->program->is_steady;
+  state->kernel->pace.least_piece = state->traits.rank == 1 ? state->kernel->schedule.jam_width : 0;
   // To hand out single items is to say that they are heavy.
   const bool is_heavy = state->policy->dynamic && state->policy->chunk == 1 && units > 1;
   command->pace = is_heavy ? NULL : &state->kernel->pace;
@@ -75,7 +76,7 @@ static status run_mdrange(launch_state *state) {
   const bool is_alone = runs_alone(state);
   int64_t extents[3], hints[3], *tile = state->plan.tile;
   fastest_three(state, extents, hints);
-  if (state->crossed) {
+  if (state->crossed || state->kernel->schedule.transposes) {
     tile[0] = min64(extents[0], HOST_TILE_CROSSED_SIDE);
     tile[1] = min64(extents[1], HOST_TILE_CROSSED_SIDE);
     tile[2] = 1;

@@ -87,6 +87,7 @@ static status keep_facts(compilation *compilation, kernel *kernel) {
   kernel->schedule = compilation->schedule;
   kernel->schedule.streaming = NULL;
   kernel->schedule.staging = NULL;
+  kernel->schedule.jam = NULL;
   kernel->prints = effects->prints;
   kernel->erases = reaches(effects, "kpl_map_erase");
   for (int n = 0; effects->syntax && n < compilation->signature.parameters.count; n++)

@@ -95,7 +95,8 @@ static int64_t piece_of(const dispatch *dispatch, const pace *pace, int64_t item
   const int64_t threads = dispatch->host.threads, units = dispatch->host.end - dispatch->host.begin;
   const int64_t worthwhile = expected_ns(pace, items) / (threads * PIECE_LEAST_NS);
   const int64_t each = pace->item_ns > 0 ? clamp64(worthwhile, 1, PIECES_EACH) : FIRST_PIECES_EACH;
-  return divide_up(units, each * threads);
+  if (pace->least_piece && pace->least_piece * threads >= units) return 0;
+  return max64(divide_up(units, each * threads), pace->least_piece);
 }
 
 // An interrupt makes one share look long too, so only a large excess is believed at once.

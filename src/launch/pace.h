@@ -11,6 +11,7 @@ typedef struct pace {
   int64_t items;        // of the launch that gave `item_ns`
   int unevenness;       // grows with each launch whose shares differ
   int trust;            // the launches that may go in pieces before one runs whole again
+  int least_piece;      // the units that the kernel likes to take together
   unsigned launches;
   unsigned retry_wait, retries; // of trying a nearly light launch on one thread
   bool is_steady;               // the body has no loop, so an item cannot cost much more than it did

@@ -5,6 +5,9 @@
 #include "base/tunables.h"
 #include "jit/front/keywords.h"
 #include "jit/passes/aborts.h"
+#include "jit/passes/bins.h"
+#include "jit/passes/independence.h"
+#include "jit/passes/jamming.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/streaming.h"
 #include "jit/passes/unrolling.h"
@@ -71,15 +74,35 @@ static void choose_failures(const signature *signature, const effects *effects, 
 static bool is_light(const signature *signature, const effects *effects) {
   if (signature->traits.checked || !is_understood(effects)) return false;
   if (reaches(effects, "KPL_LIGHT")) return true;
-  return !effects->has_loop && effects->words < LIGHT_BODY_WORDS && !reaches(effects, "kpl_rand_normal");
+  const int most = signature->traits.pattern == PATTERN_FOR ? LIGHT_UNROLLED_WORDS : LIGHT_BODY_WORDS;
+  if (effects->words >= LIGHT_BODY_WORDS || effects->words + effects->unrolled_words >= most) return false;
+  return !effects->has_loop && !reaches(effects, "kpl_rand_normal");
+}
+
+// Whether an element that it reads, or writes, is at an index that comes from a view.
+static bool is_indirect(const effects *effects, bool of_writes) {
+  FOR_EACH (access, effects->accesses) {
+    if (may_change(access->node->usage) != of_writes) continue;
+    WALK (at, access->node) {
+      if (at != access->node && at->kind == NODE_ELEMENT) return true;
+    }
+  }
+  return false;
+}
+
+static int choose_batch_of_for(const signature *signature, const effects *effects) {
+  if (is_indirect(effects, true))
+    return 1; // the fewer places are being written at once, the more stores meet in the cache
+  if (effects->unrolled_words) return BATCH_OF_UNROLLED;
+  return signature->traits.rank > 2 ? BATCH_OF_VOLUME : BATCH_OF_RANGE;
 }
 
 // A scan and a CPU only ask whether it is above 1.
 static int choose_batch(const signature *signature, const effects *effects) {
   if (!is_light(signature, effects)) return 1;
-  if (signature->traits.pattern == PATTERN_FOR) return signature->traits.rank > 2 ? BATCH_OF_VOLUME : BATCH_OF_RANGE;
+  if (signature->traits.pattern == PATTERN_FOR) return choose_batch_of_for(signature, effects);
   const size_t bytes = signature->accumulator->size;
-  if (effects->words > TINY_BODY_WORDS || bytes > 8) return BATCH_OF_REDUCTION;
+  if (effects->words + effects->unrolled_words > TINY_BODY_WORDS || bytes > 8) return BATCH_OF_REDUCTION;
   return BATCH_BYTES_OF_TINY / (bytes > 4 ? 8 : 4);
 }
 
@@ -87,29 +110,82 @@ static int choose_batch(const signature *signature, const effects *effects) {
 static int choose_resident_blocks(const signature *signature, const schedule *schedule) {
   const kernel_traits *traits = &signature->traits;
   if (schedule->unrolls_loops && !schedule->staging) return 1;
-  if (traits->pattern == PATTERN_FOR || traits->team_size || schedule->wide) return 0;
+  if (traits->team_size || schedule->wide) return 0;
+  if (traits->pattern == PATTERN_FOR)
+    return traits->rank > 1 && schedule->batch == BATCH_OF_UNROLLED ? STENCIL_RESIDENT_BLOCKS : 0;
   if (traits->pattern == PATTERN_REDUCE) return schedule->batch > BATCH_OF_REDUCTION ? REDUCTION_RESIDENT_BLOCKS : 0;
   const int bytes = (int)signature->accumulator->size;
   if (bytes > 8) return 1;
   return SCAN_RESIDENT_BLOCKS - (bytes * schedule->scan_items >= SCAN_CROWDED_BYTES);
 }
 
+static void optimise_for_cpu(const signature *signature, const effects *effects, traversal traversal,
+                             schedule *schedule, arena *arena) {
+  const int fastest = nth_fastest_dimension(traversal.loop_order, 0);
+  schedule->interleaves = items_are_independent(signature, effects, fastest);
+  if (schedule->interleaves) schedule->jam = find_jam(signature, effects, fastest, arena);
+  if (schedule->jam) schedule->jam_width = schedule->jam->width;
+  const bool has_skeleton = signature->traits.pattern != PATTERN_REDUCE || (!schedule->exact && schedule->batch > 1);
+  if (traversal.is_large && has_skeleton && !schedule->leaves && !schedule->jam && !schedule->transposes)
+    schedule->streaming = find_streaming(signature, effects, traversal.loop_order, arena);
+}
+
+// Staging needs large blocks, which a few items can spare only if their loop reads nothing else.
+static bool stages_all(const effects *effects, const staging *staging) {
+  const node *loop = staging->loop->node;
+  int inside = 0;
+  FOR_EACH (access, effects->accesses) {
+    for (int d = 0;
+         access->node->first > loop->mark && access->node->last <= loop->last && d < access->view->traits.rank; d++)
+      inside += scale_of(&access->indices[d], staging->loop, 0) != 0;
+  }
+  return inside <= staging->accesses.count;
+}
+
+static void optimise_for_gpu(const signature *signature, const effects *effects, traversal traversal,
+                             schedule *schedule, arena *arena) {
+  const kernel_traits *traits = &signature->traits;
+  if (!schedule->may_fail && !traits->loops) schedule->staging = find_staging(signature, effects, arena);
+  if (schedule->staging && traversal.is_small && !stages_all(effects, schedule->staging)) schedule->staging = NULL;
+  if (schedule->staging) schedule->batch = 1, schedule->threads = LANES;
+  schedule->has_few_items = traversal.is_small && effects->has_loop && !schedule->staging;
+  if (schedule->has_few_items) schedule->threads = FEW_ITEMS_THREADS;
+  const bool gathers = effects->body_has_loop && effects->words < LIGHT_BODY_WORDS && is_indirect(effects, false);
+  const bool is_range =
+      traits->pattern == PATTERN_FOR && traits->rank == 1 && !traits->team_size && !traits->loops && !traits->checked;
+  if (gathers && is_range && !traversal.is_small && !schedule->staging) schedule->threads = GATHERING_THREADS;
+  const bool may_unroll = (traits->math == MATH_FAST || schedule->has_few_items) && traits->pattern != PATTERN_SCAN;
+  schedule->unrolls_loops = may_unroll && !traits->checked && has_loop_to_unroll(effects);
+  if (schedule->wide && schedule->exact) schedule->bins = find_bins(signature, effects);
+  if (schedule->bins) {
+    schedule->threads = LANES;
+    schedule->concludes = false;
+  }
+}
+
+static bool transposes(const signature *signature, const effects *effects, loop_order order) {
+  if (signature->traits.pattern != PATTERN_FOR || signature->traits.team_size || signature->traits.rank < 2)
+    return false;
+  FOR_EACH (access, effects->accesses) {
+    const int unit = access->view->traits.unit;
+    if (unit < 0 || unit >= access->view->traits.rank ||
+        !scale_of(&access->indices[unit], NULL, nth_fastest_dimension(order, 1)))
+      continue;
+    for (int d = 0; d < access->view->traits.rank; d++)
+      if (d != unit && scale_of(&access->indices[d], NULL, nth_fastest_dimension(order, 0))) return true;
+  }
+  return false;
+}
+
 // Each of these can change a result unless the effects are known.
 static void choose_optimisations(const signature *signature, const effects *effects, traversal traversal,
                                  schedule *schedule, arena *arena) {
-  const kernel_traits *traits = &signature->traits;
-  // With `restrict`, compilers keep stale values across barriers and atomics.
+  // With `restrict`, compilers keep stale values across barriers and atomics. What nothing writes cannot be stale.
   const bool has_barriers = schedule->team_size > (schedule->is_gpu ? 0 : 1);
   schedule->restricts = !has_barriers && !reaches(effects, "kpl_atomic_*") && !reaches(effects, "kpl_memory_fence");
-  if (!schedule->is_gpu) {
-    if (traversal.is_large && !schedule->leaves)
-      schedule->streaming = find_streaming(signature, effects, traversal.loop_order, arena);
-    return;
-  }
-  if (!schedule->may_fail && !traits->loops) schedule->staging = find_staging(signature, effects, arena);
-  if (schedule->staging) schedule->batch = 1;
-  const bool may_unroll = traits->math == MATH_FAST && traits->pattern != PATTERN_SCAN && !traits->checked;
-  schedule->unrolls_loops = may_unroll && has_loop_to_unroll(effects);
+  schedule->restricts_inputs = !reaches(effects, "kpl_memory_fence");
+  schedule->transposes = transposes(signature, effects, traversal.loop_order);
+  (schedule->is_gpu ? optimise_for_gpu : optimise_for_cpu)(signature, effects, traversal, schedule, arena);
 }
 
 schedule choose_schedule(const signature *signature, const effects *effects, traversal traversal, bool is_gpu,

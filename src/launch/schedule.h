@@ -9,7 +9,8 @@
 // has no padding.
 typedef struct traversal {
   loop_order loop_order;
-  uint32_t is_large; // a CPU runs through more memory than its caches hold, in long rows
+  uint16_t is_large; // a CPU runs through more memory than its caches hold, in long rows
+  uint16_t is_small; // the items have loops, and are too few to fill a GPU
 } traversal;
 
 // `shared_memory` is that of a GPU's block, or 0 if there is no device to ask. The passes' findings go in `arena`.

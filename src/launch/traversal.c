@@ -45,7 +45,7 @@ static loop_order choose_loop_order(launch_state *state) {
 
 static bool has_streaming_skeleton(const launch_state *state) {
   const kernel_traits *traits = &state->traits;
-  if (on_gpu(state) || traits->checked || traits->team_size || traits->pattern == PATTERN_REDUCE) return false;
+  if (on_gpu(state) || traits->checked || traits->team_size) return false;
   if (traits->steps || state->policy->list) return false;
   if (state->reducer && is_wide(traits->pattern, state->reducer->type->size)) return false;
   return !state->program->body_has_loop && !state->launch->body->composed;
@@ -69,7 +69,14 @@ static bool is_large(const launch_state *state, loop_order order) {
   return bytes > space_cache_bytes(state->space);
 }
 
+static bool is_small(const launch_state *state) {
+  const kernel_traits *traits = &state->traits;
+  if (!state->program->body_has_loop || !on_gpu(state) || state->launch->body->composed) return false;
+  if (traits->pattern != PATTERN_FOR || traits->rank != 1 || traits->checked || traits->loops) return false;
+  return state->count < state->space->facts.concurrency / FEW_ITEMS_SHARE;
+}
+
 void choose_traversal(launch_state *state) {
   const loop_order order = choose_loop_order(state);
-  state->traversal = (traversal){order, is_large(state, order)};
+  state->traversal = (traversal){order, is_large(state, order), is_small(state)};
 }

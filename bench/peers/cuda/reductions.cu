@@ -76,9 +76,10 @@ double time_six_sums(Moments &result, const Doubles &x, const Doubles &y) {
 
 double time_minloc(Least &result, const Doubles &x) { return time_fold(result, x.size() / 2, KeepLeast{pairs(x)}); }
 
-// With a thread for each line there are few threads, so each must keep many loads in flight.
+// With a thread for each line there are few threads, so each must keep many loads in flight. The bounds let it
+// have the registers for that.
 template <bool Weighted>
-__global__ void add_along(double *__restrict__ out, const double2 *__restrict__ a, const double2 *__restrict__ x,
+__global__ void __launch_bounds__(128, 1) add_along(double *__restrict__ out, const double2 *__restrict__ a, const double2 *__restrict__ x,
                           int side) {
   const int i = my_item(), half = side / 2;
   if (i >= side) return;
@@ -93,7 +94,7 @@ __global__ void add_along(double *__restrict__ out, const double2 *__restrict__ 
 }
 
 template <bool Weighted>
-__global__ void add_down(double *__restrict__ out, const double *__restrict__ a, const double *__restrict__ x,
+__global__ void __launch_bounds__(128, 1) add_down(double *__restrict__ out, const double *__restrict__ a, const double *__restrict__ x,
                          int side) {
   const int i = my_item();
   if (i >= side) return;
@@ -103,15 +104,19 @@ __global__ void add_down(double *__restrict__ out, const double *__restrict__ a,
   out[i] = sum;
 }
 
+template <class Kernel, class... Args> double time_lines(const Doubles &out, int side, Kernel kernel, Args... args) {
+  return tuned_time(out, {32, 64, 128}, [&](int block) { kernel<<<blocks_for(side, block), block>>>(args...); });
+}
+
 double time_row_sums(const Doubles &out, const Doubles &a, int side) {
-  return time_kernel(out, side, add_along<false>, out.data(), pairs(a), nullptr, side);
+  return time_lines(out, side, add_along<false>, out.data(), pairs(a), nullptr, side);
 }
 
 double time_column_sums(const Doubles &out, const Doubles &a, int side) {
-  return time_kernel(out, side, add_down<false>, out.data(), a.data(), nullptr, side);
+  return time_lines(out, side, add_down<false>, out.data(), a.data(), nullptr, side);
 }
 
-__global__ void scan_along(double2 *__restrict__ out, const double2 *__restrict__ a, int side) {
+__global__ void __launch_bounds__(128, 1) scan_along(double2 *__restrict__ out, const double2 *__restrict__ a, int side) {
   const int i = my_item(), half = side / 2;
   if (i >= side) return;
   double sum = 0;
@@ -125,7 +130,7 @@ __global__ void scan_along(double2 *__restrict__ out, const double2 *__restrict_
 }
 
 double time_row_prefixes(const Doubles &out, const Doubles &a, int side) {
-  return time_kernel(out, side, scan_along, pairs(out), pairs(a), side);
+  return time_lines(out, side, scan_along, pairs(out), pairs(a), side);
 }
 
 double time_mvt(const Doubles &out, const Doubles &a, const Doubles &x, int side) {

@@ -66,7 +66,7 @@ __device__ inline int my_item() { return blockIdx.x * blockDim.x + threadIdx.x; 
 // Times kernel(args...) on n threads, with the fastest size of block. It writes `out`.
 template <class Out, class Kernel, class... Args>
 double time_kernel(const Out &out, int64_t n, Kernel kernel, Args... args) {
-  return tuned_time(out, {32, 64, 128, 256, 512},
+  return tuned_time(out, {32, 64, 128, 256, 512, 1024},
                     [&](int threads) { kernel<<<blocks_for(n, threads), threads>>>(args...); });
 }
 

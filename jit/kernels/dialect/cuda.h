@@ -44,6 +44,24 @@ static __forceinline__ kpl_mask kpl_fellows(int width) {
 #define KPL_ADD_REAL(address, x) (x)
 #endif
 
+// From sm_90 a kernel may start while the one before it still runs, and must wait for that before it touches memory.
+// A compiler may lift read-only loads above the wait, but not out of what looks like a loop. A short kernel lets the
+// next one start at once.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && !defined(KPL_NO_PTX)
+#define KPL_FOLLOW_EARLIER(plan)                                                                      \
+  asm volatile("{ .reg .pred p; again: griddepcontrol.wait; setp.lt.s64 p, %0, 0; @p bra again; }" :: \
+                   "l"((plan).count) : "memory");                                                     \
+  if ((plan).is_short) asm volatile("griddepcontrol.launch_dependents;")
+#else
+#define KPL_FOLLOW_EARLIER(plan)
+#endif
+
+static __forceinline__ void kpl_fetch_early(const void *address, bool is_wanted) {
+#ifndef KPL_NO_PTX
+  asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; @p prefetch.global.L2 [%0]; }" ::"l"(address), "r"((int)is_wanted));
+#endif
+}
+
 #define KPL_FETCH(name, word, x) KPL_FETCH_##name(word, x)
 #define KPL_FETCH_add atomicAdd
 #define KPL_FETCH_and atomicAnd

@@ -8,6 +8,8 @@
 #define typeof __typeof__
 
 #define KPL_SHUFFLE_WORD(word, lane, width) __shfl(word, lane, width)
+#define KPL_FOLLOW_EARLIER(plan)
+#define kpl_fetch_early(address, is_wanted) (void)0
 #define KPL_BLOCKS_START_IN_ORDER 0
 #define kpl_ballot(vote) ((unsigned)(__ballot(vote) >> (__lane_id() & 32)))
 #define kpl_group_sync()                                                                   \

@@ -5,6 +5,9 @@ typedef struct kpl_index {
   int64_t kpl_is[KPL_RANK];
   int64_t kpl_league;
   char *kpl_scratch[2];
+#if KPL_JAM
+  int64_t kpl_jammed; // the items from this one on that the body runs together
+#endif
 #if KPL_STAGES
   bool kpl_stages; // the block loads a loop's elements together
 #endif

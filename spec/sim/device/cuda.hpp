@@ -2,6 +2,7 @@
 
 #define __CUDACC__ 1
 #define __CUDACC_RTC__ 1
+#define KPL_NO_PTX 1 // it runs C++ alone
 #define __CUDACC_VER_MAJOR__ 13
 
 template <class T> auto __shfl_sync(unsigned mask, T value, int lane, int width = warpSize) {

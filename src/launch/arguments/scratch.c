@@ -3,7 +3,9 @@
 #include "base/tunables.h"
 #include "jit/parameters.h"
 #include "src/launch/arguments.h"
+#include "src/source.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 enum { GPU_ALIGNMENT = 16, HOST_ALIGNMENT = 64, MAX_LEVEL_1_BYTES = 1 << 30 };
@@ -39,8 +41,28 @@ static void shrink_team(launch_state *state) {
   }
 }
 
+// A tile is a team's small scratch of several dimensions. Its shape is compiled in, a byte for each extent, and it is an
+// array of its own. So its strides are constants, and a compiler knows that it overlaps nothing.
+static bool is_tile(const launch_state *state, const kpl_arg *given) {
+  const kpl_scratch *scratch = given->value;
+  if (is_for_members(given) || scratch->level || scratch->rank < 2 || scratch->rank > 4 || state->launch->body->composed) return false;
+  for (int d = 0; d < scratch->rank; d++)
+    if (scratch->extents[d] < 1 || scratch->extents[d] > UINT8_MAX) return false;
+  int64_t total = 0;
+  for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++) {
+    const parameter_role role = argument->kind->in_kernel.role;
+    if (role == REDUCER_ROLE) return false; // it too takes of the little shared memory that a kernel may declare
+    if (role == SCRATCH_ROLE && !argument->traits.level) total += min64(bytes_of(argument->given), MAX_LEVEL_1_BYTES);
+  }
+  return total <= FIXED_SCRATCH_BYTES;
+}
+
 static status reserve(launch_state *state, argument *argument) {
   const kpl_scratch *scratch = argument->given->value;
+  if (is_tile(state, argument->given)) {
+    for (int d = 0; d < scratch->rank; d++) argument->traits.length |= (uint32_t)scratch->extents[d] << 8 * d;
+    if (on_gpu(state)) return OK;
+  }
   int64_t bytes = bytes_of(argument->given), *total = &state->scratch_bytes[scratch->level];
   if (is_for_members(argument->given)) {
     if (on_gpu(state) && state->traits.team_size < 0) shrink_team(state);
@@ -93,6 +115,12 @@ static void declare_fields(writer *writer, const parameter *scratch) {
 
 static void declare_local(writer *writer, const parameter *scratch) {
   const char *type = spell_type(writer, scratch->type);
+  const schedule *schedule = writer->schedule;
+  if (scratch->traits.length && (schedule->is_gpu || schedule->team_size == 1)) {
+    WRITE(writer, "%s%s kpl_p%d[%" PRId64 "] __attribute__((aligned(%d)));\n", schedule->is_gpu ? "__shared__ " : "", type,
+          scratch->number, tile_stride(scratch, -1), schedule->is_gpu ? GPU_ALIGNMENT : HOST_ALIGNMENT);
+    return declare_indexed(writer, scratch);
+  }
   WRITE(writer, "%s *const kpl_p%d = (%s *)(kpl_i.kpl_scratch[%d] + kpl_p->kpl_offset%d", type, scratch->number, type,
         scratch->traits.level, scratch->number);
   if (scratch->traits.kind == KPL_ARG_MEMBER_SCRATCH)

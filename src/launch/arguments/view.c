@@ -19,6 +19,13 @@ status check_view_argument(const launch_state *state, const kpl_view *view, cons
 
 static const kpl_type *type_of_view(const kpl_arg *given) { return ((const kpl_view *)given->value)->facts.type; }
 
+static bool has_aligned_rows(const kpl_view *view) {
+  const kpl_view_facts *facts = &view->facts;
+  uint64_t offsets = (uintptr_t)view->origin;
+  for (int d = 0; d < facts->rank; d++) offsets |= d == view->unit ? 0 : (uint64_t)facts->strides[d] * facts->type->size;
+  return view->unit >= 0 && facts->rank <= 2 && offsets % VECTOR_LOAD_BYTES == 0;
+}
+
 status inspect_view(launch_state *state, argument *argument, const kpl_view *view) {
   const kpl_view_facts *facts = &view->facts;
   TRY(check_view_argument(state, view, argument->given->name));
@@ -37,7 +44,7 @@ status inspect_view(launch_state *state, argument *argument, const kpl_view *vie
   traits->narrow = view->narrow && facts->rank > 0 && !is_dense_line;
   // A body's own loop over an aligned view can load several elements at a time.
   const bool may_loop = state->program->body_has_loop && !state->traits.team_size;
-  if (may_loop && is_dense_line && (uintptr_t)view->origin % VECTOR_LOAD_BYTES == 0)
+  if (may_loop && has_aligned_rows(view))
     traits->aligned = VECTOR_LOAD_BYTES;
   else if (facts->type->kind == KPL_COMPLEX && (uintptr_t)view->origin % facts->type->size == 0)
     traits->aligned = (uint8_t)facts->type->size; // so that one load takes both parts

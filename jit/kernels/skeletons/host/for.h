@@ -1,29 +1,72 @@
 // parallel_for on a CPU. A unit is an item of a range, or a tile of an mdrange: a box in its three fastest dimensions.
 // needs: skeletons/host/streaming.h
 
-// Runs items along the fastest dimension. A large launch takes all but the ends a piece at a time.
-KPL_INLINE void kpl_row(KPL_CONTEXT, kpl_index index, int64_t length) {
+// Spares gcc from proving it, which it cannot do with strides that it does not know.
+#if KPL_INTERLEAVES && !defined __clang__
+#define KPL_INDEPENDENT _Pragma("GCC ivdep")
+#else
+#define KPL_INDEPENDENT
+#endif
+
+#if KPL_JAM
+#define KPL_EACH_JAMMED_ITEM \
+  KPL_INDEPENDENT            \
+  for (int64_t kpl_item_number = 0, kpl_items = kpl_i.kpl_jammed; kpl_item_number < kpl_items; kpl_item_number++)
+#define KPL_JAMMED_INDEX (kpl_i.kpl_is[KPL_DIMENSION(0)] + kpl_item_number)
+
+KPL_INLINE void kpl_jam(KPL_CONTEXT, kpl_index index, int64_t count) {
+  index.kpl_jammed = count;
+  kpl_item(KPL_PASS, index, NULL, false);
+}
+#endif
+
+KPL_INLINE void kpl_plain_row(KPL_CONTEXT, kpl_index index, int64_t length) {
+  KPL_INDEPENDENT
+  for (int64_t x = 0; x < length; x++) kpl_item(KPL_PASS, kpl_onward(index, x), NULL, false);
+}
+
 #if KPL_STREAMS
+KPL_INLINE int kpl_hold_piece(KPL_CONTEXT, kpl_piece *piece, kpl_index index) {
+  int gaps = 0;
+  kpl_prefetch(KPL_PASS, index, KPL_PIECE, KPL_PREFETCH_BYTES);
+  KPL_INDEPENDENT
+  KPL_NO_UNROLL
+  for (int64_t n = 0; n < KPL_PIECE; n++) gaps += kpl_hold_item(KPL_PASS, piece, n, kpl_onward(index, n), NULL, false);
+  return gaps;
+}
+
+// `head` is the items before the first whole line.
+KPL_INLINE void kpl_prepare_edges(KPL_CONTEXT, kpl_index index, int64_t head, int64_t length) {
+  kpl_index next_row = index;
+  next_row.kpl_is[KPL_DIMENSION(KPL_RANK > 1)]++;
+  kpl_prepare_edge(KPL_PASS, kpl_onward(index, length - (length - head) % KPL_PIECE));
+  kpl_prepare_edge(KPL_PASS, kpl_onward(index, length - 1));
+  if (head) kpl_prepare_edge(KPL_PASS, next_row);
+}
+#endif
+
+// Runs items along the fastest dimension.
+KPL_INLINE void kpl_row(KPL_CONTEXT, kpl_index index, int64_t length) {
+#if KPL_JAM > 64
+  const int64_t jams = (length + KPL_JAM - 1) / KPL_JAM, each = jams ? ((length + jams - 1) / jams + 15) / 16 * 16 : 0;
+  for (int64_t x = 0; x < length; x += each) kpl_jam(KPL_PASS, kpl_onward(index, x), kpl_least(each, length - x));
+#elif KPL_JAM
+  int64_t x = 0; // a constant count lets the items' variables stay in registers
+  for (; x + KPL_JAM <= length; x += KPL_JAM) kpl_jam(KPL_PASS, kpl_onward(index, x), KPL_JAM);
+  if (x < length) kpl_jam(KPL_PASS, kpl_onward(index, x), length - x);
+#elif KPL_STREAMS
+  // All but the ends go a piece at a time.
   kpl_piece piece = {0};
   for (int64_t x = 0, stop = kpl_items_to_line(KPL_PASS, index, length);; stop = length) {
-    for (; x < stop; x++) kpl_item(KPL_PASS, kpl_onward(index, x), NULL, false);
-    if (x == length) return;
-    kpl_index next_row = index;
-    next_row.kpl_is[KPL_DIMENSION(KPL_RANK > 1)]++;
-    kpl_prepare_edge(KPL_PASS, kpl_onward(index, length - (length - x) % KPL_PIECE));
-    kpl_prepare_edge(KPL_PASS, kpl_onward(index, length - 1));
-    if (x) kpl_prepare_edge(KPL_PASS, next_row);
-    for (; x + KPL_PIECE <= length; x += KPL_PIECE) {
-      int gaps = 0;
-      kpl_prefetch(KPL_PASS, kpl_onward(index, x), KPL_PIECE, KPL_PREFETCH_BYTES);
-      KPL_NO_UNROLL
-      for (int64_t n = 0; n < KPL_PIECE; n++)
-        gaps += kpl_hold_item(KPL_PASS, &piece, n, kpl_onward(index, x + n), NULL, false);
-      kpl_pour(KPL_PASS, &piece, kpl_onward(index, x), KPL_PIECE, gaps);
-    }
+    kpl_plain_row(KPL_PASS, kpl_onward(index, x), stop - x);
+    if ((x = stop) == length) return;
+    kpl_prepare_edges(KPL_PASS, index, x, length);
+    for (; x + KPL_PIECE <= length; x += KPL_PIECE)
+      kpl_pour(KPL_PASS, &piece, kpl_onward(index, x), KPL_PIECE,
+               kpl_hold_piece(KPL_PASS, &piece, kpl_onward(index, x)));
   }
 #else
-  for (int64_t x = 0; x < length; x++) kpl_item(KPL_PASS, kpl_onward(index, x), NULL, false);
+  kpl_plain_row(KPL_PASS, index, length);
 #endif
 }
 

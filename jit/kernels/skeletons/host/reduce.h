@@ -1,5 +1,5 @@
 // parallel_reduce on a CPU, for a narrow accumulator. A unit is a chunk, whose lanes each fold items 256 apart.
-// needs: skeletons/host/join.h
+// needs: skeletons/host/join.h skeletons/host/streaming.h
 
 #if KPL_EXACT
 KPL_INLINE kpl_acc kpl_chunk(KPL_CONTEXT, int64_t unit) {
@@ -76,9 +76,17 @@ KPL_INLINE kpl_acc kpl_chunk(KPL_CONTEXT, int64_t unit) {
     if (KPL_BATCH > 1 && first == 0 && run >= KPL_LANES) {
       // Whole rounds are unrolled, so that as many lanes as fit can stay in registers.
       run -= run % KPL_LANES;
-      for (int64_t round = 0; round < run; round += KPL_LANES)
+      for (int64_t round = 0; round < run; round += KPL_LANES) {
+#if KPL_FETCHES
+        for (int64_t piece = 0; piece < KPL_LANES; piece += 32) {
+          kpl_prefetch(KPL_PASS, kpl_along(index, round + piece), 32, KPL_PREFETCH_BYTES);
+          for (int64_t n = 0; n < 32; n++) kpl_fold_item(KPL_PASS, &lanes, piece + n, kpl_along(index, round + piece + n));
+        }
+#else
 #pragma GCC unroll 32
         for (int64_t n = 0; n < KPL_LANES; n++) kpl_fold_item(KPL_PASS, &lanes, n, kpl_along(index, round + n));
+#endif
+      }
     } else {
       run = kpl_least(run, KPL_LANES - first);
       for (int64_t n = 0; n < run; n++) kpl_fold_item(KPL_PASS, &lanes, first + n, kpl_along(index, n));
