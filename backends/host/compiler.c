@@ -1,5 +1,6 @@
 // Runs the host's C compiler, with an argument list and no shell, to turn source into a shared object.
 #include "backends/host/host.h"
+#include "backends/host/miscompiles.h"
 #include "backends/host/stacks.h"
 #include "base/files.h"
 #include "base/util.h"
@@ -28,7 +29,8 @@ static const char common_flags[] =
     "--param=unroll-jam-max-unroll=1 "
     "-Werror=implicit-function-declaration -Werror=implicit-int -Werror=int-conversion -Werror=return-type "
     "-Werror=incompatible-pointer-types -Werror=discarded-qualifiers -Wno-unknown-warning-option "
-    "-Wno-unused-command-line-argument -Wl,-z,defs " STACK_FLAGS;
+    "-Wno-unused-command-line-argument -Wno-ignored-optimization-argument -fno-use-linker-plugin "
+    "-Wl,-z,defs " STACK_FLAGS;
 
 // With such flags a compiler links a start file that flushes denormals for the whole thread, but for -nostartfiles.
 static const char *const math_flags[] = {
@@ -43,7 +45,7 @@ enum { MAX_WORDS = 128, MAX_OUTPUT = 256 << 20 };
 typedef struct command {
   char *words[MAX_WORDS + 1];
   int count;
-  char storage[4 * PATH_MAX], *free;
+  char storage[8 * PATH_MAX], *free;
 } command;
 
 static void add_word(command *command, const char *word, size_t length) {
@@ -165,8 +167,19 @@ static int spawn(const char *program, const command *command, const char *folder
   return cause;
 }
 
-static status compile_in(const char *folder, const char *setting, const char *flags, const char *source, text *binary,
-                         text *log, error *error) {
+static const char *const dumped_passes[] = {DUMPED_PASSES};
+
+// Each goes to a file that is named after its pass.
+static void ask_for_dumps(command *command, const char *folder) {
+  for (int n = 0; n < COUNT_OF(dumped_passes); n++) {
+    char word[PATH_MAX + 64];
+    snprintf(word, sizeof word, DUMP_OPTION "%s=%s/%s", dumped_passes[n], folder, dumped_passes[n]);
+    add_word(command, word, strlen(word));
+  }
+}
+
+static status compile_in(const char *folder, const char *setting, const char *flags, bool dumps, const char *source,
+                         text *binary, text *log, error *error) {
   command command;
   char program[PATH_MAX], input[PATH_MAX], output[PATH_MAX], messages[PATH_MAX];
   struct stat facts;
@@ -176,6 +189,7 @@ static status compile_in(const char *folder, const char *setting, const char *fl
     return FAIL(error, IO_FAILED, "cannot write in %s: %s", folder, strerror(errno));
   add_words(&command, common_flags);
   add_words(&command, flags);
+  if (dumps) ask_for_dumps(&command, folder);
   add_word(&command, input, strlen(input));
   add_words(&command, "-lm -o");
   add_word(&command, output, strlen(output));
@@ -188,6 +202,7 @@ static status compile_in(const char *folder, const char *setting, const char *fl
   if (WIFSIGNALED(ending))
     return FAIL(error, UNAVAILABLE, "the C compiler '%s' was stopped: %s", setting, strsignal(WTERMSIG(ending)));
   text_truncate(log, 0);
+  text_truncate(binary, 0);
   file_read(messages, MAX_OUTPUT, log);
   const bool made = ending == 0 && file_read(output, MAX_OUTPUT, binary);
   if (made) stacks_note_frames(text_string(log), binary);
@@ -196,50 +211,54 @@ static status compile_in(const char *folder, const char *setting, const char *fl
   return log->length ? BAD_SOURCE : FAIL(error, UNAVAILABLE, "the C compiler '%s' failed without a word", setting);
 }
 
-// Whether these bytes could start vfmaddsub or vfmsubadd on x86, or fcmla on Arm. Five of them can be read.
-static bool looks_fused(const unsigned char *code) {
-#if defined __x86_64__
-  const bool vex = code[0] == 0xc4 && (code[1] & 0x1f) == 2, evex = code[0] == 0x62 && (code[1] & 0x0f) == 2;
-  const int opcode = code[vex ? 3 : 4] & ~1;
-  return (vex || evex) && (opcode == 0x96 || opcode == 0xa6 || opcode == 0xb6);
-#elif defined __aarch64__
-  uint32_t word;
-  memcpy(&word, code, sizeof word);
-  const bool neon = (word & 0xbf20e400) == 0x2e00c400 || (word & 0xbf009400) == 0x2f001000;
-  const bool sve = (word & 0xff208000) == 0x64000000 || (word & 0xffa0f000) == 0x64a01000;
-  return (uintptr_t)code % sizeof word == 0 && (neon || sve);
-#else
-  return code != NULL;
-#endif
+// Appends a dump, if gcc wrote it, and removes its file.
+static void take_dump(const char *folder, const char *name, text *dump) {
+  char path[PATH_MAX];
+  if (path_join(path, folder, name) && file_read(path, MAX_OUTPUT, dump)) unlink(path);
 }
 
-static bool may_be_fused(const text *binary) {
-  for (size_t at = 0; at + 4 < binary->length; at++)
-    if (looks_fused((const unsigned char *)binary->data + at)) return true;
-  return false;
+static bool needs_cures(const char *folder, math_mode math, text *flags) {
+  text scalar = {0}, vector = {0};
+  for (int n = 0; n < COUNT_OF(dumped_passes); n++) take_dump(folder, dumped_passes[n], n ? &vector : &scalar);
+  const bool needs = add_cures(text_string(&scalar), text_string(&vector), math, flags);
+  flags->failed |= scalar.failed || vector.failed;
+  text_free(&scalar);
+  text_free(&vector);
+  return needs;
 }
 
-// gcc fuses a vectorised complex product despite -ffp-contract=off. The cure is not to vectorise, which is too slow to
-// apply on a chance match of bytes, so the assembly has the last word.
-static status undo_fusing(const char *folder, const char *setting, const char *source, text *binary, text *log,
-                          error *error) {
-  text assembly = {0};
-  const status listed = compile_in(folder, setting, "-ffp-contract=off -S", source, &assembly, log, error);
-  const char *lines = text_string(&assembly);
-  const bool fused = strstr(lines, "\tvfmaddsub") || strstr(lines, "\tvfmsubadd") || strstr(lines, "\tfcmla");
-  text_free(&assembly);
-  if (listed != OK || !fused) return listed;
-  text_truncate(binary, 0);
-  return compile_in(folder, setting, "-ffp-contract=off -fno-tree-vectorize", source, binary, log, error);
+static bool is_clang(const char *setting) {
+  text identity = {0};
+  error ignored;
+  const bool found = identify(setting, &identity, &ignored) == OK && strstr(text_string(&identity), "/clang");
+  text_free(&identity);
+  return found;
+}
+
+// Compiles until gcc's dumps show none of the faults of miscompiles.c. Fast maths promises no bits.
+static status compile_soundly(const char *folder, const char *setting, math_mode math, const char *source, text *binary,
+                              text *log, error *error) {
+  bool dumps = math <= MATH_CONTRACT && !is_clang(setting);
+  text flags = {0};
+  text_put(&flags, math_flags[math]);
+  status result = OK;
+  while (!flags.failed) {
+    result = compile_in(folder, setting, flags.data, dumps, source, binary, log, error);
+    if (dumps && result == BAD_SOURCE && strstr(log->data, DUMP_OPTION))
+      dumps = false; // it is not gcc after all
+    else if (!dumps || result != OK || !needs_cures(folder, math, &flags))
+      break;
+  }
+  if (flags.failed) result = OUT_OF_MEMORY(error);
+  text_free(&flags);
+  return result;
 }
 
 static status compile(const char *setting, math_mode math, const char *source, text *binary, text *log, error *error) {
   temporary_folder folder;
   if (!folder_make_temporary(&folder))
     return FAIL(error, IO_FAILED, "cannot make a temporary folder: %s", strerror(errno));
-  status result = compile_in(folder.path, setting, math_flags[math], source, binary, log, error);
-  if (result == OK && math == MATH_STRICT && may_be_fused(binary))
-    result = undo_fusing(folder.path, setting, source, binary, log, error);
+  const status result = compile_soundly(folder.path, setting, math, source, binary, log, error);
   folder_remove(&folder);
   return result;
 }

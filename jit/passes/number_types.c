@@ -3,8 +3,8 @@
 //
 // - Each read of a half is cast to float.
 // - On a CPU, complex arithmetic becomes calls of the formulas that a GPU's operators call. Where the front end
-//   does not know an operand's type, the macro that it writes there lets the compiler choose. Conversions to complex64,
-//   and `auto`, are steered round faults of gcc's that dialect/complex_host.h describes.
+//   does not know an operand's type, the macro that it writes there lets the compiler choose. `auto` is steered round a
+//   fault of gcc's that dialect/complex_host.h describes.
 // - On a GPU, both sides of a complex ?: are cast to the type that C gives it.
 #include "jit/passes/number_types.h"
 #include "jit/edits.h"
@@ -70,17 +70,8 @@ static void call_formula(writer *writer, const node *node) {
   insert_after(writer, node->last_child->last, "))");
 }
 
-// Whether this complex128 is turned into a complex64 as it is. A compound assignment first computes with it.
-static bool is_narrowed(const node *value) {
-  const node *parent = value->parent;
-  if (!is_c_complex(value->type) || parent->last_child != value) return false;
-  const c_type *to = receiving_type(parent);
-  return is_c_complex(to) && to->size < value->type->size && (parent->kind != NODE_ASSIGN || *parent->op == '=');
-}
-
 static void edit_complex_on_host(writer *writer, const node *node) {
   const bool runs = !node->must_be_constant && !node->is_unevaluated && node->kind < NODE_BRACES;
-  if (runs && is_narrowed(node)) wrap(writer, node, "kpl_narrowed(", ")");
   if (runs && node->parent->is_auto && may_be_complex(node)) wrap(writer, node, "KPL_UNQUALIFIED((", "))");
   if (needs_formula(node)) call_formula(writer, node);
 }

@@ -25,9 +25,8 @@
 KPL_DECLARE_PARTS(float)
 KPL_DECLARE_PARTS(double)
 
-// gcc 12 goes wrong in two ways when it puts both parts in one vector: it fuses a * c - b * d with a * d + b * c,
-// though told not to, and it drops a conversion to float that is followed by one to double. It does not see through
-// this negation, which therefore stops both.
+// When gcc 12 puts both parts in one vector, it fuses a * c - b * d with a * d + b * c, though told not to. It does not
+// see through this negation, so the kernel is spared the slower cure of backends/host/miscompiles.c.
 #if KPL_ON_GPU
 #define KPL_NEGATED(T, x) (-(x))
 #else
@@ -40,7 +39,6 @@ KPL_DEFINE_NEGATION(float, uint32_t)
 KPL_DEFINE_NEGATION(double, uint64_t)
 #define KPL_NEGATED(T, x) kpl_negated_##T(x)
 #endif
-#define KPL_TO_FLOAT(x) KPL_NEGATED(float, (float)-(x))
 
 #define KPL_DEFINE_FORMULAS(T)                                                                            \
   static KPL_CONSTEXPR kpl_parts_##T kpl_sum_of_##T(kpl_parts_##T x, kpl_parts_##T y) {                   \
@@ -89,5 +87,5 @@ static KPL_CONSTEXPR kpl_parts_float kpl_quotient_of_float(kpl_parts_float x, kp
   if (y.is_real) return kpl_parts_of_float(x.re / y.re, x.im / y.re, false);
   const kpl_parts_double wide =
       kpl_divide(kpl_parts_of_double(x.re, x.im, false), kpl_parts_of_double(y.re, y.im, false));
-  return kpl_parts_of_float(KPL_TO_FLOAT(wide.re), KPL_TO_FLOAT(wide.im), false);
+  return kpl_parts_of_float((float)wide.re, (float)wide.im, false);
 }

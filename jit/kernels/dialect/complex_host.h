@@ -7,9 +7,7 @@ typedef double _Complex kpl_complex128;
 #define kpl_complex(re, im) \
   __builtin_complex((__typeof__(KPL_REAL(re) + KPL_REAL(im)))(re), (__typeof__(KPL_REAL(re) + KPL_REAL(im)))(im))
 
-KPL_INLINE kpl_complex64 kpl_narrowed(kpl_complex128 z) {
-  return __builtin_complex(KPL_TO_FLOAT(__real__ z), KPL_TO_FLOAT(__imag__ z));
-}
+KPL_INLINE kpl_complex64 kpl_narrowed(kpl_complex128 z) { return z; }
 
 // gcc keeps the `const` of a complex value, even for `auto`.
 #undef KPL_TYPEOF
@@ -65,14 +63,11 @@ KPL_DEFINE_OPERATIONS(quotient)
     const auto kpl_after_op = ((void)0, b);               \
     KPL_RESULT(op, formula, kpl_before_op, kpl_after_op); \
   })
-#define KPL_OPERATE_ON(op, formula, a, b)                                                                  \
-  ({                                                                                                       \
-    const auto kpl_after_op = ((void)0, b);                                                                \
-    const auto kpl_updated = &a;                                                                           \
-    const auto kpl_op_result = KPL_RESULT(op, formula, *kpl_updated, kpl_after_op);                        \
-    *kpl_updated = __builtin_choose_expr(                                                                  \
-        KPL_IS_COMPLEX(*kpl_updated) && sizeof *kpl_updated < sizeof kpl_op_result,                        \
-        kpl_narrowed(_Generic(kpl_op_result, KPL_IF_COMPLEX(kpl_op_result), default : 0)), kpl_op_result); \
+#define KPL_OPERATE_ON(op, formula, a, b)                               \
+  ({                                                                    \
+    const auto kpl_after_op = ((void)0, b);                             \
+    const auto kpl_updated = &a;                                        \
+    *kpl_updated = KPL_RESULT(op, formula, *kpl_updated, kpl_after_op); \
   })
 
 #undef KPL_TIMES
