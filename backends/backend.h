@@ -30,6 +30,8 @@ struct compiler {
   status (*compile)(const char *machine, math_mode math, const char *source, text *binary, text *log, error *error);
   // The most bytes that a kernel's parameters may take, its pointers included. NULL if this compiler sets no limit.
   int64_t (*max_params_bytes)(const char *machine);
+  // Makes a slower binary sooner, with the bits of MATH_STRICT. It may refuse any source. NULL if there is no such way.
+  bool (*compile_quickly)(const char *machine, const char *source, text *binary);
 };
 
 // A back end's own device and queue records begin with these.

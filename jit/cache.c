@@ -188,6 +188,13 @@ status cache_compile(const char *folder, const target *target, math_mode math, c
   return OK;
 }
 
+bool cache_lacks(const char *folder, const target *target, math_mode math, const char *source) {
+  char path[PATH_MAX], name[NAME_SIZE], entry[PATH_MAX];
+  error ignored;
+  if (name_entry(target, math, source, name, &ignored) != OK) return false;
+  return !locate(folder, path) || !path_join(entry, path, name) || access(entry, R_OK) != 0;
+}
+
 status cache_clear(const char *folder, error *error) {
   char path[PATH_MAX];
   if (!locate(folder, path)) return OK;

@@ -8,6 +8,8 @@
 // words in `log`.
 status cache_compile(const char *folder, const target *target, math_mode math, const char *source, text *binary,
                      bool *cached, text *log, error *error);
+// Whether cache_compile would have to start a compiler. It does not check that an entry is sound.
+bool cache_lacks(const char *folder, const target *target, math_mode math, const char *source);
 // Removes our entries, and nothing else.
 status cache_clear(const char *folder, error *error);
 // Appends one line, with no newline: where the cache is and how much it holds, or why it is not used.

@@ -23,7 +23,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void write_facts(writer *writer) {
+static void write_facts(writer *writer, bool is_quick) {
   const signature *signature = writer->signature;
   const kernel_traits *traits = &signature->traits;
   const schedule *schedule = writer->schedule;
@@ -67,7 +67,7 @@ static void write_facts(writer *writer) {
       {"HAS_SCRATCH", has_scratch},
       {"GENERATORS", generators},
       {"SCAN_TILES", HOST_SCAN_TILES},
-      {"LAST_FOLD_BATCH", BATCH_OF_LAST_FOLD},
+      {"LAST_FOLD_BATCH", is_quick ? 1 : BATCH_OF_LAST_FOLD},
       {"PREFETCH_BYTES", PREFETCH_BYTES_AHEAD},
   };
   for (int n = 0; n < COUNT_OF(facts); n++)
@@ -117,14 +117,15 @@ static void write_entry_points(writer *writer, bool has_block_copies) {
   if (schedule->concludes) WRITE(writer, "// entry: kpl_finish\nKPL_ENTRY(kpl_finish, kpl_conclude)\n");
 }
 
-static void write_kernel(writer *writer, const compiler *compiler) {
+static void write_kernel(writer *writer, const compiler *compiler, bool is_quick) {
   const signature *signature = writer->signature;
   WRITE(writer, GENERATED_LINE);
-  write_facts(writer);
+  write_facts(writer, is_quick);
   // Our own namespace lets libraries use names that the vendors have taken, such as max and float3.
   if (compiler->is_gpu)
     WRITE(writer, "extern __shared__ __attribute__((aligned(16))) char kpl_shared[];\nnamespace kpl_device {\n");
   paste_dialect(writer, compiler);
+  if (is_quick) WRITE(writer, "#undef KPL_UNROLL\n#define KPL_UNROLL KPL_NO_UNROLL\n");
   paste_file(writer, "skeletons/plan.h");
   paste_file(writer, "builtins/maths.h");
   paste_file(writer, "builtins/views.h");
@@ -160,12 +161,24 @@ static void write_kernel(writer *writer, const compiler *compiler) {
   if (compiler->is_gpu) WRITE(writer, "}\n#ifdef KPL_END_OF_SOURCE\nKPL_END_OF_SOURCE\n#endif\n");
 }
 
-void generate_source(const signature *signature, const effects *effects, const schedule *schedule,
-                     const compiler *compiler, text *source) {
+static void generate(const signature *signature, const effects *effects, const schedule *schedule,
+                     const compiler *compiler, bool is_quick, text *source) {
   assert(schedule->is_gpu == compiler->is_gpu);
   writer writer = {.signature = signature, .effects = effects, .schedule = schedule, .out = source};
-  write_kernel(&writer, compiler);
+  write_kernel(&writer, compiler, is_quick);
   disguise_letters(source);
   source->failed |= writer.arena.failed;
   arena_free(&writer.arena);
+}
+
+void generate_source(const signature *signature, const effects *effects, const schedule *schedule,
+                     const compiler *compiler, text *source) {
+  generate(signature, effects, schedule, compiler, false, source);
+}
+
+void generate_quick_source(const signature *signature, const effects *effects, const schedule *schedule,
+                           const compiler *compiler, text *source) {
+  struct schedule unbatched = *schedule;
+  unbatched.batch = 1;
+  generate(signature, effects, &unbatched, compiler, true, source);
 }

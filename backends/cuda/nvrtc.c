@@ -155,8 +155,8 @@ bool binary_may_recurse(const text *binary) {
   return binary->length >= length && memcmp(binary->data + binary->length - length, recursion_mark, length) == 0;
 }
 
-static status compile(const char *architecture, math_mode math, const char *source, text *binary, text *log,
-                      error *error) {
+static status compile_with(const char *more_options, const char *architecture, math_mode math, const char *source,
+                           text *binary, text *log, error *error) {
   if (!capability_of(architecture))
     return FAIL(error, BAD_ARGUMENT, "'%s' is not a CUDA architecture such as sm_90", architecture);
   int chosen;
@@ -174,6 +174,7 @@ static status compile(const char *architecture, math_mode math, const char *sour
   if (release.version >= 12040) text_put(&options, " --minimal");
   // Its own cache would only repeat ours, and goes through the driver.
   if (release.version >= 12090) text_put(&options, " --no-cache");
+  text_put(&options, more_options);
   status result = options.failed ? OUT_OF_MEMORY(error)
                                  : rtc_compile(&nvrtc_library, options.data, source, collect, &products, log, error);
   if (result == OK) result = finish_binary(&products, error);
@@ -182,4 +183,19 @@ static status compile(const char *architecture, math_mode math, const char *sour
   return result;
 }
 
-const compiler cuda_compiler = {"cuda", true, put_options, identify, compile, max_params_bytes};
+static status compile(const char *architecture, math_mode math, const char *source, text *binary, text *log,
+                      error *error) {
+  return compile_with("", architecture, math, source, binary, log, error);
+}
+
+static bool compile_quickly(const char *architecture, const char *source, text *binary) {
+  text log = {0};
+  error ignored;
+  // The level "max" leaves so much code that it takes longer.
+  const char *hurry = open_nvrtc(&ignored) == OK && release.version >= 13000 ? " --Ofast-compile=mid" : "";
+  const status result = compile_with(hurry, architecture, MATH_STRICT, source, binary, &log, &ignored);
+  text_free(&log);
+  return result == OK;
+}
+
+const compiler cuda_compiler = {"cuda", true, put_options, identify, compile, max_params_bytes, compile_quickly};

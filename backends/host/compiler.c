@@ -24,7 +24,7 @@
 #endif
 
 static const char common_flags[] =
-    "-std=gnu11 -O3 " NATIVE " -shared -fPIC -pipe -nostartfiles -fvisibility=hidden -fgnu89-inline -fno-builtin "
+    "-std=gnu11 " NATIVE " -shared -fPIC -pipe -nostartfiles -fvisibility=hidden -fgnu89-inline -fno-builtin "
     "-fno-math-errno -fno-trapping-math -fno-strict-aliasing -fno-stack-protector -fsigned-char "
     "--param=unroll-jam-max-unroll=1 "
     "-Werror=implicit-function-declaration -Werror=implicit-int -Werror=int-conversion -Werror=return-type "
@@ -34,11 +34,16 @@ static const char common_flags[] =
 
 // With such flags a compiler links a start file that flushes denormals for the whole thread, but for -nostartfiles.
 static const char *const math_flags[] = {
-    [MATH_STRICT] = "-ffp-contract=off",
-    [MATH_CONTRACT] = "-ffp-contract=fast",
-    [MATH_FAST] = "-ffp-contract=fast -fassociative-math -freciprocal-math -fno-signed-zeros",
-    [MATH_FINITE] = "-ffp-contract=fast -funsafe-math-optimizations -ffinite-math-only",
+    [MATH_STRICT] = "-O3 -ffp-contract=off",
+    [MATH_CONTRACT] = "-O3 -ffp-contract=fast",
+    [MATH_FAST] = "-O3 -ffp-contract=fast -fassociative-math -freciprocal-math -fno-signed-zeros",
+    [MATH_FINITE] = "-O3 -ffp-contract=fast -funsafe-math-optimizations -ffinite-math-only",
 };
+
+// An optimiser works out some maths functions by itself, and not always to the library's last bit. So a quick build has
+// no libraries, and one that calls such a function fails to link. The process lends it the few harmless ones.
+static const char quick_flags[] = "-O0 -ffp-contract=off -nostdlib -Wl,--ignore-unresolved-symbol=memcpy "
+                                  "-Wl,--ignore-unresolved-symbol=memset -Wl,--ignore-unresolved-symbol=sched_yield";
 
 enum { MAX_WORDS = 128, MAX_OUTPUT = 256 << 20 };
 
@@ -148,7 +153,8 @@ static int spawn(const char *program, const command *command, const char *folder
   if (!variables) return ENOMEM;
   posix_spawn_file_actions_t actions;
   posix_spawnattr_t attributes;
-  sigset_t defaults;
+  sigset_t defaults, blocked;
+  sigemptyset(&blocked);
   sigemptyset(&defaults);
   sigaddset(&defaults, SIGCHLD);
   posix_spawn_file_actions_init(&actions);
@@ -157,7 +163,8 @@ static int spawn(const char *program, const command *command, const char *folder
   posix_spawn_file_actions_adddup2(&actions, 1, 2);
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigdefault(&attributes, &defaults);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+  posix_spawnattr_setsigmask(&attributes, &blocked);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   pid_t child;
   const int cause = posix_spawn(&child, program, &actions, &attributes, command->words, variables);
   posix_spawnattr_destroy(&attributes);
@@ -191,7 +198,7 @@ static status compile_in(const char *folder, const char *setting, const char *fl
   add_words(&command, flags);
   if (dumps) ask_for_dumps(&command, folder);
   add_word(&command, input, strlen(input));
-  add_words(&command, "-lm -o");
+  add_words(&command, flags == quick_flags ? "-o" : "-lm -o");
   add_word(&command, output, strlen(output));
 
   int ending = 0;
@@ -263,4 +270,18 @@ static status compile(const char *setting, math_mode math, const char *source, t
   return result;
 }
 
-const compiler host_compiler = {.name = "host", .describe = describe, .identify = identify, .compile = compile};
+static bool compile_quickly(const char *setting, const char *source, text *binary) {
+  temporary_folder folder;
+  if (!folder_make_temporary(&folder)) return false;
+  text log = {0};
+  error ignored;
+  const status result = compile_in(folder.path, setting, quick_flags, false, source, binary, &log, &ignored);
+  // Unoptimised frames are larger, and must not be the reason that a kernel is refused.
+  const bool is_usable = result == OK && !stacks_has_large_frame(text_string(&log));
+  text_free(&log);
+  folder_remove(&folder);
+  return is_usable;
+}
+
+const compiler host_compiler = {
+    .name = "host", .describe = describe, .identify = identify, .compile = compile, .compile_quickly = compile_quickly};

@@ -34,6 +34,8 @@ void stacks_note_frames(const char *log, text *binary) {
   if (frames.total) text_append(binary, &frames, sizeof frames);
 }
 
+bool stacks_has_large_frame(const char *log) { return strstr(log, "frame size"); }
+
 static int64_t own_stack_bytes(void) {
   pthread_attr_t attributes;
   size_t bytes = INT64_MAX;

@@ -9,6 +9,8 @@
 
 // Appends to a binary the sizes of the frames that the compiler's log reports.
 void stacks_note_frames(const char *log, text *binary);
+// Whether the log reports any.
+bool stacks_has_large_frame(const char *log);
 // Refuses a binary with a frame that cannot fit the stacks of the device's threads.
 status stacks_admit(const device *device, const text *binary, error *error);
 // The most that the large frames of any one loaded kernel add up to.

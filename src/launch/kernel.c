@@ -1,10 +1,17 @@
 // Takes a launch that has no kernel yet along the whole chain: signature, effects, schedule, source, binary, and last
 // the loaded kernel. All but that last one are made in an arena, and dropped together.
+//
+// Compiling is most of a first run. So on a machine with spare cores, a small launch does not wait for the optimiser.
+// It runs a quick build, which compiles sooner and gives the same bits, while a background job makes the
+// optimised binary. A later launch swaps that in when it is ready, or waits for it if a quick build will not do. A
+// quick build is never cached, and never reports a mistake: if it fails, the launch waits for the job, and reports what
+// that found.
 #include "src/launch/kernel.h"
 #include "base/files.h"
 #include "jit/accumulator.h"
 #include "jit/cache.h"
 #include "jit/generate.h"
+#include "jit/passes/brevity.h"
 #include "src/events.h"
 #include "src/launch/report.h"
 #include "src/launch/signature.h"
@@ -14,6 +21,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+// So many brief items take a quick build a few milliseconds at most, which is far less than the wait that it saves.
+enum { MOST_QUICK_ITEMS = 1 << 16 };
 
 typedef struct compilation {
   launch_state *state;
@@ -25,6 +35,7 @@ typedef struct compilation {
   schedule schedule;
   text source, binary;
   bool was_cached;
+  background_job *job; // set if `binary` is a quick build
 } compilation;
 
 static status dump_source(const compilation *compilation) {
@@ -42,6 +53,51 @@ static status dump_source(const compilation *compilation) {
   if (folder_make(folder, 0777) && path_join(path, folder, name) && file_write(path, source->data, source->length))
     return OK;
   return FAIL(&engine->error, IO_FAILED, "cannot keep the generated source in %s: %s", folder, strerror(errno));
+}
+
+// A graph keeps its kernels for good, and a tool times them.
+static bool quick_build_will_do(const launch_state *state) {
+  return state->count <= MOST_QUICK_ITEMS && !state->engine->recording && !state->engine->listened;
+}
+
+static bool wants_quick_build(const compilation *compilation) {
+  const launch_state *state = compilation->state;
+  const schedule *schedule = &compilation->schedule;
+  if (!compilation->target.compiler->compile_quickly || compilation->is_extra || !quick_build_will_do(state))
+    return false;
+  return schedule->math == MATH_STRICT && !state->traits.team_size && !schedule->wide && is_brief(compilation->effects);
+}
+
+static bool compile_quickly(compilation *compilation) {
+  const target *target = &compilation->target;
+  text source = {0};
+  generate_quick_source(&compilation->signature, compilation->effects, &compilation->schedule, target->compiler,
+                        &source);
+  const bool made =
+      !source.failed && target->compiler->compile_quickly(target->machine, source.data, &compilation->binary);
+  text_free(&source);
+  return made;
+}
+
+// From the source to a binary, which may be a quick build.
+static status obtain_binary(compilation *compilation, text *log) {
+  kpl_engine *engine = compilation->state->engine;
+  const char *folder = engine->settings.cache_dir, *source = compilation->source.data;
+  const target *target = &compilation->target;
+  const math_mode math = compilation->schedule.math;
+  const bool hurries =
+      background_is_allowed() && wants_quick_build(compilation) && cache_lacks(folder, target, math, source);
+  background_job *job = hurries ? background_start(folder, target, math, source) : NULL;
+  if (!job)
+    return cache_compile(folder, target, math, source, &compilation->binary, &compilation->was_cached, log,
+                         &engine->error);
+  if (compile_quickly(compilation)) {
+    compilation->job = job;
+    return OK;
+  }
+  const status result = background_collect(job, &compilation->binary, log, &engine->error);
+  background_free(job);
+  return result;
 }
 
 // From the signature to a binary, for the compilation's target.
@@ -65,9 +121,7 @@ static status compile(compilation *compilation) {
   if (engine->settings.dump_source) TRY(dump_source(compilation));
 
   text log = {0};
-  status result =
-      cache_compile(engine->settings.cache_dir, &compilation->target, compilation->schedule.math,
-                    compilation->source.data, &compilation->binary, &compilation->was_cached, &log, &engine->error);
+  status result = obtain_binary(compilation, &log);
   const target *extra = compilation->is_extra ? &compilation->target : NULL;
   if (result == BAD_SOURCE)
     result =
@@ -101,19 +155,34 @@ static status keep_facts(compilation *compilation, kernel *kernel) {
   return has_all ? OK : NO_MEMORY_IN(compilation->state->engine);
 }
 
-static status load(const compilation *compilation, kernel *kernel) {
-  launch_state *state = compilation->state;
-  const backend *backend = state->space->backend;
-  error *error = &state->engine->error;
+static void hand_over_job(compilation *compilation, kernel *kernel) {
+  kernel->job = compilation->job;
+  compilation->job = NULL;
+  kernel->optimised_batch = kernel->schedule.batch;
+  kernel->schedule.batch = 1; // as in generate_quick_source
+}
+
+// A failure leaves the kernel as it was.
+static status load(kernel *kernel, const text *binary, error *error) {
+  device *device = kernel->device;
+  const backend *backend = device->backend;
   void *module = NULL;
-  TRY(space_explain(state->space, backend->load(kernel->device, &compilation->binary, &module, error)));
+  TRY(backend->load(device, binary, &module, error));
+  void *entry = backend->find(device, module, "kpl_main");
+  void *finish = kernel->schedule.concludes ? backend->find(device, module, "kpl_finish") : NULL;
+  status result = OK;
+  if (!entry || (!finish && kernel->schedule.concludes))
+    result = FAIL(error, DEVICE_FAILED, "kernel '%s' was compiled, but has no entry point", kernel->first_label);
+  else if (kernel->schedule.is_gpu)
+    result = backend->static_shared_bytes(device, entry, &kernel->static_shared_bytes, error);
+  if (result != OK) {
+    backend->unload(device, module);
+    return result;
+  }
   kernel->module = module;
-  kernel->main = backend->find(kernel->device, module, "kpl_main");
-  if (kernel->schedule.concludes) kernel->finish = backend->find(kernel->device, module, "kpl_finish");
-  if (!kernel->main || (!kernel->finish && kernel->schedule.concludes))
-    return FAIL(error, DEVICE_FAILED, "kernel '%s' was compiled, but has no entry point", launch_label(state));
-  return on_gpu(state) ? backend->static_shared_bytes(kernel->device, kernel->main, &kernel->static_shared_bytes, error)
-                       : OK;
+  kernel->main = entry;
+  kernel->finish = finish;
+  return OK;
 }
 
 static status compile_and_load(compilation *compilation, kernel *kernel, bool *was_cached) {
@@ -124,7 +193,8 @@ static status compile_and_load(compilation *compilation, kernel *kernel, bool *w
   TRY(compile(compilation));
   *was_cached = compilation->was_cached;
   TRY(keep_facts(compilation, kernel));
-  TRY(load(compilation, kernel));
+  if (compilation->job) hand_over_job(compilation, kernel);
+  TRY(space_explain(compilation->state->space, load(kernel, &compilation->binary, &compilation->state->engine->error)));
   TRY(report_findings(compilation->state, &compilation->signature, compilation->effects, &compilation->schedule,
                       &compilation->arena));
   compilation->is_extra = true;
@@ -139,6 +209,8 @@ void kernel_free(void *pointer) {
   kernel *kernel = pointer;
   if (!kernel) return;
   if (kernel->module) kernel->device->backend->unload(kernel->device, kernel->module);
+  if (kernel->old_module) kernel->device->backend->unload(kernel->device, kernel->old_module);
+  background_free(kernel->job);
   table_free(&kernel->origins, free);
   free(kernel->bounds.accesses.items);
   free(kernel->bounds.reaches.items);
@@ -184,6 +256,7 @@ static status make_kernel(launch_state *state, digest key) {
   compilation compilation = {.state = state};
   kernel *made = NULL;
   const status result = build(&compilation, &made);
+  background_free(compilation.job);
   text_free(&compilation.source);
   text_free(&compilation.binary);
   arena_free(&compilation.arena);
@@ -192,10 +265,42 @@ static status make_kernel(launch_state *state, digest key) {
   return result;
 }
 
+// Swaps a kernel's quick build for its optimised binary, and waits for that if it must.
+static status finish_kernel(kernel *kernel, error *error) {
+  void *quick = kernel->module;
+  text binary = {0}, log = {0};
+  status result = background_collect(kernel->job, &binary, &log, error);
+  if (result == BAD_SOURCE)
+    error_write(error, "cannot optimise kernel '%s':\n%s", kernel->first_label, text_string(&log));
+  if (result == OK) result = load(kernel, &binary, error);
+  text_free(&binary);
+  text_free(&log);
+  TRY(result);
+  background_free(kernel->job);
+  kernel->job = NULL;
+  kernel->schedule.batch = kernel->optimised_batch;
+  if (kernel->schedule.is_gpu)
+    kernel->old_module = quick;
+  else
+    kernel->device->backend->unload(kernel->device, quick);
+  return OK;
+}
+
+void finish_kernels(kpl_engine *engine) {
+  if (!background_has_jobs()) return;
+  error ignored;
+  for (size_t n = 0; n < engine->kernels.capacity; n++) {
+    kernel *kernel = engine->kernels.entries[n].value;
+    if (kernel && kernel->job && !kernel->holds) finish_kernel(kernel, &ignored);
+  }
+}
+
 status find_kernel(launch_state *state) {
   const digest key = kernel_key(state);
   state->kernel = table_find(&state->engine->kernels, key);
   if (!state->kernel) TRY(make_kernel(state, key));
+  if (UNLIKELY(state->kernel->job) && (background_is_done(state->kernel->job) || !quick_build_will_do(state)))
+    TRY(space_explain(state->space, finish_kernel(state->kernel, &state->engine->error)));
   state->kernel->last_used = ++state->engine->clock;
   return OK;
 }

@@ -2,12 +2,16 @@
 #ifndef KPL_LAUNCH_KERNEL_H
 #define KPL_LAUNCH_KERNEL_H
 
+#include "jit/background.h"
 #include "jit/passes/bounds.h"
 #include "src/launch/state.h"
 
 typedef struct kernel {
   device *device;
   void *module, *main, *finish;
+  background_job *job; // is making the optimised binary, while `module` is a quick build; or NULL
+  int optimised_batch;
+  void *old_module; // the quick build, which a GPU may still be running
   kernel_traits traits;
   schedule schedule;
   int64_t parts; // of a wide accumulator
@@ -27,6 +31,9 @@ typedef struct kernel {
 
 // Sets `state->kernel`. A new one is compiled, or fetched from the cache, and loaded.
 status find_kernel(launch_state *state);
+// Waits until no kernel is a quick build, so that what follows can be timed. A failure is left to the kernel's next
+// launch.
+void finish_kernels(kpl_engine *engine);
 void kernel_free(void *kernel);
 
 #endif
