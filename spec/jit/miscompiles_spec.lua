@@ -27,6 +27,15 @@ describe("an optimised kernel", function()
     assert.same({ 1, 1 }, { run(body, 1 + 2 ^ -40) })
   end)
 
+  it("does not fuse a complex product that is written out", function()
+    local body = [[
+      double a = x(2 * i), b = x(2 * i + 1), c = x(32 + 2 * i), d = x(33 + 2 * i);
+      o(2 * i) = a * c - b * d;
+      o(2 * i + 1) = a * d + b * c;
+    ]]
+    assert.equal(0, (run(body, 1 + 2 ^ -30)))
+  end)
+
   it("gives no sign to a zero that has been an integer", function()
     assert.equal(math.huge, 1 / run("o(i) = (int)x(i);", -0.5))
     assert.equal(-math.huge, 1 / run("o(i) = trunc(x(i));", -0.5))
