@@ -5,6 +5,7 @@
 #include "src/events.h"
 #include "src/launch/fault.h"
 #include "src/launch/recall.h"
+#include "src/launch/kernel.h"
 #include "src/node.h"
 
 #include <stdio.h>
@@ -240,8 +241,11 @@ static status fence_backend(kpl_engine *engine, const backend *backend, const ch
   return result;
 }
 
+void kpl_finish_compiling(kpl_engine *engine) { finish_kernels(engine); }
+
 kpl_status kpl_fence(kpl_engine *engine, kpl_space *space, const char *label) {
   TRY(engine_forbid_recording(engine, "fence"));
+  finish_kernels(engine);
   const bool global = !space;
   if (!label || !*label) label = global ? "kpl: Unnamed Global Fence" : "kpl: Unnamed Instance Fence";
   TRY(space_or_default(engine, &space));

@@ -176,6 +176,8 @@ static int finalize(lua_State *L) {
 
 static int read_clock(lua_State *L) {
   take_arguments(L, 0);
+  const binding *binding = binding_of(L);
+  if (binding->engine && !binding->closing) kpl_finish_compiling(binding->engine);
   lua_pushnumber(L, (double)monotonic_ns() * 1e-9);
   return 1;
 }

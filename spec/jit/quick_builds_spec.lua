@@ -70,6 +70,12 @@ describe("a first launch", function()
     assert.equal("54321 12345", run(script))
   end)
 
+  it("is followed by a wait when the script reads the clock, or fences", function()
+    env.TENTHS = "20"
+    assert.matches("optimised $", run "build() kpl.time() build()")
+    assert.matches("optimised $", run "build(1, ';') kpl.fence() build(1, ';')")
+  end)
+
   it("waits if it is large, may be long, or could give other bits", function()
     env.TENTHS = "3"
     local script = [[

@@ -112,6 +112,9 @@ KPL_API kpl_status kpl_instance_create(kpl_engine *engine, kpl_space *like, void
 KPL_API const kpl_space_facts *kpl_space_describe(const kpl_space *space);
 // Waits for one instance, or for all if `space` is NULL. `label` may be NULL.
 KPL_API kpl_status kpl_fence(kpl_engine *engine, kpl_space *space, const char *label);
+// Waits for the kernels that are being optimised in the background, so that later launches can be timed. So does a
+// fence.
+KPL_API void kpl_finish_compiling(kpl_engine *engine);
 
 // ---- Source ----
 

@@ -170,7 +170,7 @@ bool recall_launch(launch_state *state, pattern pattern, request *request) {
     const outcome *outcome = &set->outcomes[way];
     if (set->hashes[way] != request->hash || !is_same(&outcome->request, request)) continue;
     kernel *kernel = table_find(&engine->kernels, outcome->kernel_key);
-    if (!kernel) return false;
+    if (!kernel || kernel->job) return false; // find_kernel swaps a quick build for the optimised one
     kernel->last_used = set->last_used[way] = ++engine->clock;
     state->space = space;
     state->kernel = kernel;
