@@ -2,6 +2,7 @@
 // read. That is safe only while we know what it would have made of each directive. So we give up on a system header,
 // on a condition over a macro that a compiler or kpl might define, and on a macro that would change kpl's own code.
 #include "jit/front/preprocessor.h"
+#include "jit/files.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/effects.h"
 #include "jit/front/keywords.h"
@@ -114,6 +115,8 @@ static void check_macro_name(reader *reader, const token *name, const token *end
   const char *text = name->word->text;
   // No macro of ours uses the constants, and the others are there to be set.
   if (starts_with(text, "M_") || starts_with(text, "KPL_ONCE_") || is(name, "KPL_MIN_BLOCKS")) return;
+  // The engine's own bodies keep their macros out of the way of the user's expressions.
+  if (is_ours(text) && same_string(name->file, GENERATED_FILE) && !any_file_mentions(text)) return;
   if (is_c_keyword(text) || is_type_word(text) || is_standard_macro(text) || is_ours(text))
     give_up(reader, name, arena_printf(reader->arena, "a macro named %s", text));
 }
