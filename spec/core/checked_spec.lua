@@ -63,6 +63,16 @@ describe("checked mode", function()
     assert.equal(3 * 2 * 3, run(0))
   end)
 
+  it("lets a kernel sort and search", function()
+    local v = kpl.from_table("int", { { 3, 1, 2 }, { 6, 5, 4 } })
+    kpl.parallel_for(kpl.team(1, 2), { v = v }, [[
+      KPL_SINGLE kpl_sort(kpl_slice(v, 0, KPL_ALL));
+      kpl_team_sort(kpl_slice(v, 1, KPL_ALL));
+      kpl_assert(kpl_lower_bound(kpl_slice(v, 1, KPL_ALL), 5) == 1);
+    ]], checked)
+    assert.view_equal({ { 1, 2, 3 }, { 4, 5, 6 } }, v)
+  end)
+
   it("gives every index of an mdrange's iteration", function()
     local v = kpl.view("plane", "double", { 400, 30 })
     local body = "acc += v(i, j + (i == 345 && j == 29));"

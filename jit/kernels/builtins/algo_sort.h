@@ -48,9 +48,9 @@ enum { KPL_SORT_RUN = 16 };
 
 // L runs this for the block [lo, hi), whose left half has `half` places. A rotation is three reversals.
 #define KPL_HALVE_BLOCK(L, TRADE, lo, hi, half, ...)                                                             \
-  const int64_t kpl_inside = hi - lo - 1;                                                                        \
+  const int64_t kpl_gaps = hi - lo - 1;                                                                          \
   const int64_t kpl_second =                                                                                     \
-      lo + 1 + KPL_FIRST(L, kpl_inside, KPL_BEFORE(KPL_A(lo + kpl_j + 1), KPL_A(lo + kpl_j), __VA_ARGS__));      \
+      lo + 1 + KPL_FIRST(L, kpl_gaps, KPL_BEFORE(KPL_A(lo + kpl_j + 1), KPL_A(lo + kpl_j), __VA_ARGS__));        \
   const int64_t kpl_both = kpl_second + lo + half; /* the ends of what the two runs give the left half, added */ \
   KPL_BISECT(kpl_cut, kpl_both - hi > lo ? kpl_both - hi : lo, kpl_least(kpl_second, lo + half),                 \
              !KPL_BEFORE(KPL_A(kpl_both - kpl_probe - 1), KPL_A(kpl_probe), __VA_ARGS__))                        \
@@ -61,26 +61,26 @@ enum { KPL_SORT_RUN = 16 };
   }
 
 // A team works on a long block together, and shares out the short ones.
-#define KPL_SORT_WITH(L, TRADE, ...)                                                                                \
-  for (int64_t kpl_width = KPL_SORT_RUN; kpl_width < 2 * kpl_n || kpl_width == KPL_SORT_RUN; kpl_width *= 2)        \
-    for (int64_t kpl_block = kpl_width; kpl_block >= KPL_SORT_RUN; kpl_block /= 2) {                                \
-      const bool kpl_together = L##_SIZE > 1 && kpl_block > KPL_SORT_RUN && kpl_block * L##_SIZE > 8 * kpl_n;       \
-      L##_SYNC();                                                                                                   \
-      for (int64_t kpl_lo = kpl_together ? 0 : L##_RANK * kpl_block; kpl_lo < kpl_n && (kpl_together || L##_LEADS); \
-           kpl_lo += kpl_together ? kpl_block : L##_SIZE * kpl_block) {                                             \
-        const int64_t kpl_hi = kpl_least(kpl_lo + kpl_block, kpl_n), kpl_left_size = kpl_block / 2;                      \
-        if (kpl_block == KPL_SORT_RUN) {                                                                            \
-          KPL_INSERT_ALL(TRADE, kpl_lo, kpl_hi, __VA_ARGS__)                                                        \
-        } else if (kpl_hi <= kpl_lo + kpl_left_size) {                                                                   \
-          continue;                                                                                                 \
-        } else if (kpl_together) {                                                                                  \
-          KPL_HALVE_BLOCK(L, TRADE, kpl_lo, kpl_hi, kpl_left_size, __VA_ARGS__)                                          \
-        } else {                                                                                                    \
-          KPL_HALVE_BLOCK(KPL_ONE, TRADE, kpl_lo, kpl_hi, kpl_left_size, __VA_ARGS__)                                    \
-        }                                                                                                           \
-      }                                                                                                             \
-    }                                                                                                               \
-  L##_SYNC();                                                                                                       \
+#define KPL_SORT_WITH(L, TRADE, ...)                                                                                  \
+  for (int64_t kpl_width = KPL_SORT_RUN; kpl_width < 2 * kpl_n || kpl_width == KPL_SORT_RUN; kpl_width *= 2)          \
+    for (int64_t kpl_stretch = kpl_width; kpl_stretch >= KPL_SORT_RUN; kpl_stretch /= 2) {                            \
+      const bool kpl_together = L##_SIZE > 1 && kpl_stretch > KPL_SORT_RUN && kpl_stretch * L##_SIZE > 8 * kpl_n;     \
+      L##_SYNC();                                                                                                     \
+      for (int64_t kpl_lo = kpl_together ? 0 : L##_RANK * kpl_stretch; kpl_lo < kpl_n && (kpl_together || L##_LEADS); \
+           kpl_lo += kpl_together ? kpl_stretch : L##_SIZE * kpl_stretch) {                                           \
+        const int64_t kpl_hi = kpl_least(kpl_lo + kpl_stretch, kpl_n), kpl_left_size = kpl_stretch / 2;               \
+        if (kpl_stretch == KPL_SORT_RUN) {                                                                            \
+          KPL_INSERT_ALL(TRADE, kpl_lo, kpl_hi, __VA_ARGS__)                                                          \
+        } else if (kpl_hi <= kpl_lo + kpl_left_size) {                                                                \
+          continue;                                                                                                   \
+        } else if (kpl_together) {                                                                                    \
+          KPL_HALVE_BLOCK(L, TRADE, kpl_lo, kpl_hi, kpl_left_size, __VA_ARGS__)                                       \
+        } else {                                                                                                      \
+          KPL_HALVE_BLOCK(KPL_ONE, TRADE, kpl_lo, kpl_hi, kpl_left_size, __VA_ARGS__)                                 \
+        }                                                                                                             \
+      }                                                                                                               \
+    }                                                                                                                 \
+  L##_SYNC();                                                                                                         \
   KPL_EXPRESSION_END(kpl_n)
 
 #define KPL_SORT_1(L, a) KPL_SORT_4(L, a, KPL_ASCENDING)
