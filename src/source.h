@@ -8,8 +8,9 @@ enum { MAX_USES = 256 };
 
 struct kpl_source {
   digest key;
-  snippet snippet; // of a composed source, only `code` is set
-  bool composed;   // a launch of a composed body may bind names that start with kpl_
+  snippet snippet;   // of a composed source, only `code` is set
+  bool composed;     // a launch of a composed body may bind names that start with kpl_
+  bool never_aborts; // as check_never_aborts() has found
   int use_count, part_count, struct_count;
   const kpl_source *const *use, *const *parts;
   const kpl_type *const *structs; // that a library brings

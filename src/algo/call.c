@@ -7,6 +7,7 @@
 #include "src/algo/job.h"
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
+#include "src/launch/signature.h"
 #include "src/names.h"
 #include "src/source.h"
 
@@ -86,7 +87,7 @@ static status choose_expression(job *job, int index) {
     const char *words = text_string(&given->snippet.original);
     while (is_blank(*words)) words++;
     job->source[index] = given;
-    return *words ? OK : REFUSE(job->engine, "the expression is empty");
+    return *words ? check_never_aborts(job->engine, given) : REFUSE(job->engine, "the expression is empty");
   }
   const char *code = index == 0 ? "KPL_SAME(x, kpl_u)" : "x";
   for (int row = 0; row < COUNT_OF(defaults); row++) {

@@ -2,6 +2,7 @@
 // that make_signature() reads. Programs and types are kept once each, so the key can hold their addresses.
 #include "src/launch/signature.h"
 #include "jit/front/built_ins.h"
+#include "jit/front/effects.h"
 #include "src/data/type.h"
 #include "src/launch/arguments.h"
 #include "src/launch/policy.h"
@@ -296,4 +297,32 @@ status make_signature(const launch_state *state, arena *arena, signature *signat
   if (program_find(state->program, "kpl_span")) add_span_types(&builder);
   table_free(&builder.seen, NULL);
   return arena->failed ? NO_MEMORY_IN(state->engine) : OK;
+}
+
+static bool may_abort(const kpl_source *body, arena *arena) {
+  signature signature = {.traits.rank = 1, .indices = {"i"}, .body = &body->snippet, .lacks_arguments = true};
+  builder builder = {.arena = arena, .signature = &signature};
+  add_source(&builder, body, false);
+  table_free(&builder.seen, NULL);
+  for (int is_gpu = 0; is_gpu < 2 && !arena->failed; is_gpu++) {
+    const effects *effects = effects_of(&signature, is_gpu, arena);
+    if (!arena->failed && reaches(effects, "kpl_abort")) return true;
+  }
+  return false;
+}
+
+// The threads of an algorithm wait for each other, and hold elements that are nowhere else, so none may leave early.
+status check_never_aborts(kpl_engine *engine, const kpl_source *expression) {
+  if (expression->never_aborts) return OK;
+  const kpl_source *statement;
+  TRY(source_compose(engine, "$0;", &expression, 1, &statement));
+  arena arena = {0};
+  const bool aborts = may_abort(statement, &arena), failed = arena.failed;
+  arena_free(&arena);
+  if (failed) return NO_MEMORY_IN(engine);
+  if (aborts)
+    return REFUSE(engine, "an algorithm cannot stop halfway, so its expression cannot call kpl_abort, even through a "
+                          "library: test the elements first, with find_if or a parallel_for");
+  ((kpl_source *)expression)->never_aborts = true;
+  return OK;
 }

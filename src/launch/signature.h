@@ -11,5 +11,7 @@ status check_argument_name(const launch_state *state, const char *name);
 status make_signature(const launch_state *state, arena *arena, signature *signature);
 // The same with no arguments, for the first reading of a program. A lack of memory sets `arena->failed`.
 void sketch_signature(const launch_state *state, arena *arena, signature *signature);
+// Refuses an algorithm's expression that can reach kpl_abort. Each source is read only once.
+status check_never_aborts(kpl_engine *engine, const kpl_source *expression);
 
 #endif
