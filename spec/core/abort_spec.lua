@@ -109,6 +109,23 @@ describe("kpl_abort", function()
     end, "all of them")
   end)
 
+  it("names the launch that failed, and not an earlier one with the same body", function()
+    local line = debug.getinfo(1).currentline
+    local function first(bad) kpl.parallel_for(1, { bad = bad }, 'if (bad) kpl_abort("here");') end
+    local function second(bad) kpl.parallel_for(1, { bad = bad }, 'if (bad) kpl_abort("here");') end
+    first(false)
+    fails(function() second(true) end, "abort_spec.lua:" .. line + 2 .. ": ")
+    local replay = kpl.graph(function() first(true) end)
+    fails(function() replay:launch() end, "abort_spec.lua:" .. line + 1 .. ": ")
+  end)
+
+  it("is refused in an algorithm's expression, before anything is written", function()
+    local v = kpl.from_table("int", { 3, 1, 2 })
+    raises(function() kpl.algo.sort(v, 'x == 1 ? (kpl_abort("one"), 0) : x < y') end, "cannot call kpl_abort")
+    raises(function() kpl.algo.for_each(v, 'if (x++ == 2) kpl_abort("two")') end, "cannot call kpl_abort")
+    assert.view_equal({ 3, 1, 2 }, v)
+  end)
+
   it("works in code that kpl does not read", function()
     local body = "#if __has_builtin(__builtin_trap) || 1\n if (i == 3) kpl_abort(\"unread %d\", i);\n#endif"
     fails(function() kpl.parallel_for(5, {}, body) end, "unread 3, in iteration (3)")

@@ -18,12 +18,14 @@
 // What the report of a fault needs to know about the launch. A graph keeps a copy, so it holds no view.
 typedef struct fault_context {
   const kernel *kernel;
+  place launch;
   char label[128];
   char arguments[KPL_MAX_ARGS][128];
 } fault_context;
 
 // Returns the bytes of it that are in use.
-static size_t make_context(launch_state *state, const char *label, fault_context *context) {
+static size_t make_context(launch_state *state, const char *label, const place *launch, fault_context *context) {
+  context->launch = *launch;
   context->kernel = state->kernel;
   snprintf(context->label, sizeof context->label, "%.120s", label);
   for (int n = 0; n < state->argument_count; n++) {
@@ -38,31 +40,36 @@ static size_t make_context(launch_state *state, const char *label, fault_context
 
 static bool fails_late(const launch_state *state) { return on_gpu(state) && !state->traits.checked; }
 
-// Of the labels that a late report may show.
-static digest origin_key(const launch_state *state, const char *label) {
-  digest key = digest_of(label, strlen(label));
+static digest with_name(digest key, const char *name) {
+  return digest_of((digest[]){key, digest_of(name, strlen(name))}, 2 * sizeof key);
+}
+
+// Of the line and the labels that a late report may show.
+static digest origin_key(const launch_state *state, const char *label, const place *launch) {
+  digest key = with_name(digest_of(launch->file, strlen(launch->file)), label);
+  key.high += launch->line;
   for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++) {
     const parameter_role role = argument->kind->in_kernel.role;
     if (role != LIST_ROLE && role != MAP_ROLE) continue;
-    const char *name = ((const container *)argument->given->value)->facts.label;
-    key = digest_of((digest[]){key, digest_of(name, strlen(name))}, 2 * sizeof key);
+    key = with_name(key, ((const container *)argument->given->value)->facts.label);
   }
   return key;
 }
 
 // An origin is a context that its kernel keeps. Labels may be numbered without end, so past a limit the launches of a
-// kernel share one, which has no label.
+// kernel share one, which has no label and no line.
 static status find_origin(launch_state *state) {
   enum { MAX_ORIGINS = 1024 };
   table *origins = &state->kernel->origins;
   const char *label = state->launch->label ? state->launch->label : "";
-  digest key = origin_key(state, label);
+  const place launch = engine_locate(state->engine);
+  digest key = origin_key(state, label, &launch);
   const bool is_shared = origins->count >= MAX_ORIGINS && !table_find(origins, key);
   if (is_shared) key = (digest){0};
   state->plan.origin = table_find(origins, key);
   if (state->plan.origin) return OK;
   fault_context context;
-  const size_t size = make_context(state, is_shared ? "" : label, &context);
+  const size_t size = make_context(state, is_shared ? "" : label, is_shared ? &(place){0} : &launch, &context);
   for (int n = 0; is_shared && n < state->argument_count; n++)
     context.arguments[n][strcspn(context.arguments[n], " ")] = '\0';
   void *origin = malloc(size);
@@ -85,7 +92,8 @@ status submit_fault_check(launch_state *state) {
   const bool is_over = !on_gpu(state) && !state->engine->recording;
   if (fails_late(state) || (is_over && state->plan.fault->kind == KPL_NO_FAULT)) return OK;
   fault_context context;
-  const size_t size = make_context(state, launch_label(state), &context);
+  const place launch = engine_locate(state->engine);
+  const size_t size = make_context(state, launch_label(state), &launch, &context);
   return command_submit(state->space,
                         &(command){.kind = DO_CHECK, .dispatch = {.params = &context, .params_size = size}});
 }
@@ -157,9 +165,9 @@ static void describe_fault(const fault_context *context, const kpl_fault *fault,
     text_printf(words, ", in iteration %s", phrase_of_index(fault->iteration, traits->rank).text);
 }
 
-// `launch` is where the script is, or NULL if it has moved on.
-static void write_report(const fault_context *context, const kpl_fault *fault, const place *launch, bool is_named,
-                         const char *outcome, text *message) {
+static void write_report(const fault_context *context, const kpl_fault *fault, bool is_named, const char *outcome,
+                         text *message) {
+  const place *launch = context->launch.line ? &context->launch : NULL;
   const provenance provenance = {context->kernel->pieces, context->kernel->piece_count, .launch = launch};
   text words = {0};
   if (is_named) text_printf(&words, "kernel '%s': ", context->label);
@@ -173,9 +181,8 @@ static void write_report(const fault_context *context, const kpl_fault *fault, c
 
 static status report_fault(kpl_engine *engine, const fault_context *context, const kpl_fault *fault, status code,
                            const char *outcome) {
-  const place place = engine_locate(engine);
   text message = {0};
-  write_report(context, fault, &place, !engine_is_default_label(engine, context->label), outcome, &message);
+  write_report(context, fault, !engine_is_default_label(engine, context->label), outcome, &message);
   const status result = message.failed ? NO_MEMORY_IN(engine) : FAIL(&engine->error, code, "%s", message.data);
   text_free(&message);
   return result;
@@ -215,7 +222,7 @@ status collect_late_fault(kpl_space *space) {
   TRY(take_fault(space, &fault));
   if (failure->length) return OK;
   const fault_context *origin = fault.origin;
-  write_report(origin, &fault, NULL, *origin->label, "", failure);
+  write_report(origin, &fault, *origin->label, "", failure);
   if (!failure->failed) return OK;
   text_free(failure);
   return NO_MEMORY_IN(space->object.engine);
@@ -229,6 +236,7 @@ status report_late_failure(kpl_engine *engine) {
 
 status refuse_for_fault(launch_state *state, const kpl_fault *fault) {
   fault_context context;
-  make_context(state, launch_label(state), &context);
+  const place launch = engine_locate(state->engine);
+  make_context(state, launch_label(state), &launch, &context);
   return report_fault(state->engine, &context, fault, KERNEL_FAILED, "; the launch was refused");
 }
