@@ -57,6 +57,7 @@ struct kpl_engine {
 
   struct allocation *allocations; // linked
   uint64_t live_bytes, bytes_at_reclaim;
+  int reclaiming_depth; // above 0 inside the hook that frees memory
 
   kpl_graph *recording;
   const char *volatile running;

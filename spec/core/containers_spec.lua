@@ -165,6 +165,21 @@ describe("lists and maps", function()
     end)
   end)
 
+  it("cannot grow inside a listener, since the launch that it hears of has their memory", function()
+    local q, m = kpl.list("q", "int", 4), kpl.hash_map("m", "int", "int", 4)
+    local heard = {}
+    local listener = kpl.tools.listen(function(event)
+      if event.kind ~= "begin_parallel_for" then return end
+      heard = { select(2, pcall(q.reserve, q, 99)), (select(2, pcall(m.reserve, m, 99))) }
+      q:clear()
+    end, { "kernels" })
+    kpl.parallel_for(3, { q = q, m = m }, "kpl_push(q, i); kpl_map_insert(m, i, 1);")
+    listener:close()
+    assert.matches("a listener cannot make room in list 'q'", heard[1])
+    assert.matches("a listener cannot make room in map 'm'", heard[2])
+    assert.same({ 3, 3 }, { q:size(), m:size() })
+  end)
+
   it("name the cause of a mistake", function()
     local args = { q = kpl.list("int", 4), m = kpl.hash_map("int", "int", 4), s = kpl.hash_map("int", nil, 4), k = 1 }
     local function launch(body) return function() kpl.parallel_for(1, args, body) end end

@@ -64,6 +64,14 @@ status container_begin(kpl_engine *engine, const container *container, const cha
   return engine->recording ? graph_use_container(engine->recording, container) : OK;
 }
 
+// The call that a listener or a finalizer has interrupted may be using the storage.
+status container_may_grow(const container *container) {
+  kpl_engine *engine = container->object.engine;
+  if (!engine->listening_depth && !engine->reclaiming_depth) return OK;
+  return REFUSE(engine, "a %s cannot make room in %s '%s'", engine->listening_depth ? "listener" : "finalizer",
+                container->noun, container->facts.label);
+}
+
 status container_check(const container *container, const kpl_space *space) {
   kpl_engine *engine = space->object.engine;
   if (container->object.engine == engine && space_reaches(space, container->counts->allocation)) return OK;

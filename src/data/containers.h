@@ -38,6 +38,7 @@ status container_allocate(const container *container, const kpl_type *type, int6
                           kpl_view **view);
 // Checks a call that is given the container; one that waits has an `action`, which completes "cannot ...".
 status container_begin(kpl_engine *engine, const container *container, const char *action);
+status container_may_grow(const container *container);
 status check_capacity(kpl_engine *engine, const char *noun, int64_t capacity);
 
 #endif

@@ -64,6 +64,7 @@ kpl_status kpl_list_reserve(kpl_engine *engine, kpl_list *list, int64_t capacity
   TRY(container_begin(engine, container, "make room in a list"));
   TRY(check_capacity(engine, "list", capacity));
   if (capacity <= container->facts.capacity) return OK;
+  TRY(container_may_grow(container));
   TRY(list_length(list, &length));
   TRY(container_allocate(container, container->facts.type, capacity, false, &storage));
   const status copied = copy_items(container, length, storage);

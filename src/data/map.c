@@ -106,6 +106,7 @@ kpl_status kpl_map_reserve(kpl_engine *engine, kpl_map *map, int64_t capacity) {
   TRY(container_begin(engine, container, "make room in a map"));
   TRY(check_capacity(engine, "map", capacity));
   if (capacity <= container->facts.capacity) return OK;
+  TRY(container_may_grow(container));
   TRY(container_allocate(container, container->storage->facts.type, slots_for(capacity), true, &slots));
   const status moved = run_anywhere(container, slots, container->storage, "if (i == 0) " FORGET_ERASED MOVE_LIVE_KEY);
   kpl_view *const unwanted[] = {moved == OK ? container->storage : slots, moved == OK ? container->spare : NULL};

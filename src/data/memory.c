@@ -71,10 +71,12 @@ static allocation *record_create(kpl_engine *engine, const char *label, uint64_t
 static bool reclaim(kpl_engine *engine, uint64_t bytes, bool urgent) {
   const uint64_t growth = engine->live_bytes + bytes - engine->bytes_at_reclaim;
   const bool worth_asking = urgent || (growth > (32 << 20) && growth > engine->live_bytes / 4);
-  if (!worth_asking || !engine->hooks.reclaim || !engine->hooks.reclaim(engine->hooks.data, growth, urgent))
-    return false;
-  engine->bytes_at_reclaim = engine->live_bytes;
-  return true;
+  if (!worth_asking || !engine->hooks.reclaim) return false;
+  engine->reclaiming_depth++;
+  const bool has_tried = engine->hooks.reclaim(engine->hooks.data, growth, urgent);
+  engine->reclaiming_depth--;
+  if (has_tried) engine->bytes_at_reclaim = engine->live_bytes;
+  return has_tried;
 }
 
 // Adds the largest live views to the message.

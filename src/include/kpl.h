@@ -312,7 +312,8 @@ KPL_API kpl_status kpl_list_clear(kpl_engine *engine, kpl_list *list);
 // These wait. The view shares the list's memory, until the list grows.
 KPL_API kpl_status kpl_list_size(kpl_engine *engine, kpl_list *list, int64_t *size);
 KPL_API kpl_status kpl_list_view(kpl_engine *engine, kpl_list *list, kpl_view **view);
-// Keeps the items, and never shrinks. A graph that was recorded before it grew can no longer be launched.
+// Keeps the items, and never shrinks. A graph that was recorded before it grew can no longer be launched. It cannot
+// grow inside a listener, or inside the hook `reclaim`.
 KPL_API kpl_status kpl_list_reserve(kpl_engine *engine, kpl_list *list, int64_t capacity);
 
 // The same for a map, whose keys are integers. A NULL `type` makes a set.
