@@ -33,6 +33,18 @@ describe("an access that every item makes", function()
     assert.view_equal(0, x)
   end)
 
+  it("is refused over the items of a list on a CPU, where their number is known", function()
+    local on_cpu = { space = "serial" }
+    local q, y = kpl.list("int", 4000, on_cpu), kpl.view("int", 10, on_cpu)
+    local function push_and_visit(count)
+      kpl.parallel_for(kpl.range(0, count, on_cpu), { q = q }, "kpl_push(q, 1);")
+      kpl.parallel_for(kpl.range(q, on_cpu), { y = y }, "y(i) += 1;")
+    end
+    push_and_visit(10)
+    raises(function() push_and_visit(1) end, "index (10) is out of bounds", "refused")
+    assert.view_equal(1, y)
+  end)
+
   it("may reach the memory around a subview", function()
     local whole = kpl.from_table("int", { 1, 2, 3, 4 })
     assert.equal(1 + 2, kpl.parallel_reduce(2, { x = whole:sub { 1, 3 } }, "acc += x(i - 1);"))

@@ -2,6 +2,7 @@
 // still land in the memory around a subview, which unchecked code may rely on. So only then is each access followed
 // to its lowest and highest address. An address is linear in the indices, so those are at corners of the range.
 #include "src/launch/overrun.h"
+#include "src/data/containers.h"
 #include "src/launch/fault.h"
 #include "src/launch/kernel.h"
 
@@ -13,15 +14,19 @@ typedef struct corners {
   int64_t first[MAX_RANK], last[MAX_RANK];
 } corners;
 
-static void find_corners(const launch_state *state, corners *range) {
+static void find_corners(const launch_state *state, int64_t count, corners *range) {
   const bool has_teams = state->traits.team_size;
   range->rank = state->traits.rank;
   for (int d = 0; d < range->rank; d++) {
     range->first[d] = has_teams ? 0 : state->policy->lo[d];
     range->last[d] = (has_teams && d ? state->kernel->schedule.team_size : state->policy->hi[d]) - 1;
   }
+  if (state->policy->list) {
+    range->first[0] = 0;
+    range->last[0] = count - 1;
+  }
   if (!state->traits.steps) return;
-  const int64_t start = state->policy->lo[0], end = start + (state->count - 1) * state->policy->step;
+  const int64_t start = state->policy->lo[0], end = start + (count - 1) * state->policy->step;
   range->first[0] = min64(start, end);
   range->last[0] = max64(start, end);
 }
@@ -121,13 +126,22 @@ static status check_writable(const launch_state *state) {
   return OK;
 }
 
+// A CPU's launches are over when they return, so it knows a list's length. A GPU would have to wait, and a graph learns
+// it at each replay.
+static int64_t known_count(const launch_state *state) {
+  const kpl_list *list = state->policy->list;
+  if (!list) return state->count;
+  if (on_gpu(state) || state->engine->recording) return 0;
+  return min64(*(const int64_t *)list->container.counts->facts.data, state->count);
+}
+
 status check_accesses(launch_state *state) {
   const bounds *bounds = &state->kernel->bounds;
   TRY(check_writable(state));
-  // Checked mode has a report of its own, and the length of a list is not known yet.
-  if (state->count == 0 || state->traits.checked || state->policy->list) return OK;
+  const int64_t count = known_count(state);
+  if (count == 0 || state->traits.checked) return OK; // checked mode has a report of its own
   corners range;
-  find_corners(state, &range);
+  find_corners(state, count, &range);
   FOR_EACH (entry, bounds->entries) TRY(check_entry(state, &range, entry));
   bool all_within = true;
   FOR_EACH (reach, bounds->reaches)
