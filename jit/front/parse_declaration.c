@@ -385,7 +385,10 @@ static symbol *declare_name(parser *parser, node *declaration, const specifiers 
 static void parse_definition(parser *parser, node *function, const declarator *found) {
   if (parser->depth > 0) give_up(parser->reader, current(parser), "a function inside a function");
   open_scope(parser);
-  FOR_EACH (parameter, found->parameters) declare(parser, (*parameter)->name, SYMBOL_VARIABLE, (*parameter)->type);
+  FOR_EACH (parameter, found->parameters) {
+    declare(parser, (*parameter)->name, SYMBOL_VARIABLE, (*parameter)->type);
+    PUSH(parser->reader->arena, &function->symbol->takes, (*parameter)->type);
+  }
   add_child(function, parse_block(parser));
   close_scope(parser);
 }

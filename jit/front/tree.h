@@ -90,6 +90,7 @@ typedef struct symbol {
   const char *alias;                 // the name that kpl's own files give a built-in, if that differs
   const struct node *declaration;    // a variable's NODE_VARIABLE
   ARRAY(struct node *) declarations; // all that declare it, outside functions
+  ARRAY(const c_type *) takes;       // the types of a function's parameters, once it is defined
   c_type *incomplete;                // of a struct's tag: its type, to which a later definition adds the fields
   bool is_linked;                    // an `extern` or a function that is declared inside a function
   bool is_shared;                    // a variable that outlives one run of its function

@@ -21,8 +21,9 @@ static void cast(writer *writer, const node *node, const c_type *type) {
 
 // ---- Halves ----
 
-// sizeof and typeof see the half itself.
+// sizeof and typeof see the half itself. A reducer's name has the type of its result, but no value.
 static bool is_read(const node *node) {
+  if (node->symbol && has_role(node->symbol->parameter, REDUCER_ROLE)) return false;
   return node->kind < NODE_BRACES && node->usage == USED_AS_VALUE && node->parent->kind != NODE_UNEVALUATED;
 }
 

@@ -229,6 +229,29 @@ describe("complex numbers", function()
     for i = 2, n do assert.is_true(norm(sorted[i - 1]) <= norm(sorted[i])) end
   end)
 
+  it("can be stepped, and can be volatile", function()
+    local v = kpl.from_table("complex128", { z(3, 4), 0, 0, 0, 0, 0 })
+    kpl.parallel_for(1, { v = v }, [[
+      v(1) = v(0)++, v(2) = --v(0);
+      volatile kpl_complex128 shaky = v(0);
+      const kpl_complex128 copy = shaky;
+      shaky = copy * shaky, shaky += 1, shaky--, ++shaky;
+      volatile kpl_complex64 narrow = shaky;
+      v(3) = -shaky, v(4) = narrow, v(5) = (double)shaky + cimag(narrow) + !shaky + (narrow == shaky);
+    ]])
+    assert.same({ z(3, 4), z(3, 4), z(3, 4), z(6, -24), z(-6, 24), z(19, 0) }, v:to_table())
+  end)
+
+  it("are folded by key and scanned, at sizes that take the tiled kernels", function()
+    local n = 16384 + 5
+    local v, keys = kpl.view("complex128", n), kpl.view("int", n)
+    local totals = kpl.view("complex128", n)
+    kpl.deep_copy(v, z(0, 1))
+    kpl.algo.reduce_by_key(keys, v, kpl.view("int", n), totals)
+    kpl.algo.inclusive_scan(v, v, "x * y")
+    assert.same({ z(0, n), z(-1, 0) }, { totals[0], v[n - 4] })
+  end)
+
   it("are drawn as their parts would be", function()
     for type, part in pairs { complex128 = "double", complex64 = "float" } do
       local v, parts = kpl.view(type, 9), kpl.view(part, 18)
@@ -267,6 +290,23 @@ describe("what complex numbers cannot do is refused, with the cause:", function(
       ["if creal(v(i)) > 0 then return end"] = "is Lua",
     } do
       raises(function() kpl.parallel_reduce(4, { v = v }, body) end, "complex_spec.lua", cause)
+    end
+  end)
+
+  it("where a real number is wanted", function()
+    local args = { v = v, y = kpl.view("double", 4), q = kpl.list("double", 1), m = kpl.hash_map("int", "double", 1) }
+    local options = { use = { kpl.library "struct two { int n; double x; }; double twice(double x) { return 2 * x; }" } }
+    for cause, bodies in pairs {
+      ["drop the imaginary part"] = {
+        "kpl_push(q, v(i));", "kpl_map_insert(m, 1, v(i));", "kpl_atomic_add(&y(0), v(i));", "twice(v(i));",
+        "struct two t = { 1, v(i) };", "struct two t = { .x = v(i) };", "kpl_fill(y, v(i));", "kpl_copy(v, y);",
+      },
+      ["takes real numbers"] = {
+        'kpl_abort("%g", v(i));', 'printf("%g", v(i));', "y(v(i)) = 1;", "kpl_map_find(m, v(i));", "kpl_complex(v(i), 1);",
+      },
+      ["conj(z)"] = { "v(i) = ~v(i);" },
+    } do
+      for _, body in ipairs(bodies) do raises(function() kpl.parallel_for(1, args, body, options) end, cause) end
     end
   end)
 

@@ -103,6 +103,35 @@ describe("a half", function()
     assert.same(list(600, function(i) return i + 1 end), ones:to_table())
   end)
 
+  it("is reduced and scanned within a team", function()
+    local y = kpl.view("float", 2)
+    kpl.parallel_for(kpl.team(1, 2), { y = y, plus = kpl.sum "half" }, [[
+      KPL_TEAM_REDUCE(sum, plus, j, 0, 5) sum += j;
+      KPL_VECTOR_SCAN(total, plus, j, 0, 3) total += j ? 1 : 2048;
+      KPL_SINGLE y(0) = sum, y(1) = total;
+    ]])
+    assert.view_equal({ 10, 2048 }, y)
+  end)
+
+  it("is rounded the same in a static table, and can be volatile", function()
+    local values = "0.1, -0.0, 2049, 2051, 2049.0000001, 65519, -INFINITY, 0x1p-25, 0x1.01p-25, 0x3p-25, 0x1.ffep-15, 1e-30"
+    local y, made = kpl.view("float", { 12, 4 }), kpl.view("half", 12)
+    local library = kpl.library("const kpl_half outer[] = { " .. values .. " };")
+    kpl.parallel_for(12, { y = y, made = made }, (([[
+      static const kpl_half inner[] = { VALUES };
+      static const double exact[] = { VALUES };
+      volatile kpl_half shaky = exact[i];
+      made(i) = shaky, y(i, 0) = inner[i], y(i, 1) = outer[i], y(i, 2) = shaky;
+      shaky = 1, shaky *= 3, shaky++;
+      y(i, 3) = shaky-- - --made(i);
+      made(i) = exact[i];
+    ]]):gsub("VALUES", values)), { use = { library } })
+    for i = 0, 11 do
+      for column = 0, 2 do assert.equal(bits.double(made[i]), bits.double(y:get(i, column))) end
+    end
+    assert.equal(5, y:get(1, 3))
+  end)
+
   it("is sorted as a number, with NaN last", function()
     local items = list(300, function() return random_half(random:integer(-20, 14)) end)
     local v = kpl.from_table("half", { -(0 / 0), 0 / 0, math.huge, support.unpack(items) })

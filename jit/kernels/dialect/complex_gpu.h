@@ -15,12 +15,23 @@ template <class T> struct kpl_complex_of {
   KPL_CONSTEXPR kpl_complex_of(T re, T im) : kpl_re(re), kpl_im(im) {}
   template <class U, KPL_ONLY_IF(!kpl_is_complex<U>), class = decltype(U() * 1.0f)>
   KPL_CONSTEXPR kpl_complex_of(U x) : kpl_re((T)x), kpl_im(0) {}
-  template <class U> KPL_CONSTEXPR kpl_complex_of(kpl_complex_of<U> z) : kpl_re((T)z.kpl_re), kpl_im((T)z.kpl_im) {}
+  template <class U>
+  KPL_CONSTEXPR kpl_complex_of(const kpl_complex_of<U> &z) : kpl_re((T)z.kpl_re), kpl_im((T)z.kpl_im) {}
+  // C can copy a volatile one too. These are templates, so that the struct stays trivial to copy.
+  template <class U> kpl_complex_of(const volatile kpl_complex_of<U> &z) : kpl_re((T)z.kpl_re), kpl_im((T)z.kpl_im) {}
+  template <int = 0> kpl_complex_of operator=(kpl_complex_of z) volatile {
+    return kpl_re = z.kpl_re, kpl_im = z.kpl_im, z;
+  }
+  template <class U, KPL_ONLY_IF(!__is_class(U))> explicit operator U() const volatile {
+    return (U)kpl_complex_of(*this);
+  }
   explicit KPL_CONSTEXPR operator bool() const { return kpl_re != 0 || kpl_im != 0; }
   template <class U, KPL_ONLY_IF(!__is_class(U))> explicit KPL_CONSTEXPR operator U() const { return (U)kpl_re; }
-  KPL_CONSTEXPR kpl_complex_of operator+() const { return *this; }
-  KPL_CONSTEXPR kpl_complex_of operator-() const { return {-kpl_re, -kpl_im}; }
 };
+template <class T> static KPL_CONSTEXPR kpl_complex_of<T> operator+(kpl_complex_of<T> z) { return z; }
+template <class T> static KPL_CONSTEXPR kpl_complex_of<T> operator-(kpl_complex_of<T> z) {
+  return {-z.kpl_re, -z.kpl_im};
+}
 typedef kpl_complex_of<float> kpl_complex64;
 typedef kpl_complex_of<double> kpl_complex128;
 
@@ -54,24 +65,36 @@ using kpl_common_complex = kpl_complex_of<decltype((KPL_PART_TYPE(A))0 + (KPL_PA
 #define KPL_CALL_FORMULA(formula, T)                                               \
   kpl_##formula##_of_##T(kpl_parts_of_##T(x.kpl_re, x.kpl_im, !kpl_is_complex<A>), \
                          kpl_parts_of_##T(y.kpl_re, y.kpl_im, !kpl_is_complex<B>))
-#define KPL_DEFINE_OPERATOR(op, formula)                                                                \
-  KPL_IF_EITHER_IS_COMPLEX static KPL_CONSTEXPR kpl_common_complex<A, B> operator op(A a, B b) {        \
-    const kpl_common_complex<A, B> x = a, y = b;                                                        \
-    if constexpr (sizeof x == sizeof(kpl_complex64)) {                                                  \
-      const kpl_parts_float z = KPL_CALL_FORMULA(formula, float);                                       \
-      return {z.re, z.im};                                                                              \
-    } else {                                                                                            \
-      const kpl_parts_double z = KPL_CALL_FORMULA(formula, double);                                     \
-      return {z.re, z.im};                                                                              \
-    }                                                                                                   \
-  }                                                                                                     \
-  template <class T, class B> KPL_INLINE kpl_complex_of<T> &operator op##=(kpl_complex_of<T> &z, B b) { \
-    return z = z op b;                                                                                  \
+#define KPL_DEFINE_OPERATOR(op, formula)                                                               \
+  KPL_IF_EITHER_IS_COMPLEX static KPL_CONSTEXPR kpl_common_complex<A, B> operator op(A a, B b) {       \
+    const kpl_common_complex<A, B> x = a, y = b;                                                       \
+    if constexpr (sizeof x == sizeof(kpl_complex64)) {                                                 \
+      const kpl_parts_float z = KPL_CALL_FORMULA(formula, float);                                      \
+      return {z.re, z.im};                                                                             \
+    } else {                                                                                           \
+      const kpl_parts_double z = KPL_CALL_FORMULA(formula, double);                                    \
+      return {z.re, z.im};                                                                             \
+    }                                                                                                  \
+  }                                                                                                    \
+  template <class Z, class B, class = decltype(Z::kpl_re)> KPL_INLINE auto operator op##=(Z &z, B b) { \
+    return z = z op b;                                                                                 \
   }
 KPL_DEFINE_OPERATOR(+, sum)
 KPL_DEFINE_OPERATOR(-, difference)
 KPL_DEFINE_OPERATOR(*, product)
 KPL_DEFINE_OPERATOR(/, quotient)
+
+// These change the real part alone, as on a CPU. `Z` may be volatile, here and above.
+#define KPL_DEFINE_STEP_OPERATOR(step, op)                                                                  \
+  template <class Z, class T = decltype(Z::kpl_re)> KPL_INLINE kpl_complex_of<T> operator step(Z &z) {      \
+    return {z.kpl_re = z.kpl_re op 1, z.kpl_im};                                                            \
+  }                                                                                                         \
+  template <class Z, class T = decltype(Z::kpl_re)> KPL_INLINE kpl_complex_of<T> operator step(Z &z, int) { \
+    const kpl_complex_of<T> old = z;                                                                        \
+    return step z, old;                                                                                     \
+  }
+KPL_DEFINE_STEP_OPERATOR(++, +)
+KPL_DEFINE_STEP_OPERATOR(--, -)
 
 KPL_IF_EITHER_IS_COMPLEX KPL_INLINE bool operator==(A a, B b) {
   const kpl_common_complex<A, B> x = a, y = b;

@@ -9,9 +9,29 @@ typedef unsigned short kpl_stored_half;
     asm(instruction " %0, %1;" : "=" to(result) : from(x)); \
     return result;                                          \
   }
-KPL_CONVERT(kpl_narrow, kpl_stored_half, "h", float, "f", "cvt.rn.f16.f32")
-KPL_CONVERT(kpl_narrow, kpl_stored_half, "h", double, "d", "cvt.rn.f16.f64")
-KPL_CONVERT(kpl_widen, float, "f", kpl_stored_half, "h", "cvt.f32.f16")
+KPL_CONVERT(kpl_run_narrow, kpl_stored_half, "h", float, "f", "cvt.rn.f16.f32")
+KPL_CONVERT(kpl_run_narrow, kpl_stored_half, "h", double, "d", "cvt.rn.f16.f64")
+KPL_CONVERT(kpl_run_widen, float, "f", kpl_stored_half, "h", "cvt.f32.f16")
+
+// The first value of a static variable must be worked out by the compiler, which cannot run those.
+template <class T> KPL_INLINE constexpr kpl_stored_half kpl_narrow(T x) {
+  if (!__builtin_is_constant_evaluated()) return kpl_run_narrow(x);
+  const uint64_t bits = __builtin_bit_cast(uint64_t, (double)x), one = 1ul << 52, digits = bits % one + one;
+  const int sign = bits >> 63 << 15, power = (int)(bits >> 52 & 0x7ff) - 1023;
+  if (power > 15) return sign | (power == 1024 && digits > one ? 0x7e00 : 0x7c00);
+  if (power < -25) return sign;
+  const int kept_power = power < -14 ? -14 : power, dropped = 42 + kept_power - power;
+  const uint64_t rounded = (digits + (1ul << (dropped - 1)) - 1 + (digits >> dropped & 1)) >> dropped;
+  return sign | ((kept_power + 14) * 1024 + rounded);
+}
+
+KPL_INLINE constexpr float kpl_widen(kpl_stored_half bits) {
+  if (!__builtin_is_constant_evaluated()) return kpl_run_widen(bits);
+  const int power = bits >> 10 & 31, digits = bits & 1023;
+  const float steps = power ? (digits + 1024.0f) * (1 << (power - 1)) : digits;
+  const float magnitude = power < 31 ? steps * 0x1p-24f : digits ? NAN : INFINITY;
+  return bits >> 15 ? -magnitude : magnitude;
+}
 
 #else
 #if defined __FLT16_MANT_DIG__
@@ -44,24 +64,32 @@ __attribute__((used)) uint16_t kpl_half_of_double(double x) {
 struct kpl_half {
   kpl_stored_half kpl_stored;
   kpl_half() = default;
-  kpl_half(double x) : kpl_stored(kpl_narrow(x)) {}
+  constexpr kpl_half(double x) : kpl_stored(kpl_narrow(x)) {}
   // An integer that a float cannot hold is far too large for a half, so it too is rounded only once.
-  template <class T, class = decltype(T() < 0)> kpl_half(T x) : kpl_stored(kpl_narrow((float)x)) {}
-  operator float() const { return kpl_widen(kpl_stored); }
-  template <class T> kpl_half &operator+=(T x) { return *this = (float)*this + x; }
-  template <class T> kpl_half &operator-=(T x) { return *this = (float)*this - x; }
-  template <class T> kpl_half &operator*=(T x) { return *this = (float)*this * x; }
-  template <class T> kpl_half &operator/=(T x) { return *this = (float)*this / x; }
-  kpl_half &operator++() { return *this += 1; }
-  kpl_half &operator--() { return *this -= 1; }
-  kpl_half operator++(int) { return kpl_after_step((float)*this + 1); }
-  kpl_half operator--(int) { return kpl_after_step((float)*this - 1); }
-  kpl_half kpl_after_step(float x) {
-    const kpl_half old = *this;
-    *this = x;
-    return old;
-  }
+  template <class T, class = decltype(T() < 0)> constexpr kpl_half(T x) : kpl_stored(kpl_narrow((float)x)) {}
+  constexpr operator float() const { return kpl_widen(kpl_stored); }
+  // C can copy a volatile one too. These are templates, so that the struct stays trivial to copy.
+  template <int = 0> kpl_half(const volatile kpl_half &x) : kpl_stored(x.kpl_stored) {}
+  template <int = 0> kpl_half operator=(kpl_half x) volatile { return kpl_stored = x.kpl_stored, x; }
+  operator float() const volatile { return kpl_widen(kpl_stored); }
 };
+
+// `Place` is a half, which may be volatile.
+#define KPL_IF_HALF template <class Place, class T = int, class = decltype(Place::kpl_stored)>
+KPL_IF_HALF KPL_INLINE kpl_half operator+=(Place &h, T x) { return h = (float)h + x; }
+KPL_IF_HALF KPL_INLINE kpl_half operator-=(Place &h, T x) { return h = (float)h - x; }
+KPL_IF_HALF KPL_INLINE kpl_half operator*=(Place &h, T x) { return h = (float)h * x; }
+KPL_IF_HALF KPL_INLINE kpl_half operator/=(Place &h, T x) { return h = (float)h / x; }
+KPL_IF_HALF KPL_INLINE kpl_half operator++(Place &h) { return h += 1; }
+KPL_IF_HALF KPL_INLINE kpl_half operator--(Place &h) { return h -= 1; }
+KPL_IF_HALF KPL_INLINE kpl_half operator++(Place &h, int) {
+  const kpl_half old = h;
+  return ++h, old;
+}
+KPL_IF_HALF KPL_INLINE kpl_half operator--(Place &h, int) {
+  const kpl_half old = h;
+  return --h, old;
+}
 template <> constexpr bool kpl_is_real<kpl_half> = true;
 
 template <class T> KPL_INLINE T kpl_as_read(T x) { return x; }
