@@ -5,7 +5,9 @@
 #include "fibre.h"
 #include "sim.h"
 
-enum { SIM_STACK_BYTES = 256 * 1024 + 192 }; // not a power of two, so that stack tops spread over the cache
+// Enough for the 511 KiB of locals that an NVIDIA GPU allows. Not a power of two, so that stack tops spread over the
+// cache.
+enum { SIM_STACK_BYTES = 1024 * 1024 + 192 };
 
 typedef struct {
   fibre context;
