@@ -25,6 +25,14 @@ bool names_member(const signature *signature, const char *name) {
   return has_member(signature->body, name);
 }
 
+bool library_mentions(const signature *signature, const char *name) {
+  FOR_EACH (library, signature->libraries) {
+    for (const char *at = text_string(&(*library)->code); *at; at = token_end(at))
+      if (is_word(at, token_end(at), name)) return true;
+  }
+  return false;
+}
+
 // Writes the token at `at`, or its alias if it is a standard name that has one.
 static void paste_token(writer *writer, const char *at, const char *end) {
   FOR_EACH (name, writer->effects->unparsed_standard_names) {

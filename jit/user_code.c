@@ -1,15 +1,16 @@
 // Code that the front end has parsed is printed from its tokens, with the user's macros expanded and with the edits of
 // the passes. Other code is pasted as plain text, by plain_code.c. Either way some names go in disguise, as
 // kpl_arg_NAME: paths through records, words that C++ or the preprocessor reserves, and names of our macros that the
-// code also uses for something else.
+// user's code or ours also uses for something else.
 #include "jit/user_code.h"
 #include "jit/edits.h"
+#include "jit/files.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
 #include "jit/passes/aborts.h"
 #include "jit/passes/c_meaning.h"
-#include "jit/passes/scatters.h"
 #include "jit/passes/number_types.h"
+#include "jit/passes/scatters.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/unrolling.h"
 #include "jit/plain_code.h"
@@ -51,8 +52,15 @@ static const char *introduce(writer *writer, const char *name, bool clashes) {
 
 const char *introduce_variable(writer *writer, const char *name) { return introduce(writer, name, false); }
 
+// A macro such as `x` or `plan` would also replace those words in our own macros, which the body expands. In plain
+// text, a disguise would hide the name from a library's macro.
+static bool may_disturb_ours(const writer *writer, const char *name) {
+  if (is_among("acc other", name) || !any_file_mentions(name)) return false;
+  return writer->block || !library_mentions(writer->signature, name);
+}
+
 void introduce_macro(writer *writer, const char *name, const char *meaning) {
-  const char *spelling = introduce(writer, name, has_other_use(writer, name));
+  const char *spelling = introduce(writer, name, has_other_use(writer, name) || may_disturb_ours(writer, name));
   WRITE(writer, "#define %s %s\n", spelling, meaning);
 }
 

@@ -47,6 +47,13 @@ static const char *words_for_jump(arena *arena, const node *jump) {
                       fold->op);
 }
 
+static const char *words_for_change(arena *arena, const node *name) {
+  for (const node *fold = fold_around(name, ""); fold; fold = fold_around(fold, ""))
+    if (fold->symbol == name->symbol)
+      return arena_printf(arena, "the counter '%s' of %s is read-only: change a copy", name->op, fold->op);
+  return NULL;
+}
+
 // ---- Arguments ----
 
 static bool is_addition_to(const node *update, const node *element) {
@@ -111,6 +118,8 @@ void refuse_misuse(reader *reader, const syntax *syntax, const node *node) {
   const char *words = NULL;
   if (is_team_fold(node)) words = words_for_fold(arena, node);
   if (node->kind == NODE_JUMP) words = words_for_jump(arena, node);
+  if (is_named(node, SYMBOL_VARIABLE) && (node->usage == WRITTEN || node->usage == UPDATED))
+    words = words_for_change(arena, node);
   if (argument_in(node)) words = words_for_argument(arena, node);
   if (starts_with(built_in_called(node), "kpl_")) words = words_for_call(arena, node);
   if (words) refuse(reader, &syntax->tokens.items[node->at], words);

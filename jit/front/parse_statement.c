@@ -126,6 +126,7 @@ static node *parse_team_for(parser *parser) {
 static node *parse_team_fold(parser *parser) {
   node *made = open_statement(parser, NODE_TEAM_FOR);
   expect(parser, "(");
+  const token *first_name = current(parser);
   word *result = expect_name(parser);
   expect(parser, ",");
   const c_type *type = add_child(made, parse_assignment(parser))->type;
@@ -136,11 +137,17 @@ static node *parse_team_fold(parser *parser) {
     add_child(made, parse_assignment(parser));
   }
   expect(parser, ")");
+  const bool is_scan = strstr(made->op, "SCAN");
+  const bool is_taken = result->symbol && result->symbol->depth == parser->depth;
+  if (is_taken || result == counter || (is_scan && same_string(result->text, "final")))
+    refuse(parser->reader, first_name,
+           arena_printf(parser->reader->arena, "'%s' is already declared here: give the result of %s another name",
+                        result->text, made->op));
   declare(parser, result, SYMBOL_VARIABLE, type)->is_changed = true;
   open_scope(parser);
   made->symbol = declare(parser, counter, SYMBOL_VARIABLE, C_INT64);
   made->symbol->is_changed = true;
-  if (strstr(made->op, "SCAN"))
+  if (is_scan)
     declare(parser, word_for(parser->reader, "final"), SYMBOL_VARIABLE, c_number(C_BOOL, 1))->is_changed = true;
   add_child(made, parse_statement(parser));
   close_scope(parser);

@@ -193,6 +193,44 @@ describe("a team's other built-ins", function()
   end
 end)
 
+describe("a team's reductions and scans", function()
+  it("take any bounds", function()
+    local y = kpl.view("int64", 4)
+    kpl.parallel_for(kpl.team(1, 8), { y = y, plus = kpl.sum "int64" }, [[
+      KPL_TEAM_REDUCE(a, plus, j, INT64_MAX - 5, INT64_MAX) a += INT64_MAX - j;
+      KPL_TEAM_SCAN(b, plus, j, INT64_MAX - 5, INT64_MAX) b += INT64_MAX - j;
+      KPL_TEAM_REDUCE(c, plus, j, INT64_MAX, INT64_MIN) c++;
+      KPL_TEAM_SCAN(d, plus, j, INT64_MAX, INT64_MIN) d++;
+      KPL_SINGLE y(0) = a, y(1) = b, y(2) = c, y(3) = d;
+    ]])
+    assert.view_equal({ 15, 15, 0, 0 }, y)
+  end)
+
+  for title, start in pairs { ["that kpl reads"] = "", ["that kpl does not read"] = "#if __LINE__\n#endif\n" } do
+    it("leave every ordinary name to the user, in code " .. title, function()
+      local one, q = kpl.const(kpl.int64(1)), kpl.list("int", 1)
+      kpl.parallel_for(kpl.team(1, 2), {
+        q = q, lo = kpl.sum "int", after = kpl.max "int", first = one, plan = one, view = one, x = { 2 },
+        begin = kpl.from_table("int", { 5 }), conclude = kpl.from_table("int", { 7 }),
+      }, start .. [[
+        KPL_TEAM_REDUCE(in, lo, hi, first, begin(0)) in += hi;
+        KPL_TEAM_SCAN(terms, after, j, 0, conclude(0)) terms = kpl_max(terms, (int)j);
+        KPL_VECTOR_SCAN(total, lo, j, 0, 3) total += x[0];
+        KPL_TEAM_REDUCE(refusal, lo, j, 0, 1) refusal++;
+        KPL_TEAM_FOR(fault, 0, 1) kpl_push(q, in + terms + total + refusal + plan + view);
+      ]])
+      assert.view_equal({ 10 + 6 + 6 + 3 }, q:view())
+    end)
+  end
+
+  it("leave room for the scratch of an automatic team's members", function()
+    local y = kpl.view("double", 1)
+    local args = { y = y, own = kpl.member_scratch("double", 250), plus = kpl.array(kpl.sum(), 16) }
+    kpl.parallel_for(kpl.team(1), args, "own(0) = 1; KPL_TEAM_REDUCE(s, plus, j, 0, 7) s[0] += own(0); KPL_SINGLE y(0) = s[0];")
+    assert.equal(7, y[0])
+  end)
+end)
+
 describe("a mistake names its cause", function()
   local function launch(body, teams)
     return function()
@@ -208,11 +246,21 @@ describe("a mistake names its cause", function()
     raises(launch "KPL_TEAM_SCAN(s, plus, j, 0, 9) s += kpl_rand_double(rng);", "cannot draw random numbers")
     raises(launch "KPL_SINGLE { KPL_TEAM_REDUCE(s, plus, j, 0, 9) s += j; }", "only some members", "KPL_SINGLE")
     raises(launch "if (two) KPL_TEAM_REDUCE(s, plus, j, 0, 9) s += j;", "needs braces")
+    raises(launch "KPL_TEAM_REDUCE(s, plus, j, 0, 9) s += j++;", "the counter 'j' of KPL_TEAM_REDUCE is read-only")
+    raises(launch(("KPL_TEAM_REDUCE(s, plus, j, 0, 9) s += j;"):rep(2)), "'s' is already declared")
     raises(launch "double y = plus;", "'plus' is a reducer")
     raises(function()
       kpl.parallel_for(kpl.team(1), { h = kpl.array(kpl.sum(), 5000) }, "KPL_TEAM_REDUCE(s, h, j, 0, 9) s[j]++;")
     end, "the limit within a team is 32")
     raises(function() kpl.parallel_for(3, { s = kpl.member_scratch("int", 2) }, "s(0) = 1;") end, "needs a team policy")
+  end)
+
+  it("when the reducers do not fit a GPU's shared memory together", function()
+    if not kpl.space():is_gpu() then return end
+    raises(function()
+      kpl.parallel_for(kpl.team(1, 8), { a = kpl.array(kpl.sum(), 4000), b = kpl.array(kpl.max(), 4000) },
+        "KPL_TEAM_REDUCE(s, a, j, 0, 9) s[j]++; KPL_TEAM_REDUCE(t, b, j, 0, 9) t[j] = 1;")
+    end, "the reducers among the arguments take 62.5 KiB", "47.0 KiB")
   end)
 
   it("when only some members of a CPU's team come to a reduction", function()

@@ -48,6 +48,13 @@ status check_view_argument(const launch_state *state, const kpl_view *view, cons
 status inspect_view(launch_state *state, argument *argument, const kpl_view *view);
 status pack_view(launch_state *state, const argument *argument, int64_t *words);
 
+// On a GPU, scratch and reducers share a block's memory. The first gives what the reducers take in a team of this size.
+// The second makes an automatic team small enough for both, and may be called again.
+int64_t reducers_shared_bytes(const launch_state *state, int members);
+void shrink_team(launch_state *state);
+// A compiler lays out no more than the first, of which the second is kept for collectives.
+enum { STATIC_SHARED_BYTES = 48 << 10, COLLECTIVES_BYTES = 1024 };
+
 // What declare_shape() declares. NULL `strides` are those of C order, and NULL `begins` are zeros.
 enum { WORDS_A_DIMENSION = 3 };
 static inline void pack_shape(int64_t *words, int rank, const int64_t *strides, const int64_t *extents,

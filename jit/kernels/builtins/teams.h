@@ -1,7 +1,8 @@
 // The team built-ins that are the same everywhere, over what a skeleton's members.h gives.
 
-#define KPL_STRIDED_FOR(name, lo, hi, rank, size) \
-  for (int64_t name = KPL_INDEX(lo) + (rank), kpl_end_##name = KPL_INDEX(hi); name < kpl_end_##name; name += (size))
+#define KPL_STRIDED_FOR(name, lo, hi, rank, size)                                                                \
+  for (int64_t name = KPL_INDEX(lo) + (rank), kpl_end_named_##name = KPL_INDEX(hi); name < kpl_end_named_##name; \
+       name += (size))
 #define KPL_TEAM_FOR(name, lo, hi) KPL_STRIDED_FOR(name, lo, hi, KPL_MEMBER, KPL_TEAM_SIZE)
 #define KPL_VECTOR_FOR(name, lo, hi) KPL_STRIDED_FOR(name, lo, hi, KPL_VECTOR_LANE, KPL_VECTOR_LANES)
 #define KPL_TEAM_VECTOR_FOR(name, lo, hi) \

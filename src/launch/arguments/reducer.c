@@ -23,6 +23,31 @@ static status inspect(launch_state *state, argument *argument) {
                 phrase_of_bytes(argument->type->size).text, phrase_of_bytes(MAX_RESULT_BYTES).text);
 }
 
+// As kpl_slots_for has them, in skeletons/gpu/team_loops.h.
+int64_t reducers_shared_bytes(const launch_state *state, int members) {
+  int64_t bytes = 0;
+  for (const argument *reducer = state->arguments; reducer < state->arguments + state->argument_count; reducer++) {
+    if (reducer->kind != &team_reducer_kind) continue;
+    const int64_t taking_part = min64(power_of_two_below(members), virtual_lanes(reducer->type->size));
+    bytes +=
+        round_up((taking_part + (taking_part > 1) + taking_part / TEAM_SCAN_GROUP) * (int64_t)reducer->type->size, 16);
+  }
+  return bytes;
+}
+
+static status check_room(launch_state *state, argument *argument) {
+  (void)argument;
+  if (!on_gpu(state)) return OK;
+  shrink_team(state);
+  const int64_t bytes = reducers_shared_bytes(state, team_size_on(&state->traits, true));
+  const int64_t limit = STATIC_SHARED_BYTES - COLLECTIVES_BYTES;
+  if (bytes <= limit) return OK;
+  return REFUSE(state->engine,
+                "the reducers among the arguments take %s of a team's shared memory, and the limit on a GPU is %s; "
+                "several loops can use one reducer",
+                phrase_of_bytes(bytes).text, phrase_of_bytes(limit).text);
+}
+
 static void declare_functions(writer *writer, const parameter *reducer) {
   const c_type *type = reducer->type;
   const bool is_gpu = writer->schedule->is_gpu;
@@ -45,4 +70,5 @@ const argument_kind team_reducer_kind = {
     .in_kernel = {.role = REDUCER_ROLE, .declare_functions = declare_functions, .declare_local = declare_local},
     .type_of = type_of_result,
     .inspect = inspect,
+    .settle = check_room,
 };

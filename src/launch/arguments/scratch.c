@@ -7,7 +7,6 @@
 #include <stdio.h>
 
 enum { GPU_ALIGNMENT = 16, HOST_ALIGNMENT = 64, MAX_LEVEL_1_BYTES = 1 << 30 };
-enum { COLLECTIVES_BYTES = 1024 }; // of a GPU's shared memory
 
 static int64_t limit_of(const launch_state *state, int level) {
   if (level == 1) return MAX_LEVEL_1_BYTES;
@@ -25,7 +24,8 @@ static int64_t bytes_of(const kpl_arg *given) {
 }
 
 // An automatic team is as large as lets a few fit a multiprocessor.
-static void shrink_team(launch_state *state) {
+void shrink_team(launch_state *state) {
+  if (!on_gpu(state) || state->traits.team_size > 0) return;
   int64_t each = 0, shared = 0;
   for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++) {
     const kpl_arg *given = argument->given;
@@ -33,9 +33,11 @@ static void shrink_team(launch_state *state) {
     *(is_for_members(given) ? &each : &shared) += min64(bytes_of(given), MAX_LEVEL_1_BYTES);
   }
   const int64_t limit = limit_of(state, 0) - GPU_ALIGNMENT * state->argument_count;
-  for (int members; each && (members = team_size_on(&state->traits, true)) > 1; state->traits.halvings++) {
+  for (int members; (members = team_size_on(&state->traits, true)) > 1; state->traits.halvings++) {
     const bool is_one_group = members * state->traits.vector_length <= 32;
-    if (shared + members * each <= (is_one_group ? limit : min64(limit, AUTO_TEAM_SCRATCH_BYTES))) return;
+    const int64_t room = is_one_group || !each ? limit : min64(limit, AUTO_TEAM_SCRATCH_BYTES);
+    const int64_t slots = reducers_shared_bytes(state, members);
+    if (slots <= STATIC_SHARED_BYTES - COLLECTIVES_BYTES && shared + members * each + slots <= room) return;
   }
 }
 
@@ -43,7 +45,7 @@ static status reserve(launch_state *state, argument *argument) {
   const kpl_scratch *scratch = argument->given->value;
   int64_t bytes = bytes_of(argument->given), *total = &state->scratch_bytes[scratch->level];
   if (is_for_members(argument->given)) {
-    if (on_gpu(state) && state->traits.team_size < 0) shrink_team(state);
+    shrink_team(state);
     bytes = min64(bytes, INT64_MAX >> 12) * team_size_on(&state->traits, on_gpu(state));
   }
   argument->offset = *total;

@@ -65,20 +65,22 @@ template <class R, bool of_team> struct kpl_reduction {
   typedef typename R::acc acc;
   enum { V = KPL_VIRTUAL_LANES(R::lanes, of_team), P = KPL_TAKING_PART(R::lanes, of_team), OWN = V / P };
   enum { IS_WIDE = sizeof(acc) > KPL_WIDE_BYTES, QUEUES = OWN <= 8 && !IS_WIDE };
-  int64_t lo, hi;
+  int64_t lo, count, item;
   int turn;
   acc lanes[OWN];
 
-  KPL_METHOD int64_t first() const { return KPL_PART_RANK(of_team) < P ? lo + KPL_PART_RANK(of_team) : hi; }
+  KPL_METHOD int64_t first() const { return KPL_PART_RANK(of_team) < P ? KPL_PART_RANK(of_team) : count; }
+  KPL_METHOD void kpl_set_range(int64_t from, int64_t to) { lo = from, count = kpl_count_between(from, to); }
+  KPL_METHOD int64_t go_to(int64_t next) { return (int64_t)((uint64_t)lo + (item = next)); }
 
-  template <class T> KPL_METHOD int64_t begin(T &value) {
+  template <class T> KPL_METHOD int64_t kpl_first_index(T &value) {
     turn = 0;
     R::clear(lanes[0]);
 #pragma unroll(QUEUES ? OWN : 1)
     for (int n = 1; n < OWN; n++)
-      if (QUEUES || first() + n * P < hi) lanes[n] = lanes[0];
+      if (QUEUES || first() + n * P < count) lanes[n] = lanes[0];
     memcpy(&value, &lanes[0], sizeof value);
-    return first();
+    return go_to(first());
   }
 
   template <class T> KPL_METHOD void move_queue(T &value) {
@@ -91,23 +93,22 @@ template <class R, bool of_team> struct kpl_reduction {
   }
 
   // A wide accumulator is too slow to copy for each item, so it finishes one lane before it starts the next.
-  template <class T> KPL_METHOD int64_t after(int64_t j, T &value) {
+  template <class T> KPL_METHOD int64_t kpl_next_index(T &value) {
     if constexpr (QUEUES) {
       move_queue(value);
-      return j + P;
+      return go_to(item + P);
     }
-    if (IS_WIDE && j + V < hi) return j + V;
+    if (IS_WIDE && item + V < count) return go_to(item + V);
     memcpy(&lanes[turn], &value, sizeof value);
     turn = (turn + 1) % OWN;
-    const int64_t next = !IS_WIDE ? j + P : turn ? first() + turn * P : hi;
-    if (next < hi) memcpy(&value, &lanes[turn], sizeof value);
-    return next;
+    const int64_t next = !IS_WIDE ? item + P : turn ? first() + turn * P : count;
+    if (next < count) memcpy(&value, &lanes[turn], sizeof value);
+    return go_to(next);
   }
 
-  template <class T> KPL_METHOD bool conclude(T &value) {
-    const int64_t count = hi - lo;
+  template <class T> KPL_METHOD void conclude(T &value) {
     if constexpr (QUEUES) {
-      const int turns = (int)(kpl_steps_below(first(), hi, P) % OWN);
+      const int turns = (int)(kpl_steps_below(first(), count, P) % OWN);
       KPL_UNROLL
       for (int n = 1; n < OWN; n++)
         if (turns && n >= turns) move_queue(value);
@@ -122,16 +123,17 @@ template <class R, bool of_team> struct kpl_reduction {
     }
     KPL_FOLLOW_LEAVERS();
     memcpy(&value, &total, sizeof value);
-    return false;
   }
+
+  template <class T> KPL_METHOD bool kpl_goes_on(T &value) { return item < count || (conclude(value), false); }
 };
 
-#define KPL_REDUCE_LOOP(name, R, j, lo_, hi_, of_team)                                                    \
-  kpl_reduction<R##_rules, of_team> kpl_part_##name;                                                      \
-  kpl_part_##name.lo = KPL_INDEX(lo_), kpl_part_##name.hi = KPL_INDEX(hi_);                               \
-  R##_type name;                                                                                          \
-  for (int64_t j = kpl_part_##name.begin(name); j < kpl_part_##name.hi || kpl_part_##name.conclude(name); \
-       j = kpl_part_##name.after(j, name))
+#define KPL_REDUCE_LOOP(name, R, j, lo, hi, of_team)                                                     \
+  kpl_reduction<R##_rules, of_team> kpl_part_named_##name;                                               \
+  kpl_part_named_##name.kpl_set_range(KPL_INDEX(lo), KPL_INDEX(hi));                                     \
+  R##_type name;                                                                                         \
+  for (int64_t j = kpl_part_named_##name.kpl_first_index(name); kpl_part_named_##name.kpl_goes_on(name); \
+       j = kpl_part_named_##name.kpl_next_index(name))
 
 // ---- Scans. Every thread follows the running totals ----
 
@@ -159,26 +161,26 @@ KPL_INLINE void kpl_scan_terms(Scan *scan, T *value, int64_t done, int64_t count
     __syncthreads();
   }
 
-  acc within = scan->own_group;
+  acc within = scan->kpl_own_group;
 #pragma unroll UNROLLED
   for (int n = 0; n < WIDTH; n++) {
     const acc offered = kpl_offer_of<of_team>(term, terms, first + n);
-    if (first + n == rank) within = scan->own_group;
-    if (first + n < left) R::join(scan->own_group, offered);
+    if (first + n == rank) within = scan->kpl_own_group;
+    if (first + n < left) R::join(scan->kpl_own_group, offered);
   }
-  if (GROUPS > 1 && offers && rank == first) totals[rank / WIDTH] = scan->own_group;
+  if (GROUPS > 1 && offers && rank == first) totals[rank / WIDTH] = scan->kpl_own_group;
   if (of_team) __syncthreads();
 
-  acc prefix = scan->earlier_groups;
+  acc prefix = scan->kpl_earlier_groups;
   if ((done + P) % KPL_SCAN_GROUP == 0 || done + P >= count) {
 #pragma unroll UNROLLED
     for (int group = 0; group < GROUPS; group++) {
-      const acc total = GROUPS > 1 ? kpl_offer_of<of_team>(scan->own_group, totals, of_team ? group : group * WIDTH)
-                                   : scan->own_group;
-      if (group * WIDTH == first) prefix = scan->earlier_groups;
-      if (group * WIDTH < left) R::join(scan->earlier_groups, total);
+      const acc total = GROUPS > 1 ? kpl_offer_of<of_team>(scan->kpl_own_group, totals, of_team ? group : group * WIDTH)
+                                   : scan->kpl_own_group;
+      if (group * WIDTH == first) prefix = scan->kpl_earlier_groups;
+      if (group * WIDTH < left) R::join(scan->kpl_earlier_groups, total);
     }
-    R::clear(scan->own_group);
+    R::clear(scan->kpl_own_group);
   }
   R::join(prefix, within);
   KPL_FOLLOW_LEAVERS();
@@ -186,4 +188,4 @@ KPL_INLINE void kpl_scan_terms(Scan *scan, T *value, int64_t done, int64_t count
 }
 
 #define KPL_SCAN_TERMS(R, of_team, ...) kpl_scan_terms<R##_rules, of_team>(__VA_ARGS__)
-#define KPL_SCAN_TOTAL(R, of_team, scan, value, count) memcpy(value, &(scan)->earlier_groups, sizeof(R##_acc))
+#define KPL_SCAN_TOTAL(R, of_team, scan, value, count) memcpy(value, &(scan)->kpl_earlier_groups, sizeof(R##_acc))

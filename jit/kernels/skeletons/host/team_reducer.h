@@ -87,20 +87,20 @@ KPL_INLINE void KPL_R(scan_terms)(KPL_R(scan) * scan, KPL_R(type) * value, int64
   KPL_R(acc) **all = (KPL_R(acc) **)KPL_GATHER(&place, of_team, site, file, line);
   for (int rank = 0; all && rank < KPL_TAKING_PART(KPL_R(lanes), of_team) && done + rank < count; rank++) {
     const KPL_R(acc) term = *all[rank];
-    *all[rank] = scan->earlier_groups;
-    KPL_R(join)(all[rank], &scan->own_group);
-    KPL_R(join)(&scan->own_group, &term);
+    *all[rank] = scan->kpl_earlier_groups;
+    KPL_R(join)(all[rank], &scan->kpl_own_group);
+    KPL_R(join)(&scan->kpl_own_group, &term);
     if ((uint64_t)(done + rank + 1) % KPL_SCAN_GROUP) continue;
-    KPL_R(join)(&scan->earlier_groups, &scan->own_group);
-    KPL_R(start)(&scan->own_group, 0);
+    KPL_R(join)(&scan->kpl_earlier_groups, &scan->kpl_own_group);
+    KPL_R(start)(&scan->kpl_own_group, 0);
   }
   memcpy(value, &own, sizeof own);
 }
 
 KPL_INLINE void KPL_R(scan_total)(KPL_R(scan) * scan, KPL_R(type) * value, int64_t count, bool of_team, int site,
                                   const char *file, int line) {
-  KPL_R(acc) own = scan->earlier_groups;
-  if (count > 0 && count % KPL_SCAN_GROUP) KPL_R(join)(&own, &scan->own_group);
+  KPL_R(acc) own = scan->kpl_earlier_groups;
+  if (count > 0 && count % KPL_SCAN_GROUP) KPL_R(join)(&own, &scan->kpl_own_group);
   void *place = &own;
   KPL_R(acc) **all = (KPL_R(acc) **)KPL_GATHER(&place, of_team, site, file, line);
   for (int rank = 1; all && of_team && rank < KPL_TEAM_SIZE; rank++) *all[rank] = own;
