@@ -83,6 +83,11 @@ static int terminal_width(lua_State *L) {
   return 1;
 }
 
+static int is_recording(lua_State *L) {
+  lua_pushboolean(L, kpl_graph_recording(engine_of(L)));
+  return 1;
+}
+
 // ---- Words ----
 
 static const char *const word_names[] = {[WORD_ALL] = "ALL", [WORD_AUTO] = "AUTO"};
@@ -183,9 +188,13 @@ static int read_clock(lua_State *L) {
 // ---- Entry points ----
 
 static void open_private(lua_State *L) {
-  static const luaL_Reg functions[] = {{"import", import},         {"embedded", list_embedded},
-                                       {"describe", describe},     {"terminal_width", terminal_width},
-                                       {"raise", raise_at_script}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"import", import},
+                                       {"embedded", list_embedded},
+                                       {"describe", describe},
+                                       {"terminal_width", terminal_width},
+                                       {"raise", raise_at_script},
+                                       {"is_recording", is_recording},
+                                       {NULL, NULL}};
   push_private(L);
   set_functions(L, "", functions);
   lua_newtable(L);

@@ -15,6 +15,10 @@ local function check(self, side, name)
     private.raise(("%s: self must be a dual view, not %s"):format(name, private.describe(self)))
   elseif not OTHER_SIDE[side] then
     private.raise(('%s: the side must be "host" or "device", not %s'):format(name, private.describe(side)))
+  elseif private.is_recording() then
+    -- A replay would neither read nor change the note of which side is newer.
+    private.raise(("%s: cannot be recorded in a graph: call it around the graph's launch, or record kpl.deep_copy")
+      :format(name))
   end
 end
 

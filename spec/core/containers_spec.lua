@@ -212,4 +212,14 @@ describe("a dual view", function()
     assert.view_equal({ 0, 6, 2 }, d.host)
     raises(function() d:sync "gpu" end, 'the side must be "host" or "device"')
   end)
+
+  it("is neither modified nor synchronised in a graph, and still knows its newer side afterwards", function()
+    local d = kpl.dual_view("int", 1)
+    d.host[0] = 4
+    d:modify "host"
+    raises(function() kpl.graph(function() d:sync "device" end) end, "dual_view:sync: cannot be recorded in a graph")
+    raises(function() kpl.graph(function() d:modify "host" end) end, "dual_view:modify: cannot be recorded")
+    d:sync "device"
+    assert.equal(4, d.device[0])
+  end)
 end)
