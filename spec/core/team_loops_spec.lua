@@ -226,7 +226,11 @@ describe("a team's reductions and scans", function()
   it("leave room for the scratch of an automatic team's members", function()
     local y = kpl.view("double", 1)
     local args = { y = y, own = kpl.member_scratch("double", 250), plus = kpl.array(kpl.sum(), 16) }
-    kpl.parallel_for(kpl.team(1), args, "own(0) = 1; KPL_TEAM_REDUCE(s, plus, j, 0, 7) s[0] += own(0); KPL_SINGLE y(0) = s[0];")
+    kpl.parallel_for(kpl.team(1), args, [[
+      own(0) = 1;
+      KPL_TEAM_REDUCE(s, plus, j, 0, 7) s[0] += own(0);
+      KPL_SINGLE y(0) = s[0];
+    ]])
     assert.equal(7, y[0])
   end)
 end)

@@ -243,13 +243,12 @@ describe("complex numbers", function()
   end)
 
   it("are folded by key and scanned, at sizes that take the tiled kernels", function()
-    local n = 16384 + 5
-    local v, keys = kpl.view("complex128", n), kpl.view("int", n)
-    local totals = kpl.view("complex128", n)
+    local count = 16384 + 5
+    local v, keys, totals = kpl.view("complex128", count), kpl.view("int", count), kpl.view("complex128", count)
     kpl.deep_copy(v, z(0, 1))
-    kpl.algo.reduce_by_key(keys, v, kpl.view("int", n), totals)
+    kpl.algo.reduce_by_key(keys, v, kpl.view("int", count), totals)
     kpl.algo.inclusive_scan(v, v, "x * y")
-    assert.same({ z(0, n), z(-1, 0) }, { totals[0], v[n - 4] })
+    assert.same({ z(0, count), z(-1, 0) }, { totals[0], v[count - 4] })
   end)
 
   it("are drawn as their parts would be", function()
@@ -295,14 +294,16 @@ describe("what complex numbers cannot do is refused, with the cause:", function(
 
   it("where a real number is wanted", function()
     local args = { v = v, y = kpl.view("double", 4), q = kpl.list("double", 1), m = kpl.hash_map("int", "double", 1) }
-    local options = { use = { kpl.library "struct two { int n; double x; }; double twice(double x) { return 2 * x; }" } }
+    local library = kpl.library "struct two { int n; double x; }; double twice(double x) { return 2 * x; }"
+    local options = { use = { library } }
     for cause, bodies in pairs {
       ["drop the imaginary part"] = {
         "kpl_push(q, v(i));", "kpl_map_insert(m, 1, v(i));", "kpl_atomic_add(&y(0), v(i));", "twice(v(i));",
         "struct two t = { 1, v(i) };", "struct two t = { .x = v(i) };", "kpl_fill(y, v(i));", "kpl_copy(v, y);",
       },
       ["takes real numbers"] = {
-        'kpl_abort("%g", v(i));', 'printf("%g", v(i));', "y(v(i)) = 1;", "kpl_map_find(m, v(i));", "kpl_complex(v(i), 1);",
+        'kpl_abort("%g", v(i));', 'printf("%g", v(i));', "y(v(i)) = 1;", "kpl_map_find(m, v(i));",
+        "kpl_complex(v(i), 1);",
       },
       ["conj(z)"] = { "v(i) = ~v(i);" },
     } do

@@ -114,7 +114,8 @@ describe("a half", function()
   end)
 
   it("is rounded the same in a static table, and can be volatile", function()
-    local values = "0.1, -0.0, 2049, 2051, 2049.0000001, 65519, -INFINITY, 0x1p-25, 0x1.01p-25, 0x3p-25, 0x1.ffep-15, 1e-30"
+    local values = "0.1, -0.0, 2049, 2051, 2049.0000001, 65519, -INFINITY, "
+      .. "0x1p-25, 0x1.01p-25, 0x3p-25, 0x1.ffep-15, 1e-30"
     local y, made = kpl.view("float", { 12, 4 }), kpl.view("half", 12)
     local library = kpl.library("const kpl_half outer[] = { " .. values .. " };")
     kpl.parallel_for(12, { y = y, made = made }, (([[

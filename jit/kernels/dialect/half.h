@@ -16,13 +16,15 @@ KPL_CONVERT(kpl_run_widen, float, "f", kpl_stored_half, "h", "cvt.f32.f16")
 // The first value of a static variable must be worked out by the compiler, which cannot run those.
 template <class T> KPL_INLINE constexpr kpl_stored_half kpl_narrow(T x) {
   if (!__builtin_is_constant_evaluated()) return kpl_run_narrow(x);
-  const uint64_t bits = __builtin_bit_cast(uint64_t, (double)x), one = 1ul << 52, digits = bits % one + one;
-  const int sign = bits >> 63 << 15, power = (int)(bits >> 52 & 0x7ff) - 1023;
-  if (power > 15) return sign | (power == 1024 && digits > one ? 0x7e00 : 0x7c00);
-  if (power < -25) return sign;
-  const int kept_power = power < -14 ? -14 : power, dropped = 42 + kept_power - power;
-  const uint64_t rounded = (digits + (1ul << (dropped - 1)) - 1 + (digits >> dropped & 1)) >> dropped;
-  return sign | ((kept_power + 14) * 1024 + rounded);
+  if (x != x) return 0x7e00;
+  const int sign = (x == 0 ? 1 / x : x) < 0 ? 0x8000 : 0;
+  const double magnitude = sign ? -x : x;
+  if (magnitude >= 65520) return sign | 0x7c00;
+  double steps = magnitude * 0x1p24; // from 0, at the spacing of halves of this size
+  int doublings = 0;
+  for (; steps >= 2048; steps /= 2) doublings++;
+  const int below = (int)steps;
+  return sign | (1024 * doublings + below + (steps - below > 0.5 || (steps - below == 0.5 && below % 2)));
 }
 
 KPL_INLINE constexpr float kpl_widen(kpl_stored_half bits) {
