@@ -124,7 +124,8 @@ static void explain_optimisations(explainer *explainer) {
     if (has_role(scatter, SCATTER_ROLE))
       say(explainer, "adds to %s %s", scatter->name, methods[scatter->traits.method]);
   }
-  if (explainer->effects->unrolled_words && !explainer->signature->traits.checked) say(explainer, "unrolls its short loops");
+  if (explainer->effects->unrolled_words && !explainer->signature->traits.checked)
+    say(explainer, "unrolls its short loops");
   if (schedule->jam) say(explainer, "takes up to %d items through its loops together", schedule->jam_width);
   if (schedule->bins) say(explainer, "adds to an accumulator that threads share");
   if (schedule->unrolls_loops) say(explainer, "unrolls its long loops");
@@ -158,7 +159,8 @@ static void explain_layout(explainer *explainer, const parameter *view) {
     cure = "kpl goes through it in tiles, which is the best that a transpose allows";
   else if (loop && !loop->turns)
     cure = "give it the other layout, or give each row to a team, with KPL_TEAM_REDUCE or KPL_TEAM_FOR";
-  say(explainer, "%sneighbouring items use elements of %s that lie far apart: %s", place_of_node(explainer, access->node), view->name, cure);
+  say(explainer, "%sneighbouring items use elements of %s that lie far apart: %s",
+      place_of_node(explainer, access->node), view->name, cure);
 }
 
 static void explain_costs(explainer *explainer) {
@@ -171,7 +173,8 @@ static void explain_costs(explainer *explainer) {
   if (traits->checked) say(explainer, "checked mode tests every index");
   if (schedule->fibres)
     say(explainer, "members meet, so a CPU runs each on a stack of its own; an AUTO team is faster");
-  if (schedule->wide && !schedule->bins) say(explainer, "the accumulator is too large for registers; to add into bins, use kpl.scatter");
+  if (schedule->wide && !schedule->bins)
+    say(explainer, "the accumulator is too large for registers; to add into bins, use kpl.scatter");
   if (schedule->has_few_items) say(explainer, "too few items to fill a GPU: share each one's loop among a team");
   if (reaches(effects, "kpl_atomic_*"))
     say(explainer, "atomics, which keep the compiler from reusing what it has loaded; for sums, use kpl.scatter");

@@ -4,8 +4,8 @@
 #include "src/data/view.h"
 #include "src/events.h"
 #include "src/launch/fault.h"
-#include "src/launch/recall.h"
 #include "src/launch/kernel.h"
+#include "src/launch/recall.h"
 #include "src/node.h"
 
 #include <stdio.h>

@@ -221,7 +221,8 @@ static int start(const gpu *gpu, void *stream, const dispatch *dispatch) {
   const int code = shared ? make_room_to_share(gpu->vendor, dispatch->function, (int)shared) : 0;
   if (code) return code;
   if (gpu->launch_early) return gpu->launch_early(dispatch, stream, arguments);
-  return gpu->vendor->driver->launch(dispatch->function, dispatch->gpu.blocks, 1, 1, block[0], block[1], block[2], shared, stream, arguments, NULL);
+  return gpu->vendor->driver->launch(dispatch->function, dispatch->gpu.blocks, 1, 1, block[0], block[1], block[2],
+                                     shared, stream, arguments, NULL);
 }
 
 status gpu_launch(queue *queue, const dispatch *dispatch, error *error) {

@@ -1,13 +1,13 @@
 // Sums a kernel up. It starts from the body and the reducer, and follows names into the libraries, so what nothing
 // reaches has no effect, and is left out of the source. If parsing gives up, all that is left is to list the words.
 #include "jit/front/effects.h"
-#include "jit/front/short_loops.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
 #include "jit/front/mistakes.h"
 #include "jit/front/misuses.h"
 #include "jit/front/number_rules.h"
 #include "jit/front/parser.h"
+#include "jit/front/short_loops.h"
 #include "jit/front/types.h"
 #include "jit/front/unparsed.h"
 

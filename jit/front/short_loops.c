@@ -1,12 +1,15 @@
-// A loop is short if its counter moves by a constant between bounds that are constants, or that follow from the counters
-// of short loops around it, as in a triangle. This only guides the compiler, so a wrong guess costs no more than time.
+// A loop is short if its counter moves by a constant between bounds that are constants, or that follow from the
+// counters of short loops around it, as in a triangle. This only guides the compiler, so a wrong guess costs no more
+// than time.
 #include "jit/front/short_loops.h"
 #include "base/tunables.h"
 #include "jit/front/affine.h"
+#include "jit/front/built_ins.h"
 #include "jit/front/effects.h"
+#include "jit/front/keywords.h"
 #include "jit/front/types.h"
 
-enum { FURTHEST = 1 << 20, MAX_STEPS = 64, MAX_DEPTH = 6 };
+enum { FURTHEST = 1 << 20, MAX_STEPS = 64, MAX_DEPTH = 6, MAX_CALL_DEPTH = 3 };
 
 typedef struct interval {
   bool is_known;
@@ -72,6 +75,25 @@ static int64_t count_turns(const nest *nest, const loop *loop, const symbol **co
   return values->most < values->least ? 0 : (values->most - values->least) / abs64(stride) + 1;
 }
 
+// The words that a call brings if it is inlined; or more than any loop may have, if it is not a light one.
+static int64_t words_of_call(const syntax *syntax, const node *call, int depth) {
+  static const char light[] =
+      "kpl_min kpl_max kpl_abs min max abs fabs fabsf fmin fminf fmax fmaxf sqrt sqrtf fma fmaf floor "
+      "floorf copysign kpl_at kpl_complex creal cimag conj";
+  const node *callee = call->child;
+  if (asks_shape(call) || is_among(light, built_in_called(call)) || callee->kind == NODE_LISTED) return 0;
+  if (!is_named(callee, SYMBOL_FUNCTION) || depth == MAX_CALL_DEPTH) return SHORT_NEST_WORDS;
+  int64_t words = 0;
+  FOR_EACH (declaration, callee->symbol->declarations) {
+    words += count_words(syntax, *declaration);
+    WALK (at, *declaration) {
+      if (words >= SHORT_NEST_WORDS || at->kind == NODE_FOR) return SHORT_NEST_WORDS;
+      if (at->kind == NODE_CALL) words += words_of_call(syntax, at, depth + 1);
+    }
+  }
+  return words;
+}
+
 // The words of a loop once it and those inside it are unrolled; or 0 if any of them is not short.
 static int64_t measure(nest *nest, loop *loop, bool marks) {
   const symbol *counter;
@@ -82,7 +104,9 @@ static int64_t measure(nest *nest, loop *loop, bool marks) {
   nest->loops[nest->depth].counter = counter;
   nest->loops[nest->depth++].values = values;
   for (const node *at = loop->node->last_child; at && words; at = next_in_walk(loop->node->last_child, at)) {
-    if (!at->loop || at->loop->outer != loop || at->is_dead) continue;
+    if (at->kind == NODE_CALL && !at->is_dead && loop_around(at) == loop) words += words_of_call(nest->syntax, at, 0);
+    if (words > SHORT_NEST_WORDS) words = 0;
+    if (!words || !at->loop || at->loop->outer != loop || at->is_dead) continue;
     const int64_t inner = measure(nest, at->loop, marks);
     words = inner ? max64(words + inner - count_words(nest->syntax, at), 1) : 0;
   }

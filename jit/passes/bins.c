@@ -9,7 +9,7 @@ int find_bins(const signature *signature, const effects *effects) {
     if (!same_string(leaf->operation, "sum") || leaf->type->size != bytes) return 0;
   }
   FOR_EACH (fold, effects->folds) {
-    if (!strchr("+-", *fold->node->op)) return 0;
+    if (!strchr("+-", *fold->node->op) || fold->node->parent->kind != NODE_EXPRESSION) return 0;
   }
   return (int)bytes;
 }

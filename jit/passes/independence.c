@@ -78,3 +78,61 @@ bool items_are_independent(const signature *signature, const effects *effects, i
   }
   return has_only_private_state(effects->syntax->body) && arguments_are_independent(signature, effects, dimension);
 }
+
+// ---- Within one item ----
+
+// Statements, by their first and last tokens.
+typedef struct stretch {
+  const syntax *syntax;
+  int first, last;
+} stretch;
+
+static bool lies_in(const stretch *stretch, const node *node) {
+  return node->first >= stretch->first && node->last <= stretch->last;
+}
+
+// It has one value all through the stretch, or is a constant.
+static bool is_steady(const stretch *stretch, const node *index) {
+  if (is_fixed(index)) return true;
+  if (index->kind == NODE_BINARY) return is_steady(stretch, index->child) && is_steady(stretch, index->last_child);
+  if (index->kind != NODE_NAME) return false;
+  const node *declaration = index->symbol->declaration;
+  if (declaration && lies_in(stretch, declaration)) return false;
+  WALK (at, stretch->syntax->body) {
+    if (at->symbol == index->symbol && may_change(at->usage) && lies_in(stretch, at)) return false;
+  }
+  return true;
+}
+
+static bool are_spelled_alike(const syntax *syntax, const node *a, const node *b) {
+  if (a->last - a->first != b->last - b->first) return false;
+  for (int n = 0; n <= a->last - a->first; n++)
+    if (syntax->tokens.items[a->first + n].word != syntax->tokens.items[b->first + n].word) return false;
+  return true;
+}
+
+// Whether it is plain to see if two accesses of a view are to one element.
+static bool are_comparable(const stretch *stretch, const node *a, const node *b) {
+  const bool only_write = a->usage == WRITTEN && b->usage == WRITTEN;
+  for (const node *x = a->child, *y = b->child; x && y; x = x->next, y = y->next) {
+    if (only_write && is_fixed(x) && is_fixed(y)) continue;
+    if (!is_steady(stretch, x) || !is_steady(stretch, y) || !are_spelled_alike(stretch->syntax, x, y)) return false;
+  }
+  return true;
+}
+
+bool has_no_hidden_dependence(const effects *effects, const node *first, const node *last) {
+  enum { MOST_ACCESSES = 256 };
+  const stretch stretch = {effects->syntax, first->first, last->last};
+  if (effects->accesses.count > MOST_ACCESSES) return false;
+  FOR_EACH (write, effects->accesses) {
+    if (!may_change(write->node->usage) || !lies_in(&stretch, write->node)) continue;
+    if (write->view->type->kind == C_STRUCT) return false;
+    FOR_EACH (other, effects->accesses) {
+      if (other->view == write->view && lies_in(&stretch, other->node) &&
+          !are_comparable(&stretch, write->node, other->node))
+        return false;
+    }
+  }
+  return true;
+}

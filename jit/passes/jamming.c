@@ -14,6 +14,7 @@
 #include "jit/edits.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
+#include "jit/passes/independence.h"
 #include "jit/passes/uniform.h"
 
 enum { MOST_TOKENS = 4000, MOST_SPREAD = 32 };
@@ -247,7 +248,9 @@ void edit_jam(writer *writer) {
 void open_stretches(writer *writer) {
   const jam *jam = writer->schedule->jam;
   for (int n = 0; n < jam->stretches.count; n += 2) {
-    insert_before(writer, jam->stretches.items[n]->first, "KPL_EACH_JAMMED_ITEM { ");
-    insert_after(writer, jam->stretches.items[n + 1]->last, " }");
+    const node *first = jam->stretches.items[n], *last = jam->stretches.items[n + 1];
+    if (has_no_hidden_dependence(writer->effects, first, last)) insert_before(writer, first->first, "KPL_TRUST ");
+    insert_before(writer, first->first, "KPL_EACH_JAMMED_ITEM { ");
+    insert_after(writer, last->last, " }");
   }
 }

@@ -5,8 +5,8 @@
 #include "jit/writer.h"
 
 typedef struct jam {
-  int dimension; // in which the items are neighbours
-  int width;     // the most that go together
+  int dimension;                 // in which the items are neighbours
+  int width;                     // the most that go together
   ARRAY(const node *) shared;    // the statements that they run once between them: loops, and declarations
   ARRAY(const node *) spread;    // the declarations whose variables become arrays, with an element for each item
   ARRAY(const node *) stretches; // the first and the last statement of each run that becomes a loop over the items

@@ -38,6 +38,7 @@ void edit_addition(writer *writer, const node *update, const char *opening) {
 
 void edit_scatters(writer *writer) {
   FOR_EACH (access, writer->effects->accesses) {
-    if (has_role(access->view, SCATTER_ROLE)) edit_addition(writer, access->node->parent, macro_for(writer, access->view));
+    if (has_role(access->view, SCATTER_ROLE))
+      edit_addition(writer, access->node->parent, macro_for(writer, access->view));
   }
 }

@@ -35,7 +35,8 @@ const streaming *find_streaming(const signature *signature, const effects *effec
   found->dimension = nth_fastest_dimension(order, (int)min64(signature->traits.rank - 1, 2));
   FOR_EACH (view, signature->parameters) {
     if (lies_along_rows(signature, view, order))
-      found->views[view->number].is_streamed = signature->traits.pattern != PATTERN_REDUCE && may_stream(view, &effects->arguments[view->number]);
+      found->views[view->number].is_streamed =
+          signature->traits.pattern != PATTERN_REDUCE && may_stream(view, &effects->arguments[view->number]);
   }
   FOR_EACH (access, effects->accesses) {
     if (!lies_along_rows(signature, access->view, order)) continue;

@@ -39,7 +39,9 @@ bool is_uniform_operation(const effects *effects, const node *node) {
 
 static bool holds_throughout(const effects *effects, const node *root, int *steps) {
   WALK (at, root) {
-    if (++*steps > MAX_STEPS || !(at->kind == NODE_NAME ? is_uniform_name(effects, at, steps) : is_uniform_operation(effects, at))) return false;
+    if (++*steps > MAX_STEPS ||
+        !(at->kind == NODE_NAME ? is_uniform_name(effects, at, steps) : is_uniform_operation(effects, at)))
+      return false;
   }
   return true;
 }

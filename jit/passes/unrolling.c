@@ -23,16 +23,16 @@ static int64_t turns_in_team(const writer *writer, const node *loop, const char 
   }
   const bool of_members = strstr(loop->op, "TEAM"), of_lanes = strstr(loop->op, "VECTOR");
   *threads = !of_lanes ? "MEMBERS" : !of_members ? "LANES" : "THREADS";
-  if (abs64(lo->value.integer) > INT32_MAX || abs64(hi->value.integer) > INT32_MAX) return 0;
+  if (abs64(lo->value.integer) >= INT32_MAX / 2 || abs64(hi->value.integer) >= INT32_MAX / 2) return 0;
   const int size = (of_members ? schedule->team_size : 1) * (of_lanes ? schedule->vector_lanes : 1);
   return divide_up(max64(hi->value.integer - lo->value.integer, 0), size);
 }
 
-static bool holds_long_loop(const node *root) {
+static bool holds_call_or_long_loop(const node *root) {
   WALK (at, root) {
     const bool is_shared_out =
         at->kind == NODE_TEAM_FOR && is_whole_constant(at->child) && is_whole_constant(at->child->next);
-    if (at->loop && !at->loop->turns && !is_shared_out) return true;
+    if ((at->loop && !at->loop->turns && !is_shared_out) || (at->kind == NODE_CALL && !asks_shape(at))) return true;
   }
   return false;
 }
@@ -41,7 +41,8 @@ static void edit_team_loop(writer *writer, const node *loop) {
   const char *threads;
   const int64_t turns = turns_in_team(writer, loop, &threads);
   if (!turns || turns > SHORT_TEAM_TURNS) return;
-  if (turns > 1 && (count_words(writer->effects->syntax, loop) > STAGED_LOOP_WORDS || holds_long_loop(loop))) return;
+  if (turns > 1 && (count_words(writer->effects->syntax, loop) > STAGED_LOOP_WORDS || holds_call_or_long_loop(loop)))
+    return;
   replace_tokens(writer, loop->at, loop->at + 1,
                  arena_printf(&writer->arena, "KPL_SHORT_FOR(%s, %" PRId64 ", ", threads, turns));
 }

@@ -295,11 +295,11 @@ work *work_named(const char *name) {
   static const struct {
     const char *name;
     work *run;
-  } works[] = {{"views", views},         {"launches", launches}, {"reducers", reducers},
-               {"scans", scans},         {"teams", teams},       {"algorithms", algorithms},
-               {"graphs", graphs},       {"npy", npy},           {"tools", tools},
-               {"compiling", compiling}, {"mistakes", mistakes}, {"team_reducers", team_reducers},
-               {"scatters", scatters},   {"lists", lists},       {"maps", maps}, {"complex", complex_numbers}};
+  } works[] = {
+      {"views", views},       {"launches", launches},     {"reducers", reducers}, {"scans", scans},
+      {"teams", teams},       {"algorithms", algorithms}, {"graphs", graphs},     {"npy", npy},
+      {"tools", tools},       {"compiling", compiling},   {"mistakes", mistakes}, {"team_reducers", team_reducers},
+      {"scatters", scatters}, {"lists", lists},           {"maps", maps},         {"complex", complex_numbers}};
   for (size_t n = 0; n < sizeof works / sizeof *works; n++)
     if (strcmp(works[n].name, name) == 0) return works[n].run;
   return NULL;

@@ -458,6 +458,7 @@ local CPU_STYLES = {
   { pattern = "for", bodies = 1, loops = true, jammed = true, ranks = { 1, 2, 3 } },
 }
 local GPU_STYLES = {
+  { pattern = "reduce", bodies = 3, length = 1, ranks = { 1, 1, 2 }, bins = true },
   { pattern = "for", bodies = 12, length = 1, loops = true },
   { pattern = "for", bodies = 3, length = 0, depth = 1, reads = 0.3, ranks = { 1, 2, 3 } },
   { pattern = "for", bodies = 5, length = 1, loops = true, fast = true },
@@ -467,7 +468,6 @@ local GPU_STYLES = {
   { pattern = "scan", bodies = 6, length = 1 },
   { pattern = "reduce", bodies = 2, length = 0, depth = 1, reads = 0.3 },
   { pattern = "for", bodies = 1, loops = true, jammed = true },
-  { pattern = "reduce", bodies = 3, length = 1, ranks = { 1, 1, 2 }, bins = true },
 }
 
 local function make_extents(random, style)
@@ -502,7 +502,7 @@ return function(seed, on_gpu)
   if style.bins then
     kernel.reducers = { { "sum", random:pick { "int32", "uint32", "int64" }, bins = 100, folds = BINS, strays = STRAY_BINS } }
   end
-  kernel.stray = random:chance(0.5) and random:integer(1, style.bodies)
+  kernel.stray = random:chance(style.bins and 0.2 or 0.5) and random:integer(1, style.bodies)
 
   local scope = { kernel = kernel, style = style, random = random, depth = style.depth or 3, length = 2,
     values = { "h" }, variables = { "h" } }

@@ -268,9 +268,7 @@ typedef struct launch_config {
   struct sim_index grid, block;
   unsigned shared_bytes;
   sim_stream *stream;
-  const struct {
-    int name, padding, value[16];
-  } *attributes;
+  const struct { int name, padding, value[16]; } * attributes;
   unsigned attribute_count;
 } launch_config;
 

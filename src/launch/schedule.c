@@ -122,8 +122,10 @@ static int choose_resident_blocks(const signature *signature, const schedule *sc
 static void optimise_for_cpu(const signature *signature, const effects *effects, traversal traversal,
                              schedule *schedule, arena *arena) {
   const int fastest = nth_fastest_dimension(traversal.loop_order, 0);
-  schedule->interleaves = items_are_independent(signature, effects, fastest);
-  if (schedule->interleaves) schedule->jam = find_jam(signature, effects, fastest, arena);
+  const bool are_independent = items_are_independent(signature, effects, fastest);
+  const node *body = effects->syntax->body;
+  schedule->interleaves = are_independent && has_no_hidden_dependence(effects, body, body);
+  if (are_independent) schedule->jam = find_jam(signature, effects, fastest, arena);
   if (schedule->jam) schedule->jam_width = schedule->jam->width;
   const bool has_skeleton = signature->traits.pattern != PATTERN_REDUCE || (!schedule->exact && schedule->batch > 1);
   if (traversal.is_large && has_skeleton && !schedule->leaves && !schedule->jam && !schedule->transposes)

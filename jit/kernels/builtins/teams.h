@@ -8,11 +8,12 @@
 #define KPL_TEAM_VECTOR_FOR(name, lo, hi) \
   KPL_STRIDED_FOR(name, lo, hi, KPL_MEMBER *KPL_VECTOR_LANES + KPL_VECTOR_LANE, KPL_TEAM_SIZE * KPL_VECTOR_LANES)
 // The same between constants, so that each thread's turns can be unrolled. jit/passes/unrolling.c writes these.
-#define KPL_SHORT_FOR(who, turns, name, lo, hi)                                                         \
-  KPL_UNROLL for (int kpl_turn = 0; kpl_turn < turns; kpl_turn++) if (                                  \
-      const int64_t name = (int)(lo) + KPL_RANK_AMONG_##who + kpl_turn * KPL_COUNT_OF_##who;            \
-      ((int)(hi) - (int)(lo)) % KPL_COUNT_OF_##who && name >= (int)(hi)) {}                                            \
-  else
+#define KPL_SHORT_FOR(who, turns, name, lo, hi)                                          \
+  KPL_UNROLL                                                                             \
+  for (int kpl_turn = 0; kpl_turn < turns; kpl_turn++)                                   \
+    if (int64_t name = (int)(lo) + KPL_RANK_AMONG_##who + kpl_turn * KPL_COUNT_OF_##who; \
+        ((int)(hi) - (int)(lo)) % KPL_COUNT_OF_##who && name >= (int)(hi)) {             \
+    } else
 #define KPL_RANK_AMONG_MEMBERS KPL_MEMBER
 #define KPL_COUNT_OF_MEMBERS KPL_TEAM_SIZE
 #define KPL_RANK_AMONG_LANES KPL_VECTOR_LANE

@@ -37,10 +37,11 @@
 
 // This has no loop, since one in the test of the user's loop would keep that from being unrolled.
 #define KPL_SIDE(d) (d < KPL_RANK_OF(kpl_r) ? kpl_r.kpl_extent[d < KPL_RANK_OF(kpl_r) ? d : 0] : 1)
-#define kpl_size(v) \
-  KPL_EXPRESSION_BEGIN \
-  const auto kpl_r = (v); \
-  KPL_EXPRESSION_END(KPL_SIDE(0) * KPL_SIDE(1) * KPL_SIDE(2) * KPL_SIDE(3) * KPL_SIDE(4) * KPL_SIDE(5) * KPL_SIDE(6) * KPL_SIDE(7))
+#define kpl_size(v)                                                                                                    \
+  KPL_EXPRESSION_BEGIN                                                                                                 \
+  const auto kpl_r = (v);                                                                                              \
+  KPL_EXPRESSION_END(KPL_SIDE(0) * KPL_SIDE(1) * KPL_SIDE(2) * KPL_SIDE(3) * KPL_SIDE(4) * KPL_SIDE(5) * KPL_SIDE(6) * \
+                     KPL_SIDE(7))
 
 #if !KPL_CHECKED
 #define KPL_FACT(facts, d) (+facts[d])

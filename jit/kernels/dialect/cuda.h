@@ -48,9 +48,9 @@ static __forceinline__ kpl_mask kpl_fellows(int width) {
 // A compiler may lift read-only loads above the wait, but not out of what looks like a loop. A short kernel lets the
 // next one start at once.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && !defined(KPL_NO_PTX)
-#define KPL_FOLLOW_EARLIER(plan)                                                                      \
-  asm volatile("{ .reg .pred p; again: griddepcontrol.wait; setp.lt.s64 p, %0, 0; @p bra again; }" :: \
-                   "l"((plan).count) : "memory");                                                     \
+#define KPL_FOLLOW_EARLIER(plan)                                                                                       \
+  asm volatile("{ .reg .pred p; again: griddepcontrol.wait; setp.lt.s64 p, %0, 0; @p bra again; }" ::"l"((plan).count) \
+               : "memory");                                                                                            \
   if ((plan).is_short) asm volatile("griddepcontrol.launch_dependents;")
 #else
 #define KPL_FOLLOW_EARLIER(plan)
@@ -58,7 +58,8 @@ static __forceinline__ kpl_mask kpl_fellows(int width) {
 
 static __forceinline__ void kpl_fetch_early(const void *address, bool is_wanted) {
 #ifndef KPL_NO_PTX
-  asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; @p prefetch.global.L2 [%0]; }" ::"l"(address), "r"((int)is_wanted));
+  asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; @p prefetch.global.L2 [%0]; }" ::"l"(address),
+               "r"((int)is_wanted));
 #endif
 }
 

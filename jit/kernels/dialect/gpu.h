@@ -129,13 +129,15 @@ template <class T> KPL_INLINE T kpl_shuffle(T x, int lane, int width = 32) {
 #define KPL_EACH_UNIT(unit) \
   if (const int64_t unit = (int64_t)blockIdx.x * blockDim.x + threadIdx.x; unit < kpl_p->plan.units)
 // Asks for the element that lies `ahead` along dimension d, if the view has one. jit/passes/lookahead.c writes these.
-#define KPL_LOOK_AHEAD(view, d, index, ahead, every, address) \
-  ((int64_t)(index) % every ? (void)0 : kpl_fetch_early(address, (uint64_t)((int64_t)(index) + ahead - view.kpl_begin[d]) < (uint64_t)view.kpl_extent[d]))
+#define KPL_LOOK_AHEAD(view, d, index, ahead, every, address)                                                     \
+  ((int64_t)(index) % every ? (void)0                                                                             \
+                            : kpl_fetch_early(address, (uint64_t)((int64_t)(index) + ahead - view.kpl_begin[d]) < \
+                                                           (uint64_t)view.kpl_extent[d]))
 
 #define KPL_ENTRY(name, run)                                                                              \
   extern "C" __global__ void __launch_bounds__(KPL_BOUNDS) name(const kpl_params kpl_copy KPL_POINTERS) { \
     const kpl_params *const kpl_p = &kpl_copy;                                                            \
-    KPL_FOLLOW_EARLIER(kpl_p->plan); \
+    KPL_FOLLOW_EARLIER(kpl_p->plan);                                                                      \
     KPL_BEGIN_BLOCK(kpl_p);                                                                               \
     KPL_BEGIN_CHECKS(kpl_p);                                                                              \
     run(KPL_PASS);                                                                                        \

@@ -3,6 +3,7 @@
 #include "base/tunables.h"
 #include "jit/parameters.h"
 #include "src/launch/arguments.h"
+#include "src/launch/program.h"
 #include "src/source.h"
 
 #include <inttypes.h>
@@ -43,13 +44,16 @@ void shrink_team(launch_state *state) {
   }
 }
 
-// A tile is a team's small scratch of several dimensions. Its shape is compiled in, a byte for each extent, and it is an
-// array of its own. So its strides are constants, and a compiler knows that it overlaps nothing.
+// A tile is a team's small scratch of several dimensions. Its shape is compiled in, a byte for each extent, and it is
+// an array of its own. So its strides are constants, and a compiler knows that it overlaps nothing.
 static bool is_tile(const launch_state *state, const kpl_arg *given) {
   const kpl_scratch *scratch = given->value;
-  if (is_for_members(given) || scratch->level || scratch->rank < 2 || scratch->rank > 4 || state->launch->body->composed) return false;
+  if (is_for_members(given) || scratch->level || scratch->rank < 2 || scratch->rank > 4 ||
+      state->launch->body->composed)
+    return false;
   for (int d = 0; d < scratch->rank; d++)
     if (scratch->extents[d] < 1 || scratch->extents[d] > UINT8_MAX) return false;
+  if (program_find(state->program, "kpl_team_broadcast")) return false; // of what may be a large struct
   int64_t total = 0;
   for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++) {
     const parameter_role role = argument->kind->in_kernel.role;
@@ -119,8 +123,8 @@ static void declare_local(writer *writer, const parameter *scratch) {
   const char *type = spell_type(writer, scratch->type);
   const schedule *schedule = writer->schedule;
   if (scratch->traits.length && (schedule->is_gpu || schedule->team_size == 1)) {
-    WRITE(writer, "%s%s kpl_p%d[%" PRId64 "] __attribute__((aligned(%d)));\n", schedule->is_gpu ? "__shared__ " : "", type,
-          scratch->number, tile_stride(scratch, -1), schedule->is_gpu ? GPU_ALIGNMENT : HOST_ALIGNMENT);
+    WRITE(writer, "%s%s kpl_p%d[%" PRId64 "] __attribute__((aligned(%d)));\n", schedule->is_gpu ? "__shared__ " : "",
+          type, scratch->number, tile_stride(scratch, -1), schedule->is_gpu ? GPU_ALIGNMENT : HOST_ALIGNMENT);
     return declare_indexed(writer, scratch);
   }
   WRITE(writer, "%s *const kpl_p%d = (%s *)(kpl_i.kpl_scratch[%d] + kpl_p->kpl_offset%d", type, scratch->number, type,

@@ -22,7 +22,8 @@ static const kpl_type *type_of_view(const kpl_arg *given) { return ((const kpl_v
 static bool has_aligned_rows(const kpl_view *view) {
   const kpl_view_facts *facts = &view->facts;
   uint64_t offsets = (uintptr_t)view->origin;
-  for (int d = 0; d < facts->rank; d++) offsets |= d == view->unit ? 0 : (uint64_t)facts->strides[d] * facts->type->size;
+  for (int d = 0; d < facts->rank; d++)
+    offsets |= d == view->unit ? 0 : (uint64_t)facts->strides[d] * facts->type->size;
   return view->unit >= 0 && facts->rank <= 2 && offsets % VECTOR_LOAD_BYTES == 0;
 }
 

@@ -1,5 +1,6 @@
-// parallel_reduce on a GPU, for a wide accumulator of integer sums. A block takes many batches of items, which add to one
-// accumulator in its shared memory, and then adds that to the result. One that is too large for that is the result itself.
+// parallel_reduce on a GPU, for a wide accumulator of integer sums. A block takes many batches of items, which add to
+// one accumulator in its shared memory, and then adds that to the result. One that is too large for that is the result
+// itself.
 // needs: skeletons/gpu/adding.h
 
 #if KPL_BIN_BYTES == 4
@@ -17,7 +18,8 @@ KPL_INLINE void kpl_add_items(KPL_CONTEXT, kpl_acc *acc) {
     for (int n = 0; n < KPL_BATCH; n++) kpl_item(KPL_PASS, kpl_locate(plan, first + n * KPL_THREADS), acc, false);
   }
   KPL_NO_UNROLL
-  for (; KPL_BATCH > 1 && first < plan->count; first += KPL_THREADS) kpl_item(KPL_PASS, kpl_locate(plan, first), acc, false);
+  for (; KPL_BATCH > 1 && first < plan->count; first += KPL_THREADS)
+    kpl_item(KPL_PASS, kpl_locate(plan, first), acc, false);
 }
 
 KPL_INLINE void kpl_run(KPL_CONTEXT) {

@@ -2,15 +2,19 @@
 // needs: skeletons/host/streaming.h
 
 // Spares gcc from proving it, which it cannot do with strides that it does not know.
-#if KPL_INTERLEAVES && !defined __clang__
-#define KPL_INDEPENDENT _Pragma("GCC ivdep")
+#ifdef __clang__
+#define KPL_TRUST
+#else
+#define KPL_TRUST _Pragma("GCC ivdep")
+#endif
+#if KPL_INTERLEAVES
+#define KPL_INDEPENDENT KPL_TRUST
 #else
 #define KPL_INDEPENDENT
 #endif
 
 #if KPL_JAM
 #define KPL_EACH_JAMMED_ITEM \
-  KPL_INDEPENDENT            \
   for (int64_t kpl_item_number = 0, kpl_items = kpl_i.kpl_jammed; kpl_item_number < kpl_items; kpl_item_number++)
 #define KPL_JAMMED_INDEX (kpl_i.kpl_is[KPL_DIMENSION(0)] + kpl_item_number)
 

@@ -80,7 +80,8 @@ KPL_INLINE kpl_acc kpl_chunk(KPL_CONTEXT, int64_t unit) {
 #if KPL_FETCHES
         for (int64_t piece = 0; piece < KPL_LANES; piece += 32) {
           kpl_prefetch(KPL_PASS, kpl_along(index, round + piece), 32, KPL_PREFETCH_BYTES);
-          for (int64_t n = 0; n < 32; n++) kpl_fold_item(KPL_PASS, &lanes, piece + n, kpl_along(index, round + piece + n));
+          for (int64_t n = 0; n < 32; n++)
+            kpl_fold_item(KPL_PASS, &lanes, piece + n, kpl_along(index, round + piece + n));
         }
 #else
 #pragma GCC unroll 32
