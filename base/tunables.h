@@ -151,6 +151,56 @@ enum {
   RECALL_GLIMPSES = 1024, // launches that have been seen once
 };
 
+// ---- When a graph is optimised. Xeon and H200 ----
+enum {
+  GRAPH_LAUNCH_NS = 1500, // these three guess how long a replay takes
+  GPU_BYTES_A_NS = 3000,
+  THREAD_BYTES_A_NS = 6,
+  PLANNING_NS_A_LAUNCH = 1000000,
+  JOINED_COMPILE_MS = 300,
+  LEAST_TRIALS = 2, // of each way to run it
+  MOST_TRIALS = 16,
+  ENOUGH_TRIAL_US = 2000, // in all
+  MOST_REPLAYS_A_PLAN = 64,
+  MOST_MEMBERS_A_PLAN = 512,
+};
+
+// ---- Joining a graph's launches. Xeon and H200 ----
+enum {
+  GRAPH_FURTHEST_MOVE = 16, // the groups that a launch may move up past
+  FUSED_WORDS = 1000,
+  FUSED_RERUN_WORDS = 240,
+  FUSED_ARGUMENTS = 64,
+  GRAPH_INEXACT_MATHS_WORDS = 100, // what a body that calls exp or its kin counts for, on top of its words
+  SHORT_LAUNCH_ITEMS = 1 << 17,    // starting one costs more than its items do
+  THIN_LAUNCH_ITEMS = 1 << 11,     // the same on one of a CPU's threads
+  MOST_SIDE_BY_SIDE = 16,
+};
+
+// ---- Blocking a graph's launches. Xeon and H200 ----
+enum {
+  MOST_BLOCKED_LAUNCHES = 24,
+  GPU_CACHE_BYTES = 32 << 20,
+  STRIP_CACHE_PERCENT = 65, // of a core's own cache, that a strip's live rows may take
+  STRIP_TILE_ITEMS = 4096,
+  STRIP_LEAST_WAVES_EACH = 4, // for each thread
+  MARCH_LINE_THREADS = 128,   // at rank 2: a block's threads,
+  MARCH_LINE_PATCH = 2,       // the cells of each,
+  MARCH_LINE_TURNS = 4,       // and the turns that are unrolled together
+  MARCH_TILE_THREADS = 512,   // the same at rank 3
+  MARCH_TILE_PATCH = 4,
+  MARCH_TILE_TURNS = 2,
+  MARCH_TILE_WIDTH = 64,
+  MARCH_AMPLE_SHARED_BYTES = 128 << 10, // with less, a tile is half as wide
+  MARCH_LEAST_SHARE_PERCENT = 70,       // of a tile, that its block stores
+  MARCH_MOST_PLANES = 16,               // of overlap between chunks
+  MARCH_TRAFFIC_PERCENT = 70,           // of what the launches move, above which a pass does not pay
+  MARCH_WORDS = 800,
+  MARCH_DATA_REGISTERS = 84,
+  MARCH_OTHER_REGISTERS = 36,
+  REGISTERS_OF_PROCESSOR = 1 << 16,
+};
+
 // ---- A GPU's memory pool, and waiting for a result. H200 ----
 enum {
   GPU_POOL_KEPT_MIB = 4096,   // freed memory that the pool keeps for reuse across a fence

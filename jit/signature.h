@@ -99,6 +99,7 @@ typedef struct parameter {
   argument_traits traits;
   const c_type *type;   // of the value or its elements; NULL if it has none
   const void *constant; // the value, if that is fixed at compile time
+  const int64_t *begins, *extents; // of a view, if the signature `knows_values`
 } parameter;
 
 // How one kind of argument appears in a kernel. Each kind has a file in src/launch/arguments/.
@@ -164,6 +165,7 @@ typedef struct signature {
   ARRAY(const c_type *) span_types; // of elements, that kpl_span may be given
   ARRAY(const c_type *) structs;    // that the arguments and the libraries bring, sorted by name
   bool lacks_arguments;             // it is read only to learn which it needs
+  bool knows_values;                // it is read for one launch alone, so scalars and shapes are constants
   bool has_unseen_macros;           // the compiler's command defines some
 
   const c_type *accumulator; // NULL if nothing is reduced

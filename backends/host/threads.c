@@ -204,11 +204,12 @@ status host_launch(queue *base, const dispatch *dispatch, error *error) {
 
 // ---- A chain ----
 
-static void relax(int tries) {
-  if (tries >= HOST_BARRIER_EAGER_TRIES) return (void)sched_yield();
+int host_relax(int tries) {
+  if (tries >= HOST_BARRIER_EAGER_TRIES) sched_yield();
 #ifdef __x86_64__
   __builtin_ia32_pause();
 #endif
+  return tries + (tries < HOST_BARRIER_EAGER_TRIES);
 }
 
 // A dissemination barrier, which has no counter for threads to queue at. In each round a thread says that it has come,
@@ -218,13 +219,12 @@ static int64_t meet(share *shares, int64_t arrivals, int worker, int workers) {
   for (int stride = 1; stride < workers; stride *= HOST_BARRIER_PARTNERS + 1) {
     atomic_store_explicit(&shares[worker].arrivals, ++arrivals, memory_order_release);
     const int furthest = (int)min64((int64_t)stride * HOST_BARRIER_PARTNERS, workers - 1);
-    for (int tries = 0;; tries += tries < HOST_BARRIER_EAGER_TRIES) {
+    for (int tries = 0;; tries = host_relax(tries)) {
       int64_t least = arrivals;
       for (int at = worker + stride; at <= worker + furthest; at += stride)
         least = min64(least,
                       atomic_load_explicit(&shares[at < workers ? at : at - workers].arrivals, memory_order_acquire));
       if (least == arrivals) break;
-      relax(tries);
     }
   }
   return arrivals;

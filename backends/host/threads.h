@@ -17,6 +17,9 @@ typedef struct host_link {
 
 status host_launch_chain(queue *queue, const host_link *first, int threads, error *error);
 
+// Pauses a thread that has waited for another so many times in a row. Returns the next count.
+int host_relax(int tries);
+
 // The time that went into units, which leaves out waking and waiting.
 typedef struct host_work {
   int64_t total_ns;

@@ -284,6 +284,17 @@ static const c_type *result_type(arena *arena, const node *call, result_rule rul
   }
 }
 
+static void fold_shape(node *call) {
+  const node *view = call->child->next, *dimension = view ? view->next : NULL;
+  const parameter *parameter = view && is_named(view, SYMBOL_ARGUMENT) ? view->symbol->parameter : NULL;
+  if (!parameter || !parameter->extents) return;
+  const char *name = built_in_called(call);
+  if (!dimension && parameter->traits.rank == 1 && is_among("kpl_size kpl_len", name)) call->value = whole_constant(parameter->extents[0]);
+  if (!dimension || !is_whole_constant(dimension) || (uint64_t)dimension->value.integer >= parameter->traits.rank) return;
+  const int64_t begin = parameter->begins[dimension->value.integer], extent = parameter->extents[dimension->value.integer];
+  call->value = whole_constant(same_string(name, "kpl_extent") ? extent : same_string(name, "kpl_end") ? begin + extent : begin);
+}
+
 void type_built_in_call(arena *arena, node *call) {
   if (!row_called(call)) return;
   call->type = result_type(arena, call, row_called(call)->rule);
@@ -292,6 +303,7 @@ void type_built_in_call(arena *arena, node *call) {
   if (scales && call->child->next)
     call->type = is_whole(call->child->next->type) ? C_DOUBLE : promoted(call->child->next->type);
   fold_call(call);
+  if (asks_shape(call)) fold_shape(call);
   const node *first = call->child->next;
   if (first && first->type->kind == C_ARRAY && is_named(first, SYMBOL_ARGUMENT) &&
       is_among("kpl_len kpl_size", built_in_called(call)))

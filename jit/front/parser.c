@@ -141,8 +141,13 @@ static symbol *provide(parser *parser, const char *name, symbol_kind kind, const
   return declare(parser, word, kind, type);
 }
 
-static constant value_of_constant(const parameter *parameter) {
+static constant value_of_constant(const signature *signature, const parameter *parameter) {
   const c_type *type = parameter->type;
+  if (signature->knows_values && type->kind == C_FLOATING && type->size == sizeof(double)) {
+    double real;
+    memcpy(&real, parameter->constant, sizeof real);
+    return (constant){real > 0 && real < INT32_MAX && real == (int32_t)real, .real = real};
+  }
   if (!parameter->constant || !type || !is_whole(type)) return (constant){false};
   int64_t bits = 0;
   memcpy(&bits, parameter->constant, type->size);
@@ -165,7 +170,7 @@ static void provide_bodys_names(parser *parser) {
     if (parameter->kind->is_array) type = derive_type(parser->reader->arena, C_ARRAY, type, parameter->traits.length);
     symbol *symbol = provide(parser, parameter->name, SYMBOL_ARGUMENT, type);
     symbol->parameter = parameter;
-    if (parameter->constant) symbol->value = value_of_constant(parameter);
+    if (parameter->constant) symbol->value = value_of_constant(signature, parameter);
   }
 }
 

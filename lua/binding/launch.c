@@ -111,14 +111,37 @@ static int run_pattern(lua_State *L) {
 
 static const handle_class graph_class;
 
+// The list of views lives on the stack.
+static kpl_graph_options read_graph_options(lua_State *L, int at) {
+  kpl_graph_options options = {.size = sizeof options};
+  if (!check_options(L, at, (const char *const[]){"discard", "optimize", NULL})) return options;
+  if (push_option(L, at, "optimize")) {
+    check_type_of(L, -1, LUA_TBOOLEAN, "optimize");
+    options.optimize = lua_toboolean(L, -1) ? KPL_OPTIMIZE_AT_ONCE : KPL_OPTIMIZE_NEVER;
+  }
+  if (!push_option(L, at, "discard")) return options;
+  const int list = lua_gettop(L);
+  options.discard_count = check_list(L, list, "discard");
+  kpl_view **views = lua_newuserdata(L, options.discard_count * sizeof(kpl_view *));
+  for (int n = 0; n < options.discard_count; n++) {
+    lua_rawgeti(L, list, n + 1);
+    views[n] = check_view(L, -1, "each item of discard");
+    lua_pop(L, 1);
+  }
+  options.discard = views;
+  return options;
+}
+
 static int record_graph(lua_State *L) {
-  take_arguments(L, 1);
+  take_arguments(L, 2);
   check_type_of(L, 1, LUA_TFUNCTION, "the argument");
   lua_hasten_collector(L);
   handle *owner = push_handle(L, &graph_class, sizeof *owner);
   forget_direct_access(L, 0);
   check_status(L, KPL_OK);
-  check_status(L, kpl_graph_begin(engine_of(L)));
+  const kpl_graph_options options = read_graph_options(L, 2);
+  check_status(L, kpl_graph_begin_with(engine_of(L), &options));
+  lua_settop(L, 3);
   lua_pushvalue(L, 1);
   const bool recorded = lua_pcall(L, 0, 0, 0) == LUA_OK;
   if (!is_current(L, owner)) raise_error(L, "kpl.finalize() was called while recording");
@@ -138,6 +161,15 @@ static int launch_graph(lua_State *L) {
   return 0;
 }
 
+static int explain_graph(lua_State *L) {
+  take_arguments(L, 1);
+  kpl_graph *graph = ((handle *)check_handle(L, 1, &graph_class, "self"))->object;
+  const char *text = NULL;
+  check_status(L, kpl_graph_explain(engine_of(L), graph, &text));
+  lua_pushstring(L, text);
+  return 1;
+}
+
 static int show_graph(lua_State *L) {
   lua_pushliteral(L, "graph of launches");
   return 1;
@@ -145,7 +177,7 @@ static int show_graph(lua_State *L) {
 
 static const handle_class graph_class = {
     "graph",
-    (const luaL_Reg[]){{"launch", launch_graph}, {"__tostring", show_graph}, {"__gc", collect_handle}, {NULL, NULL}},
+    (const luaL_Reg[]){{"launch", launch_graph}, {"explain", explain_graph}, {"__tostring", show_graph}, {"__gc", collect_handle}, {NULL, NULL}},
 };
 
 void open_launches(lua_State *L) {

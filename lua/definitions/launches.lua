@@ -211,9 +211,16 @@ function pool:restore(state) end
 ---
 ---     local twice = kpl.graph(function() kpl.deep_copy(y, x); kpl.deep_copy(z, x) end)
 ---     twice:launch(100)
+---
+--- kpl may fuse the launches, and run several replays in one pass over memory. No bit changes.
 ---@param record function
+---@param options? kpl.GraphOptions
 ---@return kpl.Graph
-function kpl.graph(record) end
+function kpl.graph(record, options) end
+
+---@class kpl.GraphOptions
+---@field discard? kpl.View[] views that nobody reads after a replay, which kpl then need not store
+---@field optimize? boolean at the first launch, or never. By default, once the replays have run long enough to repay it
 
 ---@class kpl.Graph
 local graph = {}
@@ -221,3 +228,7 @@ local graph = {}
 --- Replays what was recorded.
 ---@param times? number 1 by default
 function graph:launch(times) end
+
+--- Says what was joined, and what stopped the rest.
+---@return string
+function graph:explain() end

@@ -3,7 +3,7 @@
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
 #include "src/data/type.h"
-#include "src/launch/graph.h"
+#include "src/graph/graph.h"
 
 #include <inttypes.h>
 

@@ -4,10 +4,11 @@
 // needs both sides dense and alike; so a side that is not goes through a dense temporary in its own memory first. Views
 // that overlap go through a temporary too.
 #include "src/data/copy.h"
+#include "src/graph/journal.h"
 #include "src/data/hazards.h"
 #include "src/data/transfer.h"
 #include "src/events.h"
-#include "src/launch/graph.h"
+#include "src/graph/graph.h"
 
 // Whether one call of a driver could do it.
 static bool are_dense_alike(const kpl_view *to, const kpl_view *from) {
@@ -133,7 +134,11 @@ static status copy_or_fill(kpl_engine *engine, kpl_space *space, kpl_view *to, k
     event.bytes = to->facts.size * to->facts.type->size;
     event_begin(engine, &event);
   }
+  kpl_graph *recording = engine->recording;
+  const int mark = recording ? graph_length(recording) : 0;
   const status result = from ? view_copy(engine, space, to, from) : view_fill(engine, space, to, value);
+  if (result == OK && graph_journal(recording))
+    journal_transfer(graph_journal(recording), graph_space(recording), to, from, value, mark, graph_length(recording));
   event_end(engine, &event);
   return result;
 }

@@ -9,7 +9,7 @@
 // That becomes the allocation's `barrier`, and every other instance follows it once, before its next use.
 #include "src/data/hazards.h"
 #include "src/data/view.h"
-#include "src/launch/graph.h"
+#include "src/graph/graph.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 #include "src/data/hazards.h"
 #include "src/data/type.h"
 #include "src/events.h"
-#include "src/launch/graph.h"
+#include "src/graph/graph.h"
 #include "src/launch/launch.h"
 
 #include <inttypes.h>

@@ -452,7 +452,24 @@ KPL_API kpl_status kpl_library_create(kpl_engine *engine, const char *text, size
 KPL_API kpl_status kpl_graph_begin(kpl_engine *engine);
 KPL_API kpl_status kpl_graph_end(kpl_engine *engine, kpl_graph **graph);
 KPL_API bool kpl_graph_recording(const kpl_engine *engine);
+// It may fuse launches, and run several replays in one pass over memory, which changes no bit. The first few replays of
+// each such plan are timed, and for those it waits.
 KPL_API kpl_status kpl_graph_launch(kpl_engine *engine, kpl_graph *graph, int64_t times);
+
+// By default a graph compiles its plans once its replays have run long enough to repay that.
+typedef enum kpl_optimizing { KPL_OPTIMIZE_DEFAULT, KPL_OPTIMIZE_AT_ONCE, KPL_OPTIMIZE_NEVER } kpl_optimizing;
+
+typedef struct kpl_graph_options {
+  size_t size;
+  kpl_view *const *discard; // nobody reads these after a replay, so they need not be stored
+  int discard_count;
+  kpl_optimizing optimize;
+} kpl_graph_options;
+
+// As kpl_graph_begin. `options` may be NULL. kpl_graph_end refuses to discard a view whose old values the graph reads.
+KPL_API kpl_status kpl_graph_begin_with(kpl_engine *engine, const kpl_graph_options *options);
+// What was joined, and what stopped the rest. The text lasts until the next call of this or of kpl_info.
+KPL_API kpl_status kpl_graph_explain(kpl_engine *engine, kpl_graph *graph, const char **text);
 
 // ---- Algorithms ----
 

@@ -100,8 +100,8 @@ static status obtain_binary(compilation *compilation, text *log) {
   return result;
 }
 
-// From the signature to a binary, for the compilation's target.
-static status compile(compilation *compilation) {
+// From the signature to the source, for the compilation's target.
+static status write_source(compilation *compilation) {
   launch_state *state = compilation->state;
   kpl_engine *engine = state->engine;
   const signature *signature = &compilation->signature;
@@ -117,7 +117,15 @@ static status compile(compilation *compilation) {
                                           shared_memory, &compilation->arena);
   if (compilation->arena.failed) return NO_MEMORY_IN(engine);
   generate_source(signature, compilation->effects, &compilation->schedule, compiler, &compilation->source);
-  if (compilation->source.failed) return NO_MEMORY_IN(engine);
+  return compilation->source.failed ? NO_MEMORY_IN(engine) : OK;
+}
+
+// And on to a binary.
+static status compile(compilation *compilation) {
+  launch_state *state = compilation->state;
+  kpl_engine *engine = state->engine;
+  const signature *signature = &compilation->signature;
+  TRY(write_source(compilation));
   if (engine->settings.dump_source) TRY(dump_source(compilation));
 
   text log = {0};
@@ -186,17 +194,32 @@ static status load(kernel *kernel, const text *binary, error *error) {
   return OK;
 }
 
+static target own_target(const launch_state *state) {
+  const device *device = state->space->device;
+  const compiler *compiler = device->backend->compiler;
+  return (target){compiler, compiler->is_gpu ? device->architecture : host_compiler_command(state->engine)};
+}
+
+status write_kernel_source(launch_state *state, target *target, text *source) {
+  compilation compilation = {.state = state, .target = own_target(state)};
+  *target = compilation.target;
+  if (table_find(&state->engine->kernels, kernel_key(state))) return OK;
+  status result = make_signature(state, &compilation.arena, &compilation.signature);
+  if (result == OK) result = write_source(&compilation);
+  *source = compilation.source;
+  arena_free(&compilation.arena);
+  return result;
+}
+
 static status compile_and_load(compilation *compilation, kernel *kernel, bool *was_cached) {
   const kpl_engine *engine = compilation->state->engine;
-  const compiler *compiler = kernel->device->backend->compiler;
-  compilation->target =
-      (target){compiler, compiler->is_gpu ? kernel->device->architecture : host_compiler_command(engine)};
+  compilation->target = own_target(compilation->state);
   TRY(compile(compilation));
   *was_cached = compilation->was_cached;
   TRY(keep_facts(compilation, kernel));
   if (compilation->job) hand_over_job(compilation, kernel);
   TRY(space_explain(compilation->state->space, load(kernel, &compilation->binary, &compilation->state->engine->error)));
-  TRY(report_findings(compilation->state, &compilation->signature, compilation->effects, &compilation->schedule,
+  if (!compilation->state->is_joined) TRY(report_findings(compilation->state, &compilation->signature, compilation->effects, &compilation->schedule,
                       &compilation->arena));
   compilation->is_extra = true;
   for (int n = 0; n < engine->settings.also_count; n++) {
@@ -234,9 +257,9 @@ static status build(compilation *compilation, kernel **result) {
   FOR_EACH (piece, signature->pieces) kernel->pieces[kernel->piece_count++] = *piece;
 
   kpl_event event = {.kind = KPL_BEGIN_COMPILE, .name = launch_label(state)};
-  event_begin(state->engine, &event);
+  if (!state->is_joined) event_begin(state->engine, &event);
   const status made = compile_and_load(compilation, kernel, &event.cached);
-  event_end(state->engine, &event);
+  if (!state->is_joined) event_end(state->engine, &event);
   return made;
 }
 

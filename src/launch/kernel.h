@@ -34,6 +34,8 @@ status find_kernel(launch_state *state);
 // Waits until no kernel is a quick build, so that what follows can be timed. A failure is left to the kernel's next
 // launch.
 void finish_kernels(kpl_engine *engine);
+// Leaves `source` empty if the launch's kernel is loaded already. The caller frees it.
+status write_kernel_source(launch_state *state, target *target, text *source);
 void kernel_free(void *kernel);
 
 #endif

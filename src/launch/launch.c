@@ -9,12 +9,14 @@
 // A warm launch builds no source and allocates nothing. One that repeats a recent launch skips the first two steps, and
 // takes their outcome from recall.c.
 #include "src/launch/launch.h"
+#include "src/graph/journal.h"
+#include "src/launch/signature.h"
 #include "src/data/containers.h"
 #include "src/data/type.h"
 #include "src/events.h"
 #include "src/launch/arguments.h"
 #include "src/launch/fault.h"
-#include "src/launch/graph.h"
+#include "src/graph/graph.h"
 #include "src/launch/kernel.h"
 #include "src/launch/overrun.h"
 #include "src/launch/plan.h"
@@ -108,10 +110,11 @@ static status submit(launch_state *state) {
 // A launch that fails, unless in its kernel, leaves its pools and a recording graph as they were.
 static status submit_or_undo(launch_state *state) {
   kpl_graph *recording = state->engine->recording;
-  struct step **mark = recording ? graph_mark(recording) : NULL;
+  const int mark = recording ? graph_length(recording) : 0;
   const status result = submit(state);
   if (result == OK || result == KERNEL_FAILED) {
     if (UNLIKELY(state->has_unused)) TRY(skip_unused_arguments(state));
+    if (UNLIKELY(recording) && graph_journal(recording)) journal_launch(graph_journal(recording), state, mark, graph_length(recording));
     return result;
   }
   for (int n = 0; n < state->pool_count; n++) *state->pool_launches[n] -= 1;
@@ -240,6 +243,35 @@ status launch_own(kpl_engine *engine, kpl_launch *launch, const char *body) {
   launch->checking = KPL_CHECK_OFF;
   TRY(source_compose(engine, body, NULL, 0, &launch->body));
   return launch_given(engine, PATTERN_FOR, launch, true);
+}
+
+status launch_joined(kpl_engine *engine, pattern pattern, const kpl_launch *launch, const pool_words *pool_words) {
+  launch_state state;
+  TRY(start_state(&state, engine, launch));
+  state.is_joined = true;
+  state.pool_words = pool_words;
+  return run_launch(&state, pattern, true);
+}
+
+static status check_only(launch_state *state, kpl_engine *engine, pattern pattern, const kpl_launch *launch) {
+  TRY(start_state(state, engine, launch));
+  state->is_joined = true;
+  TRY(check_launch(state, pattern));
+  choose_traversal(state);
+  return OK;
+}
+
+status launch_signature(kpl_engine *engine, pattern pattern, const kpl_launch *launch, arena *arena, signature *signature, loop_order *order) {
+  launch_state state;
+  TRY(check_only(&state, engine, pattern, launch));
+  *order = state.traversal.loop_order;
+  return make_signature(&state, arena, signature);
+}
+
+status launch_source(kpl_engine *engine, pattern pattern, const kpl_launch *launch, target *target, text *source) {
+  launch_state state;
+  TRY(check_only(&state, engine, pattern, launch));
+  return write_kernel_source(&state, target, source);
 }
 
 kpl_policy policy_over(const kpl_view *view, kpl_space *space) {

@@ -22,6 +22,11 @@ typedef struct argument {
   int64_t offset; // of scratch, within its level; or of a scatter, within the private copies
 } argument;
 
+// What a pool packs into a launch's arguments.
+typedef struct pool_words {
+  int64_t key, base;
+} pool_words;
+
 typedef struct launch_state {
   // What was asked for. The two structs of options are of this release's size.
   kpl_engine *engine;
@@ -31,6 +36,8 @@ typedef struct launch_state {
   const kpl_reducer *reducer;
   int64_t count;     // of items or teams
   const char *label; // NULL until launch_label() is asked
+  bool is_joined;    // a graph's optimiser made it, out of the user's launches
+  const pool_words *pool_words; // if set, by argument as given: what those launches had
 
   // What decides the kernel. recall.c keeps these, so they may depend only on what it writes into a request.
   kernel_traits traits;

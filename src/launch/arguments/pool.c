@@ -9,12 +9,16 @@ enum { KEY, BASE, POOL_WORDS };
 static status inspect(launch_state *state, argument *argument) {
   const kpl_pool *pool = argument->given->value;
   argument->traits.generator = (uint8_t)pool->generator;
-  argument->traits.replayed = state->engine->recording != NULL;
+  argument->traits.replayed = state->engine->recording || state->is_joined;
   argument->words = POOL_WORDS;
   return OK;
 }
 
 static status pack(launch_state *state, const argument *argument, int64_t *words) {
+  if (state->pool_words) {
+    memcpy(words, &state->pool_words[argument->given - state->launch->args], sizeof *state->pool_words);
+    return OK;
+  }
   kpl_pool *pool = (kpl_pool *)argument->given->value;
   uint64_t **launches = &state->pool_launches[state->pool_count];
   TRY(pool_draw(pool, state->space, launches, (uint64_t *)&words[KEY], (void **)&words[BASE]));
@@ -31,7 +35,7 @@ static status pack(launch_state *state, const argument *argument, int64_t *words
 static status skip(launch_state *state, const kpl_arg *given) {
   uint64_t *launches, key;
   void *base;
-  return pool_draw((kpl_pool *)given->value, state->space, &launches, &key, &base);
+  return state->is_joined ? OK : pool_draw((kpl_pool *)given->value, state->space, &launches, &key, &base);
 }
 
 static void declare_fields(writer *writer, const parameter *pool) {

@@ -13,9 +13,14 @@ status graph_bind(kpl_graph *graph, kpl_space *space);
 struct kernel;
 status graph_use_kernel(kpl_graph *graph, kpl_space *space, struct kernel *kernel);
 status graph_add(kpl_graph *graph, kpl_space *space, const command *command);
-// Where the next work will go; and the dropping of all that was added from there on.
-struct step **graph_mark(const kpl_graph *graph);
-void graph_rewind(kpl_graph *graph, struct step **mark);
+// The count of its commands; one of them; and the dropping of all but the first few.
+int graph_length(const kpl_graph *graph);
+const command *graph_command(const kpl_graph *graph, int number);
+void graph_rewind(kpl_graph *graph, int length);
+// Where work is to be noted for the optimiser; or NULL, as when there is no graph.
+struct journal *graph_journal(kpl_graph *graph);
+// Runs its own commands.
+status graph_run(kpl_graph *graph, int64_t times);
 status graph_keep(kpl_graph *graph, allocation *allocation);
 // The graph is good only until the container grows.
 struct container;

@@ -3,7 +3,7 @@
 //
 // A chain cannot adapt as a single launch does. So the first replays walk the steps singly, which times them, and the
 // chains are linked from those timings. That is done again now and then, and as soon as a chain finds its work grown.
-#include "src/launch/chains.h"
+#include "src/graph/chains.h"
 #include "base/tunables.h"
 
 status walk_steps(kpl_space *space, const step *steps) {

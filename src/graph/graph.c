@@ -1,12 +1,13 @@
 // Graphs: lists of recorded work. A GPU's driver replays the list as a native graph; chains.c does so on a CPU.
-#include "src/launch/graph.h"
+#include "src/graph/graph.h"
+#include "src/graph/optimiser.h"
 #include "src/data/containers.h"
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
 #include "src/data/random.h"
 #include "src/data/type.h"
 #include "src/events.h"
-#include "src/launch/chains.h"
+#include "src/graph/chains.h"
 #include "src/launch/kernel.h"
 #include "src/launch/launch.h"
 
@@ -25,11 +26,13 @@ typedef struct held {
 struct kpl_graph {
   object object;
   kpl_space *space;
-  step *steps, **end;
+  arena arena;
+  ARRAY(step *) steps;
+  optimiser *optimiser; // NULL if it is always replayed as it is
   held *allocations, *pools, *containers;
   table holdings; // the entries of those lists, by their objects
   table kernels;
-  bool checks, prints;
+  bool checks, prints, may_optimise;
   void *native;
   chains chains;
   phrase label;
@@ -44,16 +47,16 @@ static void release_all(held *list) {
   }
 }
 
-step **graph_mark(const kpl_graph *graph) { return graph->end; }
+int graph_length(const kpl_graph *graph) { return graph->steps.count; }
+const command *graph_command(const kpl_graph *graph, int number) { return &graph->steps.items[number]->command; }
+static step *first_step(const kpl_graph *graph) { return graph->steps.count ? graph->steps.items[0] : NULL; }
 
-void graph_rewind(kpl_graph *graph, step **mark) {
-  for (step *step = *mark, *next; step; step = next) {
-    next = step->next;
-    free(step);
-  }
-  *mark = NULL;
-  graph->end = mark;
+void graph_rewind(kpl_graph *graph, int length) {
+  while (graph->steps.count > length) free(graph->steps.items[--graph->steps.count]);
+  if (length) graph->steps.items[length - 1]->next = NULL;
 }
+
+journal *graph_journal(kpl_graph *graph) { return graph && graph->optimiser ? journal_of(graph->optimiser) : NULL; }
 
 static void release_kernel(void *held_kernel) { ((kernel *)held_kernel)->holds--; }
 
@@ -63,7 +66,9 @@ static void graph_destroy(void *pointer) {
     space_drain(graph->space, NULL);
     graph->space->backend->graph_destroy(graph->space->device, graph->native);
   }
-  graph_rewind(graph, &graph->steps);
+  optimiser_destroy(graph->optimiser);
+  graph_rewind(graph, 0);
+  arena_free(&graph->arena);
   release_all(graph->allocations);
   release_all(graph->pools);
   release_all(graph->containers);
@@ -108,8 +113,13 @@ status graph_add(kpl_graph *graph, kpl_space *space, const command *command) {
     step->command.dispatch.params =
         memcpy(step->copies + dispatch->pointer_count, dispatch->params, dispatch->params_size);
   graph->checks |= command->kind == DO_CHECK;
-  *graph->end = step;
-  graph->end = &step->next;
+  const int count = graph->steps.count;
+  PUSH(&graph->arena, &graph->steps, step);
+  if (graph->steps.count == count) {
+    free(step);
+    return NO_MEMORY_IN(graph->object.engine);
+  }
+  if (count) graph->steps.items[count - 1]->next = step;
   return OK;
 }
 
@@ -150,11 +160,33 @@ status graph_use_container(kpl_graph *graph, const container *container) {
   return OK;
 }
 
-kpl_status kpl_graph_begin(kpl_engine *engine) {
+static status check_options(kpl_engine *engine, const kpl_graph_options *options) {
+  if ((unsigned)options->optimize > KPL_OPTIMIZE_NEVER) return REFUSE(engine, "a graph has an unknown way to optimize");
+  for (int n = 0; n < options->discard_count; n++) {
+    if (!options->discard || !options->discard[n]) return REFUSE(engine, "view %d of discard is missing", n + 1);
+    if (options->discard[n]->object.engine != engine) return REFUSE(engine, "a view to discard belongs to another engine");
+  }
+  return OK;
+}
+
+kpl_status kpl_graph_begin(kpl_engine *engine) { return kpl_graph_begin_with(engine, NULL); }
+
+kpl_status kpl_graph_begin_with(kpl_engine *engine, const kpl_graph_options *given) {
+  kpl_graph_options options;
   TRY(engine_forbid_recording(engine, "start another graph"));
+  TRY(options_read(engine, given ? given : &(kpl_graph_options){.size = sizeof options}, &options, sizeof options));
+  TRY(check_options(engine, &options));
   kpl_graph *graph = object_create(engine, sizeof *graph, graph_destroy);
   if (!graph) return NO_MEMORY_IN(engine);
-  graph->end = &graph->steps;
+  graph->may_optimise = options.optimize != KPL_OPTIMIZE_NEVER && !engine->settings.checked;
+  // A wrong `discard` is refused however the graph runs.
+  if (graph->may_optimise || options.discard_count > 0) {
+    graph->optimiser = optimiser_create(engine, &options);
+    if (!graph->optimiser) {
+      kpl_release(graph);
+      return NO_MEMORY_IN(engine);
+    }
+  }
   phrase room;
   stpncpy(stpcpy(graph->label.text, "graph "), engine_label(engine, NULL, &room), sizeof room.text - 8);
   engine->recording = graph;
@@ -180,9 +212,9 @@ static status record_key_steps(kpl_engine *engine, const kpl_graph *graph) {
 // Some streams cannot be captured, and checks must wait. The list can still be walked.
 static void capture(kpl_engine *engine, kpl_graph *graph) {
   const kpl_space *space = graph->space;
-  if (!graph->steps || graph->checks || !space->backend->record) return;
+  if (!graph->steps.count || graph->checks || !space->backend->record) return;
   if (space->backend->record(space->queue, &engine->error) != OK) return;
-  const status walked = walk_steps(graph->space, graph->steps);
+  const status walked = walk_steps(graph->space, first_step(graph));
   void *native = NULL;
   if (space->backend->record_end(space->queue, &native, &engine->error) != OK) return;
   if (walked == OK)
@@ -194,8 +226,9 @@ static void capture(kpl_engine *engine, kpl_graph *graph) {
 kpl_status kpl_graph_end(kpl_engine *engine, kpl_graph **result) {
   kpl_graph *graph = engine->recording;
   if (!graph) return REFUSE(engine, "no graph is being recorded");
-  const status outcome = result ? record_key_steps(engine, graph) : OK;
+  status outcome = result ? record_key_steps(engine, graph) : OK;
   engine->recording = NULL;
+  if (result && outcome == OK && graph->optimiser) outcome = optimiser_start(graph->optimiser, graph);
   if (!result || outcome != OK) {
     kpl_release(graph);
     return outcome;
@@ -208,7 +241,13 @@ kpl_status kpl_graph_end(kpl_engine *engine, kpl_graph **result) {
 static status replay_once(kpl_engine *engine, kpl_graph *graph) {
   kpl_space *space = graph->space;
   if (graph->native) return space_explain(space, space->backend->replay(space->queue, graph->native, &engine->error));
-  return space->facts.is_gpu ? walk_steps(space, graph->steps) : replay_on_host(space, graph->steps, &graph->chains);
+  return space->facts.is_gpu ? walk_steps(space, first_step(graph)) : replay_on_host(space, first_step(graph), &graph->chains);
+}
+
+status graph_run(kpl_graph *graph, int64_t times) {
+  for (const held *entry = graph->allocations; entry; entry = entry->next) TRY(allocation_use(entry->object, graph->space));
+  for (int64_t n = 0; n < times; n++) TRY(replay_once(graph->object.engine, graph));
+  return OK;
 }
 
 static status replay(kpl_engine *engine, kpl_graph *graph, int64_t times) {
@@ -221,11 +260,11 @@ static status replay(kpl_engine *engine, kpl_graph *graph, int64_t times) {
     pool->launches += entry->launches * times;
   }
   space->issued++;
-  for (const held *entry = graph->allocations; entry; entry = entry->next) TRY(allocation_use(entry->object, space));
+  // A plan holds only what its new launches use.
+  if (graph->may_optimise) TRY(graph_run(graph, 0));
   const uint64_t finished = space->finished;
-  status result = OK;
   engine->running = space->facts.is_gpu ? NULL : graph->label.text;
-  for (int64_t n = 0; n < times && result == OK; n++) result = replay_once(engine, graph);
+  const status result = graph->may_optimise ? run_optimised(graph->optimiser, times) : graph_run(graph, times);
   space->finished = finished; // a check's wait does not cover the steps after it
   engine->running = NULL;
   return result == OK && graph->prints ? space_wait(space, NULL) : result;
@@ -243,7 +282,7 @@ kpl_status kpl_graph_launch(kpl_engine *engine, kpl_graph *graph, int64_t times)
       return REFUSE(engine, "%s '%s' has grown since this graph was recorded: record it again", container->noun,
                     container->facts.label);
   }
-  if (!graph->steps || times == 0) return OK;
+  if (!graph->steps.count || times == 0) return OK;
   kpl_event event = {.kind = KPL_BEGIN_PARALLEL_FOR,
                      .name = graph->label.text,
                      .device_id = graph->space->facts.device_id,
@@ -253,4 +292,18 @@ kpl_status kpl_graph_launch(kpl_engine *engine, kpl_graph *graph, int64_t times)
   const status result = replay(engine, graph, times);
   event_end(engine, &event);
   return result;
+}
+
+kpl_status kpl_graph_explain(kpl_engine *engine, kpl_graph *graph, const char **words) {
+  TRY(engine_forbid_recording(engine, "explain a graph"));
+  text *reply = &engine->reply;
+  text_truncate(reply, 0);
+  if (!graph->steps.count)
+    text_put(reply, "It holds no work.\n");
+  else if (!graph->may_optimise)
+    text_put(reply, "It is replayed as it was recorded, since it is checked, or is not to be optimised.\n");
+  else
+    TRY(explain_optimiser(graph->optimiser, reply));
+  *words = text_string(reply);
+  return reply->failed ? NO_MEMORY_IN(engine) : OK;
 }

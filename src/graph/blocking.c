@@ -1,0 +1,156 @@
+// Each run is the longest that a space's planner accepts. A GPU's pass may leave a field in its spare. The next pass takes
+// it from there, and it is copied back before any other work.
+#include "src/graph/blocking.h"
+#include "base/tunables.h"
+#include "src/graph/march_kernel.h"
+#include "src/graph/strips.h"
+
+// ---- Choosing a run ----
+
+// Fusion does better for launches that meet only at an item's own index.
+static const char *try_run(planning *planning, int first, int count, group **result) {
+  const member *const *members = planning->course.members.items + first;
+  const bool is_gpu = planning->space->facts.is_gpu;
+  grid grid;
+  const char *objection = lay_grid(planning->arena, members, count, &grid);
+  if (objection) return objection;
+  if (!grid.has_reach && count <= planning->replay_length) return "";
+  const double cache = is_gpu ? GPU_CACHE_BYTES : (double)planning->space->device->cache_bytes * (double)planning->space->facts.concurrency;
+  if (!planning->tries_all && bytes_in_use(planning->arena, members, count) < cache) return "its views fit the caches";
+
+  group *made = group_of(planning, ALONE, members, count);
+  made->past = first + count;
+  objection = (is_gpu ? plan_march : plan_strips)(planning, &grid, made);
+  if (objection) return objection;
+  FOR_EACH (stage, grid.stages) {
+    if (is_thin(&grid, stage)) note(planning, made, "'%s' is a boundary in it", stage->member->action->label);
+  }
+  *result = made;
+  return NULL;
+}
+
+// Returns the most members from `first` on that lie over one grid, and why the next does not.
+static int longest_run(planning *planning, int first, const char **objection) {
+  const int most = (int)min64(planning->course.members.count - first, planning->tries_all ? 3 + first % 5 : TUNE("STAGES", MOST_BLOCKED_LAUNCHES));
+  grid grid;
+  for (int count = 1; count <= most; count++) {
+    *objection = lay_grid(planning->arena, planning->course.members.items + first, count, &grid);
+    if (*objection) return count - 1;
+  }
+  return most;
+}
+
+// A slightly shorter run is better if it moves no field, as with an odd number of steps between two buffers.
+static group *choose_run(planning *planning, int first, const char **objection) {
+  enum { SHORTER_TRIES = 1 };
+  group *longest = NULL;
+  for (int count = longest_run(planning, first, objection); count >= 2; count--) {
+    if (longest && count < longest->members.count - SHORTER_TRIES) break;
+    group *run = NULL;
+    const char *why = try_run(planning, first, count, &run);
+    if (why && *why) *objection = why;
+    if (run && (!run->march || !run->march->moves || planning->tries_all)) return run;
+    if (!longest) longest = run;
+  }
+  return longest;
+}
+
+// ---- Spares ----
+
+void spares_free(spares *spares) {
+  FOR_EACH (spare, spares->views) kpl_release((void *)spare->other);
+  arena_free(&spares->arena);
+  *spares = (struct spares){0};
+}
+
+// NULL if there is no memory for it. Views that overlap get only one between them, which bounds that memory.
+static const kpl_view *spare_of(planning *planning, const kpl_view *view) {
+  spares *spares = planning->spares;
+  FOR_EACH (spare, spares->views) {
+    if (views_overlap(spare->view, view)) return same_view(spare->view, view) ? spare->other : NULL;
+  }
+  kpl_view_facts shape = view->facts;
+  int slowest_first[MAX_RANK];
+  shape_order(&shape, slowest_first);
+  shape_pack(&shape, slowest_first);
+  shape.label = "a graph's spare";
+  kpl_view *made;
+  if (view_allocate(planning->engine, &shape, planning->space, KPL_MEMORY_DEVICE, FOR_TEMPORARY, &made) != OK) return NULL;
+  PUSH(&spares->arena, &spares->views, (stand_in){view, made});
+  if (!spares->arena.failed) return made;
+  kpl_release(made);
+  longjmp(*planning->arena->on_failure, 1);
+}
+
+// ---- The course ----
+
+typedef struct blocker {
+  planning *planning;
+  group_list groups;
+  stand_ins moved;
+} blocker;
+
+static void copy_back(blocker *blocker) {
+  FOR_EACH (moved, blocker->moved) {
+    group *copy = group_of(blocker->planning, COPY_BACK, NULL, 0);
+    copy->copy = *moved;
+    PUSH(blocker->planning->arena, &blocker->groups, copy);
+  }
+  blocker->moved = (stand_ins){0};
+}
+
+static bool uses_alias_of_moved(const blocker *blocker, const group *run) {
+  FOR_EACH (member, run->members) {
+    FOR_EACH (touch, (*member)->touches) {
+      FOR_EACH (moved, blocker->moved) {
+        if (views_overlap(moved->view, touch->view) && !same_view(moved->view, touch->view)) return true;
+      }
+    }
+  }
+  return false;
+}
+
+// Returns false if a spare cannot be had.
+static bool compose_run(blocker *blocker, group *run) {
+  planning *planning = blocker->planning;
+  const grid *grid = &run->march->grid;
+  if (uses_alias_of_moved(blocker, run)) copy_back(blocker);
+  composer *composer = run->kernel = new_composer(planning);
+  composer->stand_ins = blocker->moved;
+  const kpl_view **others = arena_allocate(planning->arena, grid->fields.count * sizeof(kpl_view *));
+  stand_ins after = {0};
+  FOR_EACH (version, run->march->flow.versions) {
+    const kpl_view *view = (*version)->view, **other = &others[field_of(grid, view)];
+    if (!(*version)->is_moved) continue;
+    const bool is_at_home = present_place(composer, view) == view;
+    *other = is_at_home ? spare_of(planning, view) : view;
+    if (!*other) return false;
+    if (is_at_home) PUSH(planning->arena, &after, (stand_in){view, *other});
+  }
+  FOR_EACH (moved, blocker->moved) {
+    const int field = field_of(grid, moved->view);
+    if (field < 0 || !others[field]) PUSH(planning->arena, &after, *moved);
+  }
+  compose_march(composer, run->march, others);
+  blocker->moved = after;
+  return true;
+}
+
+group_list block_course(planning *planning) {
+  blocker blocker = {.planning = planning};
+  const member_list *members = &planning->course.members;
+  for (int first = 0; first < members->count;) {
+    const char *objection = NULL;
+    group *run = choose_run(planning, first, &objection);
+    if (run && run->march && !compose_run(&blocker, run)) run = NULL, objection = "there is no memory for a second copy of its views";
+    if (!run) {
+      copy_back(&blocker);
+      run = group_of(planning, ALONE, &members->items[first], 1);
+      if (objection && !members->items[first]->is_rigid) note(planning, run, "starts no pass over the grid: %s", objection);
+    }
+    PUSH(planning->arena, &blocker.groups, run);
+    first += run->members.count;
+  }
+  copy_back(&blocker);
+  return blocker.groups;
+}

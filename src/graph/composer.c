@@ -1,0 +1,224 @@
+// A member's C is printed from its tokens, in which its macros are expanded already. Its arguments get the names of the
+// joined launch's, and what its libraries declare gets a suffix, so that no member can see another's names.
+#include "src/graph/composer.h"
+#include "jit/front/built_ins.h"
+#include "src/data/type.h"
+#include "src/graph/dependence.h"
+
+#include <inttypes.h>
+
+// ---- Names ----
+
+const char *new_name(composer *composer) { return arena_printf(composer->arena, "joined_t%d", composer->names++); }
+
+// Arguments are sorted by name, and the first view sets the order of a launch's loops.
+const char *name_argument(composer *composer, kpl_arg given) {
+  FOR_EACH (known, composer->args) {
+    if (known->kind != given.kind || given.kind == KPL_ARG_POOL) continue;
+    if (given.kind == KPL_ARG_VIEW ? same_view(known->value, given.value) : known->value == given.value) {
+      if (given.kind == KPL_ARG_VIEW && !((const kpl_view *)given.value)->facts.read_only) known->value = given.value;
+      return known->name;
+    }
+  }
+  given.name = arena_printf(composer->arena, "joined_%03d", composer->args.count);
+  PUSH(composer->arena, &composer->args, given);
+  PUSH(composer->arena, &composer->pool_words, (pool_words){0});
+  return given.name;
+}
+
+const kpl_view *present_place(const composer *composer, const kpl_view *view) {
+  FOR_EACH (known, composer->stand_ins) {
+    if (same_view(known->view, view)) return known->other;
+  }
+  return view;
+}
+
+const char *name_view(composer *composer, const kpl_view *view) {
+  return name_argument(composer, (kpl_arg){.kind = KPL_ARG_VIEW, .value = view});
+}
+
+const char *spell_element(composer *composer, const kpl_view *view, const char *const *indices) {
+  const char *spelled = arena_printf(composer->arena, "%s(", name_view(composer, view));
+  for (int d = 0; d < view->facts.rank; d++) spelled = arena_printf(composer->arena, "%s%s%s", spelled, d ? ", " : "", indices[d]);
+  return arena_printf(composer->arena, "%s)", spelled);
+}
+
+const char *type_in(const kpl_view *view) { return type_of(view->facts.type)->c_name; }
+
+bool has_plain_elements(const kpl_view *view) {
+  const kpl_type *type = view->facts.type;
+  return is_number(type) && !(type->kind == KPL_FLOATING && type->size == 2);
+}
+
+const char *spell_test(composer *composer, const char *const *indices, const box *inner, const box *outer) {
+  const char *test = "";
+  for (int d = 0; d < inner->rank; d++) {
+    if (inner->lo[d] > outer->lo[d]) test = arena_printf(composer->arena, "%s && %s >= %" PRId64, test, indices[d], inner->lo[d]);
+    if (inner->hi[d] < outer->hi[d]) test = arena_printf(composer->arena, "%s && %s < %" PRId64, test, indices[d], inner->hi[d]);
+  }
+  return *test ? test + strlen(" && ") : NULL;
+}
+
+// ---- Tokens ----
+
+typedef struct printer {
+  composer *composer;
+  const member *member;
+  int library;          // the number in the suffix
+  const char **instead; // for each token, or NULL
+} printer;
+
+static bool is_of_library(const symbol *symbol) {
+  while (symbol && symbol->depth > 0) symbol = symbol->hidden;
+  return symbol && symbol->depth == 0;
+}
+
+static const char *spell_word(const printer *printer, const word *word) {
+  const bool is_renamed = (is_of_library(word->symbol) || is_of_library(word->tag)) && !is_ours(word->text);
+  if (starts_with(word->text, "joined_")) return arena_printf(printer->composer->arena, "joined_users_%d_%s", printer->library, word->text);
+  return is_renamed ? arena_printf(printer->composer->arena, "joined_%d_%s", printer->library, word->text) : word->text;
+}
+
+static const char *join(arena *arena, const pieces *pieces) {
+  size_t length = 0;
+  FOR_EACH (piece, *pieces) length += strlen(*piece) + 1;
+  char *joined = arena_allocate(arena, length + 1), *end = joined;
+  FOR_EACH (piece, *pieces) {
+    end = stpcpy(end, *piece);
+    if (**piece) *end = strchr(";{}", end[-1]) ? '\n' : ' ', end++;
+  }
+  return joined;
+}
+
+static const char *spell(const printer *printer, const node *node) {
+  arena *arena = printer->composer->arena;
+  pieces pieces = {0};
+  for (int n = node->first; n <= node->last; n++) {
+    const token *token = &printer->member->effects->syntax->tokens.items[n];
+    const char *text = token->kind == TOKEN_WORD ? spell_word(printer, token->word) : token->word->text;
+    if (token->kind == TOKEN_PRAGMA) text = arena_printf(arena, "_Pragma(\"%s\")", text);
+    PUSH(arena, &pieces, printer->instead[n] ? printer->instead[n] : text);
+  }
+  return join(arena, &pieces);
+}
+
+static void replace(printer *printer, int first, int last, const char *text) {
+  for (int n = first; n <= last; n++) printer->instead[n] = n == first ? text : "";
+}
+
+// ---- Members ----
+
+static bool have_same_libraries(const signature *a, const signature *b) {
+  const int count = a->libraries.count;
+  return count == b->libraries.count && (!count || memcmp(a->libraries.items, b->libraries.items, count * sizeof(void *)) == 0);
+}
+
+static void put_libraries(printer *printer) {
+  composer *composer = printer->composer;
+  const member *member = printer->member;
+  for (printer->library = 0; printer->library < composer->libraries.count; printer->library++)
+    if (have_same_libraries(&composer->libraries.items[printer->library]->signature, &member->signature)) return;
+  PUSH(composer->arena, &composer->libraries, member);
+  FOR_EACH (declaration, member->effects->syntax->declarations)
+    PUSH(composer->arena, &composer->library, spell(printer, *declaration));
+}
+
+// A pool draws from the stream that the recorded launch had.
+static const char **name_arguments(composer *composer, const member *member) {
+  const char **names = arena_allocate(composer->arena, (member->signature.parameters.count + 1) * sizeof *names);
+  FOR_EACH (parameter, member->signature.parameters) {
+    const kpl_arg *given = argument_of(member, parameter);
+    if (given->kind != KPL_ARG_POOL) continue;
+    names[parameter->number] = name_argument(composer, *given);
+    composer->pool_words.items[composer->args.count - 1] = member->action->pool_words[given - member->launch.args];
+  }
+  return names;
+}
+
+static void rename_arguments(printer *printer) {
+  const member *member = printer->member;
+  const char **names = name_arguments(printer->composer, member);
+  WALK (at, member->effects->syntax->body) {
+    if (!at->symbol || at->symbol->kind != SYMBOL_ARGUMENT) continue;
+    const parameter *parameter = at->symbol->parameter;
+    kpl_arg given = *argument_of(member, parameter);
+    if (given.kind == KPL_ARG_VIEW) given.value = present_place(printer->composer, given.value);
+    if (!names[parameter->number]) names[parameter->number] = name_argument(printer->composer, given);
+    replace(printer, at->at, at->mark, names[parameter->number]);
+  }
+}
+
+// A compiler works out exp(2) by other means than the running kernel does, and may get other bits. So it must not learn
+// what an earlier member has stored. It cannot know that this factor is 1.
+static const char *hide_value(composer *composer, const kpl_view *view, const char *value) {
+  static const int32_t one = 1;
+  const char *factor = name_argument(composer, (kpl_arg){.kind = KPL_ARG_SCALAR, .value = &one, .type = type_number(KPL_SIGNED, 4)});
+  return arena_printf(composer->arena, "((%s)(%s * (%s)%s))", type_in(view), value, type_in(view), factor);
+}
+
+// Accesses come before those in their indices, so this goes backwards.
+static void redirect_accesses(printer *printer, redirect *redirect, void *context) {
+  const member *member = printer->member;
+  for (int n = member->touches.count - 1; n >= 0; n--) {
+    const touch *touch = &member->touches.items[n];
+    if (!touch->node) continue;
+    const char *indices[MAX_RANK] = {0}, **next = indices;
+    EACH_CHILD (index, touch->node) *next++ = spell(printer, index);
+    const char *spelled = redirect ? redirect(context, touch, indices) : NULL;
+    if (!spelled) spelled = spell(printer, touch->node);
+    if (member->has_inexact_maths && !touch->writes) spelled = hide_value(printer->composer, touch->view, spelled);
+    replace(printer, touch->node->first, touch->node->last, arena_printf(printer->composer->arena, "(%s)", spelled));
+  }
+}
+
+void put_member(composer *composer, const member *member, const char *const *indices, redirect *redirect, void *context) {
+  const syntax *syntax = member->effects->syntax;
+  printer printer = {composer, member, 0, arena_allocate(composer->arena, syntax->tokens.count * sizeof(const char *))};
+  put_libraries(&printer);
+  rename_arguments(&printer);
+  const char *end = NULL, *own[MAX_RANK];
+  for (int d = 0; d < member->range.rank; d++) own[d] = new_name(composer);
+  WALK (at, syntax->body) {
+    if (is_named(at, SYMBOL_INDEX)) replace(&printer, at->at, at->at, own[at->symbol->dimension]);
+    if (is_named(at, SYMBOL_ACCUMULATOR)) replace(&printer, at->at, at->at, "acc");
+    if (!is_op(at, NODE_JUMP, "return")) continue;
+    if (!end) end = new_name(composer);
+    replace(&printer, at->at, at->at, arena_printf(composer->arena, "goto %s", end));
+  }
+  redirect_accesses(&printer, redirect, context);
+  PUT(composer, "{");
+  for (int d = 0; d < member->range.rank; d++) PUT(composer, "const int64_t %s = %s;", own[d], indices[d]);
+  PUT(composer, "{ %s }", spell(&printer, syntax->body));
+  if (end) PUT(composer, "%s:;", end);
+  PUT(composer, "}");
+}
+
+// ---- The launch ----
+
+const char *const *compose_over(composer *composer, const box *range) {
+  kpl_policy *policy = &composer->policy;
+  *policy = (kpl_policy){.kind = KPL_MDRANGE, .rank = range->rank};
+  for (int d = 0; d < range->rank; d++) {
+    policy->names[d] = arena_printf(composer->arena, "joined_i%d", d);
+    policy->lo[d] = range->lo[d];
+    policy->hi[d] = range->hi[d];
+  }
+  return policy->names;
+}
+
+status compose(composer *composer, kpl_engine *engine, kpl_space *space) {
+  const char *library = join(composer->arena, &composer->library), *body = join(composer->arena, &composer->body);
+  const kpl_source **use = NEW(composer->arena, const kpl_source *);
+  kpl_launch *launch = &composer->launch;
+  composer->policy.size = sizeof composer->policy;
+  composer->policy.space = space;
+  launch->size = sizeof *launch;
+  launch->policy = &composer->policy;
+  launch->checking = KPL_CHECK_OFF;
+  launch->args = composer->args.items;
+  launch->arg_count = composer->args.count;
+  launch->use = use;
+  launch->use_count = *library != '\0';
+  if (*library) TRY(kpl_source_create(engine, library, strlen(library), NULL, 0, use));
+  return kpl_source_create(engine, body, strlen(body), NULL, 0, &launch->body);
+}

@@ -1,0 +1,146 @@
+// Tiles overlap: a block works out again the cells around its own that later stages need, so blocks never wait for each
+// other. Each thread keeps its own cells of the last few planes in registers, and gives those that its neighbours read to
+// shared memory. versions.c follows the values, this file sizes the blocks, and march_kernel.c writes the kernel.
+#include "src/graph/marching.h"
+#include "base/tunables.h"
+
+#include <math.h>
+
+int ring_planes(const version *version) {
+  return version->youngest_shared ? (int)power_of_two_above(version->oldest_shared - version->youngest_shared + 2) : 0;
+}
+
+// Threads at a tile's edge read past their plane, and what they find there is never used.
+int ring_pitch(const march *march) { return march->threads * march->flow.patch + (MAX_REACH / march->flow.patch + 1) * march->width + MAX_REACH; }
+
+// ---- What a block needs ----
+
+static int64_t shared_bytes(const march *march) {
+  int64_t bytes = 0;
+  FOR_EACH (version, march->flow.versions) bytes += (ring_planes(*version) * ring_pitch(march)) * (int64_t)(*version)->view->facts.type->size;
+  return bytes + 4 * (int64_t)(MAX_REACH + 1) * march->width * (int64_t)sizeof(double);
+}
+
+// A stage's newest plane takes the place of the oldest that it has read.
+static int64_t data_registers(const march *march) {
+  int64_t registers = 0;
+  FOR_EACH (item, march->flow.versions) {
+    const version *version = *item;
+    if (version->is_kept) registers += (version->depth - (version->stage >= 0)) * divide_up((int64_t)version->view->facts.type->size, 4);
+  }
+  return registers * march->flow.patch;
+}
+
+static const char *check_members(const march *march, const group *group) {
+  int64_t words = 0;
+  FOR_EACH (member, group->members) {
+    if ((*member)->is_separate || (*member)->draws) return "a launch draws random numbers, or runs by itself";
+    words += (*member)->effects->words + (*member)->effects->unrolled_words;
+  }
+  FOR_EACH (field, march->grid.fields) {
+    if (!has_plain_elements(*field)) return "a view's elements are not plain numbers";
+  }
+  const int arguments = count_arguments(&group->members) + 2 * march->grid.fields.count;
+  return words > MARCH_WORDS || arguments > FUSED_ARGUMENTS ? "the kernel would be too large" : NULL;
+}
+
+// ---- Sizes ----
+
+static int64_t extent_along(const march *march, int axis) {
+  const int d = march->grid.slowest_first[axis];
+  return axis < march->grid.rank ? march->flow.domain.hi[d] - march->flow.domain.lo[d] : 1;
+}
+
+// The share of a tile that the block stores.
+static double cut_tiles(march *march) {
+  const margin *halo = &march->flow.halo;
+  const int64_t tile[] = {0, (int64_t)march->threads / march->width * march->flow.patch, march->width};
+  double share = 1;
+  for (int axis = ROWS; axis <= COLUMNS; axis++) {
+    march->step[axis] = tile[axis] - halo->below[axis] - halo->above[axis];
+    if (march->step[axis] < 1) return 0;
+    march->count[axis] = divide_up(extent_along(march, axis), march->step[axis]);
+    share *= (double)march->step[axis] / (double)tile[axis];
+  }
+  return share;
+}
+
+static void count_turns(march *march) {
+  int first = INT32_MAX, last = INT32_MIN;
+  FOR_EACH (version, march->flow.versions) {
+    if (!(*version)->is_kept) continue;
+    first = (int)min64(first, (*version)->lag - (*version)->margin.below[PLANES]);
+    last = (int)max64(last, (*version)->lag + (*version)->margin.above[PLANES]);
+  }
+  march->first_turn = first;
+  march->extra_turns = last - first;
+}
+
+// More chunks fill the GPU more evenly, and each adds turns.
+static void cut_chunks(const planning *planning, march *march) {
+  const device *device = planning->space->device;
+  const int64_t by_registers = REGISTERS_OF_PROCESSOR / (march->threads * (data_registers(march) + MARCH_OTHER_REGISTERS));
+  const int64_t each = clamp64(min64(by_registers, device->shared_memory / shared_bytes(march)), 1, device->threads_each / march->threads);
+  const double tiles = (double)march->count[ROWS] * (double)march->count[COLUMNS], resident = (double)(each * device->processors);
+  const int64_t planes = extent_along(march, PLANES);
+  double least = INFINITY;
+  for (int64_t chunks = 1; chunks <= planes; chunks += chunks / 16 + 1) {
+    const int64_t length = divide_up(planes, chunks);
+    const double turns = (tiles * (double)chunks / resident + TUNE("TAIL", 100) / 100.0) * (double)(length + march->extra_turns);
+    if (turns < least) least = turns, march->step[PLANES] = length;
+  }
+  if (planning->tries_all) march->step[PLANES] = 11;
+  march->count[PLANES] = divide_up(planes, march->step[PLANES]);
+}
+
+// ---- Whether it pays ----
+
+static double bytes_of(const kpl_view *view, const box *cells) { return box_volume(cells) * (double)view->facts.type->size; }
+
+static bool saves_traffic(const planning *planning, const march *march, const group *group, double share) {
+  double plain = 0, blocked = 0;
+  const bool is_last = planning->course.members.count - group->past < group->members.count;
+  FOR_EACH (item, march->flow.versions) {
+    const version *version = *item;
+    const double bytes = bytes_of(version->view, &march->flow.domain);
+    if (version->stage < 0 && version->is_kept) blocked += bytes / share;
+    FOR_EACH (part, version->stored) blocked += bytes_of(version->view, part);
+    if (version->is_moved && is_last) blocked += bytes; // half the time it must be copied back
+  }
+  FOR_EACH (stage, march->grid.stages) {
+    for (int field = 0; field < march->grid.fields.count; field++) {
+      bool reads = false, writes = false;
+      FOR_EACH (touch, stage->member->touches) {
+        if (field_of(&march->grid, touch->view) == field) reads |= touch->sees_earlier, writes |= touch->writes;
+      }
+      plain += (reads + writes) * bytes_of(march->grid.fields.items[field], &stage->box);
+    }
+  }
+  return 100 * blocked < MARCH_TRAFFIC_PERCENT * plain;
+}
+
+const char *plan_march(planning *planning, const grid *grid, group *group) {
+  if (grid->rank < 2) return "a GPU has nothing to march along in one dimension";
+  march *made = NEW(planning->arena, march);
+  const bool is_flat = grid->rank == 2;
+  *made = (march){.grid = *grid, .threads = is_flat ? TUNE("T2", MARCH_LINE_THREADS) : TUNE("T3", MARCH_TILE_THREADS), .width = is_flat ? 1 : TUNE("W3", MARCH_TILE_WIDTH)};
+  if (planning->tries_all) made->threads = is_flat ? 32 : 64, made->width = is_flat ? 1 : 16;
+  if (planning->space->device->shared_memory < MARCH_AMPLE_SHARED_BYTES && !is_flat && !planning->tries_all) made->threads /= 2, made->width /= 2;
+  const char *objection = check_members(made, group);
+  if (!objection) objection = trace_versions(planning, &made->grid, group->past, is_flat ? TUNE("P2", MARCH_LINE_PATCH) : TUNE("P3", MARCH_TILE_PATCH), &made->flow);
+  if (objection) return objection;
+
+  const double share = cut_tiles(made);
+  const margin *halo = &made->flow.halo;
+  if (100 * share < (planning->tries_all ? 20 : TUNE("SHARE", MARCH_LEAST_SHARE_PERCENT)) || halo->below[PLANES] + halo->above[PLANES] > TUNE("REACH", MARCH_MOST_PLANES))
+    return "its tiles would overlap too much";
+  if (shared_bytes(made) > planning->space->device->shared_memory || (data_registers(made) > TUNE("REGS", MARCH_DATA_REGISTERS) && !planning->tries_all))
+    return "its planes would not fit a block's memory";
+  if (!planning->tries_all && !saves_traffic(planning, made, group, share)) return "it would save too little traffic";
+  count_turns(made);
+  cut_chunks(planning, made);
+  FOR_EACH (version, made->flow.versions) made->moves |= (*version)->is_moved;
+  group->joining = MARCHING;
+  group->march = made;
+  return NULL;
+}

@@ -1,0 +1,25 @@
+// Blocks a run of launches on a GPU, as one kernel that takes the grid through all of them in a single pass over memory.
+#ifndef KPL_SRC_GRAPH_MARCHING_H
+#define KPL_SRC_GRAPH_MARCHING_H
+
+#include "src/graph/versions.h"
+
+// A block has a tile of rows and columns, and marches through a chunk of the planes.
+typedef struct march {
+  grid grid;
+  flow flow;
+  int threads, width;           // of a block, and of its tile in columns
+  int64_t step[MAX_GRID_RANK];  // the cells that a block stores, along each axis
+  int64_t count[MAX_GRID_RANK]; // of blocks
+  int first_turn, extra_turns;  // relative to the chunk's first plane; and beyond its length
+  bool moves;                   // some field
+} march;
+
+// Returns why it cannot be done, or would not pay; or else NULL, and fills in the group, whose `past` is set.
+const char *plan_march(planning *planning, const grid *grid, group *group);
+
+// The planes of a version that shared memory holds, which is a power of 2, or 0; and the elements from one to the next.
+int ring_planes(const version *version);
+int ring_pitch(const march *march);
+
+#endif

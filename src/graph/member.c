@@ -1,0 +1,262 @@
+// A graph's scalars and views never change, so the front end reads each body again with their values and their shapes.
+// An index such as n - 1 is then a constant.
+#include "src/graph/member.h"
+#include "jit/front/built_ins.h"
+#include "jit/front/types.h"
+#include "src/graph/dependence.h"
+#include "src/launch/launch.h"
+#include "src/source.h"
+
+enum { FURTHEST = 1 << 30, MOST_ACCESSES = 256 };
+
+const kpl_arg *argument_of(const member *member, const parameter *parameter) {
+  const kpl_arg *given = member->launch.args;
+  while (!same_string(given->name, parameter->name)) given++;
+  return given;
+}
+
+box box_of_view(const kpl_view *view) {
+  box whole = {.rank = view->facts.rank};
+  for (int d = 0; d < whole.rank; d++) {
+    whole.lo[d] = view->facts.begins[d];
+    whole.hi[d] = whole.lo[d] + view->facts.extents[d];
+  }
+  return whole;
+}
+
+bool same_element(const touch *a, const touch *b) {
+  for (int d = 0; d < a->box.rank; d++)
+    if (!same_location(a->at[d], b->at[d])) return false;
+  return true;
+}
+
+// ---- Barriers ----
+
+static bool is_near(const box *box) {
+  for (int d = 0; d < box->rank; d++)
+    if (abs64(box->lo[d]) > FURTHEST || abs64(box->hi[d]) > FURTHEST) return false;
+  return true;
+}
+
+// Whether no two of its indices name one element.
+static bool has_distinct_elements(const kpl_view_facts *facts) {
+  int slowest_first[MAX_RANK];
+  shape_order(facts, slowest_first);
+  int64_t span = 1;
+  for (int n = facts->rank - 1; n >= 0; n--) {
+    const int64_t stride = abs64(facts->strides[slowest_first[n]]), extent = facts->extents[slowest_first[n]];
+    if (extent <= 1) continue;
+    if (stride < span) return false;
+    span += stride * (extent - 1);
+  }
+  return true;
+}
+
+static bool is_defined(const symbol *function) {
+  FOR_EACH (declaration, function->declarations) {
+    if ((*declaration)->last_child->kind == NODE_FUNCTION && (*declaration)->last_child->child) return true;
+  }
+  return false;
+}
+
+static const char *barrier_at(const node *at) {
+  if (at->kind == NODE_CAST && at->type->kind == C_POINTER) return "it casts to a pointer";
+  if (at->kind != NODE_NAME || !at->symbol) return NULL;
+  const symbol *symbol = at->symbol;
+  if (symbol->is_linked || symbol->kind == SYMBOL_UNDECLARED || (symbol->kind == SYMBOL_FUNCTION && !is_defined(symbol)))
+    return "it uses what kpl cannot see";
+  const bool is_state = symbol->kind == SYMBOL_VARIABLE && symbol->is_shared && !(symbol->declaration && symbol->declaration->is_const);
+  return is_state ? "it has a variable that outlives an item" : NULL;
+}
+
+static void inspect_code(member *member, const node *root) {
+  WALK (at, root) {
+    if (!member->is_barrier) member->is_barrier = barrier_at(at);
+    member->has_inexact_maths |= is_inexact_maths(at);
+    if (root != member->effects->syntax->body) continue;
+    const bool is_named_label = at->kind == NODE_LABEL && !same_string(at->op, "case") && !same_string(at->op, "default");
+    if (is_named_label || (is_op(at, NODE_JUMP, "return") && at->child)) member->is_separate = "its body has a label, or returns a value";
+  }
+}
+
+static void find_barriers(member *member) {
+  const effects *effects = member->effects;
+  inspect_code(member, effects->syntax->body);
+  FOR_EACH (declaration, effects->syntax->declarations) {
+    if ((*declaration)->is_reached) inspect_code(member, *declaration);
+  }
+  if (effects->prints) member->is_barrier = "it prints";
+  if (may_fail(effects)) member->is_barrier = "it may abort";
+  if (!is_near(&member->range)) member->is_barrier = "its indices are very large";
+  for (const kpl_arg *given = member->launch.args; given < member->launch.args + member->launch.arg_count; given++) {
+    member->draws |= given->kind == KPL_ARG_POOL;
+    if (given->kind != KPL_ARG_VIEW) continue;
+    const box whole = box_of_view(given->value);
+    if (!is_near(&whole)) member->is_barrier = "its indices are very large";
+    if (!has_distinct_elements(&((const kpl_view *)given->value)->facts)) member->is_barrier = "a view of its overlaps itself";
+  }
+}
+
+// ---- Touches ----
+
+static bool has_plain_range(const member *member) { return !member->signature.traits.team_size && !member->signature.traits.steps; }
+
+static location locate(const member *member, const affine *index) {
+  const location anywhere = {.index = ANY_PLACE};
+  location at = {.index = NO_INDEX};
+  if (!offset_range(index, NULL, &at.least, &at.most)) return anywhere;
+  for (int d = 0; d < member->signature.traits.rank; d++) {
+    const int64_t scale = scale_of(index, NULL, d);
+    if (scale && (scale != 1 || at.index != NO_INDEX || !has_plain_range(member))) return anywhere;
+    if (scale) at.index = d;
+  }
+  return at;
+}
+
+static touch touch_whole(const kpl_view *view, const char *name, bool reads, bool writes) {
+  touch whole = {.view = view, .name = name, .reads = reads, .writes = writes, .sees_earlier = reads, .box = box_of_view(view)};
+  for (int d = 0; d < MAX_RANK; d++) whole.at[d].index = ANY_PLACE;
+  return whole;
+}
+
+static bool follows_own_write(const member *member, const touch *read) {
+  FOR_EACH (earlier, member->touches) {
+    const bool is_done = earlier->covers && earlier->node->parent->last < read->node->first;
+    if (is_done && same_view(earlier->view, read->view) && same_element(earlier, read)) return true;
+  }
+  return false;
+}
+
+static void add_access(member *member, const element_access *access, arena *arena) {
+  const usage usage = access->node->usage;
+  // To assign one field of a struct is to keep the others.
+  const bool replaces = usage == WRITTEN && access->node->parent->kind == NODE_ASSIGN;
+  touch touch = touch_whole(argument_of(member, access->view)->value, access->view->name, !replaces, may_change(usage));
+  touch.node = access->node;
+  touch.is_certain = access->is_certain && has_plain_range(member) && !box_is_empty(&member->range);
+  touch.covers = touch.writes && touch.is_certain && usage != ADDRESS_TAKEN;
+  unsigned indices = 0;
+  for (int d = 0; d < touch.box.rank; d++) {
+    const location at = touch.at[d] = locate(member, &access->indices[d]);
+    touch.covers &= is_single(at) && (at.index < 0 || !(indices >> at.index & 1));
+    if (at.index == ANY_PLACE) continue;
+    if (at.index >= 0) indices |= 1u << at.index;
+    touch.box.lo[d] = max64(touch.box.lo[d], at.least + (at.index < 0 ? 0 : member->range.lo[at.index]));
+    touch.box.hi[d] = min64(touch.box.hi[d], at.most + (at.index < 0 ? 1 : member->range.hi[at.index]));
+  }
+  touch.sees_earlier = touch.reads && !follows_own_write(member, &touch);
+  PUSH(arena, &member->touches, touch);
+}
+
+static void find_touches(member *member, arena *arena) {
+  const effects *effects = member->effects;
+  const bool has_too_many = effects->accesses.count > MOST_ACCESSES;
+  FOR_EACH (access, effects->accesses) {
+    if (!has_too_many) add_access(member, access, arena);
+  }
+  FOR_EACH (parameter, member->signature.parameters) {
+    const argument_effect *effect = &effects->arguments[parameter->number];
+    if (!is_view(parameter) || !(effect->escapes || has_too_many)) continue;
+    PUSH(arena, &member->touches, touch_whole(argument_of(member, parameter)->value, parameter->name, true, effect->is_written));
+    member->is_rigid = arena_printf(arena, "kpl cannot follow every use of %s", parameter->name);
+  }
+}
+
+// A reduction's result lands after all its items are done.
+static void add_results(member *member, arena *arena) {
+  for (int n = 0; n < member->launch.into_count; n++) {
+    const kpl_view *view = member->launch.into[n].view;
+    touch result = touch_whole(view, view->facts.label, false, true);
+    result.covers = true;
+    PUSH(arena, &member->touches, result);
+  }
+}
+
+// ---- What else it allows ----
+
+static const char *rigidity_of(const member *member, arena *arena) {
+  if (member->action->pattern == PATTERN_SCAN) return "it is a scan";
+  if (!has_plain_range(member)) return "it has teams, or a step";
+  if (member->launch.math != KPL_MATH_STRICT) return "its maths is not strict, so its bits could change";
+  if (box_is_empty(&member->range)) return "its range is empty";
+  FOR_EACH (a, member->touches) {
+    FOR_EACH (b, member->touches) {
+      if (touches_conflict(a, b) && !meet_in_one_item(member, a, member, b))
+        return arena_printf(arena, "its items may share elements of %s", a->name);
+    }
+  }
+  return NULL;
+}
+
+static const char *separateness_of(const member *member) {
+  const effects *effects = member->effects;
+  const signature *signature = &member->signature;
+  if (effects->has_loop) return "it has a long loop";
+  if (reaches(effects, "kpl_atomic_*") || reaches(effects, "kpl_memory_fence")) return "it has atomics";
+  if (effects->syntax->min_blocks || signature->structs.count) return "it has structs, or a tuning of its own";
+  FOR_EACH (leaf, signature->leaves) {
+    if (leaf->join) return "it has a reducer of its own";
+  }
+  // composer.c hides from such functions what a compiler did not know before. It must hide no more, and no less.
+  if (member->has_inexact_maths && (effects->has_complex || effects->has_half)) return "it calls inexact maths on complex numbers or halves";
+  FOR_EACH (touch, member->touches) {
+    FOR_EACH (write, member->touches) {
+      const bool may_read_back = write->writes && touch->reads && write->node && touch->node && same_view(write->view, touch->view) &&
+                                 (write->node->parent->last < touch->node->first || loop_around(write->node));
+      if (member->has_inexact_maths && may_read_back) return "it calls inexact maths, and reads back what it wrote";
+    }
+  }
+  return member->is_separate;
+}
+
+// ---- The whole ----
+
+static void tell_values(member *member) {
+  member->signature.knows_values = true;
+  FOR_EACH (parameter, member->signature.parameters) {
+    const kpl_arg *given = argument_of(member, parameter);
+    if (given->kind == KPL_ARG_SCALAR) parameter->constant = given->value;
+    if (given->kind != KPL_ARG_VIEW) continue;
+    parameter->begins = ((const kpl_view *)given->value)->facts.begins;
+    parameter->extents = ((const kpl_view *)given->value)->facts.extents;
+  }
+}
+
+// Returns why it could not.
+static const char *read_body(kpl_engine *engine, member *member, arena *arena) {
+  const action *action = member->action;
+  jmp_buf *const on_failure = arena->on_failure;
+  arena->on_failure = NULL;
+  member->launch = action->launch;
+  status result = action->transfer ? kpl_source_create(engine, action->transfer, strlen(action->transfer), NULL, 0, &member->launch.body) : OK;
+  if (result == OK) result = launch_signature(engine, action->pattern, &member->launch, arena, &member->signature, &member->loop_order);
+  if (result == OK) {
+    tell_values(member);
+    member->effects = effects_of(&member->signature, action->policy.space->facts.is_gpu, arena);
+  }
+  arena->on_failure = on_failure;
+  if (arena->failed) longjmp(*on_failure, 1);
+  if (result != OK) return arena_printf(arena, "%s", engine->error.message);
+  return is_understood(member->effects) ? NULL : arena_printf(arena, "kpl does not read %s", member->effects->doubt.words);
+}
+
+const member *read_member(kpl_engine *engine, const action *action, arena *arena) {
+  member *member = NEW(arena, struct member);
+  member->action = action;
+  member->is_barrier = action->obstacle ? action->obstacle : read_body(engine, member, arena);
+  if (!member->is_barrier) {
+    member->range.rank = has_plain_range(member) ? member->signature.traits.rank : 1;
+    memcpy(member->range.lo, action->policy.lo, sizeof member->range.lo);
+    memcpy(member->range.hi, action->policy.hi, sizeof member->range.hi);
+    find_barriers(member);
+  }
+  if (member->is_barrier) {
+    member->is_separate = member->is_rigid = member->is_barrier;
+    return member;
+  }
+  find_touches(member, arena);
+  if (!member->is_rigid) member->is_rigid = rigidity_of(member, arena);
+  member->is_separate = member->is_rigid ? member->is_rigid : separateness_of(member);
+  add_results(member, arena);
+  return member;
+}

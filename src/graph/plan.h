@@ -1,0 +1,29 @@
+// A plan is one way to run some replays of a graph: its members in groups, and the commands that those come to.
+#ifndef KPL_SRC_GRAPH_PLAN_H
+#define KPL_SRC_GRAPH_PLAN_H
+
+#include "src/graph/group.h"
+
+typedef struct plan {
+  arena arena;
+  int replays;
+  bool is_blocked; // it was asked to be
+  group_list groups;
+  kpl_graph *commands; // once it has been lowered
+
+  // For the optimiser.
+  const char *is_dropped; // why, or NULL
+  double price;           // the seconds that its kernels would take to compile; negative until that is known
+  int samples;
+  double sampled_seconds, least_seconds; // in all, and for one replay
+} plan;
+
+// `shared` has no arena yet, and its course is one replay.
+status make_plan(const planning *shared, int replays, bool is_blocked, plan *plan);
+// Whether it differs from what was recorded; and a blocked one, from one that is not.
+bool plan_is_new(const plan *plan);
+// Appends a line for each group.
+void describe_plan(const plan *plan, text *out);
+void plan_free(plan *plan);
+
+#endif

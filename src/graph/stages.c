@@ -1,0 +1,98 @@
+#include "src/graph/stages.h"
+
+int field_of(const grid *grid, const kpl_view *view) {
+  for (int n = 0; n < grid->fields.count; n++)
+    if (same_view(grid->fields.items[n], view)) return n;
+  return -1;
+}
+
+distance distance_of(const stage *stage, const touch *touch, int dimension) {
+  const int64_t own = stage->anchor->at[dimension].least;
+  return (distance){(int)clamp64(touch->at[dimension].least - own, -INT32_MAX, INT32_MAX), (int)clamp64(touch->at[dimension].most - own, -INT32_MAX, INT32_MAX)};
+}
+
+int dimension_of_index(const stage *stage, int index) {
+  for (int d = 0; d < stage->box.rank; d++)
+    if (stage->anchor->at[d].index == index) return d;
+  return -1;
+}
+
+// The box is not cut to the view, since a write may have a condition that keeps it inside.
+static const char *find_position(arena *arena, stage *stage) {
+  const member *member = stage->member;
+  const touch *anchor = stage->anchor;
+  const char *odd = arena_printf(arena, "'%s' does not write one element of %s for each item", member->action->label, anchor->name);
+  stage->box.rank = anchor->box.rank;
+  for (int d = 0; d < stage->box.rank; d++) {
+    const location at = anchor->at[d];
+    if (!is_single(at) || (at.index >= 0 && dimension_of_index(stage, at.index) != d)) return odd;
+    stage->box.lo[d] = at.least + (at.index < 0 ? 0 : member->range.lo[at.index]);
+    stage->box.hi[d] = at.least + (at.index < 0 ? 1 : member->range.hi[at.index]);
+  }
+  for (int index = 0; index < member->range.rank; index++)
+    if (dimension_of_index(stage, index) < 0 && member->range.hi[index] - member->range.lo[index] > 1) return odd;
+  return NULL;
+}
+
+static const char *add_stage(arena *arena, grid *grid, const member *member) {
+  const char *label = member->action->label;
+  stage stage = {.member = member};
+  if (member->is_rigid) return arena_printf(arena, "'%s' runs whole", label);
+  if (member->action->pattern != PATTERN_FOR) return arena_printf(arena, "'%s' is a reduction", label);
+  FOR_EACH (write, member->touches) {
+    if (!write->writes) continue;
+    if (!stage.anchor) stage.anchor = write;
+    if (!grid->fields.count) {
+      grid->rank = write->box.rank;
+      shape_order(&write->view->facts, grid->slowest_first);
+    }
+    if (write->box.rank != grid->rank) return arena_printf(arena, "%s has another rank than the views before it", write->name);
+    if (field_of(grid, write->view) < 0) PUSH(arena, &grid->fields, write->view);
+  }
+  if (!stage.anchor) return arena_printf(arena, "'%s' writes nothing", label);
+  if (grid->rank < 1 || grid->rank > MAX_GRID_RANK || member->range.rank > MAX_GRID_RANK)
+    return arena_printf(arena, "'%s' is not over a grid of one to three dimensions", label);
+  const char *objection = find_position(arena, &stage);
+  if (box_volume(&stage.box) > grid->volume) grid->volume = box_volume(&stage.box);
+  PUSH(arena, &grid->stages, stage);
+  return objection;
+}
+
+static const char *check_reach(arena *arena, grid *grid, const stage *stage, const touch *touch) {
+  const char *label = stage->member->action->label;
+  FOR_EACH (field, grid->fields) {
+    if (views_overlap(*field, touch->view) && !same_view(*field, touch->view)) return arena_printf(arena, "%s of '%s' overlaps another view", touch->name, label);
+  }
+  for (int d = 0; d < grid->rank && field_of(grid, touch->view) >= 0; d++) {
+    const distance distance = distance_of(stage, touch, d);
+    if (touch->at[d].index != stage->anchor->at[d].index || distance.least < -MAX_REACH || distance.most > MAX_REACH)
+      return arena_printf(arena, "'%s' may reach more than %d places away in %s", label, MAX_REACH, touch->name);
+    grid->has_reach |= distance.least || distance.most;
+  }
+  return NULL;
+}
+
+const char *lay_grid(arena *arena, const member *const *members, int count, grid *grid) {
+  const char *objection = NULL;
+  *grid = (struct grid){0};
+  for (int n = 0; n < count && !objection; n++) objection = add_stage(arena, grid, members[n]);
+  FOR_EACH (stage, grid->stages) {
+    FOR_EACH (touch, stage->member->touches) {
+      if (!objection) objection = check_reach(arena, grid, stage, touch);
+    }
+  }
+  return objection;
+}
+
+double bytes_in_use(arena *arena, const member *const *members, int count) {
+  grid seen = {0};
+  double bytes = 0;
+  for (int n = 0; n < count; n++) {
+    FOR_EACH (touch, members[n]->touches) {
+      if (field_of(&seen, touch->view) >= 0) continue;
+      PUSH(arena, &seen.fields, touch->view);
+      bytes += (double)touch->view->facts.size * (double)touch->view->facts.type->size;
+    }
+  }
+  return bytes;
+}
