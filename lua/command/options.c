@@ -52,6 +52,7 @@ void print_usage(void) {
   for (int n = 0; n < COUNT_OF(options); n++)
     if (options[n].variable) print_row(options[n].variable, "", options[n].name);
   print_row("KPL_CC", "", "the host compiler, by default cc");
+  print_row("KPL_COMPILE_JOBS", "", "the most compilations in the background; 0 for none");
 }
 
 static bool refuse(const char *before, const char *word, const char *after) {
