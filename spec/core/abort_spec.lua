@@ -42,7 +42,8 @@ describe("kpl_abort", function()
     local y = kpl.view("double", { 40, 50 })
     local function launch(a, b)
       kpl.parallel_for(kpl.mdrange(y), { y = y, a = a, b = b }, [[
-        y(i, j) = i == b && j == 9 ? (kpl_abort("%d %s %g and %d", 0.5, 7, "text"), 0) : positive(i == a && j == 7 ? -2 : 1);
+        y(i, j) = i == b && j == 9 ? (kpl_abort("%d %s %g and %d", 0.5, 7, "text"), 0)
+                                   : positive(i == a && j == 7 ? -2 : 1);
       ]], { use = { guard } })
     end
     fails(function() launch(33, -1) end, "-2 is not positive, in iteration (33, 7)", "kpl_abort(\"%g is not")
@@ -66,8 +67,8 @@ describe("kpl_abort", function()
     local n = 40000
     local y = kpl.view("int", n)
     local function pack(bad)
-      kpl.parallel_scan(n, { y = y, bad = bad }, "if (final) y(acc) = i; acc += (int)positive(i != bad);", kpl.sum "int64",
-        { use = { guard } })
+      kpl.parallel_scan(n, { y = y, bad = bad }, "if (final) y(acc) = i; acc += (int)positive(i != bad);",
+        kpl.sum "int64", { use = { guard } })
     end
     for _, bad in ipairs { 0, 6000, n - 1 } do fails(function() pack(bad) end, "in iteration (" .. bad .. ")") end
     pack(-1)

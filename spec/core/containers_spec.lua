@@ -21,7 +21,9 @@ local function sorted(view)
 end
 
 describe("a list", function()
-  local function push_odd(q, x) kpl.parallel_for("odd", x:size(), { q = q, x = x }, "if (x(i) % 2) kpl_push(q, x(i));") end
+  local function push_odd(q, x)
+    kpl.parallel_for("odd", x:size(), { q = q, x = x }, "if (x(i) % 2) kpl_push(q, x(i));")
+  end
 
   it("holds what plain Lua keeps", function()
     local q = kpl.list("int", 3000)
@@ -39,7 +41,8 @@ describe("a list", function()
   it("says how much room it needs, and keeps its items when it grows", function()
     local q, ones = kpl.list("hits", "int", 10), kpl.view("int", 2500)
     kpl.deep_copy(ones, 1)
-    fails(function() push_odd(q, ones) end, "kernel 'odd': list 'hits' is full: it has room for 10, and needs room for 2500")
+    fails(function() push_odd(q, ones) end,
+      "kernel 'odd': list 'hits' is full: it has room for 10, and needs room for 2500")
     assert.equal(10, q:size())
     q:reserve(2510)
     q:reserve(5)
@@ -51,7 +54,8 @@ describe("a list", function()
   it("is a range over the items that it has when a launch starts, in a graph too", function()
     local node = kpl.struct("node", "int id, depth;")
     local q, visits = kpl.list(node, 5000), kpl.view("int", 4096)
-    kpl.parallel_for(1, { q = q }, "node root = {1, 0}; kpl_push(q, root); kpl_assert(kpl_len(q) == 1);", { checked = true })
+    kpl.parallel_for(1, { q = q }, "node root = {1, 0}; kpl_push(q, root); kpl_assert(kpl_len(q) == 1);",
+      { checked = true })
     local double = kpl.graph(function()
       kpl.parallel_for(kpl.range(q), { q = q, visits = visits }, [[
         visits(i)++;
@@ -101,7 +105,9 @@ describe("a hash map", function()
     local m, model = kpl.hash_map("int64", "int", 400), {}
     for round = 1, 12 do
       local words, added, erased = random:integers(700, 40 * round - 200, 40 * round - 1), 0, 0
-      for _, word in ipairs(words) do added, model[word] = added + (model[word] and 0 or 1), (model[word] or 100) + 1 end
+      for _, word in ipairs(words) do
+        added, model[word] = added + (model[word] and 0 or 1), (model[word] or 100) + 1
+      end
       assert.equal(added, count_words(m, kpl.from_table("int64", words)))
       local doomed = random:integers(50, 40 * round - 200, 40 * round)
       for old = 40 * round - 200, 40 * round - 150 do doomed[#doomed + 1] = old end

@@ -75,9 +75,8 @@ describe("a scatter's mistakes name their cause", function()
   end
 
   it("when it is read or assigned", function()
-    for _, body in ipairs { "y(0) = s(0);", "s(0) = 1;", "s(0) *= 2;", "y(0) = s(0) += 1;", "kpl_fill(s, 1);", "&s(0);" } do
-      raises(launch(body), "'s' is a scatter, which cannot be read or assigned")
-    end
+    local bodies = { "y(0) = s(0);", "s(0) = 1;", "s(0) *= 2;", "y(0) = s(0) += 1;", "kpl_fill(s, 1);", "&s(0);" }
+    for _, body in ipairs(bodies) do raises(launch(body), "'s' is a scatter, which cannot be read or assigned") end
     raises(launch "#if __has_builtin(__builtin_trap) || 1\n s(0) += 1;\n#endif", "only in code that kpl reads")
     raises(function() kpl.scatter(kpl.view("bool", 1)) end, "must be of numbers")
   end)

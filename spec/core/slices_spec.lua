@@ -21,8 +21,8 @@ describe("a slice with several KPL_ALL", function()
     acc[3] = kpl_at(box, last, 0, 0);
   ]]
   local function read(k, last, checked)
-    return kpl.parallel_reduce(1, { a = a, k = kpl.int32(k), last = kpl.int32(last) }, body, kpl.array(kpl.sum "int", 4),
-      { use = { library }, checked = checked })
+    return kpl.parallel_reduce(1, { a = a, k = kpl.int32(k), last = kpl.int32(last) }, body,
+      kpl.array(kpl.sum "int", 4), { use = { library }, checked = checked })
   end
 
   it("is a ref, numbered from 0, that can be sliced again", function()
@@ -56,7 +56,8 @@ end)
 describe("a sort inside a kernel is stable, and puts NaN last", function()
   local lengths = { 0, 1, 2, 15, 16, 17, 33, 100, 256, 777 }
   local rows = list(#lengths, function(row)
-    return list(777, function() return random:chance(0.03) and 0 / 0 or random:integer(0, row % 2 == 0 and 9 or 999) end)
+    local largest = row % 2 == 0 and 9 or 999
+    return list(777, function() return random:chance(0.03) and 0 / 0 or random:integer(0, largest) end)
   end)
 
   local function check(run)

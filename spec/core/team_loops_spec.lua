@@ -48,7 +48,9 @@ local function name(shape) return ("%s x %s"):format(tostring(shape[1]), tostrin
 local shapes = { { AUTO, 1 }, { AUTO, AUTO }, { 1, 1 }, { 5, 4 }, { 40, 2 }, { 1024, 1 } }
 if os.getenv "KPL_SPEC_EVERY_SHAPE" then
   for size = 1, 9 do shapes[#shapes + 1] = { size, 2 ^ (size % 6) } end
-  for _, size in ipairs { 15, 16, 17, 31, 32, 33, 64, 100, 128, 255, 256, 257, 512 } do shapes[#shapes + 1] = { size, 1 } end
+  for _, size in ipairs { 15, 16, 17, 31, 32, 33, 64, 100, 128, 255, 256, 257, 512 } do
+    shapes[#shapes + 1] = { size, 1 }
+  end
   for _, shape in ipairs { { 32, 32 }, { 16, 8 }, { 1, 32 }, { AUTO, 2 }, { AUTO, 16 }, { 256, AUTO } } do
     shapes[#shapes + 1] = shape
   end
@@ -121,7 +123,8 @@ describe("any reducer works", function()
     KPL_TEAM_REDUCE(h, with.bins, j, lo, hi) { h[(j - lo) % 3] += x(league_rank, j); }
     KPL_TEAM_SCAN(f, with.compose, j, lo, hi) { f.scale *= 3, f.shift = f.shift * 3 + (j - lo); }
     if (team_rank == team_size - 1) KPL_MEMBER_SINGLE {
-      const double results[] = {(double)best.loc, (double)positive.count, positive.range.max, h[1], h[99], (double)f.shift};
+      const double results[] = {(double)best.loc, (double)positive.count, positive.range.max,
+                                h[1], h[99], (double)f.shift};
       for (int n = 0; n < 6; n++) out(league_rank, n) = results[n];
     }
   ]]
@@ -153,7 +156,8 @@ describe("complex sums, products and quotients", function()
       kpl.parallel_for(policy(shape), args, [[
         const int64_t lo = kpl_begin(x, 1), hi = lo + length(league_rank);
         KPL_TEAM_REDUCE(sum, plus, j, lo, hi) sum += 1 / kpl_complex(x(league_rank, j), j);
-        KPL_VECTOR_SCAN(turn, times, j, lo, hi) turn *= kpl_complex(x(league_rank, j), 1) / kpl_complex(x(league_rank, j), -1);
+        KPL_VECTOR_SCAN(turn, times, j, lo, hi)
+          turn *= kpl_complex(x(league_rank, j), 1) / kpl_complex(x(league_rank, j), -1);
         KPL_SINGLE out(league_rank, 0) = sum, out(league_rank, 1) = turn;
       ]])
       local x, sum, turn = rows[2][1], args.out:get(1, 0), args.out:get(#lengths - 1, 1)

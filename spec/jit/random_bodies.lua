@@ -412,7 +412,8 @@ local function make_jammed_body(scope)
     local templates = not scope.loops and STENCILS or n == 1 and { JAMMED[1], JAMMED[2] } or JAMMED
     lines[n + 1] = choose(inner(scope, { counter = fresh_name(scope) }), templates)
   end
-  output.code = ("%s\nout1(%s) = r / (1 + fabs(r)) + h;\n"):format(table.concat(lines, "\n"), table.concat(scope.indices, ", "))
+  local indices = table.concat(scope.indices, ", ")
+  output.code = ("%s\nout1(%s) = r / (1 + fabs(r)) + h;\n"):format(table.concat(lines, "\n"), indices)
   return output
 end
 
@@ -442,8 +443,8 @@ end
 -- ---- Kernels ----
 
 -- Seeds take these in turn. Each aims at an optimisation: `large` at streaming, `loops` at staging, `fast` at
--- unrolling, `jammed` at interleaved items and a GPU's small blocks, `bins` at shared accumulators, and short bodies at batches.
--- Fast maths may round differently, so it gets no real numbers.
+-- unrolling, `jammed` at interleaved items and a GPU's small blocks, `bins` at shared accumulators, and short bodies
+-- at batches. Fast maths may round differently, so it gets no real numbers.
 local CPU_STYLES = {
   { pattern = "for", bodies = 16, length = 1, large = true, reads = 0.35 },
   { pattern = "reduce", bodies = 24, length = 1, ranks = { 1, 1, 2 } },
@@ -500,7 +501,8 @@ return function(seed, on_gpu)
     kernel.reducers[n] = random:pick(REDUCERS)
   end
   if style.bins then
-    kernel.reducers = { { "sum", random:pick { "int32", "uint32", "int64" }, bins = 100, folds = BINS, strays = STRAY_BINS } }
+    local bin_type = random:pick { "int32", "uint32", "int64" }
+    kernel.reducers = { { "sum", bin_type, bins = 100, folds = BINS, strays = STRAY_BINS } }
   end
   kernel.stray = random:chance(style.bins and 0.2 or 0.5) and random:integer(1, style.bodies)
 
@@ -512,6 +514,7 @@ return function(seed, on_gpu)
   scope = inner(scope, { body = true, helpers = helpers, reals = not style.fast, loops = style.loops,
     jumps = random:chance(0.08), returns = random:chance(0.08), indices = {} })
   for d = 1, #kernel.extents do scope.indices[d] = ({ "i", "j", "k" })[d] end
-  for number = 1, style.bodies do kernel.bodies[number] = (style.jammed and make_jammed_body or make_body)(scope, number) end
+  local make = style.jammed and make_jammed_body or make_body
+  for number = 1, style.bodies do kernel.bodies[number] = make(scope, number) end
   return kernel
 end
