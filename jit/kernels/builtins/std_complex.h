@@ -42,17 +42,17 @@ KPL_BRANCHY kpl_complex128 kpl_complex_logarithm(double x, double y) {
   return kpl_complex(log(kpl_modulus(x * scale, y * scale)) + doublings * M_LN2, atan2(y, x));
 }
 
-#define KPL_DEFINE_FUNCTIONS(Z, T, rounded)                                                         \
-  KPL_INLINE T kpl_creal_##T(Z z) { return KPL_RE(z); }                                             \
-  KPL_INLINE T kpl_cimag_##T(Z z) { return KPL_IM(z); }                                             \
-  KPL_INLINE T kpl_cabs_##T(Z z) { return (T)kpl_modulus(KPL_RE(z), KPL_IM(z)); }                   \
-  KPL_INLINE T kpl_carg_##T(Z z) { return (T)atan2((double)KPL_IM(z), (double)KPL_RE(z)); }         \
-  KPL_INLINE Z kpl_conj_##T(Z z) { return kpl_complex(KPL_RE(z), -KPL_IM(z)); }                     \
-  KPL_INLINE Z kpl_csqrt_##T(Z z) { return rounded(kpl_complex_root(KPL_RE(z), KPL_IM(z))); }       \
-  KPL_INLINE Z kpl_cexp_##T(Z z) { return rounded(kpl_complex_exponential(KPL_RE(z), KPL_IM(z))); } \
-  KPL_INLINE Z kpl_clog_##T(Z z) { return rounded(kpl_complex_logarithm(KPL_RE(z), KPL_IM(z))); }
-KPL_DEFINE_FUNCTIONS(kpl_complex64, float, kpl_narrowed)
-KPL_DEFINE_FUNCTIONS(kpl_complex128, double, +)
+#define KPL_DEFINE_FUNCTIONS(Z, T)                                                          \
+  KPL_INLINE T kpl_creal_##T(Z z) { return KPL_RE(z); }                                     \
+  KPL_INLINE T kpl_cimag_##T(Z z) { return KPL_IM(z); }                                     \
+  KPL_INLINE T kpl_cabs_##T(Z z) { return (T)kpl_modulus(KPL_RE(z), KPL_IM(z)); }           \
+  KPL_INLINE T kpl_carg_##T(Z z) { return (T)atan2((double)KPL_IM(z), (double)KPL_RE(z)); } \
+  KPL_INLINE Z kpl_conj_##T(Z z) { return kpl_complex(KPL_RE(z), -KPL_IM(z)); }             \
+  KPL_INLINE Z kpl_csqrt_##T(Z z) { return kpl_complex_root(KPL_RE(z), KPL_IM(z)); }        \
+  KPL_INLINE Z kpl_cexp_##T(Z z) { return kpl_complex_exponential(KPL_RE(z), KPL_IM(z)); }  \
+  KPL_INLINE Z kpl_clog_##T(Z z) { return kpl_complex_logarithm(KPL_RE(z), KPL_IM(z)); }
+KPL_DEFINE_FUNCTIONS(kpl_complex64, float)
+KPL_DEFINE_FUNCTIONS(kpl_complex128, double)
 
 #define kpl_std_creal(z) KPL_BY_WIDTH(kpl_creal, z)
 #define kpl_std_cimag(z) KPL_BY_WIDTH(kpl_cimag, z)

@@ -41,8 +41,6 @@ template <class A, class B> static KPL_CONSTEXPR auto kpl_complex(A re, B im) {
   return kpl_complex_of<T>((T)re, (T)im);
 }
 
-KPL_INLINE kpl_complex64 kpl_narrowed(kpl_complex128 z) { return z; }
-
 // These take a number of any type.
 template <class T> struct kpl_part_type { typedef T kpl_is; };
 template <class T> struct kpl_part_type<kpl_complex_of<T>> { typedef T kpl_is; };

@@ -7,8 +7,6 @@ typedef double _Complex kpl_complex128;
 #define kpl_complex(re, im) \
   __builtin_complex((__typeof__(KPL_REAL(re) + KPL_REAL(im)))(re), (__typeof__(KPL_REAL(re) + KPL_REAL(im)))(im))
 
-KPL_INLINE kpl_complex64 kpl_narrowed(kpl_complex128 z) { return z; }
-
 // gcc keeps the `const` of a complex value, even for `auto`.
 #undef KPL_TYPEOF
 #define KPL_TYPEOF(x)                                    \
