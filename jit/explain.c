@@ -3,6 +3,7 @@
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
 #include "jit/front/types.h"
+#include "jit/passes/locality.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/streaming.h"
 
@@ -137,30 +138,24 @@ static void explain_optimisations(explainer *explainer) {
 
 // ---- What slows it ----
 
-// The first access at which neighbouring items use elements that lie far apart, or NULL.
-static const element_access *access_across_rows(const explainer *explainer, const parameter *view) {
-  const int innermost = nth_fastest_dimension(explainer->schedule->loop_order, 0);
-  FOR_EACH (access, explainer->effects->accesses) {
-    for (int d = 0; access->view == view && d < view->traits.rank; d++)
-      if (d != view->traits.unit && access->indices[d].is_known && scale_of(&access->indices[d], NULL, innermost))
-        return explainer->schedule->is_gpu || !loop_around(access->node) ? access : NULL;
-  }
-  return NULL;
+static const char *cure_for_stride(const explainer *explainer, const element_access *access) {
+  const argument_traits *traits = &access->view->traits;
+  const loop *loop = loop_around(access->node);
+  if (traits->unit < 0 || traits->rank == 1) return "copy it to a view without gaps";
+  if (explainer->schedule->transposes) return "kpl goes through it in tiles, which is the best that a transpose allows";
+  if (loop && !loop->turns)
+    return "give it the other layout, or give each row to a team, with KPL_TEAM_REDUCE or KPL_TEAM_FOR";
+  return "give it the other layout, or swap its dimensions";
 }
 
 static void explain_layout(explainer *explainer, const parameter *view) {
-  const element_access *access = explainer->signature->traits.team_size ? NULL : access_across_rows(explainer, view);
-  if (!access) return;
-  const loop *loop = loop_around(access->node);
-  const char *cure = "give it the other layout, or swap its dimensions";
-  if (view->traits.unit < 0 || view->traits.rank == 1)
-    cure = "copy it to a view without gaps";
-  else if (explainer->schedule->transposes)
-    cure = "kpl goes through it in tiles, which is the best that a transpose allows";
-  else if (loop && !loop->turns)
-    cure = "give it the other layout, or give each row to a team, with KPL_TEAM_REDUCE or KPL_TEAM_FOR";
+  const schedule *schedule = explainer->schedule;
+  if (explainer->signature->traits.team_size) return;
+  const element_access *access = first_strided_access(explainer->effects, view, schedule->loop_order);
+  // It suits a CPU that each item's loop has a row to itself.
+  if (!access || (!schedule->is_gpu && loop_around(access->node))) return;
   say(explainer, "%sneighbouring items use elements of %s that lie far apart: %s",
-      place_of_node(explainer, access->node), view->name, cure);
+      place_of_node(explainer, access->node), view->name, cure_for_stride(explainer, access));
 }
 
 static void explain_costs(explainer *explainer) {

@@ -113,6 +113,16 @@ const staging *find_staging(const signature *signature, const effects *effects, 
   return NULL;
 }
 
+bool stages_all(const effects *effects, const staging *staging) {
+  const node *loop = staging->loop->node;
+  int moving = 0;
+  FOR_EACH (access, effects->accesses) {
+    if (access->node->first <= loop->mark || access->node->last > loop->last) continue;
+    for (int d = 0; d < access->view->traits.rank; d++) moving += scale_of(&access->indices[d], staging->loop, 0) != 0;
+  }
+  return moving <= staging->accesses.count;
+}
+
 // ---- Writing ----
 
 static int64_t side_of(const staged_view *box, int d) { return box->most[d] - box->least[d] + 1; }

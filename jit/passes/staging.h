@@ -21,6 +21,8 @@ typedef struct staging {
 bool is_short_loop(const loop *loop);
 // NULL if no loop can be staged.
 const staging *find_staging(const signature *signature, const effects *effects, arena *arena);
+// Whether its loop moves through nothing but what is staged.
+bool stages_all(const effects *effects, const staging *staging);
 // Writes what skeletons/gpu/staging.h needs before it.
 void declare_staging(writer *writer);
 void edit_staged_loop(writer *writer);

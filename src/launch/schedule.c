@@ -8,10 +8,13 @@
 #include "jit/passes/bins.h"
 #include "jit/passes/independence.h"
 #include "jit/passes/jamming.h"
+#include "jit/passes/locality.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/streaming.h"
 #include "jit/passes/unrolling.h"
 #include "src/launch/same_bits.h"
+
+// ---- What every kernel needs ----
 
 // Reducers and most built-ins rely on infinities and NaNs.
 static math_mode choose_math(const signature *signature, const effects *effects, bool is_gpu) {
@@ -71,6 +74,8 @@ static void choose_failures(const signature *signature, const effects *effects, 
   schedule->keeps_current = needs_current_item(effects) || (signature->traits.checked && !schedule->is_gpu);
 }
 
+// ---- Batches and registers ----
+
 static bool is_light(const signature *signature, const effects *effects) {
   if (signature->traits.checked || !is_understood(effects)) return false;
   if (reaches(effects, "KPL_LIGHT")) return true;
@@ -79,20 +84,9 @@ static bool is_light(const signature *signature, const effects *effects) {
   return !effects->has_loop && !reaches(effects, "kpl_rand_normal");
 }
 
-// Whether an element that it reads, or writes, is at an index that comes from a view.
-static bool is_indirect(const effects *effects, bool of_writes) {
-  FOR_EACH (access, effects->accesses) {
-    if (may_change(access->node->usage) != of_writes) continue;
-    WALK (at, access->node) {
-      if (at != access->node && at->kind == NODE_ELEMENT) return true;
-    }
-  }
-  return false;
-}
-
 static int choose_batch_of_for(const signature *signature, const effects *effects) {
-  if (is_indirect(effects, true))
-    return 1; // the fewer places are being written at once, the more stores meet in the cache
+  // The fewer places are being written at once, the more stores meet in the cache.
+  if (is_indirect(effects, true)) return 1;
   if (effects->unrolled_words) return BATCH_OF_UNROLLED;
   return signature->traits.rank > 2 ? BATCH_OF_VOLUME : BATCH_OF_RANGE;
 }
@@ -119,6 +113,8 @@ static int choose_resident_blocks(const signature *signature, const schedule *sc
   return SCAN_RESIDENT_BLOCKS - (bytes * schedule->scan_items >= SCAN_CROWDED_BYTES);
 }
 
+// ---- Optimisations, which need the effects ----
+
 static void optimise_for_cpu(const signature *signature, const effects *effects, traversal traversal,
                              schedule *schedule, arena *arena) {
   const int fastest = nth_fastest_dimension(traversal.loop_order, 0);
@@ -133,29 +129,34 @@ static void optimise_for_cpu(const signature *signature, const effects *effects,
 }
 
 // Staging needs large blocks, which a few items can spare only if their loop reads nothing else.
-static bool stages_all(const effects *effects, const staging *staging) {
-  const node *loop = staging->loop->node;
-  int inside = 0;
-  FOR_EACH (access, effects->accesses) {
-    for (int d = 0;
-         access->node->first > loop->mark && access->node->last <= loop->last && d < access->view->traits.rank; d++)
-      inside += scale_of(&access->indices[d], staging->loop, 0) != 0;
-  }
-  return inside <= staging->accesses.count;
+static const staging *choose_staging(const signature *signature, const effects *effects, traversal traversal,
+                                     arena *arena) {
+  if (may_fail(effects) || signature->traits.loops) return NULL;
+  const staging *found = find_staging(signature, effects, arena);
+  return found && traversal.is_small && !stages_all(effects, found) ? NULL : found;
+}
+
+// Whether the items of a plain range read through indices in a small loop, as a sparse matrix's rows do.
+static bool gathers(const signature *signature, const effects *effects) {
+  const kernel_traits *traits = &signature->traits;
+  if (traits->pattern != PATTERN_FOR || traits->rank != 1 || traits->team_size || traits->loops || traits->checked)
+    return false;
+  return effects->body_has_loop && effects->words < LIGHT_BODY_WORDS && is_indirect(effects, false);
 }
 
 static void optimise_for_gpu(const signature *signature, const effects *effects, traversal traversal,
                              schedule *schedule, arena *arena) {
   const kernel_traits *traits = &signature->traits;
-  if (!schedule->may_fail && !traits->loops) schedule->staging = find_staging(signature, effects, arena);
-  if (schedule->staging && traversal.is_small && !stages_all(effects, schedule->staging)) schedule->staging = NULL;
-  if (schedule->staging) schedule->batch = 1, schedule->threads = LANES;
-  schedule->has_few_items = traversal.is_small && effects->has_loop && !schedule->staging;
-  if (schedule->has_few_items) schedule->threads = FEW_ITEMS_THREADS;
-  const bool gathers = effects->body_has_loop && effects->words < LIGHT_BODY_WORDS && is_indirect(effects, false);
-  const bool is_range =
-      traits->pattern == PATTERN_FOR && traits->rank == 1 && !traits->team_size && !traits->loops && !traits->checked;
-  if (gathers && is_range && !traversal.is_small && !schedule->staging) schedule->threads = GATHERING_THREADS;
+  schedule->staging = choose_staging(signature, effects, traversal, arena);
+  if (schedule->staging) {
+    schedule->batch = 1;
+    schedule->threads = LANES;
+  } else if (traversal.is_small && effects->has_loop) {
+    schedule->has_few_items = true;
+    schedule->threads = FEW_ITEMS_THREADS;
+  } else if (gathers(signature, effects)) {
+    schedule->threads = GATHERING_THREADS;
+  }
   const bool may_unroll = (traits->math == MATH_FAST || schedule->has_few_items) && traits->pattern != PATTERN_SCAN;
   schedule->unrolls_loops = may_unroll && !traits->checked && has_loop_to_unroll(effects);
   if (schedule->wide && schedule->exact) schedule->bins = find_bins(signature, effects);
@@ -163,20 +164,6 @@ static void optimise_for_gpu(const signature *signature, const effects *effects,
     schedule->threads = LANES;
     schedule->concludes = false;
   }
-}
-
-static bool transposes(const signature *signature, const effects *effects, loop_order order) {
-  if (signature->traits.pattern != PATTERN_FOR || signature->traits.team_size || signature->traits.rank < 2)
-    return false;
-  FOR_EACH (access, effects->accesses) {
-    const int unit = access->view->traits.unit;
-    if (unit < 0 || unit >= access->view->traits.rank ||
-        !scale_of(&access->indices[unit], NULL, nth_fastest_dimension(order, 1)))
-      continue;
-    for (int d = 0; d < access->view->traits.rank; d++)
-      if (d != unit && scale_of(&access->indices[d], NULL, nth_fastest_dimension(order, 0))) return true;
-  }
-  return false;
 }
 
 // Each of these can change a result unless the effects are known.
