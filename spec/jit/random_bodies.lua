@@ -412,8 +412,8 @@ local function make_jammed_body(scope)
     local templates = not scope.loops and STENCILS or n == 1 and { JAMMED[1], JAMMED[2] } or JAMMED
     lines[n + 1] = choose(inner(scope, { counter = fresh_name(scope) }), templates)
   end
-  local indices = table.concat(scope.indices, ", ")
-  output.code = ("%s\nout1(%s) = r / (1 + fabs(r)) + h;\n"):format(table.concat(lines, "\n"), indices)
+  local place = table.concat(scope.indices, ", ")
+  output.code = ("%s\nout1(%s) = r / (1 + fabs(r)) + h;\n"):format(table.concat(lines, "\n"), place)
   return output
 end
 
