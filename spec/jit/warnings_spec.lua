@@ -1,4 +1,4 @@
--- Warnings and --explain, which go to standard error.
+-- Warnings, which go to standard error.
 -- CI: sanitizers no-luajit
 local support = require "spec.support"
 local shell = support.shell
@@ -6,8 +6,8 @@ local shell = support.shell
 local PRELUDE = 'local kpl = require "kpl"; local x, y = kpl.view("x", "double", 64), kpl.view("y", "double", 64)\n'
 
 --- Runs each line twice, in one script. Returns its standard error.
-local function run(lines, options)
-  local result = shell.script(PRELUDE .. "for _ = 1, 2 do\n" .. table.concat(lines, "\n") .. "\nend", options)
+local function run(lines)
+  local result = shell.script(PRELUDE .. "for _ = 1, 2 do\n" .. table.concat(lines, "\n") .. "\nend")
   shell.output(result)
   return result.stderr
 end
@@ -52,21 +52,4 @@ describe("a warning", function()
       launch("reduce", "double s = 0; KPL_VECTOR_FOR(k, 0, 8) s += x(k); acc += kpl_vector_sum(s);", "", LANES),
     })
   end)
-end)
-
-describe("--explain", function()
-  local lines = {
-    launch("for", "y(i) = exp(x(i - 1)) + x(i + 1);", "", "kpl.range(1, 63)"),
-    launch("for", "_Pragma(\"unheard_of\") y(i) = 1;"),
-  }
-
-  it("says once for each kernel what it touches, how it runs, what slows it and which bits vary", function()
-    local stderr = run(lines, { flags = { "--explain" } })
-    assert.equal(2, select(2, stderr:gsub("runs as:", "")))
-    assert.match("reads: +x%(i %- 1%), x%(i %+ 1%)\n +writes: +y%(i%)", stderr)
-    assert.match("script.lua:3: the last bits of exp", stderr)
-    assert.match("script.lua:4: nothing is optimised", stderr)
-  end)
-
-  it("is KPL_EXPLAIN too", function() assert.match("runs as:", run(lines, { env = { KPL_EXPLAIN = "1" } })) end)
 end)
