@@ -2,9 +2,6 @@
 #include "jit/front/misuses.h"
 #include "jit/front/flow.h"
 #include "jit/front/keywords.h"
-
-#include <stdint.h>
-
 #include "jit/kernels/skeletons/plan.h"
 
 static const parameter *argument_in(const node *node) { return node && node->symbol ? node->symbol->parameter : NULL; }
