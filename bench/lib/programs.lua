@@ -14,6 +14,17 @@ local shell = require "lib.shell"
 
 local programs = {}
 
+--- Each runs on a GPU if Python has its module. JAX has `jax_plugins` only where it was installed for a GPU.
+local python_peers = {
+  { kind = "cupy", name = "CuPy", module = "cupy" },
+  { kind = "jax", name = "JAX", module = "jax_plugins" },
+}
+
+local function has_module(name)
+  local test = ("import importlib.util as u; exit(not u.find_spec('%s'))"):format(name)
+  return select(2, shell.run { "python3", "-c", test }) == 0
+end
+
 --- kpl, then the chosen peers that exist for the space. With a `command` other than `kpl`, that is its own peer.
 function programs.find(settings, command)
   local built = settings.build .. "/bench"
@@ -28,9 +39,11 @@ function programs.find(settings, command)
       found[#found + 1] = { name = paths[kind]:match "[^/]*$", command = { paths[kind] } }
     end
   end
-  local has_cupy = { "python3", "-c", "import importlib.util as u; exit(not u.find_spec('cupy'))" }
-  if settings.against.cupy and settings.space == "cuda" and select(2, shell.run(has_cupy)) == 0 then
-    found[#found + 1] = { name = "CuPy", command = { "python3", settings.bench .. "/peers/cupy/main.py" } }
+  for _, peer in ipairs(python_peers) do
+    if settings.against[peer.kind] and settings.space == "cuda" and has_module(peer.module) then
+      local script = ("%s/peers/%s/main.py"):format(settings.bench, peer.kind)
+      found[#found + 1] = { name = peer.name, command = { "python3", script } }
+    end
   end
   return found
 end

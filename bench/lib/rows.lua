@@ -26,6 +26,7 @@ local groups = {
     families = { "primitives", "reductions", "matrices", "systems", "stencils", "hydro", "irregular" },
     has_mean = true,
   },
+  { name = "graphs", families = { "graphs" } },
   { name = "copies", families = { "transfers" } },
 }
 
@@ -33,15 +34,16 @@ local groups = {
 local rows = { all = {}, named = {}, sets = {}, groups = groups }
 
 for _, group in ipairs(groups) do
-  rows.sets[group.name] = {}
+  local members = {}
   for _, family in ipairs(group.families) do
     rows.sets[family] = require("rows." .. family)
     for _, row in ipairs(rows.sets[family]) do
       rows.named[row.name] = row
       table.insert(rows.all, row)
-      table.insert(rows.sets[group.name], row)
+      table.insert(members, row)
     end
   end
+  rows.sets[group.name] = members -- Last, since a group may have the name of its only family.
 end
 
 --- Adds the sizes that follow from `n`, and returns them all.

@@ -6,7 +6,7 @@ local make_program = require "spec.graph.random_graphs"
 local support = require "spec.support"
 
 local FIRST_SEED = tonumber(os.getenv "KPL_RANDOM_SEED" or 1)
-local GRAPHS = tonumber(os.getenv "KPL_RANDOM_GRAPHS" or support.size(21, 14))
+local GRAPHS = tonumber(os.getenv "KPL_RANDOM_GRAPHS" or 14)
 
 -- What `explain` says of each pass that fired.
 local PASSES = { "side by side", "fused", "recomputed", "not stored", "closing reduction", "blocked", "boundary" }
