@@ -97,8 +97,8 @@ typedef struct parameter {
   int number; // its place in the signature, which generated names end with
   const char *name;
   argument_traits traits;
-  const c_type *type;   // of the value or its elements; NULL if it has none
-  const void *constant; // the value, if that is fixed at compile time
+  const c_type *type;              // of the value or its elements; NULL if it has none
+  const void *constant;            // the value, if that is fixed at compile time
   const int64_t *begins, *extents; // of a view, if the signature `knows_values`
 } parameter;
 

@@ -289,10 +289,15 @@ static void fold_shape(node *call) {
   const parameter *parameter = view && is_named(view, SYMBOL_ARGUMENT) ? view->symbol->parameter : NULL;
   if (!parameter || !parameter->extents) return;
   const char *name = built_in_called(call);
-  if (!dimension && parameter->traits.rank == 1 && is_among("kpl_size kpl_len", name)) call->value = whole_constant(parameter->extents[0]);
-  if (!dimension || !is_whole_constant(dimension) || (uint64_t)dimension->value.integer >= parameter->traits.rank) return;
-  const int64_t begin = parameter->begins[dimension->value.integer], extent = parameter->extents[dimension->value.integer];
-  call->value = whole_constant(same_string(name, "kpl_extent") ? extent : same_string(name, "kpl_end") ? begin + extent : begin);
+  if (!dimension && parameter->traits.rank == 1 && is_among("kpl_size kpl_len", name))
+    call->value = whole_constant(parameter->extents[0]);
+  if (!dimension || !is_whole_constant(dimension) || (uint64_t)dimension->value.integer >= parameter->traits.rank)
+    return;
+  const int64_t begin = parameter->begins[dimension->value.integer],
+                extent = parameter->extents[dimension->value.integer];
+  call->value = whole_constant(same_string(name, "kpl_extent") ? extent
+                               : same_string(name, "kpl_end")  ? begin + extent
+                                                               : begin);
 }
 
 void type_built_in_call(arena *arena, node *call) {

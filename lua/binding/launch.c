@@ -177,7 +177,11 @@ static int show_graph(lua_State *L) {
 
 static const handle_class graph_class = {
     "graph",
-    (const luaL_Reg[]){{"launch", launch_graph}, {"explain", explain_graph}, {"__tostring", show_graph}, {"__gc", collect_handle}, {NULL, NULL}},
+    (const luaL_Reg[]){{"launch", launch_graph},
+                       {"explain", explain_graph},
+                       {"__tostring", show_graph},
+                       {"__gc", collect_handle},
+                       {NULL, NULL}},
 };
 
 void open_launches(lua_State *L) {

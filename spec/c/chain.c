@@ -16,7 +16,8 @@ static signature scaled_sum(const snippet *body, arena *arena) {
   PUSH(arena, &made.leaves, (reducer_leaf){.path = "", .count = 1, .operation = "sum", .type = &real});
   PUSH(arena, &made.parameters, (parameter){.kind = &scalar_kind.in_kernel, .number = 0, .name = "a", .type = &real});
   const argument_traits dense = {.rank = 1, .unit = 0, .exclusive = true};
-  PUSH(arena, &made.parameters, (parameter){&view_kind.in_kernel, 1, "x", dense, &real, NULL});
+  PUSH(arena, &made.parameters,
+       (parameter){.kind = &view_kind.in_kernel, .number = 1, .name = "x", .traits = dense, .type = &real});
   return made;
 }
 

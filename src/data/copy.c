@@ -4,11 +4,11 @@
 // needs both sides dense and alike; so a side that is not goes through a dense temporary in its own memory first. Views
 // that overlap go through a temporary too.
 #include "src/data/copy.h"
-#include "src/graph/journal.h"
 #include "src/data/hazards.h"
 #include "src/data/transfer.h"
 #include "src/events.h"
 #include "src/graph/graph.h"
+#include "src/graph/journal.h"
 
 // Whether one call of a driver could do it.
 static bool are_dense_alike(const kpl_view *to, const kpl_view *from) {

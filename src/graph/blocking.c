@@ -1,5 +1,5 @@
-// Each run is the longest that a space's planner accepts. A GPU's pass may leave a field in its spare. The next pass takes
-// it from there, and it is copied back before any other work.
+// Each run is the longest that a space's planner accepts. A GPU's pass may leave a field in its spare. The next pass
+// takes it from there, and it is copied back before any other work.
 #include "src/graph/blocking.h"
 #include "base/tunables.h"
 #include "src/graph/march_kernel.h"
@@ -15,7 +15,9 @@ static const char *try_run(planning *planning, int first, int count, group **res
   const char *objection = lay_grid(planning->arena, members, count, &grid);
   if (objection) return objection;
   if (!grid.has_reach && count <= planning->replay_length) return "";
-  const double cache = is_gpu ? GPU_CACHE_BYTES : (double)planning->space->device->cache_bytes * (double)planning->space->facts.concurrency;
+  const double cache = is_gpu
+                           ? GPU_CACHE_BYTES
+                           : (double)planning->space->device->cache_bytes * (double)planning->space->facts.concurrency;
   if (!planning->tries_all && bytes_in_use(planning->arena, members, count) < cache) return "its views fit the caches";
 
   group *made = group_of(planning, ALONE, members, count);
@@ -31,7 +33,8 @@ static const char *try_run(planning *planning, int first, int count, group **res
 
 // Returns the most members from `first` on that lie over one grid, and why the next does not.
 static int longest_run(planning *planning, int first, const char **objection) {
-  const int most = (int)min64(planning->course.members.count - first, planning->tries_all ? 3 + first % 5 : TUNE("STAGES", MOST_BLOCKED_LAUNCHES));
+  const int most = (int)min64(planning->course.members.count - first,
+                              planning->tries_all ? 3 + first % 5 : TUNE("STAGES", MOST_BLOCKED_LAUNCHES));
   grid grid;
   for (int count = 1; count <= most; count++) {
     *objection = lay_grid(planning->arena, planning->course.members.items + first, count, &grid);
@@ -75,7 +78,8 @@ static const kpl_view *spare_of(planning *planning, const kpl_view *view) {
   shape_pack(&shape, slowest_first);
   shape.label = "a graph's spare";
   kpl_view *made;
-  if (view_allocate(planning->engine, &shape, planning->space, KPL_MEMORY_DEVICE, FOR_TEMPORARY, &made) != OK) return NULL;
+  if (view_allocate(planning->engine, &shape, planning->space, KPL_MEMORY_DEVICE, FOR_TEMPORARY, &made) != OK)
+    return NULL;
   PUSH(&spares->arena, &spares->views, (stand_in){view, made});
   if (!spares->arena.failed) return made;
   kpl_release(made);
@@ -142,11 +146,13 @@ group_list block_course(planning *planning) {
   for (int first = 0; first < members->count;) {
     const char *objection = NULL;
     group *run = choose_run(planning, first, &objection);
-    if (run && run->march && !compose_run(&blocker, run)) run = NULL, objection = "there is no memory for a second copy of its views";
+    if (run && run->march && !compose_run(&blocker, run))
+      run = NULL, objection = "there is no memory for a second copy of its views";
     if (!run) {
       copy_back(&blocker);
       run = group_of(planning, ALONE, &members->items[first], 1);
-      if (objection && !members->items[first]->is_rigid) note(planning, run, "starts no pass over the grid: %s", objection);
+      if (objection && !members->items[first]->is_rigid)
+        note(planning, run, "starts no pass over the grid: %s", objection);
     }
     PUSH(planning->arena, &blocker.groups, run);
     first += run->members.count;

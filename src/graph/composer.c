@@ -39,7 +39,8 @@ const char *name_view(composer *composer, const kpl_view *view) {
 
 const char *spell_element(composer *composer, const kpl_view *view, const char *const *indices) {
   const char *spelled = arena_printf(composer->arena, "%s(", name_view(composer, view));
-  for (int d = 0; d < view->facts.rank; d++) spelled = arena_printf(composer->arena, "%s%s%s", spelled, d ? ", " : "", indices[d]);
+  for (int d = 0; d < view->facts.rank; d++)
+    spelled = arena_printf(composer->arena, "%s%s%s", spelled, d ? ", " : "", indices[d]);
   return arena_printf(composer->arena, "%s)", spelled);
 }
 
@@ -53,8 +54,10 @@ bool has_plain_elements(const kpl_view *view) {
 const char *spell_test(composer *composer, const char *const *indices, const box *inner, const box *outer) {
   const char *test = "";
   for (int d = 0; d < inner->rank; d++) {
-    if (inner->lo[d] > outer->lo[d]) test = arena_printf(composer->arena, "%s && %s >= %" PRId64, test, indices[d], inner->lo[d]);
-    if (inner->hi[d] < outer->hi[d]) test = arena_printf(composer->arena, "%s && %s < %" PRId64, test, indices[d], inner->hi[d]);
+    if (inner->lo[d] > outer->lo[d])
+      test = arena_printf(composer->arena, "%s && %s >= %" PRId64, test, indices[d], inner->lo[d]);
+    if (inner->hi[d] < outer->hi[d])
+      test = arena_printf(composer->arena, "%s && %s < %" PRId64, test, indices[d], inner->hi[d]);
   }
   return *test ? test + strlen(" && ") : NULL;
 }
@@ -75,7 +78,8 @@ static bool is_of_library(const symbol *symbol) {
 
 static const char *spell_word(const printer *printer, const word *word) {
   const bool is_renamed = (is_of_library(word->symbol) || is_of_library(word->tag)) && !is_ours(word->text);
-  if (starts_with(word->text, "joined_")) return arena_printf(printer->composer->arena, "joined_users_%d_%s", printer->library, word->text);
+  if (starts_with(word->text, "joined_"))
+    return arena_printf(printer->composer->arena, "joined_users_%d_%s", printer->library, word->text);
   return is_renamed ? arena_printf(printer->composer->arena, "joined_%d_%s", printer->library, word->text) : word->text;
 }
 
@@ -110,7 +114,8 @@ static void replace(printer *printer, int first, int last, const char *text) {
 
 static bool have_same_libraries(const signature *a, const signature *b) {
   const int count = a->libraries.count;
-  return count == b->libraries.count && (!count || memcmp(a->libraries.items, b->libraries.items, count * sizeof(void *)) == 0);
+  return count == b->libraries.count &&
+         (!count || memcmp(a->libraries.items, b->libraries.items, count * sizeof(void *)) == 0);
 }
 
 static void put_libraries(printer *printer) {
@@ -152,7 +157,8 @@ static void rename_arguments(printer *printer) {
 // what an earlier member has stored. It cannot know that this factor is 1.
 static const char *hide_value(composer *composer, const kpl_view *view, const char *value) {
   static const int32_t one = 1;
-  const char *factor = name_argument(composer, (kpl_arg){.kind = KPL_ARG_SCALAR, .value = &one, .type = type_number(KPL_SIGNED, 4)});
+  const char *factor =
+      name_argument(composer, (kpl_arg){.kind = KPL_ARG_SCALAR, .value = &one, .type = type_number(KPL_SIGNED, 4)});
   return arena_printf(composer->arena, "((%s)(%s * (%s)%s))", type_in(view), value, type_in(view), factor);
 }
 
@@ -171,7 +177,8 @@ static void redirect_accesses(printer *printer, redirect *redirect, void *contex
   }
 }
 
-void put_member(composer *composer, const member *member, const char *const *indices, redirect *redirect, void *context) {
+void put_member(composer *composer, const member *member, const char *const *indices, redirect *redirect,
+                void *context) {
   const syntax *syntax = member->effects->syntax;
   printer printer = {composer, member, 0, arena_allocate(composer->arena, syntax->tokens.count * sizeof(const char *))};
   put_libraries(&printer);

@@ -6,7 +6,8 @@ bool same_view(const kpl_view *a, const kpl_view *b) {
   const kpl_view_facts *x = &a->facts, *y = &b->facts;
   const size_t bytes = x->rank * sizeof(int64_t);
   if (x->data != y->data || x->type != y->type || x->rank != y->rank) return false;
-  return memcmp(x->extents, y->extents, bytes) == 0 && memcmp(x->strides, y->strides, bytes) == 0 && memcmp(x->begins, y->begins, bytes) == 0;
+  return memcmp(x->extents, y->extents, bytes) == 0 && memcmp(x->strides, y->strides, bytes) == 0 &&
+         memcmp(x->begins, y->begins, bytes) == 0;
 }
 
 bool touches_conflict(const touch *a, const touch *b) {
@@ -88,7 +89,8 @@ static bool reads_old_values(const course *course, int position, const touch *re
   for (int n = 0; n <= position; n++) {
     const member *member = course->members.items[n];
     FOR_EACH (write, member->touches) {
-      const bool is_later = n == position && write->node && !loop_around(write->node) && write->node->parent->last >= read->node->first;
+      const bool is_later =
+          n == position && write->node && !loop_around(write->node) && write->node->parent->last >= read->node->first;
       if (!write->writes || is_later || !views_overlap(write->view, read->view)) continue;
       if (!is_exact || !same_view(write->view, read->view) || left.count > FURTHEST_SEARCH / 16) return false;
       left = region_without(arena, &left, &write->box);
@@ -102,7 +104,8 @@ const member *reader_of_old_values(const course *course, const kpl_view *view, a
     FOR_EACH (touch, course->members.items[n]->touches) {
       if (!touch->sees_earlier || !touch->node || touch->node->is_dead || touch->node->usage == ADDRESS_TAKEN) continue;
       const bool keeps_fields = touch->node->usage == WRITTEN;
-      if (!keeps_fields && is_part_of(touch->view, view) && reads_old_values(course, n, touch, arena)) return course->members.items[n];
+      if (!keeps_fields && is_part_of(touch->view, view) && reads_old_values(course, n, touch, arena))
+        return course->members.items[n];
     }
   }
   return NULL;

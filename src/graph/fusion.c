@@ -1,6 +1,6 @@
-// One item of the fused launch runs each member's body in turn, where the member's range has that item. That is right if
-// whatever two members share, they reach from items with equal indices. A reduction may come last, and then its items
-// and their order are the fused launch's.
+// One item of the fused launch runs each member's body in turn, where the member's range has that item. That is right
+// if whatever two members share, they reach from items with equal indices. A reduction may come last, and then its
+// items and their order are the fused launch's.
 //
 // A view that an item writes before it reads becomes a local variable, and is stored at the end only if that is live.
 //
@@ -83,7 +83,8 @@ static bool find_offset(const touch *write, const touch *read, int64_t *offset) 
 
 static rerun *find_rerun(const fusion *fusion, const rerun *like) {
   FOR_EACH (known, fusion->reruns) {
-    if (known->producer == like->producer && memcmp(known->offset, like->offset, sizeof like->offset) == 0) return known;
+    if (known->producer == like->producer && memcmp(known->offset, like->offset, sizeof like->offset) == 0)
+      return known;
   }
   return NULL;
 }
@@ -116,7 +117,8 @@ static const char *check_fusion(fusion *fusion) {
   const int count = fusion->members.count;
   const member *last = fusion->members.items[count - 1];
   fusion->range = range_of(&fusion->members);
-  if (last->action->pattern == PATTERN_REDUCE && !box_holds(&last->range, &fusion->range)) return "the reduction has a smaller range";
+  if (last->action->pattern == PATTERN_REDUCE && !box_holds(&last->range, &fusion->range))
+    return "the reduction has a smaller range";
   for (int later = 1; later < count; later++)
     for (int earlier = 0; earlier < later; earlier++) {
       const char *objection = check_pair(fusion, earlier, later);
@@ -128,7 +130,8 @@ static const char *check_fusion(fusion *fusion) {
 // ---- Whether it pays ----
 
 static int64_t cost_of(const member *member) {
-  return member->effects->words + member->effects->unrolled_words + member->has_inexact_maths * GRAPH_INEXACT_MATHS_WORDS;
+  return member->effects->words + member->effects->unrolled_words +
+         member->has_inexact_maths * GRAPH_INEXACT_MATHS_WORDS;
 }
 
 static const char *check_gain(const planning *planning, const fusion *fusion) {
@@ -139,9 +142,11 @@ static const char *check_gain(const planning *planning, const fusion *fusion) {
     if (box_volume(&(*member)->range) < least_volume) least_volume = box_volume(&(*member)->range);
   }
   FOR_EACH (rerun, fusion->reruns) again += cost_of(rerun->producer);
-  if (words + again > FUSED_WORDS || count_arguments(&fusion->members) > FUSED_ARGUMENTS) return "the kernel would be too large";
+  if (words + again > FUSED_WORDS || count_arguments(&fusion->members) > FUSED_ARGUMENTS)
+    return "the kernel would be too large";
   if (again > FUSED_RERUN_WORDS) return "it reads at other items' places what costs too much to work out again";
-  return least_volume * (planning->tries_all ? 8 : 1.25) < box_volume(&fusion->range) ? "their ranges differ too much" : NULL;
+  return least_volume * (planning->tries_all ? 8 : 1.25) < box_volume(&fusion->range) ? "their ranges differ too much"
+                                                                                      : NULL;
 }
 
 static bool share_a_view(const member_list *members, const member *next) {
@@ -160,7 +165,8 @@ static const char *objection_to(planning *planning, const group *earlier, const 
   if (last->is_separate) return "that one runs by itself";
   if (last->action->pattern != PATTERN_FOR) return "nothing can follow a reduction";
   if (last->range.rank != next->range.rank) return "their ranks differ";
-  fusion fusion = {.arena = planning->arena, .members = both_lists(planning->arena, &earlier->members, &(member_list){&next, 1, 1})};
+  fusion fusion = {.arena = planning->arena,
+                   .members = both_lists(planning->arena, &earlier->members, &(member_list){&next, 1, 1})};
   const char *objection = check_fusion(&fusion);
   if (!objection) objection = check_gain(planning, &fusion);
   const bool is_short = box_volume(&next->range) <= SHORT_LAUNCH_ITEMS;
@@ -175,7 +181,8 @@ bool fuse(planning *planning, group *earlier, group *later) {
     PUSH(planning->arena, &earlier->members, next);
     earlier->joining = FUSED;
   } else if (members_conflict(&earlier->members, &later->members)) {
-    note(planning, later, "waits for '%s': %s", earlier->members.items[earlier->members.count - 1]->action->label, objection);
+    note(planning, later, "waits for '%s': %s", earlier->members.items[earlier->members.count - 1]->action->label,
+         objection);
   }
   return !objection;
 }
@@ -188,7 +195,8 @@ static const rerun *rerun_for(const fusion *fusion, int position, const touch *r
   for (int n = 0; n < position; n++) {
     rerun like = {.producer = fusion->members.items[n]};
     FOR_EACH (touch, like.producer->touches) {
-      if (!touches_conflict(touch, read) || !touch->writes || meet_in_one_item(like.producer, touch, reader, read)) continue;
+      if (!touches_conflict(touch, read) || !touch->writes || meet_in_one_item(like.producer, touch, reader, read))
+        continue;
       *write = touch;
       find_offset(touch, read, like.offset);
       return find_rerun(fusion, &like);
@@ -206,7 +214,8 @@ static bool can_be_local(const fusion *fusion, int position, const touch *write)
     FOR_EACH (other, member->touches) {
       const touch *ignored;
       if (!views_overlap(other->view, write->view) || rerun_for(fusion, n, other, &ignored)) continue;
-      if (n < position || (n == position && other->sees_earlier) || !box_holds(&writer->range, &member->range)) return false;
+      if (n < position || (n == position && other->sees_earlier) || !box_holds(&writer->range, &member->range))
+        return false;
       if (!same_view(other->view, write->view) || !same_element(other, write)) return false;
     }
   }
@@ -258,9 +267,11 @@ static const char *redirect_in_member(void *context, const touch *read, const ch
   const rerun *rerun = rerun_for(fusion, fusion->position, read, &write);
   if (!rerun) return local_for(fusion, read->view) ? local_for(fusion, read->view)->name : NULL;
   const char *variable = variable_in(fusion, rerun, read->view);
-  const char *test = spell_reach(fusion, &rerun->producer->range, rerun->offset, &fusion->members.items[fusion->position]->range);
+  const char *test =
+      spell_reach(fusion, &rerun->producer->range, rerun->offset, &fusion->members.items[fusion->position]->range);
   if (!test) return variable;
-  return arena_printf(fusion->arena, "(%s)(%s ? %s : %s)", type_in(read->view), test, variable, spell_element(fusion->composer, read->view, indices));
+  return arena_printf(fusion->arena, "(%s)(%s ? %s : %s)", type_in(read->view), test, variable,
+                      spell_element(fusion->composer, read->view, indices));
 }
 
 static void put_test(composer *composer, const char *test) {
@@ -272,9 +283,11 @@ static void put_rerun(fusion *fusion, rerun *rerun) {
   const member *producer = rerun->producer;
   rerun->name = new_name(composer);
   for (int n = 0; n < producer->touches.count; n++)
-    if (producer->touches.items[n].writes) PUT(composer, "%s %s_%d = 0;", type_in(producer->touches.items[n].view), rerun->name, n);
+    if (producer->touches.items[n].writes)
+      PUT(composer, "%s %s_%d = 0;", type_in(producer->touches.items[n].view), rerun->name, n);
   const char *indices[MAX_RANK];
-  for (int d = 0; d < fusion->range.rank; d++) indices[d] = arena_printf(fusion->arena, "%s + %" PRId64, fusion->indices[d], rerun->offset[d]);
+  for (int d = 0; d < fusion->range.rank; d++)
+    indices[d] = arena_printf(fusion->arena, "%s + %" PRId64, fusion->indices[d], rerun->offset[d]);
   put_test(composer, spell_reach(fusion, &producer->range, rerun->offset, &fusion->range));
   fusion->running = rerun;
   put_member(composer, producer, indices, redirect_in_rerun, fusion);
@@ -284,7 +297,8 @@ static void put_store(const fusion *fusion, const local *local) {
   const touch *write = local->write;
   const char *indices[MAX_RANK];
   for (int d = 0; d < write->box.rank; d++)
-    indices[d] = arena_printf(fusion->arena, "%s + %" PRId64, write->at[d].index < 0 ? "0" : fusion->indices[write->at[d].index], write->at[d].least);
+    indices[d] = arena_printf(fusion->arena, "%s + %" PRId64,
+                              write->at[d].index < 0 ? "0" : fusion->indices[write->at[d].index], write->at[d].least);
   put_test(fusion->composer, spell_test(fusion->composer, fusion->indices, &local->writer->range, &fusion->range));
   PUT(fusion->composer, "%s = %s;", spell_element(fusion->composer, write->view, indices), local->name);
 }
@@ -301,7 +315,8 @@ void put_fused(planning *planning, composer *composer, group *group, const char 
     const member *member = fusion.members.items[fusion.position];
     put_test(composer, spell_test(composer, indices, &member->range, &fusion.range));
     put_member(composer, member, indices, redirect_in_member, &fusion);
-    if (member->action->pattern == PATTERN_REDUCE) note(planning, group, "'%s' is its closing reduction", member->action->label);
+    if (member->action->pattern == PATTERN_REDUCE)
+      note(planning, group, "'%s' is its closing reduction", member->action->label);
   }
   FOR_EACH (local, fusion.locals) {
     if (is_live(&planning->course, group->past, local->write->view, &local->write->box, planning->arena))

@@ -1,6 +1,5 @@
 // Graphs: lists of recorded work. A GPU's driver replays the list as a native graph; chains.c does so on a CPU.
 #include "src/graph/graph.h"
-#include "src/graph/optimiser.h"
 #include "src/data/containers.h"
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
@@ -8,6 +7,7 @@
 #include "src/data/type.h"
 #include "src/events.h"
 #include "src/graph/chains.h"
+#include "src/graph/optimiser.h"
 #include "src/launch/kernel.h"
 #include "src/launch/launch.h"
 
@@ -164,7 +164,8 @@ static status check_options(kpl_engine *engine, const kpl_graph_options *options
   if ((unsigned)options->optimize > KPL_OPTIMIZE_NEVER) return REFUSE(engine, "a graph has an unknown way to optimize");
   for (int n = 0; n < options->discard_count; n++) {
     if (!options->discard || !options->discard[n]) return REFUSE(engine, "view %d of discard is missing", n + 1);
-    if (options->discard[n]->object.engine != engine) return REFUSE(engine, "a view to discard belongs to another engine");
+    if (options->discard[n]->object.engine != engine)
+      return REFUSE(engine, "a view to discard belongs to another engine");
   }
   return OK;
 }
@@ -241,11 +242,13 @@ kpl_status kpl_graph_end(kpl_engine *engine, kpl_graph **result) {
 static status replay_once(kpl_engine *engine, kpl_graph *graph) {
   kpl_space *space = graph->space;
   if (graph->native) return space_explain(space, space->backend->replay(space->queue, graph->native, &engine->error));
-  return space->facts.is_gpu ? walk_steps(space, first_step(graph)) : replay_on_host(space, first_step(graph), &graph->chains);
+  return space->facts.is_gpu ? walk_steps(space, first_step(graph))
+                             : replay_on_host(space, first_step(graph), &graph->chains);
 }
 
 status graph_run(kpl_graph *graph, int64_t times) {
-  for (const held *entry = graph->allocations; entry; entry = entry->next) TRY(allocation_use(entry->object, graph->space));
+  for (const held *entry = graph->allocations; entry; entry = entry->next)
+    TRY(allocation_use(entry->object, graph->space));
   for (int64_t n = 0; n < times; n++) TRY(replay_once(graph->object.engine, graph));
   return OK;
 }

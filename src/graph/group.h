@@ -42,7 +42,7 @@ typedef struct planning {
   arena *arena;   // which has `on_failure`
   bool tries_all; // for tests: whatever is right is done, whether or not it pays
   course course;
-  int replay_length;    // in members
+  int replay_length; // in members
   spares *spares;
 } planning;
 

@@ -66,7 +66,8 @@ static kpl_arg copy_argument(journal *journal, const argument *argument) {
   kpl_arg copy = *argument->given;
   copy.name = copy_string(journal, copy.name);
   if (copy.kind == KPL_ARG_VIEW) journal_hold(journal, copy.value);
-  if (copy.kind == KPL_ARG_SCALAR || copy.kind == KPL_ARG_CONSTANT) copy.value = copy_of(journal, copy.value, copy.type->size);
+  if (copy.kind == KPL_ARG_SCALAR || copy.kind == KPL_ARG_CONSTANT)
+    copy.value = copy_of(journal, copy.value, copy.type->size);
   if (copy.kind == KPL_ARG_NUMBERS) {
     kpl_arg_list list = *(const kpl_arg_list *)copy.value;
     list.items = copy_of(journal, list.items, list.count * sizeof(double));
@@ -127,20 +128,24 @@ void journal_launch(journal *journal, launch_state *state, int first, int past) 
 static const char *element_beside(arena *arena, const kpl_view *to, const char *name, const kpl_view *view) {
   const char *spelled = arena_printf(arena, "%s(", name);
   for (int d = 0; d < to->facts.rank; d++)
-    spelled = arena_printf(arena, "%s%si%d + %lld", spelled, d ? ", " : "", d, (long long)(view->facts.begins[d] - to->facts.begins[d]));
+    spelled = arena_printf(arena, "%s%si%d + %lld", spelled, d ? ", " : "", d,
+                           (long long)(view->facts.begins[d] - to->facts.begins[d]));
   return arena_printf(arena, "%s)", spelled);
 }
 
-void journal_transfer(journal *journal, kpl_space *space, kpl_view *to, kpl_view *from, const void *value, int first, int past) {
+void journal_transfer(journal *journal, kpl_space *space, kpl_view *to, kpl_view *from, const void *value, int first,
+                      int past) {
   arena *arena = &journal->arena;
   const kpl_type *type = to->facts.type;
-  action *action = start_action(journal, arena_printf(arena, from ? "copy to %s" : "fill of %s", to->facts.label), first, past);
+  action *action =
+      start_action(journal, arena_printf(arena, from ? "copy to %s" : "fill of %s", to->facts.label), first, past);
   if (!action) return;
   action->bytes = (double)to->facts.size * (double)type->size * (from ? 2 : 1);
   if (!is_number(type) || type->kind == KPL_BOOL || (type->kind == KPL_FLOATING && type->size == 2))
     action->obstacle = "its elements are not plain numbers";
   if (from && views_overlap(to, from)) action->obstacle = "its views overlap";
-  if (!space_reaches_all(space, (kpl_view *[]){to, from}, from ? 2 : 1)) action->obstacle = "it crosses between memories";
+  if (!space_reaches_all(space, (kpl_view *[]){to, from}, from ? 2 : 1))
+    action->obstacle = "it crosses between memories";
   if (action->obstacle) return;
 
   const kpl_arg args[] = {{"to", KPL_ARG_VIEW, journal_hold(journal, to), NULL},

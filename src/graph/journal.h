@@ -1,4 +1,5 @@
-// What a graph's commands came from: a copy of each launch that was recorded, which the optimiser can read and relaunch.
+// What a graph's commands came from: a copy of each launch that was recorded, which the optimiser can read and
+// relaunch.
 #ifndef KPL_SRC_GRAPH_JOURNAL_H
 #define KPL_SRC_GRAPH_JOURNAL_H
 
@@ -28,7 +29,8 @@ typedef struct journal {
 // These note work that came to the steps from `first` up to `past`, in place of any that was noted as a part of it.
 void journal_launch(journal *journal, launch_state *state, int first, int past);
 // `from` is NULL for a fill.
-void journal_transfer(journal *journal, kpl_space *space, kpl_view *to, kpl_view *from, const void *value, int first, int past);
+void journal_transfer(journal *journal, kpl_space *space, kpl_view *to, kpl_view *from, const void *value, int first,
+                      int past);
 // Accounts for any steps since the last action.
 void journal_close(journal *journal, int step_count);
 

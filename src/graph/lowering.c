@@ -50,7 +50,8 @@ static bool repeats_earlier(const plan *plan, group *const *at) {
 
 static status prepare_group(preparation *preparation, const plan *plan, group *const *at) {
   const group *group = *at;
-  if (group->kernel && !repeats_earlier(plan, at)) return prepare(preparation, group->kernel->pattern, &group->kernel->launch);
+  if (group->kernel && !repeats_earlier(plan, at))
+    return prepare(preparation, group->kernel->pattern, &group->kernel->launch);
   FOR_EACH (member, group->members) {
     if (group->strips && (*member)->action->transfer) TRY(prepare(preparation, PATTERN_FOR, &(*member)->launch));
   }
@@ -72,12 +73,14 @@ status prepare_kernels(kpl_engine *engine, const plan *plan, bool compiles, int 
 // ---- Recording ----
 
 static status copy_steps(kpl_graph *commands, const kpl_graph *recorded, const action *action) {
-  for (int n = action->first_step; n < action->past_step; n++) TRY(graph_add(commands, graph_space(recorded), graph_command(recorded, n)));
+  for (int n = action->first_step; n < action->past_step; n++)
+    TRY(graph_add(commands, graph_space(recorded), graph_command(recorded, n)));
   return OK;
 }
 
 // A copy or a fill has no kernel yet, so it is launched, and then taken off the graph again.
-static status find_stage_launch(kpl_engine *engine, const kpl_graph *recorded, plan *plan, const member *member, dispatch *launch) {
+static status find_stage_launch(kpl_engine *engine, const kpl_graph *recorded, plan *plan, const member *member,
+                                dispatch *launch) {
   const action *action = member->action;
   if (!action->transfer) {
     *launch = graph_command(recorded, action->first_step)->dispatch;
@@ -97,9 +100,12 @@ static status find_stage_launch(kpl_engine *engine, const kpl_graph *recorded, p
 
 static status record_group(kpl_engine *engine, const kpl_graph *recorded, plan *plan, const group *group) {
   kpl_space *space = graph_space(recorded);
-  if (group->kernel) return launch_joined(engine, group->kernel->pattern, &group->kernel->launch, group->kernel->pool_words.items);
-  if (group->joining == COPY_BACK) return view_copy(engine, space, (kpl_view *)group->copy.view, (kpl_view *)group->copy.other);
-  if (group->joining != IN_STRIPS) return group->joining == ALONE ? copy_steps(engine->recording, recorded, group->members.items[0]->action) : OK;
+  if (group->kernel)
+    return launch_joined(engine, group->kernel->pattern, &group->kernel->launch, group->kernel->pool_words.items);
+  if (group->joining == COPY_BACK)
+    return view_copy(engine, space, (kpl_view *)group->copy.view, (kpl_view *)group->copy.other);
+  if (group->joining != IN_STRIPS)
+    return group->joining == ALONE ? copy_steps(engine->recording, recorded, group->members.items[0]->action) : OK;
   for (int n = 0; n < group->members.count; n++) {
     dispatch launch;
     TRY(find_stage_launch(engine, recorded, plan, group->members.items[n], &launch));
@@ -109,7 +115,8 @@ static status record_group(kpl_engine *engine, const kpl_graph *recorded, plan *
 }
 
 status lower_plan(kpl_engine *engine, const kpl_graph *recorded, plan *plan) {
-  TRY(kpl_graph_begin_with(engine, &(kpl_graph_options){.size = sizeof(kpl_graph_options), .optimize = KPL_OPTIMIZE_NEVER}));
+  TRY(kpl_graph_begin_with(engine,
+                           &(kpl_graph_options){.size = sizeof(kpl_graph_options), .optimize = KPL_OPTIMIZE_NEVER}));
   status result = graph_bind(engine->recording, graph_space(recorded));
   FOR_EACH (group, plan->groups) {
     if (result == OK) result = record_group(engine, recorded, plan, *group);

@@ -10,6 +10,7 @@
 #include "src/graph/march_kernel.h"
 #include "base/tunables.h"
 #include "jit/front/built_ins.h"
+#include "jit/front/keywords.h"
 #include "jit/front/types.h"
 
 #include <inttypes.h>
@@ -40,7 +41,8 @@ static int number_of(const marcher *marcher, const version *version) {
 // The indices of the thread's cell, by dimension, in a plane that has that lag.
 static const char *const *cell_at(const marcher *marcher, int lag) {
   const char **cell = arena_allocate(marcher->composer->arena, MAX_GRID_RANK * sizeof *cell);
-  const char *const by_axis[] = {SPELL(marcher, "(joined_start + joined_turn - %d)", lag), "(joined_top + joined_row)", "joined_column"};
+  const char *const by_axis[] = {SPELL(marcher, "(joined_start + joined_turn - %d)", lag), "(joined_top + joined_row)",
+                                 "joined_column"};
   for (int axis = 0; axis < marcher->grid->rank; axis++) cell[marcher->grid->slowest_first[axis]] = by_axis[axis];
   return cell;
 }
@@ -50,8 +52,10 @@ static const char *spell_within(const marcher *marcher, int lag, const box *cell
   const char *const *cell = cell_at(marcher, lag), *test = "1";
   for (int axis = 0; axis < marcher->grid->rank; axis++) {
     const int d = marcher->grid->slowest_first[axis];
-    test = SPELL(marcher, "%s & (%s >= kpl_max(%" PRId64 ", joined_first%d - %d)) & (%s < kpl_min(%" PRId64 ", joined_past%d + %d))", test,
-                 cell[d], cells->lo[d], axis, margin->below[axis], cell[d], cells->hi[d], axis, margin->above[axis]);
+    test = SPELL(
+        marcher,
+        "%s & (%s >= kpl_max(%" PRId64 ", joined_first%d - %d)) & (%s < kpl_min(%" PRId64 ", joined_past%d + %d))",
+        test, cell[d], cells->lo[d], axis, margin->below[axis], cell[d], cells->hi[d], axis, margin->above[axis]);
   }
   return test;
 }
@@ -66,11 +70,16 @@ static const char *own_cell(const marcher *marcher, const version *version, int 
 
 // Rows are dealt out so that threads next to each other use elements next to each other. `row` counts from the thread's
 // first, and may lie beyond its patch.
-static const char *shared_cell(const marcher *marcher, const version *version, const char *turns_ago, const char *row, const char *column) {
+static const char *shared_cell(const marcher *marcher, const version *version, const char *turns_ago, const char *row,
+                               const char *column) {
   const march *march = marcher->march;
   const int number = number_of(marcher, version), patch = marcher->flow->patch;
-  return SPELL(marcher, "%s((int64_t)(joined_thread + ((joined_turn - (%s)) & %d) * %d) + (%d + ((%s) & %d) * %d + ((%s) >> %d) * %d + (%s)))", marcher->rings[number], turns_ago,
-               ring_planes(version) - 1, ring_pitch(march), marcher->ring_starts[number], row, patch - 1, march->threads, row, __builtin_ctz(patch), march->width, column);
+  return SPELL(marcher,
+               "%s((int64_t)(joined_thread + ((joined_turn - (%s)) & %d) * %d) + (%d + ((%s) & %d) * %d + ((%s) >> %d) "
+               "* %d + (%s)))",
+               marcher->rings[number], turns_ago, ring_planes(version) - 1, ring_pitch(march),
+               marcher->ring_starts[number], row, patch - 1, march->threads, row, __builtin_ctz(patch), march->width,
+               column);
 }
 
 // ---- Stages ----
@@ -78,7 +87,8 @@ static const char *shared_cell(const marcher *marcher, const version *version, c
 static const char *spell_distance(const marcher *marcher, const touch *touch, const char *const *indices, int axis) {
   if (axis == marcher->grid->rank) return "0";
   const int d = marcher->grid->slowest_first[axis];
-  if (is_single(touch->at[d])) return SPELL(marcher, "%d", distance_of(&marcher->grid->stages.items[marcher->stage], touch, d).least);
+  if (is_single(touch->at[d]))
+    return SPELL(marcher, "%d", distance_of(&marcher->grid->stages.items[marcher->stage], touch, d).least);
   return SPELL(marcher, "(int)((%s) - %s)", indices[d], cell_at(marcher, marcher->flow->stages[marcher->stage].lag)[d]);
 }
 
@@ -98,9 +108,11 @@ static const char *redirect_in_stage(void *context, const touch *touch, const ch
   for (int n = 0; n < flow->patch; n++) shared_rows += is_shared(flow, stage, touch, n);
   const char *kept = SPELL(marcher, "joined_q%d[%s][(%s) & %d]", number_of(marcher, read), age, row, flow->patch - 1);
   if (!shared_rows) return kept;
-  const char *shared = shared_cell(marcher, read, SPELL(marcher, "%s - %d", age, read->youngest_shared - 1), row, spell_distance(marcher, touch, indices, COLUMNS));
+  const char *shared = shared_cell(marcher, read, SPELL(marcher, "%s - %d", age, read->youngest_shared - 1), row,
+                                   spell_distance(marcher, touch, indices, COLUMNS));
   if (shared_rows == flow->patch) return shared;
-  return SPELL(marcher, "(%s)(%s >= 0 && %s < %d ? %s : %s)", type_in(touch->view), row, row, flow->patch, kept, shared);
+  return SPELL(marcher, "(%s)(%s >= 0 && %s < %d ? %s : %s)", type_in(touch->view), row, row, flow->patch, kept,
+               shared);
 }
 
 static void put_stage(marcher *marcher, int n) {
@@ -110,13 +122,16 @@ static void put_stage(marcher *marcher, int n) {
   for (int field = 0; field < marcher->grid->fields.count; field++) {
     const version *made = own->outputs[field];
     if (!made || !made->source || made->loads_edges) continue;
-    PUT(composer, EACH_ROW " %s = %s;", marcher->flow->patch, own_cell(marcher, made, 0), own_cell(marcher, made->source, made->lag - made->source->lag));
+    PUT(composer, EACH_ROW " %s = %s;", marcher->flow->patch, own_cell(marcher, made, 0),
+        own_cell(marcher, made->source, made->lag - made->source->lag));
   }
   if (!own->runs || (marcher->is_calm && is_thin(marcher->grid, stage))) return;
   const char *indices[MAX_GRID_RANK];
   for (int index = 0; index < stage->member->range.rank; index++) {
     const int d = dimension_of_index(stage, index);
-    indices[index] = d < 0 ? SPELL(marcher, "%" PRId64, stage->member->range.lo[index]) : SPELL(marcher, "(int64_t)%s - %" PRId64, cell_at(marcher, own->lag)[d], stage->anchor->at[d].least);
+    indices[index] =
+        d < 0 ? SPELL(marcher, "%" PRId64, stage->member->range.lo[index])
+              : SPELL(marcher, "(int64_t)%s - %" PRId64, cell_at(marcher, own->lag)[d], stage->anchor->at[d].least);
   }
   PUT(composer, EACH_ROW, marcher->flow->patch);
   put_guard(marcher, own->lag, &stage->box, &own->margin);
@@ -130,12 +145,15 @@ static void put_load(const marcher *marcher, const version *version) {
   composer *composer = marcher->composer;
   const box whole = box_of_view(version->view);
   const char *const *cell = cell_at(marcher, version->lag);
-  const char *inside = version->loads_edges ? spell_test(composer, cell, &marcher->grid->stages.items[version->stage].box, &whole) : NULL;
+  const char *inside = version->loads_edges
+                           ? spell_test(composer, cell, &marcher->grid->stages.items[version->stage].box, &whole)
+                           : NULL;
   if (version->stage >= 0 && (!inside || marcher->is_calm)) return;
   PUT(composer, EACH_ROW, marcher->flow->patch);
   if (inside) PUT(composer, "if (!(%s))", inside);
   put_guard(marcher, version->lag, &whole, &version->margin);
-  PUT(composer, "%s = %s;", own_cell(marcher, version, 0), spell_element(composer, present_place(composer, version->view), cell));
+  PUT(composer, "%s = %s;", own_cell(marcher, version, 0),
+      spell_element(composer, present_place(composer, version->view), cell));
 }
 
 static void put_share(const marcher *marcher, const version *version) {
@@ -145,10 +163,13 @@ static void put_share(const marcher *marcher, const version *version) {
 
 static void put_store(const marcher *marcher, const version *version) {
   composer *composer = marcher->composer;
-  const kpl_view *place = version->is_moved ? marcher->others[field_of(marcher->grid, version->view)] : present_place(composer, version->view);
+  const kpl_view *place = version->is_moved ? marcher->others[field_of(marcher->grid, version->view)]
+                                            : present_place(composer, version->view);
   const char *test = "0";
-  FOR_EACH (part, version->stored) test = SPELL(marcher, "%s | (%s)", test, spell_within(marcher, version->lag, part, &(margin){0}));
-  PUT(composer, EACH_ROW " if (%s) %s = %s;", marcher->flow->patch, test, spell_element(composer, place, cell_at(marcher, version->lag)), own_cell(marcher, version, 0));
+  FOR_EACH (part, version->stored)
+    test = SPELL(marcher, "%s | (%s)", test, spell_within(marcher, version->lag, part, &(margin){0}));
+  PUT(composer, EACH_ROW " if (%s) %s = %s;", marcher->flow->patch, test,
+      spell_element(composer, place, cell_at(marcher, version->lag)), own_cell(marcher, version, 0));
 }
 
 static void put_turn(marcher *marcher) {
@@ -157,7 +178,8 @@ static void put_turn(marcher *marcher) {
   PUT(marcher->composer, "{");
   FOR_EACH (version, flow->versions) {
     for (int age = (*version)->depth - 1; age > 0; age--)
-      PUT(marcher->composer, EACH_ROW " %s = %s;", flow->patch, own_cell(marcher, *version, age), own_cell(marcher, *version, age - 1));
+      PUT(marcher->composer, EACH_ROW " %s = %s;", flow->patch, own_cell(marcher, *version, age),
+          own_cell(marcher, *version, age - 1));
     if ((*version)->is_kept) put_load(marcher, *version);
   }
   for (int n = 0; n < marcher->grid->stages.count; n++) put_stage(marcher, n);
@@ -174,12 +196,19 @@ static void put_turn(marcher *marcher) {
 static bool is_harmless(const node *root, bool is_library) {
   WALK (at, root) {
     const bool divides = (at->kind == NODE_BINARY || at->kind == NODE_ASSIGN) && strchr("/%", *at->op);
-    if (divides && at->child->type->kind != C_FLOATING && at->last_child->type->kind != C_FLOATING && !(is_whole_constant(at->last_child) && at->last_child->value.integer > 0)) return false;
+    if (divides && at->child->type->kind != C_FLOATING && at->last_child->type->kind != C_FLOATING &&
+        !(is_whole_constant(at->last_child) && at->last_child->value.integer > 0))
+      return false;
     if (at->kind == NODE_SUBSCRIPT && (!affine_of(at->last_child).is_known || at->is_conditional)) return false;
     if (is_op(at, NODE_UNARY, "*") || is_op(at, NODE_MEMBER, "->") || at->is_algorithm) return false;
-    if (at->kind == NODE_FOR && !nth_child(at, 1)->value.is_known && !(at->loop->turns && is_counted(at->loop) && affine_of(at->loop->start).is_known && affine_of(at->loop->bound).is_known)) return false;
+    if (at->kind == NODE_FOR && !nth_child(at, 1)->value.is_known &&
+        !(at->loop->turns && is_counted(at->loop) && affine_of(at->loop->start).is_known &&
+          affine_of(at->loop->bound).is_known))
+      return false;
     if (is_library && at->kind == NODE_CALL && !*built_in_called(at)) return false;
-    if (starts_with(built_in_called(at), "kpl_") && !asks_shape(at) && !is_among("kpl_min kpl_max kpl_abs", built_in_called(at))) return false;
+    if (starts_with(built_in_called(at), "kpl_") && !asks_shape(at) &&
+        !is_among("kpl_min kpl_max kpl_abs", built_in_called(at)))
+      return false;
   }
   return true;
 }
@@ -231,16 +260,19 @@ static void put_calm_turns(marcher *marcher, const box *calm) {
   const int *dimensions = marcher->grid->slowest_first;
   int least_lag = INT32_MAX, most_lag = INT32_MIN;
   FOR_EACH (version, marcher->flow->versions) {
-    if ((*version)->is_kept) least_lag = (int)min64(least_lag, (*version)->lag), most_lag = (int)max64(most_lag, (*version)->lag);
+    if ((*version)->is_kept)
+      least_lag = (int)min64(least_lag, (*version)->lag), most_lag = (int)max64(most_lag, (*version)->lag);
   }
   const int64_t tile[] = {0, (int64_t)march->threads / march->width * marcher->flow->patch, march->width};
   const int together = marcher->grid->rank == 2 ? TUNE("U2", MARCH_LINE_TURNS) : TUNE("U3", MARCH_TILE_TURNS);
   PUT(marcher->composer, "if (joined_start + joined_turn >= %" PRId64, calm->lo[dimensions[PLANES]] + most_lag);
   for (int axis = ROWS; axis < marcher->grid->rank; axis++) {
     const int below = marcher->flow->halo.below[axis];
-    PUT(marcher->composer, "&& joined_first%d >= %" PRId64 " && joined_first%d <= %" PRId64, axis, calm->lo[dimensions[axis]] + below, axis, calm->hi[dimensions[axis]] - tile[axis] + below);
+    PUT(marcher->composer, "&& joined_first%d >= %" PRId64 " && joined_first%d <= %" PRId64, axis,
+        calm->lo[dimensions[axis]] + below, axis, calm->hi[dimensions[axis]] - tile[axis] + below);
   }
-  PUT(marcher->composer, ") while (joined_turn + %d <= kpl_min(joined_turns, %" PRId64 " - joined_start))", together, calm->hi[dimensions[PLANES]] + least_lag);
+  PUT(marcher->composer, ") while (joined_turn + %d <= kpl_min(joined_turns, %" PRId64 " - joined_start))", together,
+      calm->hi[dimensions[PLANES]] + least_lag);
   PUT(marcher->composer, "KPL_UNROLL for (int joined_n = 0; joined_n < %d; joined_n++)", together);
   marcher->is_calm = true;
   put_turn(marcher);
@@ -263,8 +295,10 @@ static void lay_out_rings(marcher *marcher) {
     if (!ring_planes(flow->versions.items[n])) continue;
     for (int k = 0; k < n; k++)
       if (scratches[k] && flow->versions.items[k]->view->facts.type == type) scratches[n] = scratches[k];
-    if (!scratches[n]) *(scratches[n] = NEW(composer->arena, kpl_scratch)) = (kpl_scratch){.rank = 1, .extents = {padding}};
-    marcher->rings[n] = name_argument(composer, (kpl_arg){.kind = KPL_ARG_SCRATCH, .value = scratches[n], .type = type});
+    if (!scratches[n])
+      *(scratches[n] = NEW(composer->arena, kpl_scratch)) = (kpl_scratch){.rank = 1, .extents = {padding}};
+    marcher->rings[n] =
+        name_argument(composer, (kpl_arg){.kind = KPL_ARG_SCRATCH, .value = scratches[n], .type = type});
     marcher->ring_starts[n] = (int)scratches[n]->extents[0];
     scratches[n]->extents[0] += (int64_t)ring_planes(flow->versions.items[n]) * pitch;
   }
@@ -277,28 +311,40 @@ static void put_start(const marcher *marcher) {
   PUT(composer, "const int joined_thread = team_rank; int joined_rest = league_rank, joined_turn = 0;");
   for (int axis = marcher->grid->rank - 1; axis >= 0; axis--) {
     const int d = marcher->grid->slowest_first[axis];
-    PUT(composer, "const int joined_first%d = %" PRId64 " + joined_rest %% %" PRId64 " * %" PRId64 ";", axis, flow->domain.lo[d], march->count[axis], march->step[axis]);
-    PUT(composer, "const int joined_past%d = kpl_min(joined_first%d + %" PRId64 ", %" PRId64 ");", axis, axis, march->step[axis], flow->domain.hi[d]);
+    PUT(composer, "const int joined_first%d = %" PRId64 " + joined_rest %% %" PRId64 " * %" PRId64 ";", axis,
+        flow->domain.lo[d], march->count[axis], march->step[axis]);
+    PUT(composer, "const int joined_past%d = kpl_min(joined_first%d + %" PRId64 ", %" PRId64 ");", axis, axis,
+        march->step[axis], flow->domain.hi[d]);
     PUT(composer, "joined_rest /= %" PRId64 ";", march->count[axis]);
   }
-  PUT(composer, "const int joined_start = joined_first0 + %d, joined_turns = joined_past0 - joined_first0 + %d;", march->first_turn, march->extra_turns);
-  PUT(composer, "const int joined_top = joined_first1 - %d + joined_thread / %d * %d;", flow->halo.below[ROWS], march->width, flow->patch);
-  if (marcher->grid->rank > COLUMNS) PUT(composer, "const int joined_column = joined_first2 - %d + joined_thread %% %d;", flow->halo.below[COLUMNS], march->width);
+  PUT(composer, "const int joined_start = joined_first0 + %d, joined_turns = joined_past0 - joined_first0 + %d;",
+      march->first_turn, march->extra_turns);
+  PUT(composer, "const int joined_top = joined_first1 - %d + joined_thread / %d * %d;", flow->halo.below[ROWS],
+      march->width, flow->patch);
+  if (marcher->grid->rank > COLUMNS)
+    PUT(composer, "const int joined_column = joined_first2 - %d + joined_thread %% %d;", flow->halo.below[COLUMNS],
+        march->width);
   for (int n = 0; n < flow->versions.count; n++) {
     const version *version = flow->versions.items[n];
-    if (version->is_kept) PUT(composer, "%s joined_q%d[%d][%d] = {{0}};", type_in(version->view), n, version->depth, flow->patch);
+    if (version->is_kept)
+      PUT(composer, "%s joined_q%d[%d][%d] = {{0}};", type_in(version->view), n, version->depth, flow->patch);
   }
 }
 
 void compose_march(composer *composer, const march *march, const kpl_view *const *others) {
-  marcher marcher = {.composer = composer, .march = march, .flow = &march->flow, .grid = &march->grid, .others = others};
+  marcher marcher = {
+      .composer = composer, .march = march, .flow = &march->flow, .grid = &march->grid, .others = others};
   const box calm = find_calm(&march->grid);
-  PUSH(composer->arena, &composer->library, arena_printf(composer->arena, "#define KPL_MIN_BLOCKS %d\n", TUNE("MINB", 1)));
+  PUSH(composer->arena, &composer->library,
+       arena_printf(composer->arena, "#define KPL_MIN_BLOCKS %d\n", TUNE("MINB", 1)));
   lay_out_rings(&marcher);
   put_start(&marcher);
   PUT(composer, "while (joined_turn < joined_turns) {");
   if (!box_is_empty(&calm) && TUNE("CALM", 1)) put_calm_turns(&marcher, &calm);
   put_turn(&marcher);
   PUT(composer, "}");
-  composer->policy = (kpl_policy){.kind = KPL_TEAMS, .hi = {march->count[PLANES] * march->count[ROWS] * march->count[COLUMNS]}, .team_size = march->threads, .vector_length = 1};
+  composer->policy = (kpl_policy){.kind = KPL_TEAM,
+                                  .hi = {march->count[PLANES] * march->count[ROWS] * march->count[COLUMNS]},
+                                  .team_size = march->threads,
+                                  .vector_length = 1};
 }

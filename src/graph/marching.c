@@ -1,6 +1,6 @@
 // Tiles overlap: a block works out again the cells around its own that later stages need, so blocks never wait for each
-// other. Each thread keeps its own cells of the last few planes in registers, and gives those that its neighbours read to
-// shared memory. versions.c follows the values, this file sizes the blocks, and march_kernel.c writes the kernel.
+// other. Each thread keeps its own cells of the last few planes in registers, and gives those that its neighbours read
+// to shared memory. versions.c follows the values, this file sizes the blocks, and march_kernel.c writes the kernel.
 #include "src/graph/marching.h"
 #include "base/tunables.h"
 
@@ -11,13 +11,16 @@ int ring_planes(const version *version) {
 }
 
 // Threads at a tile's edge read past their plane, and what they find there is never used.
-int ring_pitch(const march *march) { return march->threads * march->flow.patch + (MAX_REACH / march->flow.patch + 1) * march->width + MAX_REACH; }
+int ring_pitch(const march *march) {
+  return march->threads * march->flow.patch + (MAX_REACH / march->flow.patch + 1) * march->width + MAX_REACH;
+}
 
 // ---- What a block needs ----
 
 static int64_t shared_bytes(const march *march) {
   int64_t bytes = 0;
-  FOR_EACH (version, march->flow.versions) bytes += (ring_planes(*version) * ring_pitch(march)) * (int64_t)(*version)->view->facts.type->size;
+  FOR_EACH (version, march->flow.versions)
+    bytes += (ring_planes(*version) * ring_pitch(march)) * (int64_t)(*version)->view->facts.type->size;
   return bytes + 4 * (int64_t)(MAX_REACH + 1) * march->width * (int64_t)sizeof(double);
 }
 
@@ -26,7 +29,8 @@ static int64_t data_registers(const march *march) {
   int64_t registers = 0;
   FOR_EACH (item, march->flow.versions) {
     const version *version = *item;
-    if (version->is_kept) registers += (version->depth - (version->stage >= 0)) * divide_up((int64_t)version->view->facts.type->size, 4);
+    if (version->is_kept)
+      registers += (version->depth - (version->stage >= 0)) * divide_up((int64_t)version->view->facts.type->size, 4);
   }
   return registers * march->flow.patch;
 }
@@ -79,14 +83,18 @@ static void count_turns(march *march) {
 // More chunks fill the GPU more evenly, and each adds turns.
 static void cut_chunks(const planning *planning, march *march) {
   const device *device = planning->space->device;
-  const int64_t by_registers = REGISTERS_OF_PROCESSOR / (march->threads * (data_registers(march) + MARCH_OTHER_REGISTERS));
-  const int64_t each = clamp64(min64(by_registers, device->shared_memory / shared_bytes(march)), 1, device->threads_each / march->threads);
-  const double tiles = (double)march->count[ROWS] * (double)march->count[COLUMNS], resident = (double)(each * device->processors);
+  const int64_t by_registers =
+      REGISTERS_OF_PROCESSOR / (march->threads * (data_registers(march) + MARCH_OTHER_REGISTERS));
+  const int64_t each = clamp64(min64(by_registers, device->shared_memory / shared_bytes(march)), 1,
+                               device->threads_each / march->threads);
+  const double tiles = (double)march->count[ROWS] * (double)march->count[COLUMNS],
+               resident = (double)(each * device->processors);
   const int64_t planes = extent_along(march, PLANES);
   double least = INFINITY;
   for (int64_t chunks = 1; chunks <= planes; chunks += chunks / 16 + 1) {
     const int64_t length = divide_up(planes, chunks);
-    const double turns = (tiles * (double)chunks / resident + TUNE("TAIL", 100) / 100.0) * (double)(length + march->extra_turns);
+    const double turns =
+        (tiles * (double)chunks / resident + TUNE("TAIL", 100) / 100.0) * (double)(length + march->extra_turns);
     if (turns < least) least = turns, march->step[PLANES] = length;
   }
   if (planning->tries_all) march->step[PLANES] = 11;
@@ -95,7 +103,9 @@ static void cut_chunks(const planning *planning, march *march) {
 
 // ---- Whether it pays ----
 
-static double bytes_of(const kpl_view *view, const box *cells) { return box_volume(cells) * (double)view->facts.type->size; }
+static double bytes_of(const kpl_view *view, const box *cells) {
+  return box_volume(cells) * (double)view->facts.type->size;
+}
 
 static bool saves_traffic(const planning *planning, const march *march, const group *group, double share) {
   double plain = 0, blocked = 0;
@@ -123,18 +133,25 @@ const char *plan_march(planning *planning, const grid *grid, group *group) {
   if (grid->rank < 2) return "a GPU has nothing to march along in one dimension";
   march *made = NEW(planning->arena, march);
   const bool is_flat = grid->rank == 2;
-  *made = (march){.grid = *grid, .threads = is_flat ? TUNE("T2", MARCH_LINE_THREADS) : TUNE("T3", MARCH_TILE_THREADS), .width = is_flat ? 1 : TUNE("W3", MARCH_TILE_WIDTH)};
+  *made = (march){.grid = *grid,
+                  .threads = is_flat ? TUNE("T2", MARCH_LINE_THREADS) : TUNE("T3", MARCH_TILE_THREADS),
+                  .width = is_flat ? 1 : TUNE("W3", MARCH_TILE_WIDTH)};
   if (planning->tries_all) made->threads = is_flat ? 32 : 64, made->width = is_flat ? 1 : 16;
-  if (planning->space->device->shared_memory < MARCH_AMPLE_SHARED_BYTES && !is_flat && !planning->tries_all) made->threads /= 2, made->width /= 2;
+  if (planning->space->device->shared_memory < MARCH_AMPLE_SHARED_BYTES && !is_flat && !planning->tries_all)
+    made->threads /= 2, made->width /= 2;
   const char *objection = check_members(made, group);
-  if (!objection) objection = trace_versions(planning, &made->grid, group->past, is_flat ? TUNE("P2", MARCH_LINE_PATCH) : TUNE("P3", MARCH_TILE_PATCH), &made->flow);
+  if (!objection)
+    objection = trace_versions(planning, &made->grid, group->past,
+                               is_flat ? TUNE("P2", MARCH_LINE_PATCH) : TUNE("P3", MARCH_TILE_PATCH), &made->flow);
   if (objection) return objection;
 
   const double share = cut_tiles(made);
   const margin *halo = &made->flow.halo;
-  if (100 * share < (planning->tries_all ? 20 : TUNE("SHARE", MARCH_LEAST_SHARE_PERCENT)) || halo->below[PLANES] + halo->above[PLANES] > TUNE("REACH", MARCH_MOST_PLANES))
+  if (100 * share < (planning->tries_all ? 20 : TUNE("SHARE", MARCH_LEAST_SHARE_PERCENT)) ||
+      halo->below[PLANES] + halo->above[PLANES] > TUNE("REACH", MARCH_MOST_PLANES))
     return "its tiles would overlap too much";
-  if (shared_bytes(made) > planning->space->device->shared_memory || (data_registers(made) > TUNE("REGS", MARCH_DATA_REGISTERS) && !planning->tries_all))
+  if (shared_bytes(made) > planning->space->device->shared_memory ||
+      (data_registers(made) > TUNE("REGS", MARCH_DATA_REGISTERS) && !planning->tries_all))
     return "its planes would not fit a block's memory";
   if (!planning->tries_all && !saves_traffic(planning, made, group, share)) return "it would save too little traffic";
   count_turns(made);

@@ -1,4 +1,5 @@
-// Blocks a run of launches on a GPU, as one kernel that takes the grid through all of them in a single pass over memory.
+// Blocks a run of launches on a GPU, as one kernel that takes the grid through all of them in a single pass over
+// memory.
 #ifndef KPL_SRC_GRAPH_MARCHING_H
 #define KPL_SRC_GRAPH_MARCHING_H
 

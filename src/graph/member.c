@@ -63,9 +63,11 @@ static const char *barrier_at(const node *at) {
   if (at->kind == NODE_CAST && at->type->kind == C_POINTER) return "it casts to a pointer";
   if (at->kind != NODE_NAME || !at->symbol) return NULL;
   const symbol *symbol = at->symbol;
-  if (symbol->is_linked || symbol->kind == SYMBOL_UNDECLARED || (symbol->kind == SYMBOL_FUNCTION && !is_defined(symbol)))
+  if (symbol->is_linked || symbol->kind == SYMBOL_UNDECLARED ||
+      (symbol->kind == SYMBOL_FUNCTION && !is_defined(symbol)))
     return "it uses what kpl cannot see";
-  const bool is_state = symbol->kind == SYMBOL_VARIABLE && symbol->is_shared && !(symbol->declaration && symbol->declaration->is_const);
+  const bool is_state =
+      symbol->kind == SYMBOL_VARIABLE && symbol->is_shared && !(symbol->declaration && symbol->declaration->is_const);
   return is_state ? "it has a variable that outlives an item" : NULL;
 }
 
@@ -74,8 +76,10 @@ static void inspect_code(member *member, const node *root) {
     if (!member->is_barrier) member->is_barrier = barrier_at(at);
     member->has_inexact_maths |= is_inexact_maths(at);
     if (root != member->effects->syntax->body) continue;
-    const bool is_named_label = at->kind == NODE_LABEL && !same_string(at->op, "case") && !same_string(at->op, "default");
-    if (is_named_label || (is_op(at, NODE_JUMP, "return") && at->child)) member->is_separate = "its body has a label, or returns a value";
+    const bool is_named_label =
+        at->kind == NODE_LABEL && !same_string(at->op, "case") && !same_string(at->op, "default");
+    if (is_named_label || (is_op(at, NODE_JUMP, "return") && at->child))
+      member->is_separate = "its body has a label, or returns a value";
   }
 }
 
@@ -93,13 +97,16 @@ static void find_barriers(member *member) {
     if (given->kind != KPL_ARG_VIEW) continue;
     const box whole = box_of_view(given->value);
     if (!is_near(&whole)) member->is_barrier = "its indices are very large";
-    if (!has_distinct_elements(&((const kpl_view *)given->value)->facts)) member->is_barrier = "a view of its overlaps itself";
+    if (!has_distinct_elements(&((const kpl_view *)given->value)->facts))
+      member->is_barrier = "a view of its overlaps itself";
   }
 }
 
 // ---- Touches ----
 
-static bool has_plain_range(const member *member) { return !member->signature.traits.team_size && !member->signature.traits.steps; }
+static bool has_plain_range(const member *member) {
+  return !member->signature.traits.team_size && !member->signature.traits.steps;
+}
 
 static location locate(const member *member, const affine *index) {
   const location anywhere = {.index = ANY_PLACE};
@@ -114,7 +121,8 @@ static location locate(const member *member, const affine *index) {
 }
 
 static touch touch_whole(const kpl_view *view, const char *name, bool reads, bool writes) {
-  touch whole = {.view = view, .name = name, .reads = reads, .writes = writes, .sees_earlier = reads, .box = box_of_view(view)};
+  touch whole = {
+      .view = view, .name = name, .reads = reads, .writes = writes, .sees_earlier = reads, .box = box_of_view(view)};
   for (int d = 0; d < MAX_RANK; d++) whole.at[d].index = ANY_PLACE;
   return whole;
 }
@@ -157,7 +165,8 @@ static void find_touches(member *member, arena *arena) {
   FOR_EACH (parameter, member->signature.parameters) {
     const argument_effect *effect = &effects->arguments[parameter->number];
     if (!is_view(parameter) || !(effect->escapes || has_too_many)) continue;
-    PUSH(arena, &member->touches, touch_whole(argument_of(member, parameter)->value, parameter->name, true, effect->is_written));
+    PUSH(arena, &member->touches,
+         touch_whole(argument_of(member, parameter)->value, parameter->name, true, effect->is_written));
     member->is_rigid = arena_printf(arena, "kpl cannot follow every use of %s", parameter->name);
   }
 }
@@ -198,10 +207,12 @@ static const char *separateness_of(const member *member) {
     if (leaf->join) return "it has a reducer of its own";
   }
   // composer.c hides from such functions what a compiler did not know before. It must hide no more, and no less.
-  if (member->has_inexact_maths && (effects->has_complex || effects->has_half)) return "it calls inexact maths on complex numbers or halves";
+  if (member->has_inexact_maths && (effects->has_complex || effects->has_half))
+    return "it calls inexact maths on complex numbers or halves";
   FOR_EACH (touch, member->touches) {
     FOR_EACH (write, member->touches) {
-      const bool may_read_back = write->writes && touch->reads && write->node && touch->node && same_view(write->view, touch->view) &&
+      const bool may_read_back = write->writes && touch->reads && write->node && touch->node &&
+                                 same_view(write->view, touch->view) &&
                                  (write->node->parent->last < touch->node->first || loop_around(write->node));
       if (member->has_inexact_maths && may_read_back) return "it calls inexact maths, and reads back what it wrote";
     }
@@ -228,8 +239,11 @@ static const char *read_body(kpl_engine *engine, member *member, arena *arena) {
   jmp_buf *const on_failure = arena->on_failure;
   arena->on_failure = NULL;
   member->launch = action->launch;
-  status result = action->transfer ? kpl_source_create(engine, action->transfer, strlen(action->transfer), NULL, 0, &member->launch.body) : OK;
-  if (result == OK) result = launch_signature(engine, action->pattern, &member->launch, arena, &member->signature, &member->loop_order);
+  status result = action->transfer ? kpl_source_create(engine, action->transfer, strlen(action->transfer), NULL, 0,
+                                                       &member->launch.body)
+                                   : OK;
+  if (result == OK)
+    result = launch_signature(engine, action->pattern, &member->launch, arena, &member->signature, &member->loop_order);
   if (result == OK) {
     tell_values(member);
     member->effects = effects_of(&member->signature, action->policy.space->facts.is_gpu, arena);
@@ -237,7 +251,8 @@ static const char *read_body(kpl_engine *engine, member *member, arena *arena) {
   arena->on_failure = on_failure;
   if (arena->failed) longjmp(*on_failure, 1);
   if (result != OK) return arena_printf(arena, "%s", engine->error.message);
-  return is_understood(member->effects) ? NULL : arena_printf(arena, "kpl does not read %s", member->effects->doubt.words);
+  return is_understood(member->effects) ? NULL
+                                        : arena_printf(arena, "kpl does not read %s", member->effects->doubt.words);
 }
 
 const member *read_member(kpl_engine *engine, const action *action, arena *arena) {

@@ -51,7 +51,9 @@ const kpl_arg *argument_of(const member *member, const parameter *parameter);
 box box_of_view(const kpl_view *view);
 
 static inline bool is_single(location at) { return at.index != ANY_PLACE && at.least == at.most; }
-static inline bool same_location(location a, location b) { return is_single(a) && is_single(b) && a.index == b.index && a.least == b.least; }
+static inline bool same_location(location a, location b) {
+  return is_single(a) && is_single(b) && a.index == b.index && a.least == b.least;
+}
 // Whether two accesses of one view are to the same single element, for any item.
 bool same_element(const touch *a, const touch *b);
 

@@ -1,6 +1,7 @@
 // Every way gives the same bits, so this file only weighs time.
 //
-//   credit   A graph earns the time that its replays would take as recorded, those of the present call included. It plans,
+//   credit   A graph earns the time that its replays would take as recorded, those of the present call included. It
+//   plans,
 //            and it compiles, only when it has earned what that costs. So a short run does neither.
 //   trials   A plan can lose, by spilling registers or by work done twice. So the first few runs of each way are timed,
 //            and then the fastest is kept.
@@ -34,9 +35,11 @@ struct optimiser {
 optimiser *optimiser_create(kpl_engine *engine, const kpl_graph_options *options) {
   optimiser *made = calloc(1, sizeof *made);
   if (!made) return NULL;
-  made->planning = (planning){.engine = engine, .tries_all = getenv("KPL_TEST_GRAPHS") != NULL, .spares = &made->spares};
+  made->planning =
+      (planning){.engine = engine, .tries_all = getenv("KPL_TEST_GRAPHS") != NULL, .spares = &made->spares};
   made->is_eager = options->optimize == KPL_OPTIMIZE_AT_ONCE || made->planning.tries_all;
-  for (int n = 0; n < options->discard_count; n++) PUSH(&made->journal.arena, &made->discards, journal_hold(&made->journal, options->discard[n]));
+  for (int n = 0; n < options->discard_count; n++)
+    PUSH(&made->journal.arena, &made->discards, journal_hold(&made->journal, options->discard[n]));
   return made;
 }
 
@@ -63,7 +66,9 @@ static status check_discards(optimiser *optimiser) {
   FOR_EACH (view, optimiser->discards) {
     const member *reader = reader_of_old_values(&optimiser->planning.course, *view, &optimiser->arena);
     if (reader)
-      return REFUSE(optimiser->planning.engine, "cannot discard view '%s': '%s' reads values that it had before the replay", (*view)->facts.label, reader->action->label);
+      return REFUSE(optimiser->planning.engine,
+                    "cannot discard view '%s': '%s' reads values that it had before the replay", (*view)->facts.label,
+                    reader->action->label);
   }
   return OK;
 }
@@ -119,7 +124,9 @@ static int most_replays(const optimiser *optimiser) {
   return (int)clamp64(MOST_MEMBERS_A_PLAN / optimiser->journal.actions.count, 1, MOST_REPLAYS_A_PLAN);
 }
 
-static bool can_afford(const optimiser *optimiser, double seconds) { return optimiser->is_eager || optimiser->credit >= seconds; }
+static bool can_afford(const optimiser *optimiser, double seconds) {
+  return optimiser->is_eager || optimiser->credit >= seconds;
+}
 
 static double planning_seconds(const optimiser *optimiser, int replays) {
   return 1e-9 * PLANNING_NS_A_LAUNCH * optimiser->journal.actions.count * (1 + replays / 8.0);
@@ -175,10 +182,13 @@ static bool is_usable(const optimiser *optimiser, int place, int64_t times) {
 }
 
 static bool is_timed(const plan *plan) {
-  return plan->samples >= MOST_TRIALS || (plan->samples >= LEAST_TRIALS && plan->sampled_seconds >= 1e-6 * ENOUGH_TRIAL_US);
+  return plan->samples >= MOST_TRIALS ||
+         (plan->samples >= LEAST_TRIALS && plan->sampled_seconds >= 1e-6 * ENOUGH_TRIAL_US);
 }
 
-static kpl_graph *commands_of(const optimiser *optimiser, const plan *plan) { return plan->commands ? plan->commands : optimiser->recorded; }
+static kpl_graph *commands_of(const optimiser *optimiser, const plan *plan) {
+  return plan->commands ? plan->commands : optimiser->recorded;
+}
 
 static status time_run(optimiser *optimiser, const plan *plan, double *seconds) {
   kpl_space *space = optimiser->planning.space;
@@ -190,7 +200,8 @@ static status time_run(optimiser *optimiser, const plan *plan, double *seconds) 
   *seconds = 1e-9 * (double)(monotonic_ns() - start);
   if (!space->facts.is_gpu) return OK;
   TRY(space_explain(space, backend->stamp(space->queue, &optimiser->stamps[1], error)));
-  return space_explain(space, backend->stamp_interval(space->device, optimiser->stamps[0], optimiser->stamps[1], true, seconds, error));
+  return space_explain(
+      space, backend->stamp_interval(space->device, optimiser->stamps[0], optimiser->stamps[1], true, seconds, error));
 }
 
 static status run_trial(optimiser *optimiser, plan *plan) {
@@ -204,7 +215,8 @@ static status run_trial(optimiser *optimiser, plan *plan) {
 // A blocked plan that has lost gives up its spares, unless another may still want them.
 static void drop_losers(optimiser *optimiser) {
   const plan *recorded = optimiser->plans[RECORDED], *joined = optimiser->plans[JOINED];
-  const double usual = joined && joined->commands ? fmin(recorded->least_seconds, joined->least_seconds) : recorded->least_seconds;
+  const double usual =
+      joined && joined->commands ? fmin(recorded->least_seconds, joined->least_seconds) : recorded->least_seconds;
   bool wants_spares = false;
   for (int place = JOINED; place < PLANS; place++) {
     plan *plan = optimiser->plans[place];
@@ -256,14 +268,16 @@ static void explain_plan(const optimiser *optimiser, const plan *plan, text *out
   if (plan->is_dropped && *plan->is_dropped)
     text_printf(out, "  This is not used: %s\n", plan->is_dropped);
   else if (plan->samples && recorded->samples)
-    text_printf(out, "  In a trial this ran at %.2f times the speed of the launches as recorded%s\n", recorded->least_seconds / plan->least_seconds,
+    text_printf(out, "  In a trial this ran at %.2f times the speed of the launches as recorded%s\n",
+                recorded->least_seconds / plan->least_seconds,
                 plan->least_seconds > recorded->least_seconds ? ", so it is not used." : ".");
   else if (!plan->is_dropped && !plan->commands)
     text_put(out, "  This will be used once the replays have run long enough to repay its making.\n");
 }
 
 status explain_optimiser(optimiser *optimiser, text *out) {
-  const int replays = (int)min64(optimiser->latest_times ? optimiser->latest_times : MOST_REPLAYS_A_PLAN, most_replays(optimiser));
+  const int replays =
+      (int)min64(optimiser->latest_times ? optimiser->latest_times : MOST_REPLAYS_A_PLAN, most_replays(optimiser));
   TRY(find_plan(optimiser, JOINED));
   TRY(find_plan(optimiser, JOINED + replays));
   text_put(out, "A replay by itself:\n");

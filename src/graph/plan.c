@@ -22,18 +22,21 @@ static void follow_groups(planning *planning, const group_list *groups) {
 static bool is_unneeded(const planning *planning, const group *group) {
   const member *member = group->members.items[0];
   FOR_EACH (touch, member->touches) {
-    if (touch->writes && is_live(&planning->course, group->past, touch->view, &touch->box, planning->arena)) return false;
+    if (touch->writes && is_live(&planning->course, group->past, touch->view, &touch->box, planning->arena))
+      return false;
   }
   return !member->is_barrier;
 }
 
 static status finish_group(planning *planning, group *group) {
   if (group->joining == ALONE && is_unneeded(planning, group)) group->joining = UNNEEDED;
-  if (group->joining == ALONE && group->members.items[0]->is_separate) note(planning, group, "runs by itself: %s", group->members.items[0]->is_separate);
+  if (group->joining == ALONE && group->members.items[0]->is_separate)
+    note(planning, group, "runs by itself: %s", group->members.items[0]->is_separate);
   if (group->joining == FUSED) compose_fused(planning, group);
   if (group->joining == SIDE_BY_SIDE) compose_side_by_side(planning, group);
   if (!group->kernel) return OK;
-  group->kernel->launch.label = arena_printf(planning->arena, "%s and %d more", group->members.items[0]->action->label, group->members.count - 1);
+  group->kernel->launch.label =
+      arena_printf(planning->arena, "%s and %d more", group->members.items[0]->action->label, group->members.count - 1);
   return compose(group->kernel, planning->engine, planning->space);
 }
 
@@ -84,7 +87,8 @@ void plan_free(plan *plan) {
 static void list_members(const member_list *members, text *out) {
   for (int n = 0; n < members->count; n++) {
     bool is_new = true;
-    for (int k = 0; k < n; k++) is_new &= !same_string(members->items[k]->action->label, members->items[n]->action->label);
+    for (int k = 0; k < n; k++)
+      is_new &= !same_string(members->items[k]->action->label, members->items[n]->action->label);
     if (is_new) text_printf(out, "%s'%s'", n ? ", " : "", members->items[n]->action->label);
   }
 }
@@ -92,7 +96,8 @@ static void list_members(const member_list *members, text *out) {
 static void describe_group(const group *group, int indent, text *out) {
   const int count = group->members.count;
   text_printf(out, "%*s", indent, "");
-  if (group->joining == COPY_BACK) return text_printf(out, "view '%s' is copied back from its spare\n", group->copy.view->facts.label);
+  if (group->joining == COPY_BACK)
+    return text_printf(out, "view '%s' is copied back from its spare\n", group->copy.view->facts.label);
   if (group->joining == FUSED) text_printf(out, "%d launches fused: ", count);
   if (group->joining == SIDE_BY_SIDE) text_printf(out, "%d launches side by side:", count);
   if (group->joining >= IN_STRIPS) text_printf(out, "%d launches blocked, in one pass over memory: ", count);
@@ -105,19 +110,26 @@ static void describe_group(const group *group, int indent, text *out) {
 // Across replays the same groups come round again, so each is given once, with its count.
 void describe_plan(const plan *plan, text *out) {
   arena arena = {0};
-  ARRAY(struct { const char *words; int count; }) entries = {0};
+  ARRAY(struct {
+    const char *words;
+    int count;
+  })
+  entries = {0};
   text words = {0};
   FOR_EACH (group, plan->groups) {
     text_truncate(&words, 0);
     describe_group(*group, 2, &words);
     int at = plan->replays > 1 ? 0 : entries.count;
     while (at < entries.count && !same_string(entries.items[at].words, text_string(&words))) at++;
-    if (at == entries.count) PUSH(&arena, &entries, (__typeof__(*entries.items)){arena_copy(&arena, text_string(&words), words.length), 0});
+    if (at == entries.count)
+      PUSH(&arena, &entries, (__typeof__(*entries.items)){arena_copy(&arena, text_string(&words), words.length), 0});
     if (at < entries.count) entries.items[at].count++;
   }
   FOR_EACH (entry, entries) {
-    if (entry->count > 1) text_printf(out, "  %d times: %s", entry->count, entry->words + 2);
-    else text_put(out, entry->words);
+    if (entry->count > 1)
+      text_printf(out, "  %d times: %s", entry->count, entry->words + 2);
+    else
+      text_put(out, entry->words);
   }
   out->failed |= arena.failed || words.failed;
   text_free(&words);

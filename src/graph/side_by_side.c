@@ -16,11 +16,14 @@ static bool can_be_part(const planning *planning, const group *group) {
   }
   if (group->joining == SIDE_BY_SIDE) return group->parts.count < MOST_SIDE_BY_SIDE;
   const box range = range_of(&group->members);
-  return box_volume(&range) <= (planning->space->facts.is_gpu || planning->tries_all ? SHORT_LAUNCH_ITEMS : THIN_LAUNCH_ITEMS);
+  return box_volume(&range) <=
+         (planning->space->facts.is_gpu || planning->tries_all ? SHORT_LAUNCH_ITEMS : THIN_LAUNCH_ITEMS);
 }
 
 bool put_side_by_side(planning *planning, group *earlier, group *later) {
-  if (!can_be_part(planning, earlier) || !can_be_part(planning, later) || members_conflict(&earlier->members, &later->members)) return false;
+  if (!can_be_part(planning, earlier) || !can_be_part(planning, later) ||
+      members_conflict(&earlier->members, &later->members))
+    return false;
   const member_list members = both_lists(planning->arena, &earlier->members, &later->members);
   if (count_arguments(&members) > FUSED_ARGUMENTS) return false;
   if (earlier->joining != SIDE_BY_SIDE) {
@@ -45,7 +48,8 @@ static int64_t put_part(planning *planning, composer *composer, group *part, con
     const int d = nth_fastest_dimension(part->members.items[0]->loop_order, n);
     const int64_t extent = range.hi[d] - range.lo[d];
     indices[d] = new_name(composer);
-    PUT(composer, "const int %s = (int)(%s %% %" PRId64 ") + %" PRId64 "; %s /= %" PRId64 ";", indices[d], rest, extent, range.lo[d], rest, extent);
+    PUT(composer, "const int %s = (int)(%s %% %" PRId64 ") + %" PRId64 "; %s /= %" PRId64 ";", indices[d], rest, extent,
+        range.lo[d], rest, extent);
   }
   put_fused(planning, composer, part, indices);
   PUT(composer, "}");
@@ -57,6 +61,7 @@ void compose_side_by_side(planning *planning, group *group) {
   const char *position = compose_over(composer, &(box){.rank = 1})[0];
   FOR_EACH (part, group->parts) {
     (*part)->past = group->past;
-    composer->policy.hi[0] = put_part(planning, composer, *part, position, divide_up(composer->policy.hi[0], ALIGNMENT) * ALIGNMENT);
+    composer->policy.hi[0] =
+        put_part(planning, composer, *part, position, divide_up(composer->policy.hi[0], ALIGNMENT) * ALIGNMENT);
   }
 }

@@ -8,7 +8,8 @@ int field_of(const grid *grid, const kpl_view *view) {
 
 distance distance_of(const stage *stage, const touch *touch, int dimension) {
   const int64_t own = stage->anchor->at[dimension].least;
-  return (distance){(int)clamp64(touch->at[dimension].least - own, -INT32_MAX, INT32_MAX), (int)clamp64(touch->at[dimension].most - own, -INT32_MAX, INT32_MAX)};
+  return (distance){(int)clamp64(touch->at[dimension].least - own, -INT32_MAX, INT32_MAX),
+                    (int)clamp64(touch->at[dimension].most - own, -INT32_MAX, INT32_MAX)};
 }
 
 int dimension_of_index(const stage *stage, int index) {
@@ -21,7 +22,8 @@ int dimension_of_index(const stage *stage, int index) {
 static const char *find_position(arena *arena, stage *stage) {
   const member *member = stage->member;
   const touch *anchor = stage->anchor;
-  const char *odd = arena_printf(arena, "'%s' does not write one element of %s for each item", member->action->label, anchor->name);
+  const char *odd =
+      arena_printf(arena, "'%s' does not write one element of %s for each item", member->action->label, anchor->name);
   stage->box.rank = anchor->box.rank;
   for (int d = 0; d < stage->box.rank; d++) {
     const location at = anchor->at[d];
@@ -46,7 +48,8 @@ static const char *add_stage(arena *arena, grid *grid, const member *member) {
       grid->rank = write->box.rank;
       shape_order(&write->view->facts, grid->slowest_first);
     }
-    if (write->box.rank != grid->rank) return arena_printf(arena, "%s has another rank than the views before it", write->name);
+    if (write->box.rank != grid->rank)
+      return arena_printf(arena, "%s has another rank than the views before it", write->name);
     if (field_of(grid, write->view) < 0) PUSH(arena, &grid->fields, write->view);
   }
   if (!stage.anchor) return arena_printf(arena, "'%s' writes nothing", label);
@@ -61,7 +64,8 @@ static const char *add_stage(arena *arena, grid *grid, const member *member) {
 static const char *check_reach(arena *arena, grid *grid, const stage *stage, const touch *touch) {
   const char *label = stage->member->action->label;
   FOR_EACH (field, grid->fields) {
-    if (views_overlap(*field, touch->view) && !same_view(*field, touch->view)) return arena_printf(arena, "%s of '%s' overlaps another view", touch->name, label);
+    if (views_overlap(*field, touch->view) && !same_view(*field, touch->view))
+      return arena_printf(arena, "%s of '%s' overlaps another view", touch->name, label);
   }
   for (int d = 0; d < grid->rank && field_of(grid, touch->view) >= 0; d++) {
     const distance distance = distance_of(stage, touch, d);

@@ -1,5 +1,5 @@
-// Lays a run of members over one grid, as the stages of a blocked pass. The grid is that of the views which they change,
-// and an item's position in it is the element that the item writes.
+// Lays a run of members over one grid, as the stages of a blocked pass. The grid is that of the views which they
+// change, and an item's position in it is the element that the item writes.
 #ifndef KPL_SRC_GRAPH_STAGES_H
 #define KPL_SRC_GRAPH_STAGES_H
 

@@ -1,8 +1,8 @@
 // The launches' own kernels run, in place, each on a small part of its range at a time. So there is nothing to compile.
 //
-// The grid is cut into waves along its slowest dimension, and into strips along the next. A tile is one wave of one strip,
-// and runs all the stages in turn. Each stage lags behind those before it, far enough that whatever it needs is done,
-// and whatever it overwrites has been read. A tile then depends only on tiles at or before it in both directions.
+// The grid is cut into waves along its slowest dimension, and into strips along the next. A tile is one wave of one
+// strip, and runs all the stages in turn. Each stage lags behind those before it, far enough that whatever it needs is
+// done, and whatever it overwrites has been read. A tile then depends only on tiles at or before it in both directions.
 //
 // A thread takes a whole strip, and keeps a wave behind the thread that has the strip before.
 #include "src/graph/strips.h"
@@ -48,7 +48,8 @@ static int64_t lag_behind(const stage *earlier, const stage *later, int dimensio
   int64_t lag = -INT32_MAX;
   FOR_EACH (a, earlier->member->touches) {
     FOR_EACH (b, later->member->touches) {
-      if (touches_conflict(a, b)) lag = max64(lag, distance_of(later, b, dimension).most - distance_of(earlier, a, dimension).least);
+      if (touches_conflict(a, b))
+        lag = max64(lag, distance_of(later, b, dimension).most - distance_of(earlier, a, dimension).least);
     }
   }
   return lag;
@@ -86,19 +87,23 @@ static void cut_axis(strips *strips, int axis, int64_t size) {
 
 // A line is what lies at one position along both axes. A strip is as wide as lets a tile's lines stay in a core's own
 // cache until the last stage has had them, and all the threads get as many strips.
-static const char *size_tiles(const planning *planning, const grid *grid, const group *group, strips *strips, const int64_t *lags) {
+static const char *size_tiles(const planning *planning, const grid *grid, const group *group, strips *strips,
+                              const int64_t *lags) {
   const int64_t threads = planning->space->facts.concurrency, width = strips->size[STRIPS];
   const double lines = (double)strips->size[WAVES] * (double)width, line_items = fmax(grid->volume / lines, 1);
   const double line_bytes = bytes_in_use(planning->arena, group->members.items, group->members.count) / lines;
-  const double room = (double)planning->space->device->cache_bytes * TUNE("CACHE", STRIP_CACHE_PERCENT) / 100 / line_bytes;
+  const double room =
+      (double)planning->space->device->cache_bytes * TUNE("CACHE", STRIP_CACHE_PERCENT) / 100 / line_bytes;
   const int64_t depth = grid->rank == 1 ? 1 : lags[WAVES] + 3;
   const int64_t widest = (int64_t)(room / (double)depth);
   if (widest < 2 * lags[STRIPS] || widest < 1) return "its rows would not stay in the cache";
   const int64_t size = divide_up(width, divide_up(divide_up(width, widest), threads) * threads);
-  const int64_t rows = clamp64((int64_t)(TUNE("TILE", STRIP_TILE_ITEMS) / (line_items * (double)size)), 1, max64((int64_t)(room / (double)size) - depth, 1));
+  const int64_t rows = clamp64((int64_t)(TUNE("TILE", STRIP_TILE_ITEMS) / (line_items * (double)size)), 1,
+                               max64((int64_t)(room / (double)size) - depth, 1));
   cut_axis(strips, STRIPS, size);
   cut_axis(strips, WAVES, rows);
-  const bool would_idle = threads > 1 && !strips->are_independent && strips->count[WAVES] < STRIP_LEAST_WAVES_EACH * threads;
+  const bool would_idle =
+      threads > 1 && !strips->are_independent && strips->count[WAVES] < STRIP_LEAST_WAVES_EACH * threads;
   return would_idle ? "its slowest dimension is too short to keep the threads busy" : NULL;
 }
 
@@ -148,7 +153,8 @@ static void run_stage(const strips *strips, const strip_stage *stage, const int6
     params.plan.tile[d] = INT64_MAX;
     params.plan.radix[d] = 1;
   }
-  ((host_function *)stage->launch.function)(&params, stage->launch.pointers, 0, part.rank == 1 ? params.plan.extent[0] : 1, worker);
+  ((host_function *)stage->launch.function)(&params, stage->launch.pointers, 0,
+                                            part.rank == 1 ? params.plan.extent[0] : 1, worker);
 }
 
 // Threads claim strips in order, so the one that a strip waits for is always running.
@@ -160,7 +166,8 @@ static void run_strips(const void *params, void *const *pointers, int64_t begin,
     for (int64_t wave = 0; wave < strips->count[WAVES]; wave++) {
       for (int tries = 0; cleared <= wave; tries = host_relax(tries))
         cleared = atomic_load_explicit(&strips->progress[strip - 1].waves, memory_order_acquire);
-      for (int n = 0; n < strips->stage_count; n++) run_stage(strips, &strips->stages[n], (int64_t[]){wave, strip}, worker);
+      for (int n = 0; n < strips->stage_count; n++)
+        run_stage(strips, &strips->stages[n], (int64_t[]){wave, strip}, worker);
       atomic_store_explicit(&strips->progress[strip].waves, wave + 1, memory_order_release);
     }
   }
@@ -168,7 +175,8 @@ static void run_strips(const void *params, void *const *pointers, int64_t begin,
 
 status submit_strips(const strips *strips, kpl_space *space) {
   const int64_t count = strips->count[STRIPS];
-  TRY(command_submit(space, &(command){.kind = DO_ZERO, .to = strips->progress, .bytes = count * sizeof *strips->progress}));
+  TRY(command_submit(space,
+                     &(command){.kind = DO_ZERO, .to = strips->progress, .bytes = count * sizeof *strips->progress}));
   const dispatch all = {.function = (void *)run_strips,
                         .params = &strips,
                         .params_size = sizeof(void *),

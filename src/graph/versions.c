@@ -12,7 +12,8 @@ static bool is_at_position(const flow *flow, const stage *stage, const touch *to
 
 bool is_output(const flow *flow, int stage, const touch *touch) {
   const int field = field_of(flow->grid, touch->view);
-  return field >= 0 && flow->stages[stage].outputs[field] && is_at_position(flow, &flow->grid->stages.items[stage], touch);
+  return field >= 0 && flow->stages[stage].outputs[field] &&
+         is_at_position(flow, &flow->grid->stages.items[stage], touch);
 }
 
 // An index that a loop counts is not known until that is unrolled, which registers cannot rely on.
@@ -64,7 +65,8 @@ static const char *add_outputs(arena *arena, flow *flow, int n) {
 static const char *add_versions(arena *arena, flow *flow, version **latest) {
   const grid *grid = flow->grid;
   const size_t bytes = grid->fields.count * sizeof(version *);
-  for (int field = 0; field < grid->fields.count; field++) latest[field] = add_version(arena, flow, grid->fields.items[field], -1, NULL);
+  for (int field = 0; field < grid->fields.count; field++)
+    latest[field] = add_version(arena, flow, grid->fields.items[field], -1, NULL);
   for (int n = 0; n < grid->stages.count; n++) {
     stage_flow *own = &flow->stages[n];
     own->inputs = memcpy(arena_allocate(arena, bytes), latest, bytes);
@@ -100,7 +102,8 @@ static void find_source(arena *arena, const flow *flow, version *made) {
   version *source = made->before;
   while (source->stage >= 0 && !region_meets(&cells, &stages[source->stage].box)) source = source->before;
   made->source = source;
-  made->loads_edges = source->stage < 0 && !made->starts_as_before && !is_thin(flow->grid, own) && flow->stages[made->stage].runs;
+  made->loads_edges =
+      source->stage < 0 && !made->starts_as_before && !is_thin(flow->grid, own) && flow->stages[made->stage].runs;
   source->is_kept |= !made->loads_edges;
   FOR_EACH (part, cells) want(arena, source, part, &made->margin);
 }
@@ -147,7 +150,8 @@ static void find_wanted(arena *arena, flow *flow) {
 static void find_stored(planning *planning, const flow *flow, int past, version *last) {
   for (const version *made = last; made->stage >= 0; made = made->before) {
     const box *cells = &flow->grid->stages.items[made->stage].box;
-    if (is_live(&planning->course, past, last->view, cells, planning->arena)) region_add(planning->arena, &last->stored, cells);
+    if (is_live(&planning->course, past, last->view, cells, planning->arena))
+      region_add(planning->arena, &last->stored, cells);
   }
 }
 
@@ -176,7 +180,8 @@ static void find_lags(flow *flow) {
     const stage *stage = &flow->grid->stages.items[n];
     FOR_EACH (touch, stage->member->touches) {
       const version *read = flow->stages[n].runs ? version_read(flow, n, touch) : NULL;
-      if (read && read->stage >= 0) lag = (int)max64(lag, read->lag + along(flow, stage, touch, PLANES).most + any_is_shared(flow, stage, touch));
+      if (read && read->stage >= 0)
+        lag = (int)max64(lag, read->lag + along(flow, stage, touch, PLANES).most + any_is_shared(flow, stage, touch));
     }
     flow->stages[n].lag = lag;
     for (int field = 0; field < flow->grid->fields.count; field++)
@@ -195,7 +200,8 @@ static void time_loads(flow *flow) {
     const stage *stage = &flow->grid->stages.items[n];
     FOR_EACH (touch, stage->member->touches) {
       version *read = flow->stages[n].runs ? version_read(flow, n, touch) : NULL;
-      if (read && read->stage < 0) read->lag = (int)min64(read->lag, flow->stages[n].lag - along(flow, stage, touch, PLANES).most - 1);
+      if (read && read->stage < 0)
+        read->lag = (int)min64(read->lag, flow->stages[n].lag - along(flow, stage, touch, PLANES).most - 1);
     }
   }
   FOR_EACH (version, flow->versions) (*version)->is_kept &= (*version)->lag != INT32_MAX;
@@ -212,7 +218,8 @@ static void keep_for(flow *flow, int n, const touch *touch, version *read) {
     }
     read->youngest_shared = read->youngest_shared ? (int)min64(read->youngest_shared, youngest) : youngest;
     read->oldest_shared = (int)max64(read->oldest_shared, oldest);
-    for (int step = rows.least; step <= rows.most; step++) read->shared_rows |= 1u << ((row + step) & (flow->patch - 1));
+    for (int step = rows.least; step <= rows.most; step++)
+      read->shared_rows |= 1u << ((row + step) & (flow->patch - 1));
   }
 }
 
@@ -234,7 +241,8 @@ static void find_depths(flow *flow) {
 
 const char *trace_versions(planning *planning, const grid *grid, int past, int patch, flow *flow) {
   arena *arena = planning->arena;
-  *flow = (struct flow){.grid = grid, .patch = patch, .stages = arena_allocate(arena, grid->stages.count * sizeof *flow->stages)};
+  *flow = (struct flow){
+      .grid = grid, .patch = patch, .stages = arena_allocate(arena, grid->stages.count * sizeof *flow->stages)};
   version **latest = arena_allocate(arena, grid->fields.count * sizeof(version *));
   const char *objection = add_versions(arena, flow, latest);
   if (objection) return objection;
@@ -243,7 +251,8 @@ const char *trace_versions(planning *planning, const grid *grid, int past, int p
   for (bool has_moved = true; has_moved;) {
     find_wanted(arena, flow);
     has_moved = false;
-    for (int field = 0; field < grid->fields.count; field++) has_moved |= move_if_read(arena, latest[field], flow->versions.items[field]);
+    for (int field = 0; field < grid->fields.count; field++)
+      has_moved |= move_if_read(arena, latest[field], flow->versions.items[field]);
   }
   FOR_EACH (version, flow->versions) {
     FOR_EACH (part, (*version)->stored) flow->domain = flow->domain.rank ? box_hull(&flow->domain, part) : *part;

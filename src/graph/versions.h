@@ -1,5 +1,5 @@
-// The flow of values through a blocked pass on a GPU. Each field starts as a version in memory, and each stage that writes
-// it makes another. This works out how much of each version a block must make, when, and where it keeps it.
+// The flow of values through a blocked pass on a GPU. Each field starts as a version in memory, and each stage that
+// writes it makes another. This works out how much of each version a block must make, when, and where it keeps it.
 #ifndef KPL_SRC_GRAPH_VERSIONS_H
 #define KPL_SRC_GRAPH_VERSIONS_H
 

@@ -1,7 +1,7 @@
 // Runs commands, or hands them to the graph that is being recorded.
 #include "src/launch/command.h"
-#include "src/launch/fault.h"
 #include "src/graph/graph.h"
+#include "src/launch/fault.h"
 
 static status run_over_list(kpl_space *space, const command *whole) {
   command part = *whole;

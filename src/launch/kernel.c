@@ -219,8 +219,9 @@ static status compile_and_load(compilation *compilation, kernel *kernel, bool *w
   TRY(keep_facts(compilation, kernel));
   if (compilation->job) hand_over_job(compilation, kernel);
   TRY(space_explain(compilation->state->space, load(kernel, &compilation->binary, &compilation->state->engine->error)));
-  if (!compilation->state->is_joined) TRY(report_findings(compilation->state, &compilation->signature, compilation->effects, &compilation->schedule,
-                      &compilation->arena));
+  if (!compilation->state->is_joined)
+    TRY(report_findings(compilation->state, &compilation->signature, compilation->effects, &compilation->schedule,
+                        &compilation->arena));
   compilation->is_extra = true;
   for (int n = 0; n < engine->settings.also_count; n++) {
     compilation->target = (target){engine->settings.also[n].compiler, engine->settings.also[n].machine};

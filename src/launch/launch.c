@@ -9,14 +9,13 @@
 // A warm launch builds no source and allocates nothing. One that repeats a recent launch skips the first two steps, and
 // takes their outcome from recall.c.
 #include "src/launch/launch.h"
-#include "src/graph/journal.h"
-#include "src/launch/signature.h"
 #include "src/data/containers.h"
 #include "src/data/type.h"
 #include "src/events.h"
+#include "src/graph/graph.h"
+#include "src/graph/journal.h"
 #include "src/launch/arguments.h"
 #include "src/launch/fault.h"
-#include "src/graph/graph.h"
 #include "src/launch/kernel.h"
 #include "src/launch/overrun.h"
 #include "src/launch/plan.h"
@@ -24,6 +23,7 @@
 #include "src/launch/program.h"
 #include "src/launch/recall.h"
 #include "src/launch/result.h"
+#include "src/launch/signature.h"
 #include "src/launch/traversal.h"
 #include "src/source.h"
 
@@ -114,7 +114,8 @@ static status submit_or_undo(launch_state *state) {
   const status result = submit(state);
   if (result == OK || result == KERNEL_FAILED) {
     if (UNLIKELY(state->has_unused)) TRY(skip_unused_arguments(state));
-    if (UNLIKELY(recording) && graph_journal(recording)) journal_launch(graph_journal(recording), state, mark, graph_length(recording));
+    if (UNLIKELY(recording) && graph_journal(recording))
+      journal_launch(graph_journal(recording), state, mark, graph_length(recording));
     return result;
   }
   for (int n = 0; n < state->pool_count; n++) *state->pool_launches[n] -= 1;
@@ -261,7 +262,8 @@ static status check_only(launch_state *state, kpl_engine *engine, pattern patter
   return OK;
 }
 
-status launch_signature(kpl_engine *engine, pattern pattern, const kpl_launch *launch, arena *arena, signature *signature, loop_order *order) {
+status launch_signature(kpl_engine *engine, pattern pattern, const kpl_launch *launch, arena *arena,
+                        signature *signature, loop_order *order) {
   launch_state state;
   TRY(check_only(&state, engine, pattern, launch));
   *order = state.traversal.loop_order;

@@ -9,7 +9,8 @@ status launch_own(kpl_engine *engine, kpl_launch *launch, const char *body);
 // For a graph's optimiser. The first makes a launch with no events, warnings or explanation; each of its pools has the
 // words given for that argument. The others only check one, and give its signature, or its kernel's source.
 status launch_joined(kpl_engine *engine, pattern pattern, const kpl_launch *launch, const pool_words *pool_words);
-status launch_signature(kpl_engine *engine, pattern pattern, const kpl_launch *launch, arena *arena, signature *signature, loop_order *order);
+status launch_signature(kpl_engine *engine, pattern pattern, const kpl_launch *launch, arena *arena,
+                        signature *signature, loop_order *order);
 status launch_source(kpl_engine *engine, pattern pattern, const kpl_launch *launch, target *target, text *source);
 
 // An mdrange over all of `view`, with those names.

@@ -34,9 +34,9 @@ typedef struct launch_state {
   const kpl_policy *policy;
   kpl_space *space;
   const kpl_reducer *reducer;
-  int64_t count;     // of items or teams
-  const char *label; // NULL until launch_label() is asked
-  bool is_joined;    // a graph's optimiser made it, out of the user's launches
+  int64_t count;                // of items or teams
+  const char *label;            // NULL until launch_label() is asked
+  bool is_joined;               // a graph's optimiser made it, out of the user's launches
   const pool_words *pool_words; // if set, by argument as given: what those launches had
 
   // What decides the kernel. recall.c keeps these, so they may depend only on what it writes into a request.

@@ -63,7 +63,7 @@ typedef struct kpl_plan {
   int32_t skew;  // tiles start this far before `lo`, where memory is aligned
   int32_t stage; // 1 for a wide scan's final pass, and for a reduction whose units are single items
   uint32_t ticket;
-  uint16_t stays_cached; // a CPU's range is a small part of a large one, so its stores must not pass the caches
+  uint16_t stays_cached;   // a CPU's range is a small part of a large one, so its stores must not pass the caches
   uint16_t is_short;       // all its blocks are on the GPU at once, with room for the next launch's
   volatile uint32_t *flag; // gets the ticket once `result` is there
   void *partials, *result;

@@ -61,7 +61,8 @@ KPL_INLINE void kpl_row(KPL_CONTEXT, kpl_index index, int64_t length) {
 #elif KPL_STREAMS
   // All but the ends go a piece at a time.
   kpl_piece piece = {0};
-  for (int64_t x = 0, stop = kpl_p->plan.stays_cached ? length : kpl_items_to_line(KPL_PASS, index, length);; stop = length) {
+  for (int64_t x = 0, stop = kpl_p->plan.stays_cached ? length : kpl_items_to_line(KPL_PASS, index, length);;
+       stop = length) {
     kpl_plain_row(KPL_PASS, kpl_onward(index, x), stop - x);
     if ((x = stop) == length) return;
     kpl_prepare_edges(KPL_PASS, index, x, length);
