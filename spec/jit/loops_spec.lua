@@ -1,5 +1,5 @@
 -- Bodies at the edges of the passes over loops. random_bodies_spec.lua compares the passes with the plain path.
--- CI: cuda no-luajit
+-- CI: cuda hip no-luajit
 local kpl = require "kpl"
 local support = require "spec.support"
 

@@ -2,6 +2,7 @@
 #include "src/data/hazards.h"
 #include "src/data/view.h"
 #include "src/events.h"
+#include "src/graph/graph.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -125,6 +126,8 @@ status allocation_create(kpl_engine *engine, const char *label, uint64_t bytes, 
   made->kind = role == FOR_MALLOC && memory == KPL_MEMORY_DEVICE ? MEMORY_SHAREABLE : (memory_kind)memory;
   status outcome = obtain(made, space, role != FOR_ENGINE);
   if (outcome == NO_MEMORY && !made->data && reclaim(engine, bytes, true))
+    outcome = obtain(made, space, role != FOR_ENGINE);
+  while (outcome == NO_MEMORY && !made->data && role != FOR_SPARE && graphs_give_up_memory(engine))
     outcome = obtain(made, space, role != FOR_ENGINE);
   if (outcome != OK) {
     kpl_release(made);

@@ -78,8 +78,7 @@ static const kpl_view *spare_of(planning *planning, const kpl_view *view) {
   shape_pack(&shape, slowest_first);
   shape.label = "a graph's spare";
   kpl_view *made;
-  if (view_allocate(planning->engine, &shape, planning->space, KPL_MEMORY_DEVICE, FOR_TEMPORARY, &made) != OK)
-    return NULL;
+  if (view_allocate(planning->engine, &shape, planning->space, KPL_MEMORY_DEVICE, FOR_SPARE, &made) != OK) return NULL;
   PUSH(&spares->arena, &spares->views, (stand_in){view, made});
   if (!spares->arena.failed) return made;
   kpl_release(made);

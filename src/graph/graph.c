@@ -77,6 +77,14 @@ static void graph_destroy(void *pointer) {
   kpl_release(graph->space);
 }
 
+bool graphs_give_up_memory(kpl_engine *engine) {
+  for (object *at = engine->objects.next; at != &engine->objects; at = at->next) {
+    optimiser *optimiser = at->destroy == graph_destroy && at->references ? ((kpl_graph *)at)->optimiser : NULL;
+    if (optimiser && give_up_spares(optimiser)) return true;
+  }
+  return false;
+}
+
 kpl_space *graph_space(const kpl_graph *graph) { return graph ? graph->space : NULL; }
 
 status graph_bind(kpl_graph *graph, kpl_space *space) {

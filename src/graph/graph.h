@@ -21,6 +21,8 @@ void graph_rewind(kpl_graph *graph, int length);
 struct journal *graph_journal(kpl_graph *graph);
 // Runs its own commands.
 status graph_run(kpl_graph *graph, int64_t times);
+// Takes back the extra memory of one of the engine's graphs. Returns false if none has any.
+bool graphs_give_up_memory(kpl_engine *engine);
 status graph_keep(kpl_graph *graph, allocation *allocation);
 // The graph is good only until the container grows.
 struct container;

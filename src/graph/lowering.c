@@ -1,76 +1,8 @@
 #include "src/graph/lowering.h"
-#include "jit/background.h"
-#include "jit/cache.h"
 #include "src/data/copy.h"
 #include "src/graph/graph.h"
 #include "src/graph/strips.h"
 #include "src/launch/launch.h"
-
-// ---- Compiling side by side ----
-
-typedef struct preparation {
-  kpl_engine *engine;
-  bool compiles;
-  arena arena;
-  ARRAY(digest) lacking; // of sources
-  ARRAY(background_job *) jobs;
-  int ended; // of those
-} preparation;
-
-// A job that cannot start, or that fails, is left to the launch itself.
-static void start_job(preparation *preparation, const target *target, const char *source) {
-  const char *folder = preparation->engine->settings.cache_dir;
-  background_job *job;
-  while (!(job = background_start(folder, target, MATH_STRICT, source)) && preparation->ended < preparation->jobs.count)
-    background_free(preparation->jobs.items[preparation->ended++]);
-  if (job) PUSH(&preparation->arena, &preparation->jobs, job);
-  if (preparation->arena.failed) background_free(job);
-}
-
-static status prepare(preparation *preparation, pattern pattern, const kpl_launch *launch) {
-  text source = {0};
-  target target;
-  const status result = launch_source(preparation->engine, pattern, launch, &target, &source);
-  const digest key = digest_of(text_string(&source), source.length);
-  bool is_new = result == OK && source.length;
-  FOR_EACH (known, preparation->lacking) is_new &= !same_digest(*known, key);
-  if (is_new && cache_lacks(preparation->engine->settings.cache_dir, &target, MATH_STRICT, source.data)) {
-    PUSH(&preparation->arena, &preparation->lacking, key);
-    if (preparation->compiles && !preparation->arena.failed) start_job(preparation, &target, source.data);
-  }
-  text_free(&source);
-  return result;
-}
-
-static bool repeats_earlier(const plan *plan, group *const *at) {
-  for (group *const *earlier = plan->groups.items; earlier < at; earlier++)
-    if ((*earlier)->kernel && (*earlier)->kernel->launch.body == (*at)->kernel->launch.body) return true;
-  return false;
-}
-
-static status prepare_group(preparation *preparation, const plan *plan, group *const *at) {
-  const group *group = *at;
-  if (group->kernel && !repeats_earlier(plan, at))
-    return prepare(preparation, group->kernel->pattern, &group->kernel->launch);
-  FOR_EACH (member, group->members) {
-    if (group->strips && (*member)->action->transfer) TRY(prepare(preparation, PATTERN_FOR, &(*member)->launch));
-  }
-  return OK;
-}
-
-status prepare_kernels(kpl_engine *engine, const plan *plan, bool compiles, int *lacking) {
-  preparation preparation = {.engine = engine, .compiles = compiles};
-  status result = OK;
-  FOR_EACH (group, plan->groups) {
-    if (result == OK) result = prepare_group(&preparation, plan, group);
-  }
-  while (preparation.ended < preparation.jobs.count) background_free(preparation.jobs.items[preparation.ended++]);
-  *lacking = preparation.lacking.count;
-  arena_free(&preparation.arena);
-  return result;
-}
-
-// ---- Recording ----
 
 static status copy_steps(kpl_graph *commands, const kpl_graph *recorded, const action *action) {
   for (int n = action->first_step; n < action->past_step; n++)

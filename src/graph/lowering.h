@@ -4,8 +4,6 @@
 
 #include "src/graph/plan.h"
 
-// Counts the plan's kernels that are neither loaded nor in the cache. If asked, it compiles those side by side.
-status prepare_kernels(kpl_engine *engine, const plan *plan, bool compiles, int *lacking);
 // Sets `plan->commands`.
 status lower_plan(kpl_engine *engine, const kpl_graph *recorded, plan *plan);
 

@@ -9,9 +9,7 @@
 // far from any edge, and those are *calm*: they skip the tests, and work out rubbish in the cells that nothing needs.
 #include "src/graph/march_kernel.h"
 #include "base/tunables.h"
-#include "jit/front/built_ins.h"
-#include "jit/front/keywords.h"
-#include "jit/front/types.h"
+#include "src/graph/calm.h"
 
 #include <inttypes.h>
 
@@ -21,8 +19,6 @@ typedef struct marcher {
   const flow *flow;
   const grid *grid;
   const kpl_view *const *others;
-  const char **rings; // by version: the scratch that holds it
-  int *ring_starts;
   bool is_calm;
   int stage; // that is being written
 } marcher;
@@ -36,6 +32,11 @@ static int number_of(const marcher *marcher, const version *version) {
   return number;
 }
 
+// The calm turns that are unrolled together.
+static int calm_turns(const grid *grid) {
+  return grid->rank == 2 ? TUNE("U2", MARCH_LINE_TURNS) : TUNE("U3", MARCH_TILE_TURNS);
+}
+
 // ---- Cells ----
 
 // The indices of the thread's cell, by dimension, in a plane that has that lag.
@@ -45,6 +46,14 @@ static const char *const *cell_at(const marcher *marcher, int lag) {
                                  "joined_column"};
   for (int axis = 0; axis < marcher->grid->rank; axis++) cell[marcher->grid->slowest_first[axis]] = by_axis[axis];
   return cell;
+}
+
+static const char *spell_inside(const marcher *marcher, int lag, const box *cells) {
+  const char *const *cell = cell_at(marcher, lag), *test = "1";
+  for (int d = 0; d < cells->rank; d++)
+    test = SPELL(marcher, "%s & ((unsigned)%s - %uu < %uu)", test, cell[d], (unsigned)cells->lo[d],
+                 (unsigned)(cells->hi[d] - cells->lo[d]));
+  return test;
 }
 
 // Whether the cell is among `cells`, and within the margin of those that the block stores.
@@ -73,13 +82,12 @@ static const char *own_cell(const marcher *marcher, const version *version, int 
 static const char *shared_cell(const marcher *marcher, const version *version, const char *turns_ago, const char *row,
                                const char *column) {
   const march *march = marcher->march;
-  const int number = number_of(marcher, version), patch = marcher->flow->patch;
-  return SPELL(marcher,
-               "%s((int64_t)(joined_thread + ((joined_turn - (%s)) & %d) * %d) + (%d + ((%s) & %d) * %d + ((%s) >> %d) "
-               "* %d + (%s)))",
-               marcher->rings[number], turns_ago, ring_planes(version) - 1, ring_pitch(march),
-               marcher->ring_starts[number], row, patch - 1, march->threads, row, __builtin_ctz(patch), march->width,
-               column);
+  const int patch = marcher->flow->patch, planes = ring_planes(version);
+  // Calm turns start at a multiple of their count, which makes the plane a constant.
+  const char *turn = marcher->is_calm && calm_turns(marcher->grid) % planes == 0 ? "joined_n" : "joined_turn";
+  const char *plane = SPELL(marcher, "((%s - (%s)) & %d) * %d", turn, turns_ago, planes - 1, ring_pitch(march));
+  return SPELL(marcher, "joined_ring%d[%s + ((%s) & %d) * %d + ((%s) >> %d) * %d + (%s)]", number_of(marcher, version),
+               plane, row, patch - 1, march->threads, row, __builtin_ctz(patch), march->width, column);
 }
 
 // ---- Stages ----
@@ -115,6 +123,23 @@ static const char *redirect_in_stage(void *context, const touch *touch, const ch
                shared);
 }
 
+// Without a branch round each cell, a thread's cells overlap their waits for shared memory.
+static void put_and_undo(marcher *marcher, const char *const *indices) {
+  composer *composer = marcher->composer;
+  const stage *stage = &marcher->grid->stages.items[marcher->stage];
+  const stage_flow *own = &marcher->flow->stages[marcher->stage];
+  const char *undo = "";
+  PUT(composer, "{");
+  for (int field = 0; field < marcher->grid->fields.count; field++) {
+    const version *made = own->outputs[field];
+    if (!made || !made->source) continue;
+    PUT(composer, "const %s joined_old%d = %s;", type_in(made->view), field, own_cell(marcher, made, 0));
+    undo = SPELL(marcher, "%s %s = joined_old%d;", undo, own_cell(marcher, made, 0), field);
+  }
+  put_member(composer, stage->member, indices, redirect_in_stage, marcher);
+  PUT(composer, "if (!(%s)) { %s } }", spell_inside(marcher, own->lag, &stage->box), undo);
+}
+
 static void put_stage(marcher *marcher, int n) {
   composer *composer = marcher->composer;
   const stage *stage = &marcher->grid->stages.items[n];
@@ -133,9 +158,11 @@ static void put_stage(marcher *marcher, int n) {
         d < 0 ? SPELL(marcher, "%" PRId64, stage->member->range.lo[index])
               : SPELL(marcher, "(int64_t)%s - %" PRId64, cell_at(marcher, own->lag)[d], stage->anchor->at[d].least);
   }
-  PUT(composer, EACH_ROW, marcher->flow->patch);
-  put_guard(marcher, own->lag, &stage->box, &own->margin);
   marcher->stage = n;
+  PUT(composer, EACH_ROW, marcher->flow->patch);
+  if (!marcher->is_calm && runs_anywhere(marcher->grid, stage) && TUNE("SELECT", 1))
+    return put_and_undo(marcher, indices);
+  put_guard(marcher, own->lag, &stage->box, &own->margin);
   put_member(composer, stage->member, indices, redirect_in_stage, marcher);
 }
 
@@ -192,68 +219,6 @@ static void put_turn(marcher *marcher) {
 
 // ---- Calm turns ----
 
-// It can neither fault nor run on, whatever values it is given.
-static bool is_harmless(const node *root, bool is_library) {
-  WALK (at, root) {
-    const bool divides = (at->kind == NODE_BINARY || at->kind == NODE_ASSIGN) && strchr("/%", *at->op);
-    if (divides && at->child->type->kind != C_FLOATING && at->last_child->type->kind != C_FLOATING &&
-        !(is_whole_constant(at->last_child) && at->last_child->value.integer > 0))
-      return false;
-    if (at->kind == NODE_SUBSCRIPT && (!affine_of(at->last_child).is_known || at->is_conditional)) return false;
-    if (is_op(at, NODE_UNARY, "*") || is_op(at, NODE_MEMBER, "->") || at->is_algorithm) return false;
-    if (at->kind == NODE_FOR && !nth_child(at, 1)->value.is_known &&
-        !(at->loop->turns && is_counted(at->loop) && affine_of(at->loop->start).is_known &&
-          affine_of(at->loop->bound).is_known))
-      return false;
-    if (is_library && at->kind == NODE_CALL && !*built_in_called(at)) return false;
-    if (starts_with(built_in_called(at), "kpl_") && !asks_shape(at) &&
-        !is_among("kpl_min kpl_max kpl_abs", built_in_called(at)))
-      return false;
-  }
-  return true;
-}
-
-static bool takes_rubbish(const grid *grid, const member *member) {
-  FOR_EACH (touch, member->touches) {
-    for (int d = 0; d < touch->box.rank && field_of(grid, touch->view) < 0; d++)
-      if (touch->at[d].index == ANY_PLACE || !touch->is_certain) return false;
-  }
-  FOR_EACH (declaration, member->effects->syntax->declarations) {
-    if ((*declaration)->is_reached && !is_harmless(*declaration, true)) return false;
-  }
-  return is_harmless(member->effects->syntax->body, false);
-}
-
-// The largest part of `calm` that is on one side of `cut`.
-static box step_aside(const box *calm, const box *cut) {
-  box best = {.rank = calm->rank};
-  for (int d = 0; d < calm->rank; d++) {
-    box below = *calm, above = *calm;
-    below.hi[d] = min64(calm->hi[d], cut->lo[d]);
-    above.lo[d] = max64(calm->lo[d], cut->hi[d]);
-    if (box_volume(&below) > box_volume(&best)) best = below;
-    if (box_volume(&above) > box_volume(&best)) best = above;
-  }
-  return best;
-}
-
-// Cells that are in every field, in the range of every stage that is not thin, and in that of none that is.
-static box find_calm(const grid *grid) {
-  box calm = box_of_view(grid->fields.items[0]);
-  FOR_EACH (field, grid->fields) {
-    const box whole = box_of_view(*field);
-    calm = box_common(&calm, &whole);
-  }
-  FOR_EACH (stage, grid->stages) {
-    if (is_thin(grid, stage)) continue;
-    calm = takes_rubbish(grid, stage->member) ? box_common(&calm, &stage->box) : (box){.rank = grid->rank};
-  }
-  FOR_EACH (stage, grid->stages) {
-    if (is_thin(grid, stage)) calm = step_aside(&calm, &stage->box);
-  }
-  return calm;
-}
-
 // Several turns are unrolled together, so that planes age without being copied.
 static void put_calm_turns(marcher *marcher, const box *calm) {
   const march *march = marcher->march;
@@ -264,8 +229,9 @@ static void put_calm_turns(marcher *marcher, const box *calm) {
       least_lag = (int)min64(least_lag, (*version)->lag), most_lag = (int)max64(most_lag, (*version)->lag);
   }
   const int64_t tile[] = {0, (int64_t)march->threads / march->width * marcher->flow->patch, march->width};
-  const int together = marcher->grid->rank == 2 ? TUNE("U2", MARCH_LINE_TURNS) : TUNE("U3", MARCH_TILE_TURNS);
-  PUT(marcher->composer, "if (joined_start + joined_turn >= %" PRId64, calm->lo[dimensions[PLANES]] + most_lag);
+  const int together = calm_turns(marcher->grid);
+  PUT(marcher->composer, "if (joined_turn %% %d == 0 && joined_start + joined_turn >= %" PRId64, together,
+      calm->lo[dimensions[PLANES]] + most_lag);
   for (int axis = ROWS; axis < marcher->grid->rank; axis++) {
     const int below = marcher->flow->halo.below[axis];
     PUT(marcher->composer, "&& joined_first%d >= %" PRId64 " && joined_first%d <= %" PRId64, axis,
@@ -282,14 +248,12 @@ static void put_calm_turns(marcher *marcher, const box *calm) {
 
 // ---- The whole ----
 
-// Versions of one type share one scratch.
-static void lay_out_rings(marcher *marcher) {
+// A ring is a version's planes in shared memory, from the thread's own place. Versions of one type share one scratch.
+static void put_rings(const marcher *marcher) {
   composer *composer = marcher->composer;
   const flow *flow = marcher->flow;
   const int pitch = ring_pitch(marcher->march), padding = pitch - marcher->march->threads * flow->patch;
   kpl_scratch **scratches = arena_allocate(composer->arena, flow->versions.count * sizeof(kpl_scratch *));
-  marcher->rings = arena_allocate(composer->arena, flow->versions.count * sizeof *marcher->rings);
-  marcher->ring_starts = arena_allocate(composer->arena, flow->versions.count * sizeof *marcher->ring_starts);
   for (int n = 0; n < flow->versions.count; n++) {
     const kpl_type *type = flow->versions.items[n]->view->facts.type;
     if (!ring_planes(flow->versions.items[n])) continue;
@@ -297,9 +261,9 @@ static void lay_out_rings(marcher *marcher) {
       if (scratches[k] && flow->versions.items[k]->view->facts.type == type) scratches[n] = scratches[k];
     if (!scratches[n])
       *(scratches[n] = NEW(composer->arena, kpl_scratch)) = (kpl_scratch){.rank = 1, .extents = {padding}};
-    marcher->rings[n] =
-        name_argument(composer, (kpl_arg){.kind = KPL_ARG_SCRATCH, .value = scratches[n], .type = type});
-    marcher->ring_starts[n] = (int)scratches[n]->extents[0];
+    const char *name = name_argument(composer, (kpl_arg){.kind = KPL_ARG_SCRATCH, .value = scratches[n], .type = type});
+    PUT(composer, "%s *const joined_ring%d = &%s(team_rank) + %" PRId64 ";", type_in(flow->versions.items[n]->view), n,
+        name, scratches[n]->extents[0]);
     scratches[n]->extents[0] += (int64_t)ring_planes(flow->versions.items[n]) * pitch;
   }
 }
@@ -337,7 +301,7 @@ void compose_march(composer *composer, const march *march, const kpl_view *const
   const box calm = find_calm(&march->grid);
   PUSH(composer->arena, &composer->library,
        arena_printf(composer->arena, "#define KPL_MIN_BLOCKS %d\n", TUNE("MINB", 1)));
-  lay_out_rings(&marcher);
+  put_rings(&marcher);
   put_start(&marcher);
   PUT(composer, "while (joined_turn < joined_turns) {");
   if (!box_is_empty(&calm) && TUNE("CALM", 1)) put_calm_turns(&marcher, &calm);

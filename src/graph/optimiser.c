@@ -1,18 +1,16 @@
 // Every way gives the same bits, so this file only weighs time.
 //
-//   credit   A graph earns the time that its replays would take as recorded, those of the present call included. It
-//   plans,
-//            and it compiles, only when it has earned what that costs. So a short run does neither.
-//   trials   A plan can lose, by spilling registers or by work done twice. So the first few runs of each way are timed,
-//            and then the fastest is kept.
+// A graph earns credit: the time that a plan might have saved it so far, the present call included. It plans, and it
+// compiles, only when it has earned what that costs, so a short run does neither. Each way that is ready then gets a
+// few trials, and the fastest is kept.
 #include "src/graph/optimiser.h"
 #include "base/tunables.h"
 #include "jit/background.h"
 #include "src/graph/blocking.h"
+#include "src/graph/compiling.h"
 #include "src/graph/graph.h"
 #include "src/graph/lowering.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 // The places in `plans` before those of the blocked plans, which go by their replays.
@@ -25,11 +23,11 @@ struct optimiser {
   spares spares;
   ARRAY(kpl_view *) discards;
   kpl_graph *recorded;
-  bool is_eager;
-  double replay_seconds, credit;
+  bool is_eager, is_running;
+  double replay_credit, credit; // in seconds
   int64_t latest_times;
   plan *plans[PLANS];
-  void *stamps[2];
+  stopwatch stopwatch;
 };
 
 optimiser *optimiser_create(kpl_engine *engine, const kpl_graph_options *options) {
@@ -46,12 +44,12 @@ optimiser *optimiser_create(kpl_engine *engine, const kpl_graph_options *options
 void optimiser_destroy(optimiser *optimiser) {
   if (!optimiser) return;
   for (int n = 0; n < PLANS; n++) {
-    if (optimiser->plans[n]) plan_free(optimiser->plans[n]);
+    if (!optimiser->plans[n]) continue;
+    wait_for_compilers(optimiser->plans[n]);
+    plan_free(optimiser->plans[n]);
     free(optimiser->plans[n]);
   }
-  const kpl_space *space = optimiser->planning.space;
-  for (int n = 0; n < 2; n++)
-    if (optimiser->stamps[n]) space->backend->stamp_destroy(space->device, optimiser->stamps[n]);
+  stopwatch_free(&optimiser->stopwatch, optimiser->planning.space);
   spares_free(&optimiser->spares);
   arena_free(&optimiser->arena);
   journal_free(&optimiser->journal);
@@ -107,7 +105,7 @@ status optimiser_start(optimiser *optimiser, kpl_graph *recorded) {
   FOR_EACH (action, optimiser->journal.actions) {
     const kpl_space_facts *facts = &planning->space->facts;
     const double bytes_a_ns = facts->is_gpu ? GPU_BYTES_A_NS : THREAD_BYTES_A_NS * (double)facts->concurrency;
-    optimiser->replay_seconds += 1e-9 * (GRAPH_LAUNCH_NS + (*action)->bytes / bytes_a_ns);
+    optimiser->replay_credit += 1e-9 * GRAPH_SAVING_PERCENT / 100 * (GRAPH_LAUNCH_NS + (*action)->bytes / bytes_a_ns);
   }
   return optimiser->discards.count ? read_members(optimiser) : OK;
 }
@@ -148,80 +146,68 @@ static status find_plan(optimiser *optimiser, int place) {
   return result;
 }
 
-static status make_ready(optimiser *optimiser, plan *plan) {
+// It waits for the compilers only if the `times` that are still to run will repay that.
+static status make_ready(optimiser *optimiser, plan *plan, int64_t times) {
   kpl_engine *engine = optimiser->planning.engine;
-  int lacking;
   if (plan->price < 0) {
-    TRY(prepare_kernels(engine, plan, false, &lacking));
-    plan->price = 1e-3 * JOINED_COMPILE_MS * (double)(background_is_allowed() ? divide_up(lacking, 4) : lacking);
+    int count;
+    TRY(count_lacking(engine, plan, &count));
+    plan->price =
+        1e-3 * JOINED_COMPILE_MS * (double)divide_up(count, background_is_allowed() ? JOINED_COMPILED_TOGETHER : 1);
   }
-  if (plan->price > 0 && !can_afford(optimiser, plan->price)) return OK;
-  if (plan->price > 0 && background_is_allowed()) TRY(prepare_kernels(engine, plan, true, &lacking));
-  return lower_plan(engine, optimiser->recorded, plan);
+  if (plan->price > 0 && !plan->lacked && !can_afford(optimiser, plan->price)) return OK;
+  if (plan->price > 0 && background_is_allowed()) {
+    const bool waits = optimiser->is_eager || optimiser->replay_credit * (double)times >= plan->price;
+    do TRY(compile_some(engine, plan));
+    while (plan->job_count && waits);
+  }
+  return plan->job_count ? OK : lower_plan(engine, optimiser->recorded, plan);
+}
+
+static bool is_due(const optimiser *optimiser, int place) {
+  const plan *plan = optimiser->plans[place];
+  if (!plan) return can_afford(optimiser, planning_seconds(optimiser, place - JOINED));
+  if (plan->commands || plan->is_dropped) return false;
+  return plan->job_count ? !is_compiling(plan) : can_afford(optimiser, plan->price);
 }
 
 // The recorded launches still serve if a plan cannot be had.
-static status offer_plan(optimiser *optimiser, int place) {
-  plan *plan = optimiser->plans[place];
-  if (plan && (plan->commands || plan->is_dropped || !can_afford(optimiser, plan->price))) return OK;
-  if (!plan && !can_afford(optimiser, planning_seconds(optimiser, place - JOINED))) return OK;
+static status offer_plan(optimiser *optimiser, int place, int64_t times) {
+  if (!is_due(optimiser, place)) return OK;
   const int64_t start = monotonic_ns();
   status result = find_plan(optimiser, place);
-  plan = optimiser->plans[place];
-  if (result == OK && !plan->is_dropped) result = make_ready(optimiser, plan);
+  plan *plan = optimiser->plans[place];
+  if (result == OK && !plan->is_dropped) result = make_ready(optimiser, plan, times);
   optimiser->credit -= 1e-9 * (double)(monotonic_ns() - start);
   if (result != OK && plan) drop(plan, arena_printf(&plan->arena, "%.300s", optimiser->planning.engine->error.message));
   return optimiser->planning.tries_all ? result : OK;
 }
 
-// ---- Trials ----
-
-static bool is_usable(const optimiser *optimiser, int place, int64_t times) {
-  const plan *plan = optimiser->plans[place];
-  return plan && (place == RECORDED || plan->commands) && plan->replays <= times;
+bool give_up_spares(optimiser *optimiser) {
+  if (optimiser->is_running || !optimiser->spares.views.count) return false;
+  for (int place = JOINED + 1; place < PLANS; place++)
+    if (optimiser->plans[place] && !optimiser->plans[place]->is_dropped)
+      drop(optimiser->plans[place], "other views needed its memory");
+  spares_free(&optimiser->spares);
+  return true;
 }
 
-static bool is_timed(const plan *plan) {
-  return plan->samples >= MOST_TRIALS ||
-         (plan->samples >= LEAST_TRIALS && plan->sampled_seconds >= 1e-6 * ENOUGH_TRIAL_US);
-}
+// ---- Choosing ----
 
-static kpl_graph *commands_of(const optimiser *optimiser, const plan *plan) {
-  return plan->commands ? plan->commands : optimiser->recorded;
-}
-
-static status time_run(optimiser *optimiser, const plan *plan, double *seconds) {
-  kpl_space *space = optimiser->planning.space;
-  const backend *backend = space->backend;
-  error *error = &optimiser->planning.engine->error;
-  const int64_t start = monotonic_ns();
-  if (space->facts.is_gpu) TRY(space_explain(space, backend->stamp(space->queue, &optimiser->stamps[0], error)));
-  TRY(graph_run(commands_of(optimiser, plan), 1));
-  *seconds = 1e-9 * (double)(monotonic_ns() - start);
-  if (!space->facts.is_gpu) return OK;
-  TRY(space_explain(space, backend->stamp(space->queue, &optimiser->stamps[1], error)));
-  return space_explain(
-      space, backend->stamp_interval(space->device, optimiser->stamps[0], optimiser->stamps[1], true, seconds, error));
-}
-
-static status run_trial(optimiser *optimiser, plan *plan) {
-  double seconds;
-  TRY(time_run(optimiser, plan, &seconds));
-  plan->least_seconds = fmin(plan->samples++ ? plan->least_seconds : INFINITY, seconds / plan->replays);
-  plan->sampled_seconds += seconds;
-  return OK;
+static bool is_timed(const plan *plan) { return has_enough_samples(&plan->timing); }
+static bool is_faster(const plan *plan, const struct plan *other) {
+  return plan->timing.least_seconds < other->timing.least_seconds;
 }
 
 // A blocked plan that has lost gives up its spares, unless another may still want them.
 static void drop_losers(optimiser *optimiser) {
   const plan *recorded = optimiser->plans[RECORDED], *joined = optimiser->plans[JOINED];
-  const double usual =
-      joined && joined->commands ? fmin(recorded->least_seconds, joined->least_seconds) : recorded->least_seconds;
+  const plan *usual = joined && joined->commands && is_timed(joined) && is_faster(joined, recorded) ? joined : recorded;
   bool wants_spares = false;
-  for (int place = JOINED; place < PLANS; place++) {
+  for (int place = JOINED + 1; place < PLANS; place++) {
     plan *plan = optimiser->plans[place];
-    if (plan && plan->commands && is_timed(plan) && plan->least_seconds > usual) drop(plan, "it was slower in a trial");
-    wants_spares |= plan && plan->is_blocked && !plan->is_dropped;
+    if (plan && plan->commands && is_timed(plan) && is_faster(usual, plan)) drop(plan, "it was slower in a trial");
+    wants_spares |= plan && !plan->is_dropped;
   }
   if (!wants_spares) spares_free(&optimiser->spares);
 }
@@ -231,33 +217,43 @@ static plan *choose_plan(optimiser *optimiser, int64_t times, bool *is_trial) {
   plan *best = optimiser->plans[RECORDED], *untimed = is_timed(best) ? NULL : best;
   bool has_choice = false;
   for (int place = JOINED; place <= JOINED + min64(times, MOST_REPLAYS_A_PLAN); place++) {
-    if (!is_usable(optimiser, place, times)) continue;
     plan *plan = optimiser->plans[place];
+    if (!plan || !plan->commands) continue;
     has_choice = true;
     if (!is_timed(plan) && (!untimed || untimed->is_blocked)) untimed = plan;
-    if (optimiser->planning.tries_all || (is_timed(plan) && plan->least_seconds < best->least_seconds)) best = plan;
+    if (optimiser->planning.tries_all || (is_timed(plan) && is_faster(plan, best))) best = plan;
   }
   *is_trial = has_choice && untimed && !optimiser->planning.tries_all;
   return *is_trial ? untimed : best;
 }
 
-status run_optimised(optimiser *optimiser, int64_t times) {
-  optimiser->credit += optimiser->replay_seconds * (double)times;
-  optimiser->latest_times = times;
-  TRY(offer_plan(optimiser, JOINED));
+// A blocked plan is made for the replays that are left after the other ways' trials.
+static status run_replays(optimiser *optimiser, int64_t times) {
+  TRY(offer_plan(optimiser, JOINED, times));
   while (times > 0) {
     bool is_trial;
     plan *plan = choose_plan(optimiser, times, &is_trial);
     if (!is_trial || plan->is_blocked) {
-      TRY(offer_plan(optimiser, JOINED + (int)min64(times, most_replays(optimiser))));
+      TRY(offer_plan(optimiser, JOINED + (int)min64(times, most_replays(optimiser)), times));
       plan = choose_plan(optimiser, times, &is_trial);
     }
+    kpl_graph *commands = plan->commands ? plan->commands : optimiser->recorded;
     const int64_t runs = is_trial ? 1 : times / plan->replays;
-    TRY(is_trial ? run_trial(optimiser, plan) : graph_run(commands_of(optimiser, plan), runs));
+    TRY(is_trial ? run_trial(&optimiser->stopwatch, commands, plan->replays, &plan->timing)
+                 : graph_run(commands, runs));
     if (is_trial && plan->is_blocked) drop_losers(optimiser);
     times -= runs * plan->replays;
   }
   return OK;
+}
+
+status run_optimised(optimiser *optimiser, int64_t times) {
+  optimiser->credit += optimiser->replay_credit * (double)times;
+  optimiser->latest_times = times;
+  optimiser->is_running = true;
+  const status result = run_replays(optimiser, times);
+  optimiser->is_running = false;
+  return result;
 }
 
 // ---- In words ----
@@ -267,10 +263,10 @@ static void explain_plan(const optimiser *optimiser, const plan *plan, text *out
   describe_plan(plan, out);
   if (plan->is_dropped && *plan->is_dropped)
     text_printf(out, "  This is not used: %s\n", plan->is_dropped);
-  else if (plan->samples && recorded->samples)
+  else if (plan->timing.samples && recorded->timing.samples)
     text_printf(out, "  In a trial this ran at %.2f times the speed of the launches as recorded%s\n",
-                recorded->least_seconds / plan->least_seconds,
-                plan->least_seconds > recorded->least_seconds ? ", so it is not used." : ".");
+                recorded->timing.least_seconds / plan->timing.least_seconds,
+                is_faster(recorded, plan) ? ", so it is not used." : ".");
   else if (!plan->is_dropped && !plan->commands)
     text_put(out, "  This will be used once the replays have run long enough to repay its making.\n");
 }

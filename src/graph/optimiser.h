@@ -14,6 +14,8 @@ journal *journal_of(optimiser *optimiser);
 status optimiser_start(optimiser *optimiser, kpl_graph *recorded);
 
 status run_optimised(optimiser *optimiser, int64_t times);
+// Drops the plans that have extra memory, and frees that. Returns whether there was any.
+bool give_up_spares(optimiser *optimiser);
 status explain_optimiser(optimiser *optimiser, text *out);
 
 #endif

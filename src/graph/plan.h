@@ -3,6 +3,7 @@
 #define KPL_SRC_GRAPH_PLAN_H
 
 #include "src/graph/group.h"
+#include "src/graph/trials.h"
 
 typedef struct plan {
   arena arena;
@@ -14,8 +15,10 @@ typedef struct plan {
   // For the optimiser.
   const char *is_dropped; // why, or NULL
   double price;           // the seconds that its kernels would take to compile; negative until that is known
-  int samples;
-  double sampled_seconds, least_seconds; // in all, and for one replay
+  int lacked;             // the kernels that were still to compile when `jobs` started
+  int job_count;
+  struct background_job *jobs[8];
+  timing timing;
 } plan;
 
 // `shared` has no arena yet, and its course is one replay.

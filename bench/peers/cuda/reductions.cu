@@ -79,8 +79,8 @@ double time_minloc(Least &result, const Doubles &x) { return time_fold(result, x
 // With a thread for each line there are few threads, so each must keep many loads in flight. The bounds let it
 // have the registers for that.
 template <bool Weighted>
-__global__ void __launch_bounds__(128, 1) add_along(double *__restrict__ out, const double2 *__restrict__ a, const double2 *__restrict__ x,
-                          int side) {
+__global__ void __launch_bounds__(128, 1)
+    add_along(double *__restrict__ out, const double2 *__restrict__ a, const double2 *__restrict__ x, int side) {
   const int i = my_item(), half = side / 2;
   if (i >= side) return;
   double sum = 0;
@@ -94,8 +94,8 @@ __global__ void __launch_bounds__(128, 1) add_along(double *__restrict__ out, co
 }
 
 template <bool Weighted>
-__global__ void __launch_bounds__(128, 1) add_down(double *__restrict__ out, const double *__restrict__ a, const double *__restrict__ x,
-                         int side) {
+__global__ void __launch_bounds__(128, 1)
+    add_down(double *__restrict__ out, const double *__restrict__ a, const double *__restrict__ x, int side) {
   const int i = my_item();
   if (i >= side) return;
   double sum = 0;
@@ -116,7 +116,8 @@ double time_column_sums(const Doubles &out, const Doubles &a, int side) {
   return time_lines(out, side, add_down<false>, out.data(), a.data(), nullptr, side);
 }
 
-__global__ void __launch_bounds__(128, 1) scan_along(double2 *__restrict__ out, const double2 *__restrict__ a, int side) {
+__global__ void __launch_bounds__(128, 1)
+    scan_along(double2 *__restrict__ out, const double2 *__restrict__ a, int side) {
   const int i = my_item(), half = side / 2;
   if (i >= side) return;
   double sum = 0;

@@ -1,0 +1,23 @@
+// Times the first few runs of a plan. A plan can lose, by spilling registers or by doing work twice.
+#ifndef KPL_SRC_GRAPH_TRIALS_H
+#define KPL_SRC_GRAPH_TRIALS_H
+
+#include "src/space.h"
+
+// Both start as all zeros.
+typedef struct timing {
+  int samples;
+  double sampled_seconds; // in all
+  double least_seconds;   // for one replay
+} timing;
+
+typedef struct stopwatch {
+  void *stamps[2];
+} stopwatch;
+
+bool has_enough_samples(const timing *timing);
+// Runs the commands once, and waits for them. They do the work of so many replays.
+status run_trial(stopwatch *stopwatch, kpl_graph *commands, int replays, timing *timing);
+void stopwatch_free(stopwatch *stopwatch, const kpl_space *space);
+
+#endif
