@@ -156,15 +156,15 @@ enum {
   GRAPH_LAUNCH_NS = 1500, // these three guess how long a replay takes
   GPU_BYTES_A_NS = 3000,
   THREAD_BYTES_A_NS = 6,
-  GRAPH_SAVING_PERCENT = 50, // of that, which a plan is expected to save
+  GRAPH_SAVING_PERCENT = 50, // of that, which a route is expected to save
   PLANNING_NS_A_LAUNCH = 1000000,
   JOINED_COMPILE_MS = 300,
   JOINED_COMPILED_TOGETHER = 4,
   LEAST_TRIALS = 2, // of each way to run it
   MOST_TRIALS = 16,
   ENOUGH_TRIAL_US = 2000, // in all
-  MOST_REPLAYS_A_PLAN = 64,
-  MOST_MEMBERS_A_PLAN = 512,
+  MOST_REPLAYS_A_ROUTE = 64,
+  MOST_TASKS_A_ROUTE = 512,
 };
 
 // ---- Joining a graph's launches. Xeon and H200 ----

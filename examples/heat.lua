@@ -7,7 +7,7 @@
 
 local kpl = require "kpl"
 
-local source, name = arg[1] or "128", arg[3] or "heat"
+local source, name = arg[1] or "200", arg[3] or "heat"
 local steps = assert(tonumber(arg[2] or 200), "STEPS must be a number")
 local rate = 1 / 8 -- diffusivity * dt / dx^2; the scheme is stable up to 1/6
 assert(source ~= name .. ".npy", "the result would replace the input: give another NAME")
@@ -54,16 +54,41 @@ local function advance(to, from)
   ]])
 end
 
-advance(other, u) -- compiles the kernel before the clock starts
-kpl.fence()
-local progress, start = kpl.progress(steps, "heat"), kpl.time()
-for _ = 1, steps do
-  advance(other, u)
-  u, other = other, u
-  progress:step()
+local progress, seconds = kpl.progress(steps, "heat"), 0
+
+--- Runs `work`, which takes `count` steps, and returns the milliseconds for one.
+local function timed(count, work)
+  kpl.fence()
+  local start = kpl.time()
+  work()
+  kpl.fence()
+  local taken = kpl.time() - start
+  seconds = seconds + taken
+  progress:step(count)
+  return 1000 * taken / count
 end
-kpl.fence()
-local seconds = kpl.time() - start
+
+-- The first steps are launched one by one, for comparison.
+local batch = 48
+local batches = math.max(math.floor((steps - 8) / batch), 0)
+local launched = steps - batches * batch
+advance(other, u) -- compiles the kernel before the clock starts
+local one_by_one = timed(launched, function()
+  for _ = 1, launched do
+    advance(other, u)
+    u, other = other, u
+  end
+end)
+
+-- The rest are replays of a graph, which kpl may take through memory several steps at a time.
+local two_steps = kpl.graph(function()
+  advance(other, u)
+  advance(u, other)
+end, { optimize = true })
+local in_graph = math.huge
+for _ = 1, batches do
+  in_graph = math.min(in_graph, timed(batch, function() two_steps:launch(batch / 2) end))
+end
 progress:close()
 
 local residual = kpl.parallel_reduce("residual", cells, { u = u, before = other }, [[
@@ -71,8 +96,13 @@ local residual = kpl.parallel_reduce("residual", cells, { u = u, before = other 
   acc += change * change;
 ]])
 local result = u:sub({ 0, shape[1] }, { 0, shape[2] }, { 0, shape[3] })
-print(("%s cells, %d steps on %s: %.3f s, %.1f GB/s"):format(
-  table.concat(shape, " x "), steps, kpl.space():name(), seconds, 16e-9 * result:size() * steps / seconds))
+print(("%s cells, %d steps on %s: %.3f s, at best %.1f GB/s of cells read and written"):format(
+  table.concat(shape, " x "), steps, kpl.space():name(), seconds,
+  16e-6 * result:size() / math.min(one_by_one, in_graph)))
+if batches > 1 then
+  print(("a step takes %.3f ms when launched, and %.3f ms in the graph's best batch: %.1f times as fast"):format(
+    one_by_one, in_graph, one_by_one / in_graph))
+end
 print(("residual (root mean square change in a step): %.6e"):format(math.sqrt(residual / result:size())))
 assert(residual < math.huge, "the field holds a NaN or an infinity")
 

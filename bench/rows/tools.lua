@@ -21,7 +21,7 @@ local function no_listener()
   return with / batch, problem.check_items(x, "wave(i)"), { name = "kpl, no tools", seconds = without / batch }
 end
 
---- A step of examples/heat.lua, at its default size, under a profile.
+--- A step of examples/heat.lua, on 128³ cells, under a profile.
 local function heat(size, setting)
   local side, batch = math.min(size.cube, 128), kpl.space():is_gpu() and 500 or 4
   local bounds = { { -1, side }, { -1, side }, { -1, side } }

@@ -234,6 +234,25 @@ static kpl_status graphs(kpl_engine *engine) {
   return expect_at(engine, y, 0, 4);
 }
 
+static kpl_status fused_graphs(kpl_engine *engine) {
+  kpl_view *x, *between;
+  kpl_graph *graph;
+  const char *words;
+  TRY(make_ramp(engine, &x));
+  TRY(make_ramp(engine, &between));
+  TRY(kpl_graph_begin_with(engine, &(kpl_graph_options){sizeof(kpl_graph_options), &between, 1, KPL_OPTIMIZE_AT_ONCE}));
+  kpl_status recorded = kpl_deep_copy(engine, NULL, between, x);
+  if (recorded == OK) recorded = add_one(engine, between, NULL);
+  if (recorded == OK) recorded = kpl_deep_copy(engine, NULL, x, between);
+  const kpl_status ended = kpl_graph_end(engine, recorded == OK ? &graph : NULL);
+  TRY(recorded);
+  TRY(ended);
+  TRY(kpl_graph_launch(engine, graph, 40));
+  TRY(kpl_graph_explain(engine, graph, &words));
+  CHECK(strstr(words, "3 launches fused") && strstr(words, "is not stored"), "%s", words);
+  return expect_at(engine, x, 0, 41);
+}
+
 static kpl_status npy(kpl_engine *engine) {
   kpl_view *x, *loaded;
   TRY(make_ramp(engine, &x));
@@ -295,11 +314,23 @@ work *work_named(const char *name) {
   static const struct {
     const char *name;
     work *run;
-  } works[] = {
-      {"views", views},       {"launches", launches},     {"reducers", reducers}, {"scans", scans},
-      {"teams", teams},       {"algorithms", algorithms}, {"graphs", graphs},     {"npy", npy},
-      {"tools", tools},       {"compiling", compiling},   {"mistakes", mistakes}, {"team_reducers", team_reducers},
-      {"scatters", scatters}, {"lists", lists},           {"maps", maps},         {"complex", complex_numbers}};
+  } works[] = {{"views", views},
+               {"launches", launches},
+               {"reducers", reducers},
+               {"scans", scans},
+               {"teams", teams},
+               {"algorithms", algorithms},
+               {"graphs", graphs},
+               {"fused graphs", fused_graphs},
+               {"npy", npy},
+               {"tools", tools},
+               {"compiling", compiling},
+               {"mistakes", mistakes},
+               {"team_reducers", team_reducers},
+               {"scatters", scatters},
+               {"lists", lists},
+               {"maps", maps},
+               {"complex", complex_numbers}};
   for (size_t n = 0; n < sizeof works / sizeof *works; n++)
     if (strcmp(works[n].name, name) == 0) return works[n].run;
   return NULL;

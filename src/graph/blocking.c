@@ -9,35 +9,35 @@
 
 // Fusion does better for launches that meet only at an item's own index.
 static const char *try_run(planning *planning, int first, int count, group **result) {
-  const member *const *members = planning->course.members.items + first;
+  const task *const *tasks = planning->course.tasks.items + first;
   const bool is_gpu = planning->space->facts.is_gpu;
   grid grid;
-  const char *objection = lay_grid(planning->arena, members, count, &grid);
+  const char *objection = lay_grid(planning->arena, tasks, count, &grid);
   if (objection) return objection;
   if (!grid.has_reach && count <= planning->replay_length) return "";
   const double cache = is_gpu
                            ? GPU_CACHE_BYTES
                            : (double)planning->space->device->cache_bytes * (double)planning->space->facts.concurrency;
-  if (!planning->tries_all && bytes_in_use(planning->arena, members, count) < cache) return "its views fit the caches";
+  if (!planning->tries_all && bytes_in_use(planning->arena, tasks, count) < cache) return "its views fit the caches";
 
-  group *made = group_of(planning, ALONE, members, count);
+  group *made = group_of(planning, ALONE, tasks, count);
   made->past = first + count;
   objection = (is_gpu ? plan_march : plan_strips)(planning, &grid, made);
   if (objection) return objection;
   FOR_EACH (stage, grid.stages) {
-    if (is_thin(&grid, stage)) note(planning, made, "'%s' is a boundary in it", stage->member->action->label);
+    if (is_thin(&grid, stage)) note(planning, made, "'%s' is a boundary in it", stage->task->action->label);
   }
   *result = made;
   return NULL;
 }
 
-// Returns the most members from `first` on that lie over one grid, and why the next does not.
+// Returns the most tasks from `first` on that lie over one grid, and why the next does not.
 static int longest_run(planning *planning, int first, const char **objection) {
-  const int most = (int)min64(planning->course.members.count - first,
+  const int most = (int)min64(planning->course.tasks.count - first,
                               planning->tries_all ? 3 + first % 5 : TUNE("STAGES", MOST_BLOCKED_LAUNCHES));
   grid grid;
   for (int count = 1; count <= most; count++) {
-    *objection = lay_grid(planning->arena, planning->course.members.items + first, count, &grid);
+    *objection = lay_grid(planning->arena, planning->course.tasks.items + first, count, &grid);
     if (*objection) return count - 1;
   }
   return most;
@@ -48,7 +48,7 @@ static group *choose_run(planning *planning, int first, const char **objection) 
   enum { SHORTER_TRIES = 1 };
   group *longest = NULL;
   for (int count = longest_run(planning, first, objection); count >= 2; count--) {
-    if (longest && count < longest->members.count - SHORTER_TRIES) break;
+    if (longest && count < longest->tasks.count - SHORTER_TRIES) break;
     group *run = NULL;
     const char *why = try_run(planning, first, count, &run);
     if (why && *why) *objection = why;
@@ -103,8 +103,8 @@ static void copy_back(blocker *blocker) {
 }
 
 static bool uses_alias_of_moved(const blocker *blocker, const group *run) {
-  FOR_EACH (member, run->members) {
-    FOR_EACH (touch, (*member)->touches) {
+  FOR_EACH (task, run->tasks) {
+    FOR_EACH (touch, (*task)->touches) {
       FOR_EACH (moved, blocker->moved) {
         if (views_overlap(moved->view, touch->view) && !same_view(moved->view, touch->view)) return true;
       }
@@ -141,20 +141,20 @@ static bool compose_run(blocker *blocker, group *run) {
 
 group_list block_course(planning *planning) {
   blocker blocker = {.planning = planning};
-  const member_list *members = &planning->course.members;
-  for (int first = 0; first < members->count;) {
+  const task_list *tasks = &planning->course.tasks;
+  for (int first = 0; first < tasks->count;) {
     const char *objection = NULL;
     group *run = choose_run(planning, first, &objection);
     if (run && run->march && !compose_run(&blocker, run))
       run = NULL, objection = "there is no memory for a second copy of its views";
     if (!run) {
       copy_back(&blocker);
-      run = group_of(planning, ALONE, &members->items[first], 1);
-      if (objection && !members->items[first]->is_rigid)
+      run = group_of(planning, ALONE, &tasks->items[first], 1);
+      if (objection && !tasks->items[first]->is_rigid)
         note(planning, run, "starts no pass over the grid: %s", objection);
     }
     PUSH(planning->arena, &blocker.groups, run);
-    first += run->members.count;
+    first += run->tasks.count;
   }
   copy_back(&blocker);
   return blocker.groups;

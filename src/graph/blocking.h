@@ -4,7 +4,7 @@
 
 #include "src/graph/group.h"
 
-// Gives each member of the course a group: a blocked one, or one of its own.
+// Gives each task of the course a group: a blocked one, or one of its own.
 group_list block_course(planning *planning);
 void spares_free(spares *spares);
 

@@ -26,23 +26,23 @@ static bool is_harmless(const node *root, bool is_library) {
   return true;
 }
 
-static bool takes_rubbish(const grid *grid, const member *member) {
-  FOR_EACH (touch, member->touches) {
+static bool takes_rubbish(const grid *grid, const task *task) {
+  FOR_EACH (touch, task->touches) {
     for (int d = 0; d < touch->box.rank && field_of(grid, touch->view) < 0; d++)
       if (touch->at[d].index == ANY_PLACE || !touch->is_certain) return false;
   }
-  FOR_EACH (declaration, member->effects->syntax->declarations) {
+  FOR_EACH (declaration, task->effects->syntax->declarations) {
     if ((*declaration)->is_reached && !is_harmless(*declaration, true)) return false;
   }
-  return is_harmless(member->effects->syntax->body, false);
+  return is_harmless(task->effects->syntax->body, false);
 }
 
 bool runs_anywhere(const grid *grid, const stage *stage) {
-  FOR_EACH (touch, stage->member->touches) {
+  FOR_EACH (touch, stage->task->touches) {
     for (int d = 0; d < touch->box.rank && field_of(grid, touch->view) < 0; d++)
       if (touch->at[d].index != NO_INDEX) return false;
   }
-  return !is_thin(grid, stage) && takes_rubbish(grid, stage->member);
+  return !is_thin(grid, stage) && takes_rubbish(grid, stage->task);
 }
 
 // The largest part of `calm` that is on one side of `cut`.
@@ -66,7 +66,7 @@ box find_calm(const grid *grid) {
   }
   FOR_EACH (stage, grid->stages) {
     if (is_thin(grid, stage)) continue;
-    calm = takes_rubbish(grid, stage->member) ? box_common(&calm, &stage->box) : (box){.rank = grid->rank};
+    calm = takes_rubbish(grid, stage->task) ? box_common(&calm, &stage->box) : (box){.rank = grid->rank};
   }
   FOR_EACH (stage, grid->stages) {
     if (is_thin(grid, stage)) calm = step_aside(&calm, &stage->box);

@@ -1,5 +1,5 @@
-// A member's C is printed from its tokens, in which its macros are expanded already. Its arguments get the names of the
-// joined launch's, and what its libraries declare gets a suffix, so that no member can see another's names.
+// A task's C is printed from its tokens, in which its macros are expanded already. Its arguments get the names of the
+// joined launch's, and what its libraries declare gets a suffix, so that no task can see another's names.
 #include "src/graph/composer.h"
 #include "jit/front/built_ins.h"
 #include "src/data/type.h"
@@ -66,7 +66,7 @@ const char *spell_test(composer *composer, const char *const *indices, const box
 
 typedef struct printer {
   composer *composer;
-  const member *member;
+  const task *task;
   int library;          // the number in the suffix
   const char **instead; // for each token, or NULL
 } printer;
@@ -98,7 +98,7 @@ static const char *spell(const printer *printer, const node *node) {
   arena *arena = printer->composer->arena;
   pieces pieces = {0};
   for (int n = node->first; n <= node->last; n++) {
-    const token *token = &printer->member->effects->syntax->tokens.items[n];
+    const token *token = &printer->task->effects->syntax->tokens.items[n];
     const char *text = token->kind == TOKEN_WORD ? spell_word(printer, token->word) : token->word->text;
     if (token->kind == TOKEN_PRAGMA) text = arena_printf(arena, "_Pragma(\"%s\")", text);
     PUSH(arena, &pieces, printer->instead[n] ? printer->instead[n] : text);
@@ -110,7 +110,7 @@ static void replace(printer *printer, int first, int last, const char *text) {
   for (int n = first; n <= last; n++) printer->instead[n] = n == first ? text : "";
 }
 
-// ---- Members ----
+// ---- Tasks ----
 
 static bool have_same_libraries(const signature *a, const signature *b) {
   const int count = a->libraries.count;
@@ -120,33 +120,33 @@ static bool have_same_libraries(const signature *a, const signature *b) {
 
 static void put_libraries(printer *printer) {
   composer *composer = printer->composer;
-  const member *member = printer->member;
+  const task *task = printer->task;
   for (printer->library = 0; printer->library < composer->libraries.count; printer->library++)
-    if (have_same_libraries(&composer->libraries.items[printer->library]->signature, &member->signature)) return;
-  PUSH(composer->arena, &composer->libraries, member);
-  FOR_EACH (declaration, member->effects->syntax->declarations)
+    if (have_same_libraries(&composer->libraries.items[printer->library]->signature, &task->signature)) return;
+  PUSH(composer->arena, &composer->libraries, task);
+  FOR_EACH (declaration, task->effects->syntax->declarations)
     PUSH(composer->arena, &composer->library, spell(printer, *declaration));
 }
 
 // A pool draws from the stream that the recorded launch had.
-static const char **name_arguments(composer *composer, const member *member) {
-  const char **names = arena_allocate(composer->arena, (member->signature.parameters.count + 1) * sizeof *names);
-  FOR_EACH (parameter, member->signature.parameters) {
-    const kpl_arg *given = argument_of(member, parameter);
+static const char **name_arguments(composer *composer, const task *task) {
+  const char **names = arena_allocate(composer->arena, (task->signature.parameters.count + 1) * sizeof *names);
+  FOR_EACH (parameter, task->signature.parameters) {
+    const kpl_arg *given = argument_of(task, parameter);
     if (given->kind != KPL_ARG_POOL) continue;
     names[parameter->number] = name_argument(composer, *given);
-    composer->pool_words.items[composer->args.count - 1] = member->action->pool_words[given - member->launch.args];
+    composer->pool_words.items[composer->args.count - 1] = task->action->pool_words[given - task->launch.args];
   }
   return names;
 }
 
 static void rename_arguments(printer *printer) {
-  const member *member = printer->member;
-  const char **names = name_arguments(printer->composer, member);
-  WALK (at, member->effects->syntax->body) {
+  const task *task = printer->task;
+  const char **names = name_arguments(printer->composer, task);
+  WALK (at, task->effects->syntax->body) {
     if (!at->symbol || at->symbol->kind != SYMBOL_ARGUMENT) continue;
     const parameter *parameter = at->symbol->parameter;
-    kpl_arg given = *argument_of(member, parameter);
+    kpl_arg given = *argument_of(task, parameter);
     if (given.kind == KPL_ARG_VIEW) given.value = present_place(printer->composer, given.value);
     if (!names[parameter->number]) names[parameter->number] = name_argument(printer->composer, given);
     replace(printer, at->at, at->mark, names[parameter->number]);
@@ -154,7 +154,7 @@ static void rename_arguments(printer *printer) {
 }
 
 // A compiler works out exp(2) by other means than the running kernel does, and may get other bits. So it must not learn
-// what an earlier member has stored. It cannot know that this factor is 1.
+// what an earlier task has stored. It cannot know that this factor is 1.
 static const char *hide_value(composer *composer, const kpl_view *view, const char *value) {
   static const int32_t one = 1;
   const char *factor =
@@ -164,27 +164,26 @@ static const char *hide_value(composer *composer, const kpl_view *view, const ch
 
 // Accesses come before those in their indices, so this goes backwards.
 static void redirect_accesses(printer *printer, redirect *redirect, void *context) {
-  const member *member = printer->member;
-  for (int n = member->touches.count - 1; n >= 0; n--) {
-    const touch *touch = &member->touches.items[n];
+  const task *task = printer->task;
+  for (int n = task->touches.count - 1; n >= 0; n--) {
+    const touch *touch = &task->touches.items[n];
     if (!touch->node) continue;
     const char *indices[MAX_RANK] = {0}, **next = indices;
     EACH_CHILD (index, touch->node) *next++ = spell(printer, index);
     const char *spelled = redirect ? redirect(context, touch, indices) : NULL;
     if (!spelled) spelled = spell(printer, touch->node);
-    if (member->has_inexact_maths && !touch->writes) spelled = hide_value(printer->composer, touch->view, spelled);
+    if (task->has_inexact_maths && !touch->writes) spelled = hide_value(printer->composer, touch->view, spelled);
     replace(printer, touch->node->first, touch->node->last, arena_printf(printer->composer->arena, "(%s)", spelled));
   }
 }
 
-void put_member(composer *composer, const member *member, const char *const *indices, redirect *redirect,
-                void *context) {
-  const syntax *syntax = member->effects->syntax;
-  printer printer = {composer, member, 0, arena_allocate(composer->arena, syntax->tokens.count * sizeof(const char *))};
+void put_task(composer *composer, const task *task, const char *const *indices, redirect *redirect, void *context) {
+  const syntax *syntax = task->effects->syntax;
+  printer printer = {composer, task, 0, arena_allocate(composer->arena, syntax->tokens.count * sizeof(const char *))};
   put_libraries(&printer);
   rename_arguments(&printer);
   const char *end = NULL, *own[MAX_RANK];
-  for (int d = 0; d < member->range.rank; d++) own[d] = new_name(composer);
+  for (int d = 0; d < task->range.rank; d++) own[d] = new_name(composer);
   WALK (at, syntax->body) {
     if (is_named(at, SYMBOL_INDEX)) replace(&printer, at->at, at->at, own[at->symbol->dimension]);
     if (is_named(at, SYMBOL_ACCUMULATOR)) replace(&printer, at->at, at->at, "acc");
@@ -194,7 +193,7 @@ void put_member(composer *composer, const member *member, const char *const *ind
   }
   redirect_accesses(&printer, redirect, context);
   PUT(composer, "{");
-  for (int d = 0; d < member->range.rank; d++) PUT(composer, "const int64_t %s = %s;", own[d], indices[d]);
+  for (int d = 0; d < task->range.rank; d++) PUT(composer, "const int64_t %s = %s;", own[d], indices[d]);
   PUT(composer, "{ %s }", spell(&printer, syntax->body));
   if (end) PUT(composer, "%s:;", end);
   PUT(composer, "}");

@@ -3,7 +3,7 @@
 #ifndef KPL_SRC_GRAPH_COMPOSER_H
 #define KPL_SRC_GRAPH_COMPOSER_H
 
-#include "src/graph/member.h"
+#include "src/graph/task.h"
 
 typedef ARRAY(const char *) pieces;
 
@@ -20,7 +20,7 @@ typedef struct composer {
   pieces library, body;
   ARRAY(kpl_arg) args;
   ARRAY(pool_words) pool_words; // by argument
-  member_list libraries;        // a member for each list of libraries that has been written
+  task_list libraries;          // a task for each list of libraries that has been written
   stand_ins stand_ins;
   int names; // that have been made up
 
@@ -47,9 +47,8 @@ const char *spell_test(composer *composer, const char *const *indices, const box
 
 // What is to stand for an access whose indices are spelled so; or NULL, for the element itself.
 typedef const char *redirect(void *context, const touch *touch, const char *const *indices);
-// Writes the member's body as a block, for the item with those indices.
-void put_member(composer *composer, const member *member, const char *const *indices, redirect *redirect,
-                void *context);
+// Writes the task's body as a block, for the item with those indices.
+void put_task(composer *composer, const task *task, const char *const *indices, redirect *redirect, void *context);
 
 // Makes the policy an mdrange, and returns the names of its indices.
 const char *const *compose_over(composer *composer, const box *range);

@@ -1,6 +1,6 @@
 #include "src/graph/dependence.h"
 
-enum { FURTHEST_SEARCH = 256 }; // members
+enum { FURTHEST_SEARCH = 256 }; // tasks
 
 bool same_view(const kpl_view *a, const kpl_view *b) {
   const kpl_view_facts *x = &a->facts, *y = &b->facts;
@@ -15,7 +15,7 @@ bool touches_conflict(const touch *a, const touch *b) {
   return !same_view(a->view, b->view) || boxes_meet(&a->box, &b->box);
 }
 
-bool meet_in_one_item(const member *first, const touch *a, const member *second, const touch *b) {
+bool meet_in_one_item(const task *first, const touch *a, const task *second, const touch *b) {
   if (!same_view(a->view, b->view)) return false;
   const box both = box_hull(&first->range, &second->range);
   for (int index = 0; index < both.rank; index++) {
@@ -26,7 +26,7 @@ bool meet_in_one_item(const member *first, const touch *a, const member *second,
   return true;
 }
 
-static bool pair_conflicts(const member *first, const member *second) {
+static bool pair_conflicts(const task *first, const task *second) {
   FOR_EACH (a, first->touches) {
     FOR_EACH (b, second->touches) {
       if (touches_conflict(a, b)) return true;
@@ -35,7 +35,7 @@ static bool pair_conflicts(const member *first, const member *second) {
   return first->is_barrier || second->is_barrier;
 }
 
-bool members_conflict(const member_list *first, const member_list *second) {
+bool tasks_conflict(const task_list *first, const task_list *second) {
   FOR_EACH (a, *first) {
     FOR_EACH (b, *second) {
       if (pair_conflicts(*a, *b)) return true;
@@ -57,38 +57,38 @@ static bool is_discarded(const course *course, const kpl_view *view) {
   return false;
 }
 
-static bool may_read(const member *member, const kpl_view *view, const region *elements) {
-  FOR_EACH (touch, member->touches) {
+static bool may_read(const task *task, const kpl_view *view, const region *elements) {
+  FOR_EACH (touch, task->touches) {
     if (!touch->sees_earlier || !views_overlap(touch->view, view)) continue;
     if (!same_view(touch->view, view) || region_meets(elements, &touch->box)) return true;
   }
-  return member->is_barrier;
+  return task->is_barrier;
 }
 
 // What is discarded may still be read by the next replay, so the search goes round.
 bool is_live(const course *course, int position, const kpl_view *view, const box *elements, arena *arena) {
-  const int count = course->members.count, end = is_discarded(course, view) ? position + count : count;
+  const int count = course->tasks.count, end = is_discarded(course, view) ? position + count : count;
   region left = {0};
   region_add(arena, &left, elements);
   for (int n = position; n < end && left.count; n++) {
-    const member *member = course->members.items[n % count];
-    if (n - position == FURTHEST_SEARCH || may_read(member, view, &left)) return true;
-    FOR_EACH (touch, member->touches) {
+    const task *task = course->tasks.items[n % count];
+    if (n - position == FURTHEST_SEARCH || may_read(task, view, &left)) return true;
+    FOR_EACH (touch, task->touches) {
       if (touch->covers && same_view(touch->view, view)) left = region_without(arena, &left, &touch->box);
     }
   }
   return left.count && !is_discarded(course, view);
 }
 
-// Whether the read, which the member at `position` makes, finds elements that nothing can have written.
+// Whether the read, which the task at `position` makes, finds elements that nothing can have written.
 static bool reads_old_values(const course *course, int position, const touch *read, arena *arena) {
   bool is_exact = read->is_certain;
   for (int d = 0; d < read->box.rank; d++) is_exact &= read->at[d].index != ANY_PLACE;
   region left = {0};
   region_add(arena, &left, &read->box);
   for (int n = 0; n <= position; n++) {
-    const member *member = course->members.items[n];
-    FOR_EACH (write, member->touches) {
+    const task *task = course->tasks.items[n];
+    FOR_EACH (write, task->touches) {
       const bool is_later =
           n == position && write->node && !loop_around(write->node) && write->node->parent->last >= read->node->first;
       if (!write->writes || is_later || !views_overlap(write->view, read->view)) continue;
@@ -99,13 +99,13 @@ static bool reads_old_values(const course *course, int position, const touch *re
   return left.count;
 }
 
-const member *reader_of_old_values(const course *course, const kpl_view *view, arena *arena) {
-  for (int n = 0; n < course->members.count && !course->members.items[n]->is_barrier; n++) {
-    FOR_EACH (touch, course->members.items[n]->touches) {
+const task *reader_of_old_values(const course *course, const kpl_view *view, arena *arena) {
+  for (int n = 0; n < course->tasks.count && !course->tasks.items[n]->is_barrier; n++) {
+    FOR_EACH (touch, course->tasks.items[n]->touches) {
       if (!touch->sees_earlier || !touch->node || touch->node->is_dead || touch->node->usage == ADDRESS_TAKEN) continue;
       const bool keeps_fields = touch->node->usage == WRITTEN;
       if (!keeps_fields && is_part_of(touch->view, view) && reads_old_values(course, n, touch, arena))
-        return course->members.items[n];
+        return course->tasks.items[n];
     }
   }
   return NULL;

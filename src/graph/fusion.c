@@ -1,10 +1,10 @@
-// One item of the fused launch runs each member's body in turn, where the member's range has that item. That is right
-// if whatever two members share, they reach from items with equal indices. A reduction may come last, and then its
+// One item of the fused launch runs each task's body in turn, where the task's range has that item. That is right
+// if whatever two tasks share, they reach from items with equal indices. A reduction may come last, and then its
 // items and their order are the fused launch's.
 //
 // A view that an item writes before it reads becomes a local variable, and is stored at the end only if that is live.
 //
-// A stencil that reads an earlier member's output does not meet it at its own index. But if that producer is cheap, and
+// A stencil that reads an earlier task's output does not meet it at its own index. But if that producer is cheap, and
 // nothing in the group changes its inputs, the item can run it again at each place that the stencil reads.
 #include "src/graph/fusion.h"
 #include "base/tunables.h"
@@ -13,20 +13,20 @@
 
 // A producer, run again at an offset from the item.
 typedef struct rerun {
-  const member *producer;
+  const task *producer;
   int64_t offset[MAX_RANK];
   const char *name; // starts the names of the variables that take its stores
 } rerun;
 
 typedef struct local {
   const touch *write; // the first
-  const member *writer;
+  const task *writer;
   const char *name;
 } local;
 
 typedef struct fusion {
   arena *arena;
-  member_list members;
+  task_list tasks;
   box range;
   ARRAY(rerun) reruns;
 
@@ -34,7 +34,7 @@ typedef struct fusion {
   composer *composer;
   const char *const *indices;
   ARRAY(local) locals;
-  int position;         // of the member that is being written
+  int position;         // of the task that is being written
   const rerun *running; // or of the rerun
 } fusion;
 
@@ -42,15 +42,15 @@ static bool is_result(const touch *touch) { return !touch->node; }
 
 // ---- Running a producer again ----
 
-static bool uses_each_index_once(const member *member, const touch *touch) {
+static bool uses_each_index_once(const task *task, const touch *touch) {
   int used = 0;
   for (int d = 0; d < touch->box.rank; d++) used += touch->at[d].index >= 0;
-  return touch->covers && used == member->range.rank;
+  return touch->covers && used == task->range.rank;
 }
 
 static bool is_written_by_other(const fusion *fusion, int position, const kpl_view *view) {
-  for (int n = 0; n < fusion->members.count; n++) {
-    FOR_EACH (touch, fusion->members.items[n]->touches) {
+  for (int n = 0; n < fusion->tasks.count; n++) {
+    FOR_EACH (touch, fusion->tasks.items[n]->touches) {
       if (n != position && touch->writes && views_overlap(touch->view, view)) return true;
     }
   }
@@ -59,16 +59,16 @@ static bool is_written_by_other(const fusion *fusion, int position, const kpl_vi
 
 // It gives the same whenever it runs, and each of its outputs is one element that it alone writes.
 static bool is_pure(const fusion *fusion, int position) {
-  const member *member = fusion->members.items[position];
-  FOR_EACH (touch, member->touches) {
+  const task *task = fusion->tasks.items[position];
+  FOR_EACH (touch, task->touches) {
     if (is_written_by_other(fusion, position, touch->view)) return false;
-    FOR_EACH (write, member->touches) {
+    FOR_EACH (write, task->touches) {
       if (!write->writes || !views_overlap(write->view, touch->view)) continue;
       if (touch->sees_earlier || !same_view(write->view, touch->view) || !same_element(write, touch)) return false;
-      if (!uses_each_index_once(member, write) || !has_plain_elements(write->view)) return false;
+      if (!uses_each_index_once(task, write) || !has_plain_elements(write->view)) return false;
     }
   }
-  return !member->draws;
+  return !task->draws;
 }
 
 // Which of the producer's items writes what an item reads.
@@ -90,7 +90,7 @@ static rerun *find_rerun(const fusion *fusion, const rerun *like) {
 }
 
 static bool add_rerun(fusion *fusion, int position, const touch *write, const touch *read) {
-  rerun wanted = {.producer = fusion->members.items[position]};
+  rerun wanted = {.producer = fusion->tasks.items[position]};
   if (!write->writes || read->writes || !same_view(write->view, read->view)) return false;
   if (!is_pure(fusion, position) || !find_offset(write, read, wanted.offset)) return false;
   if (!find_rerun(fusion, &wanted)) PUSH(fusion->arena, &fusion->reruns, wanted);
@@ -100,7 +100,7 @@ static bool add_rerun(fusion *fusion, int position, const touch *write, const to
 // ---- Whether it is right ----
 
 static const char *check_pair(fusion *fusion, int earlier, int later) {
-  const member *first = fusion->members.items[earlier], *second = fusion->members.items[later];
+  const task *first = fusion->tasks.items[earlier], *second = fusion->tasks.items[later];
   FOR_EACH (a, first->touches) {
     FOR_EACH (b, second->touches) {
       if (is_result(b) ? !views_overlap(a->view, b->view) : !touches_conflict(a, b)) continue;
@@ -114,9 +114,9 @@ static const char *check_pair(fusion *fusion, int earlier, int later) {
 }
 
 static const char *check_fusion(fusion *fusion) {
-  const int count = fusion->members.count;
-  const member *last = fusion->members.items[count - 1];
-  fusion->range = range_of(&fusion->members);
+  const int count = fusion->tasks.count;
+  const task *last = fusion->tasks.items[count - 1];
+  fusion->range = range_of(&fusion->tasks);
   if (last->action->pattern == PATTERN_REDUCE && !box_holds(&last->range, &fusion->range))
     return "the reduction has a smaller range";
   for (int later = 1; later < count; later++)
@@ -129,29 +129,28 @@ static const char *check_fusion(fusion *fusion) {
 
 // ---- Whether it pays ----
 
-static int64_t cost_of(const member *member) {
-  return member->effects->words + member->effects->unrolled_words +
-         member->has_inexact_maths * GRAPH_INEXACT_MATHS_WORDS;
+static int64_t cost_of(const task *task) {
+  return task->effects->words + task->effects->unrolled_words + task->has_inexact_maths * GRAPH_INEXACT_MATHS_WORDS;
 }
 
 static const char *check_gain(const planning *planning, const fusion *fusion) {
   int64_t words = 0, again = 0;
   double least_volume = box_volume(&fusion->range);
-  FOR_EACH (member, fusion->members) {
-    words += cost_of(*member);
-    if (box_volume(&(*member)->range) < least_volume) least_volume = box_volume(&(*member)->range);
+  FOR_EACH (task, fusion->tasks) {
+    words += cost_of(*task);
+    if (box_volume(&(*task)->range) < least_volume) least_volume = box_volume(&(*task)->range);
   }
   FOR_EACH (rerun, fusion->reruns) again += cost_of(rerun->producer);
-  if (words + again > FUSED_WORDS || count_arguments(&fusion->members) > FUSED_ARGUMENTS)
+  if (words + again > FUSED_WORDS || count_arguments(&fusion->tasks) > FUSED_ARGUMENTS)
     return "the kernel would be too large";
   if (again > FUSED_RERUN_WORDS) return "it reads at other items' places what costs too much to work out again";
   return least_volume * (planning->tries_all ? 8 : 1.25) < box_volume(&fusion->range) ? "their ranges differ too much"
                                                                                       : NULL;
 }
 
-static bool share_a_view(const member_list *members, const member *next) {
-  FOR_EACH (member, *members) {
-    FOR_EACH (a, (*member)->touches) {
+static bool share_a_view(const task_list *tasks, const task *next) {
+  FOR_EACH (task, *tasks) {
+    FOR_EACH (a, (*task)->touches) {
       FOR_EACH (b, next->touches) {
         if (a->view->facts.rank && views_overlap(a->view, b->view)) return true;
       }
@@ -160,28 +159,28 @@ static bool share_a_view(const member_list *members, const member *next) {
   return false;
 }
 
-static const char *objection_to(planning *planning, const group *earlier, const member *next) {
-  const member *last = earlier->members.items[earlier->members.count - 1];
+static const char *objection_to(planning *planning, const group *earlier, const task *next) {
+  const task *last = earlier->tasks.items[earlier->tasks.count - 1];
   if (last->is_separate) return "that one runs by itself";
   if (last->action->pattern != PATTERN_FOR) return "nothing can follow a reduction";
   if (last->range.rank != next->range.rank) return "their ranks differ";
   fusion fusion = {.arena = planning->arena,
-                   .members = both_lists(planning->arena, &earlier->members, &(member_list){&next, 1, 1})};
+                   .tasks = both_lists(planning->arena, &earlier->tasks, &(task_list){&next, 1, 1})};
   const char *objection = check_fusion(&fusion);
   if (!objection) objection = check_gain(planning, &fusion);
   const bool is_short = box_volume(&next->range) <= SHORT_LAUNCH_ITEMS;
-  return objection || is_short || share_a_view(&earlier->members, next) ? objection : "they share no view";
+  return objection || is_short || share_a_view(&earlier->tasks, next) ? objection : "they share no view";
 }
 
 bool fuse(planning *planning, group *earlier, group *later) {
-  const member *next = later->members.items[0];
+  const task *next = later->tasks.items[0];
   if (next->is_separate) return false;
   const char *objection = objection_to(planning, earlier, next);
   if (!objection) {
-    PUSH(planning->arena, &earlier->members, next);
+    PUSH(planning->arena, &earlier->tasks, next);
     earlier->joining = FUSED;
-  } else if (members_conflict(&earlier->members, &later->members)) {
-    note(planning, later, "waits for '%s': %s", earlier->members.items[earlier->members.count - 1]->action->label,
+  } else if (tasks_conflict(&earlier->tasks, &later->tasks)) {
+    note(planning, later, "waits for '%s': %s", earlier->tasks.items[earlier->tasks.count - 1]->action->label,
          objection);
   }
   return !objection;
@@ -189,11 +188,11 @@ bool fuse(planning *planning, group *earlier, group *later) {
 
 // ---- Local variables ----
 
-// The rerun that gives the member at `position` what it reads, if it needs one.
+// The rerun that gives the task at `position` what it reads, if it needs one.
 static const rerun *rerun_for(const fusion *fusion, int position, const touch *read, const touch **write) {
-  const member *reader = fusion->members.items[position];
+  const task *reader = fusion->tasks.items[position];
   for (int n = 0; n < position; n++) {
-    rerun like = {.producer = fusion->members.items[n]};
+    rerun like = {.producer = fusion->tasks.items[n]};
     FOR_EACH (touch, like.producer->touches) {
       if (!touches_conflict(touch, read) || !touch->writes || meet_in_one_item(like.producer, touch, reader, read))
         continue;
@@ -205,16 +204,16 @@ static const rerun *rerun_for(const fusion *fusion, int position, const touch *r
   return NULL;
 }
 
-// Every other use of the view, in this member and later ones, is of that element, by an item that has written it.
+// Every other use of the view, in this task and later ones, is of that element, by an item that has written it.
 static bool can_be_local(const fusion *fusion, int position, const touch *write) {
-  const member *writer = fusion->members.items[position];
+  const task *writer = fusion->tasks.items[position];
   if (is_result(write) || !uses_each_index_once(writer, write) || !has_plain_elements(write->view)) return false;
-  for (int n = 0; n < fusion->members.count; n++) {
-    const member *member = fusion->members.items[n];
-    FOR_EACH (other, member->touches) {
+  for (int n = 0; n < fusion->tasks.count; n++) {
+    const task *task = fusion->tasks.items[n];
+    FOR_EACH (other, task->touches) {
       const touch *ignored;
       if (!views_overlap(other->view, write->view) || rerun_for(fusion, n, other, &ignored)) continue;
-      if (n < position || (n == position && other->sees_earlier) || !box_holds(&writer->range, &member->range))
+      if (n < position || (n == position && other->sees_earlier) || !box_holds(&writer->range, &task->range))
         return false;
       if (!same_view(other->view, write->view) || !same_element(other, write)) return false;
     }
@@ -230,10 +229,10 @@ static const local *local_for(const fusion *fusion, const kpl_view *view) {
 }
 
 static void declare_locals(fusion *fusion) {
-  for (int n = 0; n < fusion->members.count; n++) {
-    FOR_EACH (write, fusion->members.items[n]->touches) {
+  for (int n = 0; n < fusion->tasks.count; n++) {
+    FOR_EACH (write, fusion->tasks.items[n]->touches) {
       if (!write->writes || local_for(fusion, write->view) || !can_be_local(fusion, n, write)) continue;
-      const local made = {write, fusion->members.items[n], new_name(fusion->composer)};
+      const local made = {write, fusion->tasks.items[n], new_name(fusion->composer)};
       PUSH(fusion->arena, &fusion->locals, made);
       PUT(fusion->composer, "%s %s = 0;", type_in(write->view), made.name);
     }
@@ -261,14 +260,14 @@ static const char *redirect_in_rerun(void *context, const touch *touch, const ch
   return touch->sees_earlier ? NULL : variable_in(fusion, fusion->running, touch->view);
 }
 
-static const char *redirect_in_member(void *context, const touch *read, const char *const *indices) {
+static const char *redirect_in_task(void *context, const touch *read, const char *const *indices) {
   const fusion *fusion = context;
   const touch *write;
   const rerun *rerun = rerun_for(fusion, fusion->position, read, &write);
   if (!rerun) return local_for(fusion, read->view) ? local_for(fusion, read->view)->name : NULL;
   const char *variable = variable_in(fusion, rerun, read->view);
   const char *test =
-      spell_reach(fusion, &rerun->producer->range, rerun->offset, &fusion->members.items[fusion->position]->range);
+      spell_reach(fusion, &rerun->producer->range, rerun->offset, &fusion->tasks.items[fusion->position]->range);
   if (!test) return variable;
   return arena_printf(fusion->arena, "(%s)(%s ? %s : %s)", type_in(read->view), test, variable,
                       spell_element(fusion->composer, read->view, indices));
@@ -280,7 +279,7 @@ static void put_test(composer *composer, const char *test) {
 
 static void put_rerun(fusion *fusion, rerun *rerun) {
   composer *composer = fusion->composer;
-  const member *producer = rerun->producer;
+  const task *producer = rerun->producer;
   rerun->name = new_name(composer);
   for (int n = 0; n < producer->touches.count; n++)
     if (producer->touches.items[n].writes)
@@ -290,7 +289,7 @@ static void put_rerun(fusion *fusion, rerun *rerun) {
     indices[d] = arena_printf(fusion->arena, "%s + %" PRId64, fusion->indices[d], rerun->offset[d]);
   put_test(composer, spell_reach(fusion, &producer->range, rerun->offset, &fusion->range));
   fusion->running = rerun;
-  put_member(composer, producer, indices, redirect_in_rerun, fusion);
+  put_task(composer, producer, indices, redirect_in_rerun, fusion);
 }
 
 static void put_store(const fusion *fusion, const local *local) {
@@ -304,19 +303,19 @@ static void put_store(const fusion *fusion, const local *local) {
 }
 
 void put_fused(planning *planning, composer *composer, group *group, const char *const *indices) {
-  fusion fusion = {.arena = planning->arena, .members = group->members, .composer = composer, .indices = indices};
+  fusion fusion = {.arena = planning->arena, .tasks = group->tasks, .composer = composer, .indices = indices};
   check_fusion(&fusion);
   declare_locals(&fusion);
   FOR_EACH (rerun, fusion.reruns) {
     put_rerun(&fusion, rerun);
     note(planning, group, "'%s' is recomputed where it is read", rerun->producer->action->label);
   }
-  for (; fusion.position < fusion.members.count; fusion.position++) {
-    const member *member = fusion.members.items[fusion.position];
-    put_test(composer, spell_test(composer, indices, &member->range, &fusion.range));
-    put_member(composer, member, indices, redirect_in_member, &fusion);
-    if (member->action->pattern == PATTERN_REDUCE)
-      note(planning, group, "'%s' is its closing reduction", member->action->label);
+  for (; fusion.position < fusion.tasks.count; fusion.position++) {
+    const task *task = fusion.tasks.items[fusion.position];
+    put_test(composer, spell_test(composer, indices, &task->range, &fusion.range));
+    put_task(composer, task, indices, redirect_in_task, &fusion);
+    if (task->action->pattern == PATTERN_REDUCE)
+      note(planning, group, "'%s' is its closing reduction", task->action->label);
   }
   FOR_EACH (local, fusion.locals) {
     if (is_live(&planning->course, group->past, local->write->view, &local->write->box, planning->arena))
@@ -328,9 +327,9 @@ void put_fused(planning *planning, composer *composer, group *group, const char 
 
 void compose_fused(planning *planning, group *group) {
   composer *composer = group->kernel = new_composer(planning);
-  const box range = range_of(&group->members);
+  const box range = range_of(&group->tasks);
   put_fused(planning, composer, group, compose_over(composer, &range));
-  const member *last = group->members.items[group->members.count - 1];
+  const task *last = group->tasks.items[group->tasks.count - 1];
   composer->pattern = last->action->pattern;
   if (composer->pattern == PATTERN_FOR) return;
   composer->launch.reducer = last->launch.reducer;

@@ -271,7 +271,7 @@ static status replay(kpl_engine *engine, kpl_graph *graph, int64_t times) {
     pool->launches += entry->launches * times;
   }
   space->issued++;
-  // A plan holds only what its new launches use.
+  // A route holds only what its new launches use.
   if (graph->may_optimise) TRY(graph_run(graph, 0));
   const uint64_t finished = space->finished;
   engine->running = space->facts.is_gpu ? NULL : graph->label.text;

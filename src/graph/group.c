@@ -4,10 +4,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-group *group_of(planning *planning, joining joining, const member *const *members, int count) {
+group *group_of(planning *planning, joining joining, const task *const *tasks, int count) {
   group *made = NEW(planning->arena, group);
   made->joining = joining;
-  for (int n = 0; n < count; n++) PUSH(planning->arena, &made->members, members[n]);
+  for (int n = 0; n < count; n++) PUSH(planning->arena, &made->tasks, tasks[n]);
   return made;
 }
 
@@ -29,33 +29,33 @@ void note(const planning *planning, group *group, const char *format, ...) {
   PUSH(planning->arena, &group->notes, arena_printf(planning->arena, "%s", words.text));
 }
 
-box range_of(const member_list *members) {
-  box hull = members->items[0]->range;
-  FOR_EACH (member, *members) hull = box_hull(&hull, &(*member)->range);
+box range_of(const task_list *tasks) {
+  box hull = tasks->items[0]->range;
+  FOR_EACH (task, *tasks) hull = box_hull(&hull, &(*task)->range);
   return hull;
 }
 
-member_list both_lists(arena *arena, const member_list *first, const member_list *second) {
-  member_list both = {0};
-  FOR_EACH (member, *first) PUSH(arena, &both, *member);
-  FOR_EACH (member, *second) PUSH(arena, &both, *member);
+task_list both_lists(arena *arena, const task_list *first, const task_list *second) {
+  task_list both = {0};
+  FOR_EACH (task, *first) PUSH(arena, &both, *task);
+  FOR_EACH (task, *second) PUSH(arena, &both, *task);
   return both;
 }
 
-static bool is_given_before(const member_list *members, int position, const kpl_arg *given) {
+static bool is_given_before(const task_list *tasks, int position, const kpl_arg *given) {
   for (int n = 0; n < position && given->kind != KPL_ARG_POOL; n++) {
-    const kpl_launch *launch = &members->items[n]->launch;
+    const kpl_launch *launch = &tasks->items[n]->launch;
     for (int k = 0; k < launch->arg_count; k++)
       if (launch->args[k].value == given->value) return true;
   }
   return false;
 }
 
-int count_arguments(const member_list *members) {
+int count_arguments(const task_list *tasks) {
   int count = 0;
-  for (int n = 0; n < members->count; n++) {
-    const kpl_launch *launch = &members->items[n]->launch;
-    for (int k = 0; k < launch->arg_count; k++) count += !is_given_before(members, n, &launch->args[k]);
+  for (int n = 0; n < tasks->count; n++) {
+    const kpl_launch *launch = &tasks->items[n]->launch;
+    for (int k = 0; k < launch->arg_count; k++) count += !is_given_before(tasks, n, &launch->args[k]);
   }
   return count;
 }
@@ -71,7 +71,7 @@ void gather(planning *planning, group_list *groups, joiner *join) {
       group *earlier = groups->items[n];
       if (is_fixed(earlier)) break;
       is_joined = join(planning, earlier, *next);
-      if (!is_joined && members_conflict(&earlier->members, &(*next)->members)) break;
+      if (!is_joined && tasks_conflict(&earlier->tasks, &(*next)->tasks)) break;
     }
     if (!is_joined) groups->items[count++] = *next;
   }

@@ -1,4 +1,4 @@
-// A group is some of a graph's members that run as one piece of work. The passes gather members into groups.
+// A group is some of a graph's tasks that run as one piece of work. The passes gather tasks into groups.
 #ifndef KPL_SRC_GRAPH_GROUP_H
 #define KPL_SRC_GRAPH_GROUP_H
 
@@ -6,19 +6,19 @@
 #include "src/graph/dependence.h"
 
 typedef enum joining {
-  ALONE,        // one member, as it was recorded
-  UNNEEDED,     // one member, none of whose stores is read
+  ALONE,        // one task, as it was recorded
+  UNNEEDED,     // one task, none of whose stores is read
   FUSED,        // fusion.c
   SIDE_BY_SIDE, // side_by_side.c
   IN_STRIPS,    // strips.c
   MARCHING,     // marching.c
-  COPY_BACK,    // of a view from its stand-in. It has no members
+  COPY_BACK,    // of a view from its stand-in. It has no tasks
 } joining;
 
 typedef struct group {
   joining joining;
-  member_list members;
-  int past;                    // the position in the course after its last member
+  task_list tasks;
+  int past;                    // the position in the course after its last task
   ARRAY(struct group *) parts; // that run side by side
   composer *kernel;            // its one launch, if it has a new one
   struct strips *strips;
@@ -29,7 +29,7 @@ typedef struct group {
 
 typedef ARRAY(group *) group_list;
 
-// A second place for each view that a blocked pass moves. All of a graph's plans share them.
+// A second place for each view that a blocked pass moves. All of a graph's routes share them.
 typedef struct spares {
   arena arena;
   stand_ins views;
@@ -42,18 +42,18 @@ typedef struct planning {
   arena *arena;   // which has `on_failure`
   bool tries_all; // for tests: whatever is right is done, whether or not it pays
   course course;
-  int replay_length; // in members
+  int replay_length; // in tasks
   spares *spares;
 } planning;
 
-group *group_of(planning *planning, joining joining, const member *const *members, int count);
+group *group_of(planning *planning, joining joining, const task *const *tasks, int count);
 composer *new_composer(const planning *planning);
 void note(const planning *planning, group *group, const char *format, ...) __attribute__((format(printf, 3, 4)));
-// The hull of its members' ranges, which have one rank.
-box range_of(const member_list *members);
-member_list both_lists(arena *arena, const member_list *first, const member_list *second);
+// The hull of its tasks' ranges, which have one rank.
+box range_of(const task_list *tasks);
+task_list both_lists(arena *arena, const task_list *first, const task_list *second);
 // An upper bound on the arguments of a launch that joins them.
-int count_arguments(const member_list *members);
+int count_arguments(const task_list *tasks);
 
 // Joins `later` to `earlier`, or returns false.
 typedef bool joiner(planning *planning, group *earlier, group *later);

@@ -11,18 +11,18 @@ static status copy_steps(kpl_graph *commands, const kpl_graph *recorded, const a
 }
 
 // A copy or a fill has no kernel yet, so it is launched, and then taken off the graph again.
-static status find_stage_launch(kpl_engine *engine, const kpl_graph *recorded, plan *plan, const member *member,
+static status find_stage_launch(kpl_engine *engine, const kpl_graph *recorded, route *route, const task *task,
                                 dispatch *launch) {
-  const action *action = member->action;
+  const action *action = task->action;
   if (!action->transfer) {
     *launch = graph_command(recorded, action->first_step)->dispatch;
     return OK;
   }
   const int mark = graph_length(engine->recording);
-  TRY(launch_joined(engine, PATTERN_FOR, &member->launch, NULL));
+  TRY(launch_joined(engine, PATTERN_FOR, &task->launch, NULL));
   *launch = graph_command(engine->recording, mark)->dispatch;
   const size_t pointer_bytes = launch->pointer_count * sizeof(void *);
-  char *copies = arena_allocate(&plan->arena, pointer_bytes + launch->params_size);
+  char *copies = arena_allocate(&route->arena, pointer_bytes + launch->params_size);
   if (!copies) return NO_MEMORY_IN(engine);
   launch->pointers = memcpy(copies, launch->pointers, pointer_bytes);
   launch->params = memcpy(copies + pointer_bytes, launch->params, launch->params_size);
@@ -30,30 +30,30 @@ static status find_stage_launch(kpl_engine *engine, const kpl_graph *recorded, p
   return OK;
 }
 
-static status record_group(kpl_engine *engine, const kpl_graph *recorded, plan *plan, const group *group) {
+static status record_group(kpl_engine *engine, const kpl_graph *recorded, route *route, const group *group) {
   kpl_space *space = graph_space(recorded);
   if (group->kernel)
     return launch_joined(engine, group->kernel->pattern, &group->kernel->launch, group->kernel->pool_words.items);
   if (group->joining == COPY_BACK)
     return view_copy(engine, space, (kpl_view *)group->copy.view, (kpl_view *)group->copy.other);
   if (group->joining != IN_STRIPS)
-    return group->joining == ALONE ? copy_steps(engine->recording, recorded, group->members.items[0]->action) : OK;
-  for (int n = 0; n < group->members.count; n++) {
+    return group->joining == ALONE ? copy_steps(engine->recording, recorded, group->tasks.items[0]->action) : OK;
+  for (int n = 0; n < group->tasks.count; n++) {
     dispatch launch;
-    TRY(find_stage_launch(engine, recorded, plan, group->members.items[n], &launch));
+    TRY(find_stage_launch(engine, recorded, route, group->tasks.items[n], &launch));
     give_stage_launch(group->strips, n, &launch);
   }
   return submit_strips(group->strips, space);
 }
 
-status lower_plan(kpl_engine *engine, const kpl_graph *recorded, plan *plan) {
+status lower_route(kpl_engine *engine, const kpl_graph *recorded, route *route) {
   TRY(kpl_graph_begin_with(engine,
                            &(kpl_graph_options){.size = sizeof(kpl_graph_options), .optimize = KPL_OPTIMIZE_NEVER}));
   status result = graph_bind(engine->recording, graph_space(recorded));
-  FOR_EACH (group, plan->groups) {
-    if (result == OK) result = record_group(engine, recorded, plan, *group);
+  FOR_EACH (group, route->groups) {
+    if (result == OK) result = record_group(engine, recorded, route, *group);
   }
-  if (result == OK) return kpl_graph_end(engine, &plan->commands);
+  if (result == OK) return kpl_graph_end(engine, &route->commands);
   kpl_graph_end(engine, NULL);
   return result;
 }

@@ -136,7 +136,7 @@ static void put_and_undo(marcher *marcher, const char *const *indices) {
     PUT(composer, "const %s joined_old%d = %s;", type_in(made->view), field, own_cell(marcher, made, 0));
     undo = SPELL(marcher, "%s %s = joined_old%d;", undo, own_cell(marcher, made, 0), field);
   }
-  put_member(composer, stage->member, indices, redirect_in_stage, marcher);
+  put_task(composer, stage->task, indices, redirect_in_stage, marcher);
   PUT(composer, "if (!(%s)) { %s } }", spell_inside(marcher, own->lag, &stage->box), undo);
 }
 
@@ -152,10 +152,10 @@ static void put_stage(marcher *marcher, int n) {
   }
   if (!own->runs || (marcher->is_calm && is_thin(marcher->grid, stage))) return;
   const char *indices[MAX_GRID_RANK];
-  for (int index = 0; index < stage->member->range.rank; index++) {
+  for (int index = 0; index < stage->task->range.rank; index++) {
     const int d = dimension_of_index(stage, index);
     indices[index] =
-        d < 0 ? SPELL(marcher, "%" PRId64, stage->member->range.lo[index])
+        d < 0 ? SPELL(marcher, "%" PRId64, stage->task->range.lo[index])
               : SPELL(marcher, "(int64_t)%s - %" PRId64, cell_at(marcher, own->lag)[d], stage->anchor->at[d].least);
   }
   marcher->stage = n;
@@ -163,7 +163,7 @@ static void put_stage(marcher *marcher, int n) {
   if (!marcher->is_calm && runs_anywhere(marcher->grid, stage) && TUNE("SELECT", 1))
     return put_and_undo(marcher, indices);
   put_guard(marcher, own->lag, &stage->box, &own->margin);
-  put_member(composer, stage->member, indices, redirect_in_stage, marcher);
+  put_task(composer, stage->task, indices, redirect_in_stage, marcher);
 }
 
 // ---- A turn ----

@@ -35,16 +35,16 @@ static int64_t data_registers(const march *march) {
   return registers * march->flow.patch;
 }
 
-static const char *check_members(const march *march, const group *group) {
+static const char *check_tasks(const march *march, const group *group) {
   int64_t words = 0;
-  FOR_EACH (member, group->members) {
-    if ((*member)->is_separate || (*member)->draws) return "a launch draws random numbers, or runs by itself";
-    words += (*member)->effects->words + (*member)->effects->unrolled_words;
+  FOR_EACH (task, group->tasks) {
+    if ((*task)->is_separate || (*task)->draws) return "a launch draws random numbers, or runs by itself";
+    words += (*task)->effects->words + (*task)->effects->unrolled_words;
   }
   FOR_EACH (field, march->grid.fields) {
     if (!has_plain_elements(*field)) return "a view's elements are not plain numbers";
   }
-  const int arguments = count_arguments(&group->members) + 2 * march->grid.fields.count;
+  const int arguments = count_arguments(&group->tasks) + 2 * march->grid.fields.count;
   return words > MARCH_WORDS || arguments > FUSED_ARGUMENTS ? "the kernel would be too large" : NULL;
 }
 
@@ -109,7 +109,7 @@ static double bytes_of(const kpl_view *view, const box *cells) {
 
 static bool saves_traffic(const planning *planning, const march *march, const group *group, double share) {
   double plain = 0, blocked = 0;
-  const bool is_last = planning->course.members.count - group->past < group->members.count;
+  const bool is_last = planning->course.tasks.count - group->past < group->tasks.count;
   FOR_EACH (item, march->flow.versions) {
     const version *version = *item;
     const double bytes = bytes_of(version->view, &march->flow.domain);
@@ -120,7 +120,7 @@ static bool saves_traffic(const planning *planning, const march *march, const gr
   FOR_EACH (stage, march->grid.stages) {
     for (int field = 0; field < march->grid.fields.count; field++) {
       bool reads = false, writes = false;
-      FOR_EACH (touch, stage->member->touches) {
+      FOR_EACH (touch, stage->task->touches) {
         if (field_of(&march->grid, touch->view) == field) reads |= touch->sees_earlier, writes |= touch->writes;
       }
       plain += (reads + writes) * bytes_of(march->grid.fields.items[field], &stage->box);
@@ -139,7 +139,7 @@ const char *plan_march(planning *planning, const grid *grid, group *group) {
   if (planning->tries_all) made->threads = is_flat ? 32 : 64, made->width = is_flat ? 1 : 16;
   if (planning->space->device->shared_memory < MARCH_AMPLE_SHARED_BYTES && !is_flat && !planning->tries_all)
     made->threads /= 2, made->width /= 2;
-  const char *objection = check_members(made, group);
+  const char *objection = check_tasks(made, group);
   if (!objection)
     objection = trace_versions(planning, &made->grid, group->past,
                                is_flat ? TUNE("P2", MARCH_LINE_PATCH) : TUNE("P3", MARCH_TILE_PATCH), &made->flow);

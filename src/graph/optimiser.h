@@ -1,4 +1,4 @@
-// Decides how each replay of a graph runs: as it was recorded, or by one of its plans.
+// Decides how each replay of a graph runs: as it was recorded, or by one of its routes.
 #ifndef KPL_SRC_GRAPH_OPTIMISER_H
 #define KPL_SRC_GRAPH_OPTIMISER_H
 
@@ -14,7 +14,7 @@ journal *journal_of(optimiser *optimiser);
 status optimiser_start(optimiser *optimiser, kpl_graph *recorded);
 
 status run_optimised(optimiser *optimiser, int64_t times);
-// Drops the plans that have extra memory, and frees that. Returns whether there was any.
+// Drops the routes that have extra memory, and frees that. Returns whether there was any.
 bool give_up_spares(optimiser *optimiser);
 status explain_optimiser(optimiser *optimiser, text *out);
 

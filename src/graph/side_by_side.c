@@ -9,23 +9,23 @@
 // A stretch starts a new warp, so that a warp's threads run one body.
 enum { ALIGNMENT = 32 };
 
-// A random stream goes by the launch's own indices, so such a member needs its own.
+// A random stream goes by the launch's own indices, so such a task needs its own.
 static bool can_be_part(const planning *planning, const group *group) {
-  FOR_EACH (member, group->members) {
-    if ((*member)->is_separate || (*member)->draws || (*member)->action->pattern != PATTERN_FOR) return false;
+  FOR_EACH (task, group->tasks) {
+    if ((*task)->is_separate || (*task)->draws || (*task)->action->pattern != PATTERN_FOR) return false;
   }
   if (group->joining == SIDE_BY_SIDE) return group->parts.count < MOST_SIDE_BY_SIDE;
-  const box range = range_of(&group->members);
+  const box range = range_of(&group->tasks);
   return box_volume(&range) <=
          (planning->space->facts.is_gpu || planning->tries_all ? SHORT_LAUNCH_ITEMS : THIN_LAUNCH_ITEMS);
 }
 
 bool put_side_by_side(planning *planning, group *earlier, group *later) {
   if (!can_be_part(planning, earlier) || !can_be_part(planning, later) ||
-      members_conflict(&earlier->members, &later->members))
+      tasks_conflict(&earlier->tasks, &later->tasks))
     return false;
-  const member_list members = both_lists(planning->arena, &earlier->members, &later->members);
-  if (count_arguments(&members) > FUSED_ARGUMENTS) return false;
+  const task_list tasks = both_lists(planning->arena, &earlier->tasks, &later->tasks);
+  if (count_arguments(&tasks) > FUSED_ARGUMENTS) return false;
   if (earlier->joining != SIDE_BY_SIDE) {
     group *first = NEW(planning->arena, group);
     *first = *earlier;
@@ -33,19 +33,19 @@ bool put_side_by_side(planning *planning, group *earlier, group *later) {
     PUSH(planning->arena, &earlier->parts, first);
   }
   PUSH(planning->arena, &earlier->parts, later);
-  earlier->members = members;
+  earlier->tasks = tasks;
   return true;
 }
 
 // Returns the end of its stretch.
 static int64_t put_part(planning *planning, composer *composer, group *part, const char *position, int64_t first) {
-  const box range = range_of(&part->members);
+  const box range = range_of(&part->tasks);
   const int64_t past = first + (int64_t)box_volume(&range);
   const char *rest = new_name(composer), *indices[MAX_RANK];
   PUT(composer, "if (%s >= %" PRId64 " && %s < %" PRId64 ") {", position, first, position, past);
   PUT(composer, "unsigned %s = %s - %" PRId64 ";", rest, position, first);
   for (int n = 0; n < range.rank; n++) {
-    const int d = nth_fastest_dimension(part->members.items[0]->loop_order, n);
+    const int d = nth_fastest_dimension(part->tasks.items[0]->loop_order, n);
     const int64_t extent = range.hi[d] - range.lo[d];
     indices[d] = new_name(composer);
     PUT(composer, "const int %s = (int)(%s %% %" PRId64 ") + %" PRId64 "; %s /= %" PRId64 ";", indices[d], rest, extent,

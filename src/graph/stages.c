@@ -20,28 +20,28 @@ int dimension_of_index(const stage *stage, int index) {
 
 // The box is not cut to the view, since a write may have a condition that keeps it inside.
 static const char *find_position(arena *arena, stage *stage) {
-  const member *member = stage->member;
+  const task *task = stage->task;
   const touch *anchor = stage->anchor;
   const char *odd =
-      arena_printf(arena, "'%s' does not write one element of %s for each item", member->action->label, anchor->name);
+      arena_printf(arena, "'%s' does not write one element of %s for each item", task->action->label, anchor->name);
   stage->box.rank = anchor->box.rank;
   for (int d = 0; d < stage->box.rank; d++) {
     const location at = anchor->at[d];
     if (!is_single(at) || (at.index >= 0 && dimension_of_index(stage, at.index) != d)) return odd;
-    stage->box.lo[d] = at.least + (at.index < 0 ? 0 : member->range.lo[at.index]);
-    stage->box.hi[d] = at.least + (at.index < 0 ? 1 : member->range.hi[at.index]);
+    stage->box.lo[d] = at.least + (at.index < 0 ? 0 : task->range.lo[at.index]);
+    stage->box.hi[d] = at.least + (at.index < 0 ? 1 : task->range.hi[at.index]);
   }
-  for (int index = 0; index < member->range.rank; index++)
-    if (dimension_of_index(stage, index) < 0 && member->range.hi[index] - member->range.lo[index] > 1) return odd;
+  for (int index = 0; index < task->range.rank; index++)
+    if (dimension_of_index(stage, index) < 0 && task->range.hi[index] - task->range.lo[index] > 1) return odd;
   return NULL;
 }
 
-static const char *add_stage(arena *arena, grid *grid, const member *member) {
-  const char *label = member->action->label;
-  stage stage = {.member = member};
-  if (member->is_rigid) return arena_printf(arena, "'%s' runs whole", label);
-  if (member->action->pattern != PATTERN_FOR) return arena_printf(arena, "'%s' is a reduction", label);
-  FOR_EACH (write, member->touches) {
+static const char *add_stage(arena *arena, grid *grid, const task *task) {
+  const char *label = task->action->label;
+  stage stage = {.task = task};
+  if (task->is_rigid) return arena_printf(arena, "'%s' runs whole", label);
+  if (task->action->pattern != PATTERN_FOR) return arena_printf(arena, "'%s' is a reduction", label);
+  FOR_EACH (write, task->touches) {
     if (!write->writes) continue;
     if (!stage.anchor) stage.anchor = write;
     if (!grid->fields.count) {
@@ -53,7 +53,7 @@ static const char *add_stage(arena *arena, grid *grid, const member *member) {
     if (field_of(grid, write->view) < 0) PUSH(arena, &grid->fields, write->view);
   }
   if (!stage.anchor) return arena_printf(arena, "'%s' writes nothing", label);
-  if (grid->rank < 1 || grid->rank > MAX_GRID_RANK || member->range.rank > MAX_GRID_RANK)
+  if (grid->rank < 1 || grid->rank > MAX_GRID_RANK || task->range.rank > MAX_GRID_RANK)
     return arena_printf(arena, "'%s' is not over a grid of one to three dimensions", label);
   const char *objection = find_position(arena, &stage);
   if (box_volume(&stage.box) > grid->volume) grid->volume = box_volume(&stage.box);
@@ -62,7 +62,7 @@ static const char *add_stage(arena *arena, grid *grid, const member *member) {
 }
 
 static const char *check_reach(arena *arena, grid *grid, const stage *stage, const touch *touch) {
-  const char *label = stage->member->action->label;
+  const char *label = stage->task->action->label;
   FOR_EACH (field, grid->fields) {
     if (views_overlap(*field, touch->view) && !same_view(*field, touch->view))
       return arena_printf(arena, "%s of '%s' overlaps another view", touch->name, label);
@@ -76,23 +76,23 @@ static const char *check_reach(arena *arena, grid *grid, const stage *stage, con
   return NULL;
 }
 
-const char *lay_grid(arena *arena, const member *const *members, int count, grid *grid) {
+const char *lay_grid(arena *arena, const task *const *tasks, int count, grid *grid) {
   const char *objection = NULL;
   *grid = (struct grid){0};
-  for (int n = 0; n < count && !objection; n++) objection = add_stage(arena, grid, members[n]);
+  for (int n = 0; n < count && !objection; n++) objection = add_stage(arena, grid, tasks[n]);
   FOR_EACH (stage, grid->stages) {
-    FOR_EACH (touch, stage->member->touches) {
+    FOR_EACH (touch, stage->task->touches) {
       if (!objection) objection = check_reach(arena, grid, stage, touch);
     }
   }
   return objection;
 }
 
-double bytes_in_use(arena *arena, const member *const *members, int count) {
+double bytes_in_use(arena *arena, const task *const *tasks, int count) {
   grid seen = {0};
   double bytes = 0;
   for (int n = 0; n < count; n++) {
-    FOR_EACH (touch, members[n]->touches) {
+    FOR_EACH (touch, tasks[n]->touches) {
       if (field_of(&seen, touch->view) >= 0) continue;
       PUSH(arena, &seen.fields, touch->view);
       bytes += (double)touch->view->facts.size * (double)touch->view->facts.type->size;

@@ -1,4 +1,4 @@
-// Lays a run of members over one grid, as the stages of a blocked pass. The grid is that of the views which they
+// Lays a run of tasks over one grid, as the stages of a blocked pass. The grid is that of the views which they
 // change, and an item's position in it is the element that the item writes.
 #ifndef KPL_SRC_GRAPH_STAGES_H
 #define KPL_SRC_GRAPH_STAGES_H
@@ -8,7 +8,7 @@
 enum { MAX_GRID_RANK = 3, MAX_REACH = 4 };
 
 typedef struct stage {
-  const member *member;
+  const task *task;
   const touch *anchor; // a write, which gives an item its position
   box box;             // the positions of its items
 } stage;
@@ -28,7 +28,7 @@ typedef struct distance {
 } distance;
 
 // Returns why it cannot be done, or NULL.
-const char *lay_grid(arena *arena, const member *const *members, int count, grid *grid);
+const char *lay_grid(arena *arena, const task *const *tasks, int count, grid *grid);
 // Which of the fields it is, or -1.
 int field_of(const grid *grid, const kpl_view *view);
 distance distance_of(const stage *stage, const touch *touch, int dimension);
@@ -36,7 +36,7 @@ distance distance_of(const stage *stage, const touch *touch, int dimension);
 int dimension_of_index(const stage *stage, int index);
 // It has under half the items of the largest stage, as a loop over a boundary has.
 static inline bool is_thin(const grid *grid, const stage *stage) { return 2 * box_volume(&stage->box) < grid->volume; }
-// Of the distinct views that the members touch.
-double bytes_in_use(arena *arena, const member *const *members, int count);
+// Of the distinct views that the tasks touch.
+double bytes_in_use(arena *arena, const task *const *tasks, int count);
 
 #endif

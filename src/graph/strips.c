@@ -46,8 +46,8 @@ static int dimension_of_axis(const grid *grid, int axis) {
 
 static int64_t lag_behind(const stage *earlier, const stage *later, int dimension) {
   int64_t lag = -INT32_MAX;
-  FOR_EACH (a, earlier->member->touches) {
-    FOR_EACH (b, later->member->touches) {
+  FOR_EACH (a, earlier->task->touches) {
+    FOR_EACH (b, later->task->touches) {
       if (touches_conflict(a, b))
         lag = max64(lag, distance_of(later, b, dimension).most - distance_of(earlier, a, dimension).least);
     }
@@ -68,7 +68,7 @@ static int64_t skew_axis(const grid *grid, strips *strips, int axis) {
       const struct stage *earlier = &grid->stages.items[k];
       lag = max64(lag, strips->stages[k].lo[axis] - earlier->box.lo[d] + lag_behind(earlier, stage, d));
     }
-    made->range = stage->member->range;
+    made->range = stage->task->range;
     made->index[axis] = d < 0 ? -1 : stage->anchor->at[d].index;
     made->lo[axis] = d < 0 ? 0 : stage->box.lo[d] + lag;
     made->hi[axis] = d < 0 ? 1 : stage->box.hi[d] + lag;
@@ -91,7 +91,7 @@ static const char *size_tiles(const planning *planning, const grid *grid, const 
                               const int64_t *lags) {
   const int64_t threads = planning->space->facts.concurrency, width = strips->size[STRIPS];
   const double lines = (double)strips->size[WAVES] * (double)width, line_items = fmax(grid->volume / lines, 1);
-  const double line_bytes = bytes_in_use(planning->arena, group->members.items, group->members.count) / lines;
+  const double line_bytes = bytes_in_use(planning->arena, group->tasks.items, group->tasks.count) / lines;
   const double room =
       (double)planning->space->device->cache_bytes * TUNE("CACHE", STRIP_CACHE_PERCENT) / 100 / line_bytes;
   const int64_t depth = grid->rank == 1 ? 1 : lags[WAVES] + 3;

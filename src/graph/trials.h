@@ -1,4 +1,4 @@
-// Times the first few runs of a plan. A plan can lose, by spilling registers or by doing work twice.
+// Times the first few runs of a route. A route can lose, by spilling registers or by doing work twice.
 #ifndef KPL_SRC_GRAPH_TRIALS_H
 #define KPL_SRC_GRAPH_TRIALS_H
 

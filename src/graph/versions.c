@@ -42,16 +42,16 @@ static version *add_version(arena *arena, flow *flow, const kpl_view *view, int 
 static const char *add_outputs(arena *arena, flow *flow, int n) {
   const stage *stage = &flow->grid->stages.items[n];
   stage_flow *own = &flow->stages[n];
-  FOR_EACH (write, stage->member->touches) {
+  FOR_EACH (write, stage->task->touches) {
     if (!write->writes) continue;
     const box whole = box_of_view(write->view);
     if (!is_at_position(flow, stage, write) || !box_holds(&whole, &stage->box))
-      return arena_printf(arena, "'%s' writes in more than one place for an item", stage->member->action->label);
+      return arena_printf(arena, "'%s' writes in more than one place for an item", stage->task->action->label);
     const int field = field_of(flow->grid, write->view);
     if (own->outputs[field]) continue;
     version *made = own->outputs[field] = add_version(arena, flow, write->view, n, own->inputs[field]);
     bool covers = false;
-    FOR_EACH (touch, stage->member->touches) {
+    FOR_EACH (touch, stage->task->touches) {
       if (!same_view(touch->view, write->view) || !is_at_position(flow, stage, touch)) continue;
       covers |= touch->covers;
       made->starts_as_before |= touch->sees_earlier;
@@ -124,7 +124,7 @@ static void want_inputs(arena *arena, flow *flow, int n) {
     widen(&made->margin, &own->margin);
     find_source(arena, flow, made);
   }
-  FOR_EACH (touch, stage->member->touches) {
+  FOR_EACH (touch, stage->task->touches) {
     version *read = own->runs ? version_read(flow, n, touch) : NULL;
     if (!read) continue;
     margin margin = own->margin;
@@ -178,7 +178,7 @@ static bool any_is_shared(const flow *flow, const stage *stage, const touch *tou
 static void find_lags(flow *flow) {
   for (int n = 0, lag = 0; n < flow->grid->stages.count; n++) {
     const stage *stage = &flow->grid->stages.items[n];
-    FOR_EACH (touch, stage->member->touches) {
+    FOR_EACH (touch, stage->task->touches) {
       const version *read = flow->stages[n].runs ? version_read(flow, n, touch) : NULL;
       if (read && read->stage >= 0)
         lag = (int)max64(lag, read->lag + along(flow, stage, touch, PLANES).most + any_is_shared(flow, stage, touch));
@@ -198,7 +198,7 @@ static void time_loads(flow *flow) {
   }
   for (int n = 0; n < flow->grid->stages.count; n++) {
     const stage *stage = &flow->grid->stages.items[n];
-    FOR_EACH (touch, stage->member->touches) {
+    FOR_EACH (touch, stage->task->touches) {
       version *read = flow->stages[n].runs ? version_read(flow, n, touch) : NULL;
       if (read && read->stage < 0)
         read->lag =
@@ -226,7 +226,7 @@ static void keep_for(flow *flow, int n, const touch *touch, version *read) {
 
 static void find_depths(flow *flow) {
   for (int n = 0; n < flow->grid->stages.count; n++) {
-    FOR_EACH (touch, flow->grid->stages.items[n].member->touches) {
+    FOR_EACH (touch, flow->grid->stages.items[n].task->touches) {
       version *read = flow->stages[n].runs ? version_read(flow, n, touch) : NULL;
       if (read) keep_for(flow, n, touch, read);
     }

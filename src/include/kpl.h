@@ -453,10 +453,10 @@ KPL_API kpl_status kpl_graph_begin(kpl_engine *engine);
 KPL_API kpl_status kpl_graph_end(kpl_engine *engine, kpl_graph **graph);
 KPL_API bool kpl_graph_recording(const kpl_engine *engine);
 // It may fuse launches, and run several replays in one pass over memory, which changes no bit. The first few replays of
-// each such plan are timed, and for those it waits.
+// each such way are timed, and for those it waits.
 KPL_API kpl_status kpl_graph_launch(kpl_engine *engine, kpl_graph *graph, int64_t times);
 
-// By default a graph compiles its plans once its replays have run long enough to repay that.
+// By default a graph compiles its new kernels once its replays have run long enough to repay that.
 typedef enum kpl_optimizing { KPL_OPTIMIZE_DEFAULT, KPL_OPTIMIZE_AT_ONCE, KPL_OPTIMIZE_NEVER } kpl_optimizing;
 
 typedef struct kpl_graph_options {

@@ -1,6 +1,6 @@
-// A member is an action of a graph, with what the front end knows of it: which elements of which views it touches.
-#ifndef KPL_SRC_GRAPH_MEMBER_H
-#define KPL_SRC_GRAPH_MEMBER_H
+// A task is an action of a graph, with what the front end knows of it: which elements of which views it touches.
+#ifndef KPL_SRC_GRAPH_TASK_H
+#define KPL_SRC_GRAPH_TASK_H
 
 #include "jit/front/effects.h"
 #include "src/graph/box.h"
@@ -27,7 +27,7 @@ typedef struct touch {
   box box; // the elements that it may reach
 } touch;
 
-typedef struct member {
+typedef struct task {
   const action *action;
   kpl_launch launch; // the action's, with a body
   signature signature;
@@ -41,13 +41,13 @@ typedef struct member {
   const char *is_barrier;  // it may touch anything, so nothing moves past it
   const char *is_rigid;    // its items may not run in another order
   const char *is_separate; // its body cannot go into another kernel
-} member;
+} task;
 
-typedef ARRAY(const member *) member_list;
+typedef ARRAY(const task *) task_list;
 
 // The arena must have `on_failure`.
-const member *read_member(kpl_engine *engine, const action *action, arena *arena);
-const kpl_arg *argument_of(const member *member, const parameter *parameter);
+const task *read_task(kpl_engine *engine, const action *action, arena *arena);
+const kpl_arg *argument_of(const task *task, const parameter *parameter);
 box box_of_view(const kpl_view *view);
 
 static inline bool is_single(location at) { return at.index != ANY_PLACE && at.least == at.most; }

@@ -1,6 +1,6 @@
 // A graph's scalars and views never change, so the front end reads each body again with their values and their shapes.
 // An index such as n - 1 is then a constant.
-#include "src/graph/member.h"
+#include "src/graph/task.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/types.h"
 #include "src/graph/dependence.h"
@@ -9,8 +9,8 @@
 
 enum { FURTHEST = 1 << 30, MOST_ACCESSES = 256 };
 
-const kpl_arg *argument_of(const member *member, const parameter *parameter) {
-  const kpl_arg *given = member->launch.args;
+const kpl_arg *argument_of(const task *task, const parameter *parameter) {
+  const kpl_arg *given = task->launch.args;
   while (!same_string(given->name, parameter->name)) given++;
   return given;
 }
@@ -71,50 +71,50 @@ static const char *barrier_at(const node *at) {
   return is_state ? "it has a variable that outlives an item" : NULL;
 }
 
-static void inspect_code(member *member, const node *root) {
+static void inspect_code(task *task, const node *root) {
   WALK (at, root) {
-    if (!member->is_barrier) member->is_barrier = barrier_at(at);
-    member->has_inexact_maths |= is_inexact_maths(at);
-    if (root != member->effects->syntax->body) continue;
+    if (!task->is_barrier) task->is_barrier = barrier_at(at);
+    task->has_inexact_maths |= is_inexact_maths(at);
+    if (root != task->effects->syntax->body) continue;
     const bool is_named_label =
         at->kind == NODE_LABEL && !same_string(at->op, "case") && !same_string(at->op, "default");
     if (is_named_label || (is_op(at, NODE_JUMP, "return") && at->child))
-      member->is_separate = "its body has a label, or returns a value";
+      task->is_separate = "its body has a label, or returns a value";
   }
 }
 
-static void find_barriers(member *member) {
-  const effects *effects = member->effects;
-  inspect_code(member, effects->syntax->body);
+static void find_barriers(task *task) {
+  const effects *effects = task->effects;
+  inspect_code(task, effects->syntax->body);
   FOR_EACH (declaration, effects->syntax->declarations) {
-    if ((*declaration)->is_reached) inspect_code(member, *declaration);
+    if ((*declaration)->is_reached) inspect_code(task, *declaration);
   }
-  if (effects->prints) member->is_barrier = "it prints";
-  if (may_fail(effects)) member->is_barrier = "it may abort";
-  if (!is_near(&member->range)) member->is_barrier = "its indices are very large";
-  for (const kpl_arg *given = member->launch.args; given < member->launch.args + member->launch.arg_count; given++) {
-    member->draws |= given->kind == KPL_ARG_POOL;
+  if (effects->prints) task->is_barrier = "it prints";
+  if (may_fail(effects)) task->is_barrier = "it may abort";
+  if (!is_near(&task->range)) task->is_barrier = "its indices are very large";
+  for (const kpl_arg *given = task->launch.args; given < task->launch.args + task->launch.arg_count; given++) {
+    task->draws |= given->kind == KPL_ARG_POOL;
     if (given->kind != KPL_ARG_VIEW) continue;
     const box whole = box_of_view(given->value);
-    if (!is_near(&whole)) member->is_barrier = "its indices are very large";
+    if (!is_near(&whole)) task->is_barrier = "its indices are very large";
     if (!has_distinct_elements(&((const kpl_view *)given->value)->facts))
-      member->is_barrier = "a view of its overlaps itself";
+      task->is_barrier = "a view of its overlaps itself";
   }
 }
 
 // ---- Touches ----
 
-static bool has_plain_range(const member *member) {
-  return !member->signature.traits.team_size && !member->signature.traits.steps;
+static bool has_plain_range(const task *task) {
+  return !task->signature.traits.team_size && !task->signature.traits.steps;
 }
 
-static location locate(const member *member, const affine *index) {
+static location locate(const task *task, const affine *index) {
   const location anywhere = {.index = ANY_PLACE};
   location at = {.index = NO_INDEX};
   if (!offset_range(index, NULL, &at.least, &at.most)) return anywhere;
-  for (int d = 0; d < member->signature.traits.rank; d++) {
+  for (int d = 0; d < task->signature.traits.rank; d++) {
     const int64_t scale = scale_of(index, NULL, d);
-    if (scale && (scale != 1 || at.index != NO_INDEX || !has_plain_range(member))) return anywhere;
+    if (scale && (scale != 1 || at.index != NO_INDEX || !has_plain_range(task))) return anywhere;
     if (scale) at.index = d;
   }
   return at;
@@ -127,79 +127,79 @@ static touch touch_whole(const kpl_view *view, const char *name, bool reads, boo
   return whole;
 }
 
-static bool follows_own_write(const member *member, const touch *read) {
-  FOR_EACH (earlier, member->touches) {
+static bool follows_own_write(const task *task, const touch *read) {
+  FOR_EACH (earlier, task->touches) {
     const bool is_done = earlier->covers && earlier->node->parent->last < read->node->first;
     if (is_done && same_view(earlier->view, read->view) && same_element(earlier, read)) return true;
   }
   return false;
 }
 
-static void add_access(member *member, const element_access *access, arena *arena) {
+static void add_access(task *task, const element_access *access, arena *arena) {
   const usage usage = access->node->usage;
   // To assign one field of a struct is to keep the others.
   const bool replaces = usage == WRITTEN && access->node->parent->kind == NODE_ASSIGN;
-  touch touch = touch_whole(argument_of(member, access->view)->value, access->view->name, !replaces, may_change(usage));
+  touch touch = touch_whole(argument_of(task, access->view)->value, access->view->name, !replaces, may_change(usage));
   touch.node = access->node;
-  touch.is_certain = access->is_certain && has_plain_range(member) && !box_is_empty(&member->range);
+  touch.is_certain = access->is_certain && has_plain_range(task) && !box_is_empty(&task->range);
   touch.covers = touch.writes && touch.is_certain && usage != ADDRESS_TAKEN;
   unsigned indices = 0;
   for (int d = 0; d < touch.box.rank; d++) {
-    const location at = touch.at[d] = locate(member, &access->indices[d]);
+    const location at = touch.at[d] = locate(task, &access->indices[d]);
     touch.covers &= is_single(at) && (at.index < 0 || !(indices >> at.index & 1));
     if (at.index == ANY_PLACE) continue;
     if (at.index >= 0) indices |= 1u << at.index;
-    touch.box.lo[d] = max64(touch.box.lo[d], at.least + (at.index < 0 ? 0 : member->range.lo[at.index]));
-    touch.box.hi[d] = min64(touch.box.hi[d], at.most + (at.index < 0 ? 1 : member->range.hi[at.index]));
+    touch.box.lo[d] = max64(touch.box.lo[d], at.least + (at.index < 0 ? 0 : task->range.lo[at.index]));
+    touch.box.hi[d] = min64(touch.box.hi[d], at.most + (at.index < 0 ? 1 : task->range.hi[at.index]));
   }
-  touch.sees_earlier = touch.reads && !follows_own_write(member, &touch);
-  PUSH(arena, &member->touches, touch);
+  touch.sees_earlier = touch.reads && !follows_own_write(task, &touch);
+  PUSH(arena, &task->touches, touch);
 }
 
-static void find_touches(member *member, arena *arena) {
-  const effects *effects = member->effects;
+static void find_touches(task *task, arena *arena) {
+  const effects *effects = task->effects;
   const bool has_too_many = effects->accesses.count > MOST_ACCESSES;
   FOR_EACH (access, effects->accesses) {
-    if (!has_too_many) add_access(member, access, arena);
+    if (!has_too_many) add_access(task, access, arena);
   }
-  FOR_EACH (parameter, member->signature.parameters) {
+  FOR_EACH (parameter, task->signature.parameters) {
     const argument_effect *effect = &effects->arguments[parameter->number];
     if (!is_view(parameter) || !(effect->escapes || has_too_many)) continue;
-    PUSH(arena, &member->touches,
-         touch_whole(argument_of(member, parameter)->value, parameter->name, true, effect->is_written));
-    member->is_rigid = arena_printf(arena, "kpl cannot follow every use of %s", parameter->name);
+    PUSH(arena, &task->touches,
+         touch_whole(argument_of(task, parameter)->value, parameter->name, true, effect->is_written));
+    task->is_rigid = arena_printf(arena, "kpl cannot follow every use of %s", parameter->name);
   }
 }
 
 // A reduction's result lands after all its items are done.
-static void add_results(member *member, arena *arena) {
-  for (int n = 0; n < member->launch.into_count; n++) {
-    const kpl_view *view = member->launch.into[n].view;
+static void add_results(task *task, arena *arena) {
+  for (int n = 0; n < task->launch.into_count; n++) {
+    const kpl_view *view = task->launch.into[n].view;
     touch result = touch_whole(view, view->facts.label, false, true);
     result.covers = true;
-    PUSH(arena, &member->touches, result);
+    PUSH(arena, &task->touches, result);
   }
 }
 
 // ---- What else it allows ----
 
-static const char *rigidity_of(const member *member, arena *arena) {
-  if (member->action->pattern == PATTERN_SCAN) return "it is a scan";
-  if (!has_plain_range(member)) return "it has teams, or a step";
-  if (member->launch.math != KPL_MATH_STRICT) return "its maths is not strict, so its bits could change";
-  if (box_is_empty(&member->range)) return "its range is empty";
-  FOR_EACH (a, member->touches) {
-    FOR_EACH (b, member->touches) {
-      if (touches_conflict(a, b) && !meet_in_one_item(member, a, member, b))
+static const char *rigidity_of(const task *task, arena *arena) {
+  if (task->action->pattern == PATTERN_SCAN) return "it is a scan";
+  if (!has_plain_range(task)) return "it has teams, or a step";
+  if (task->launch.math != KPL_MATH_STRICT) return "its maths is not strict, so its bits could change";
+  if (box_is_empty(&task->range)) return "its range is empty";
+  FOR_EACH (a, task->touches) {
+    FOR_EACH (b, task->touches) {
+      if (touches_conflict(a, b) && !meet_in_one_item(task, a, task, b))
         return arena_printf(arena, "its items may share elements of %s", a->name);
     }
   }
   return NULL;
 }
 
-static const char *separateness_of(const member *member) {
-  const effects *effects = member->effects;
-  const signature *signature = &member->signature;
+static const char *separateness_of(const task *task) {
+  const effects *effects = task->effects;
+  const signature *signature = &task->signature;
   if (effects->has_loop) return "it has a long loop";
   if (reaches(effects, "kpl_atomic_*") || reaches(effects, "kpl_memory_fence")) return "it has atomics";
   if (effects->syntax->min_blocks || signature->structs.count) return "it has structs, or a tuning of its own";
@@ -207,25 +207,25 @@ static const char *separateness_of(const member *member) {
     if (leaf->join) return "it has a reducer of its own";
   }
   // composer.c hides from such functions what a compiler did not know before. It must hide no more, and no less.
-  if (member->has_inexact_maths && (effects->has_complex || effects->has_half))
+  if (task->has_inexact_maths && (effects->has_complex || effects->has_half))
     return "it calls inexact maths on complex numbers or halves";
-  FOR_EACH (touch, member->touches) {
-    FOR_EACH (write, member->touches) {
+  FOR_EACH (touch, task->touches) {
+    FOR_EACH (write, task->touches) {
       const bool may_read_back = write->writes && touch->reads && write->node && touch->node &&
                                  same_view(write->view, touch->view) &&
                                  (write->node->parent->last < touch->node->first || loop_around(write->node));
-      if (member->has_inexact_maths && may_read_back) return "it calls inexact maths, and reads back what it wrote";
+      if (task->has_inexact_maths && may_read_back) return "it calls inexact maths, and reads back what it wrote";
     }
   }
-  return member->is_separate;
+  return task->is_separate;
 }
 
 // ---- The whole ----
 
-static void tell_values(member *member) {
-  member->signature.knows_values = true;
-  FOR_EACH (parameter, member->signature.parameters) {
-    const kpl_arg *given = argument_of(member, parameter);
+static void tell_values(task *task) {
+  task->signature.knows_values = true;
+  FOR_EACH (parameter, task->signature.parameters) {
+    const kpl_arg *given = argument_of(task, parameter);
     if (given->kind == KPL_ARG_SCALAR) parameter->constant = given->value;
     if (given->kind != KPL_ARG_VIEW) continue;
     parameter->begins = ((const kpl_view *)given->value)->facts.begins;
@@ -234,44 +234,43 @@ static void tell_values(member *member) {
 }
 
 // Returns why it could not.
-static const char *read_body(kpl_engine *engine, member *member, arena *arena) {
-  const action *action = member->action;
+static const char *read_body(kpl_engine *engine, task *task, arena *arena) {
+  const action *action = task->action;
   jmp_buf *const on_failure = arena->on_failure;
   arena->on_failure = NULL;
-  member->launch = action->launch;
+  task->launch = action->launch;
   status result = action->transfer ? kpl_source_create(engine, action->transfer, strlen(action->transfer), NULL, 0,
-                                                       &member->launch.body)
+                                                       &task->launch.body)
                                    : OK;
   if (result == OK)
-    result = launch_signature(engine, action->pattern, &member->launch, arena, &member->signature, &member->loop_order);
+    result = launch_signature(engine, action->pattern, &task->launch, arena, &task->signature, &task->loop_order);
   if (result == OK) {
-    tell_values(member);
-    member->effects = effects_of(&member->signature, action->policy.space->facts.is_gpu, arena);
+    tell_values(task);
+    task->effects = effects_of(&task->signature, action->policy.space->facts.is_gpu, arena);
   }
   arena->on_failure = on_failure;
   if (arena->failed) longjmp(*on_failure, 1);
   if (result != OK) return arena_printf(arena, "%s", engine->error.message);
-  return is_understood(member->effects) ? NULL
-                                        : arena_printf(arena, "kpl does not read %s", member->effects->doubt.words);
+  return is_understood(task->effects) ? NULL : arena_printf(arena, "kpl does not read %s", task->effects->doubt.words);
 }
 
-const member *read_member(kpl_engine *engine, const action *action, arena *arena) {
-  member *member = NEW(arena, struct member);
-  member->action = action;
-  member->is_barrier = action->obstacle ? action->obstacle : read_body(engine, member, arena);
-  if (!member->is_barrier) {
-    member->range.rank = has_plain_range(member) ? member->signature.traits.rank : 1;
-    memcpy(member->range.lo, action->policy.lo, sizeof member->range.lo);
-    memcpy(member->range.hi, action->policy.hi, sizeof member->range.hi);
-    find_barriers(member);
+const task *read_task(kpl_engine *engine, const action *action, arena *arena) {
+  task *task = NEW(arena, struct task);
+  task->action = action;
+  task->is_barrier = action->obstacle ? action->obstacle : read_body(engine, task, arena);
+  if (!task->is_barrier) {
+    task->range.rank = has_plain_range(task) ? task->signature.traits.rank : 1;
+    memcpy(task->range.lo, action->policy.lo, sizeof task->range.lo);
+    memcpy(task->range.hi, action->policy.hi, sizeof task->range.hi);
+    find_barriers(task);
   }
-  if (member->is_barrier) {
-    member->is_separate = member->is_rigid = member->is_barrier;
-    return member;
+  if (task->is_barrier) {
+    task->is_separate = task->is_rigid = task->is_barrier;
+    return task;
   }
-  find_touches(member, arena);
-  if (!member->is_rigid) member->is_rigid = rigidity_of(member, arena);
-  member->is_separate = member->is_rigid ? member->is_rigid : separateness_of(member);
-  add_results(member, arena);
-  return member;
+  find_touches(task, arena);
+  if (!task->is_rigid) task->is_rigid = rigidity_of(task, arena);
+  task->is_separate = task->is_rigid ? task->is_rigid : separateness_of(task);
+  add_results(task, arena);
+  return task;
 }

@@ -1,11 +1,11 @@
-// A plan is one way to run some replays of a graph: its members in groups, and the commands that those come to.
-#ifndef KPL_SRC_GRAPH_PLAN_H
-#define KPL_SRC_GRAPH_PLAN_H
+// A route is one way to run some replays of a graph: its tasks in groups, and the commands that those come to.
+#ifndef KPL_SRC_GRAPH_ROUTE_H
+#define KPL_SRC_GRAPH_ROUTE_H
 
 #include "src/graph/group.h"
 #include "src/graph/trials.h"
 
-typedef struct plan {
+typedef struct route {
   arena arena;
   int replays;
   bool is_blocked; // it was asked to be
@@ -19,14 +19,14 @@ typedef struct plan {
   int job_count;
   struct background_job *jobs[8];
   timing timing;
-} plan;
+} route;
 
 // `shared` has no arena yet, and its course is one replay.
-status make_plan(const planning *shared, int replays, bool is_blocked, plan *plan);
+status make_route(const planning *shared, int replays, bool is_blocked, route *route);
 // Whether it differs from what was recorded; and a blocked one, from one that is not.
-bool plan_is_new(const plan *plan);
+bool route_is_new(const route *route);
 // Appends a line for each group.
-void describe_plan(const plan *plan, text *out);
-void plan_free(plan *plan);
+void describe_route(const route *route, text *out);
+void route_free(route *route);
 
 #endif
