@@ -162,7 +162,9 @@ enum {
   JOINED_COMPILED_TOGETHER = 4,
   LEAST_TRIALS = 2, // of each way to run it
   MOST_TRIALS = 16,
-  ENOUGH_TRIAL_US = 2000, // in all
+  ENOUGH_TRIAL_US = 2000,    // in all
+  CLOSE_TRIAL_PERCENT = 140, // of the best time, up to which a way is timed again,
+  REVIEW_FACTOR = 4,         // whenever the count of replays has grown by this
   MOST_REPLAYS_A_ROUTE = 64,
   MOST_TASKS_A_ROUTE = 512,
 };
@@ -183,7 +185,8 @@ enum {
 enum {
   MOST_BLOCKED_LAUNCHES = 24,
   GPU_CACHE_BYTES = 32 << 20,
-  STRIP_CACHE_PERCENT = 65, // of a core's own cache, that a strip's live rows may take
+  STRIP_CACHE_PERCENT = 65,           // of a thread's cache, that a strip's live rows may take
+  STRIP_SHARED_CACHE_BYTES = 2 << 20, // the most of a shared cache that counts as a thread's. EPYC
   STRIP_TILE_ITEMS = 4096,
   STRIP_LEAST_WAVES_EACH = 4, // for each thread
   MARCH_LINE_THREADS = 128,   // at rank 2: a block's threads,
@@ -221,9 +224,9 @@ enum {
 
 // ---- Keeping a CPU's arrays and stacks out of each other's cache sets. Xeon ----
 enum {
-  ARRAY_STAGGERS = 7, // the offsets from a huge page at which large arrays start, in turn
-  ARRAY_STAGGER_LINES = 9,
-  FIBRE_STAGGERS = 32, // the same for the stacks of a team's members
+  ARRAY_STAGGERED_BYTES = 64 << 10, // from this size, each array starts
+  ARRAY_STAGGER_LINES = 9,          // so much further into its page than the one before
+  FIBRE_STAGGERS = 32,              // the same for the stacks of a team's members
   FIBRE_STAGGER_BYTES = 192,
 };
 

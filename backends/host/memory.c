@@ -8,12 +8,19 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, MAPPED_FROM = HUGE_PAGE };
+enum { CACHE_LINE = 64, CACHE_WAY = 4096, HUGE_PAGE = 2 << 20, MAPPED_FROM = HUGE_PAGE };
 
-// Arrays that all start on a huge page fight for the same cache sets, and a store to one stalls loads from the next.
+// Arrays that all start at one place in a page fight for the same cache sets, and a store to one stalls loads from the
+// next.
 static size_t next_stagger(void) {
   static atomic_uint count;
-  return (size_t)(atomic_fetch_add(&count, 1) % ARRAY_STAGGERS) * ARRAY_STAGGER_LINES * CACHE_LINE;
+  return (size_t)atomic_fetch_add(&count, 1) * ARRAY_STAGGER_LINES * CACHE_LINE % CACHE_WAY;
+}
+
+static void *allocate_staggered(size_t bytes) {
+  const size_t stagger = next_stagger();
+  char *start = aligned_alloc(CACHE_WAY, round_up((int64_t)(bytes + stagger), CACHE_WAY));
+  return start ? start + stagger : NULL;
 }
 
 static void *map(size_t bytes) {
@@ -29,15 +36,18 @@ static void *map(size_t bytes) {
 
 status host_allocate(queue *queue, memory_kind kind, size_t bytes, void **memory, error *error) {
   (void)queue, (void)kind;
-  *memory = bytes >= MAPPED_FROM ? map(bytes) : aligned_alloc(CACHE_LINE, round_up((int64_t)bytes, CACHE_LINE));
+  if (bytes < ARRAY_STAGGERED_BYTES)
+    *memory = aligned_alloc(CACHE_LINE, round_up((int64_t)bytes, CACHE_LINE));
+  else
+    *memory = bytes < MAPPED_FROM ? allocate_staggered(bytes) : map(bytes);
   return *memory ? OK : OUT_OF_MEMORY(error);
 }
 
 void host_release(queue *queue, memory_kind kind, void *memory, size_t bytes) {
   (void)queue, (void)kind;
-  const size_t stagger = (uintptr_t)memory % HUGE_PAGE;
+  const size_t stagger = bytes < ARRAY_STAGGERED_BYTES ? 0 : (uintptr_t)memory % CACHE_WAY;
   if (bytes >= MAPPED_FROM)
     munmap((char *)memory - stagger, bytes + stagger);
   else
-    free(memory);
+    free((char *)memory - stagger);
 }

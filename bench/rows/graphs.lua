@@ -135,7 +135,8 @@ local function water_step(state)
   local n = water_side - 2
   local wall, all = kpl.range(1, n + 1), kpl.mdrange({ 0, 0 }, { n + 2, n + 2 })
   local function from(i, j) return kpl.mdrange({ i, j }, { n + 1, n + 1 }) end
-  local args = { state, n = kpl.int64(n), g = 1, rate = 0.2 }
+  local constants = { n = kpl.int64(n), g = 1, rate = 0.2 }
+  local args = { state, constants }
 
   kpl.parallel_for("west", wall, args, [[ h(0, i) = h(1, i); hu(0, i) = -hu(1, i); hv(0, i) = hv(1, i); ]])
   kpl.parallel_for("east", wall, args, [[ h(n + 1, i) = h(n, i); hu(n + 1, i) = -hu(n, i); hv(n + 1, i) = hv(n, i); ]])
@@ -155,14 +156,14 @@ local function water_step(state)
   -- Pressure acts on the momentum across a face.
   local conserved = { "h", "hu", "hv", "dye" }
   for _, name in ipairs(conserved) do
-    local field = { args, q = state[name], f = state["f_" .. name], pushed = kpl.const(name == "hu") }
+    local field = { state, constants, q = state[name], f = state["f_" .. name], pushed = kpl.const(name == "hu") }
     kpl.parallel_for("x flux", from(0, 1), field, [[
       double left = fabs(u(i, j)) + c(i, j), right = fabs(u(i + 1, j)) + c(i + 1, j);
       double sum = q(i, j) * u(i, j) + q(i + 1, j) * u(i + 1, j);
       if (pushed) sum += 0.5 * g * (h(i, j) * h(i, j) + h(i + 1, j) * h(i + 1, j));
       f(i, j) = 0.5 * (sum - (left > right ? left : right) * (q(i + 1, j) - q(i, j)));
     ]])
-    field = { args, q = state[name], f = state["g_" .. name], pushed = kpl.const(name == "hv") }
+    field = { state, constants, q = state[name], f = state["g_" .. name], pushed = kpl.const(name == "hv") }
     kpl.parallel_for("y flux", from(1, 0), field, [[
       double left = fabs(v(i, j)) + c(i, j), right = fabs(v(i, j + 1)) + c(i, j + 1);
       double sum = q(i, j) * v(i, j) + q(i, j + 1) * v(i, j + 1);
@@ -172,7 +173,7 @@ local function water_step(state)
   end
 
   for _, name in ipairs(conserved) do
-    local field = { args, q = state[name], fx = state["f_" .. name], fy = state["g_" .. name] }
+    local field = { state, constants, q = state[name], fx = state["f_" .. name], fy = state["g_" .. name] }
     kpl.parallel_for("update", from(1, 1), field, [[
       q(i, j) -= rate * (fx(i, j) - fx(i - 1, j) + fy(i, j) - fy(i, j - 1));
     ]])

@@ -64,7 +64,7 @@ end
 
 local function step_graph()
   return time_steps(function(step)
-    local recorded = kpl.graph(step)
+    local recorded = kpl.graph(step, { optimize = false })
     return function() recorded:launch() end
   end)
 end

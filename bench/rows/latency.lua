@@ -40,7 +40,7 @@ end
 
 local function graph()
   return time_launches(function(launch_all)
-    local recorded = kpl.graph(launch_all)
+    local recorded = kpl.graph(launch_all, { optimize = false })
     return function() recorded:launch() end
   end)
 end

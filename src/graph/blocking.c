@@ -15,12 +15,9 @@ static const char *try_run(planning *planning, int first, int count, group **res
   const char *objection = lay_grid(planning->arena, tasks, count, &grid);
   if (objection) return objection;
   if (!grid.has_reach && count <= planning->replay_length) return "";
-  const double cache = is_gpu
-                           ? GPU_CACHE_BYTES
-                           : (double)planning->space->device->cache_bytes * (double)planning->space->facts.concurrency;
-  if (!planning->tries_all && bytes_in_use(planning->arena, tasks, count) < cache) return "its views fit the caches";
 
   group *made = group_of(planning, ALONE, tasks, count);
+  if (!planning->tries_all && fits_caches(planning, &made->tasks)) return "its views fit the caches";
   made->past = first + count;
   objection = (is_gpu ? plan_march : plan_strips)(planning, &grid, made);
   if (objection) return objection;

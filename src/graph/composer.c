@@ -183,7 +183,8 @@ void put_task(composer *composer, const task *task, const char *const *indices, 
   put_libraries(&printer);
   rename_arguments(&printer);
   const char *end = NULL, *own[MAX_RANK];
-  for (int d = 0; d < task->range.rank; d++) own[d] = new_name(composer);
+  for (int d = 0; d < task->range.rank; d++)
+    own[d] = indices == composer->policy.names ? indices[d] : new_name(composer);
   WALK (at, syntax->body) {
     if (is_named(at, SYMBOL_INDEX)) replace(&printer, at->at, at->at, own[at->symbol->dimension]);
     if (is_named(at, SYMBOL_ACCUMULATOR)) replace(&printer, at->at, at->at, "acc");
@@ -193,7 +194,8 @@ void put_task(composer *composer, const task *task, const char *const *indices, 
   }
   redirect_accesses(&printer, redirect, context);
   PUT(composer, "{");
-  for (int d = 0; d < task->range.rank; d++) PUT(composer, "const int64_t %s = %s;", own[d], indices[d]);
+  for (int d = 0; d < task->range.rank; d++)
+    if (own[d] != indices[d]) PUT(composer, "const int64_t %s = %s;", own[d], indices[d]);
   PUT(composer, "{ %s }", spell(&printer, syntax->body));
   if (end) PUT(composer, "%s:;", end);
   PUT(composer, "}");

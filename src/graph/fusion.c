@@ -133,6 +133,19 @@ static int64_t cost_of(const task *task) {
   return task->effects->words + task->effects->unrolled_words + task->has_inexact_maths * GRAPH_INEXACT_MATHS_WORDS;
 }
 
+// A CPU's vectors do badly with a test for each item, and its arithmetic is not free.
+static const char *check_gain_on_host(const planning *planning, const fusion *fusion) {
+  if (box_volume(&fusion->range) <= THIN_LAUNCH_ITEMS) return NULL;
+  if (fusion->reruns.count && fits_caches(planning, &fusion->tasks))
+    return "it reads at other items' places what is cheaper to fetch from the cache";
+  FOR_EACH (task, fusion->tasks) {
+    const int d = nth_fastest_dimension((*task)->loop_order, 0);
+    if ((*task)->range.lo[d] != fusion->range.lo[d] || (*task)->range.hi[d] != fusion->range.hi[d])
+      return "their rows differ in length";
+  }
+  return NULL;
+}
+
 static const char *check_gain(const planning *planning, const fusion *fusion) {
   int64_t words = 0, again = 0;
   double least_volume = box_volume(&fusion->range);
@@ -168,6 +181,8 @@ static const char *objection_to(planning *planning, const group *earlier, const 
                    .tasks = both_lists(planning->arena, &earlier->tasks, &(task_list){&next, 1, 1})};
   const char *objection = check_fusion(&fusion);
   if (!objection) objection = check_gain(planning, &fusion);
+  if (!objection && !planning->space->facts.is_gpu && !planning->tries_all)
+    objection = check_gain_on_host(planning, &fusion);
   const bool is_short = box_volume(&next->range) <= SHORT_LAUNCH_ITEMS;
   return objection || is_short || share_a_view(&earlier->tasks, next) ? objection : "they share no view";
 }

@@ -60,6 +60,34 @@ int count_arguments(const task_list *tasks) {
   return count;
 }
 
+double bytes_in_use(arena *arena, const task_list *tasks) {
+  ARRAY(const kpl_view *) seen = {0};
+  double bytes = 0;
+  FOR_EACH (task, *tasks) {
+    FOR_EACH (touch, (*task)->touches) {
+      bool is_new = true;
+      FOR_EACH (view, seen) is_new &= !same_view(*view, touch->view);
+      if (!is_new) continue;
+      PUSH(arena, &seen, touch->view);
+      bytes += (double)touch->view->facts.size * (double)touch->view->facts.type->size;
+    }
+  }
+  return bytes;
+}
+
+// Where a core's own cache is small, its share of the next is fast enough.
+int64_t cache_of_thread(const kpl_space *space) {
+  const device *device = space->device;
+  return max64(device->cache_bytes,
+               min64(device->shared_cache_bytes / space->facts.concurrency, STRIP_SHARED_CACHE_BYTES));
+}
+
+bool fits_caches(const planning *planning, const task_list *tasks) {
+  const kpl_space *space = planning->space;
+  const int64_t cache = space->facts.is_gpu ? GPU_CACHE_BYTES : cache_of_thread(space) * space->facts.concurrency;
+  return bytes_in_use(planning->arena, tasks) < (double)cache;
+}
+
 // A blocked pass may leave a view in its stand-in, so nothing moves past one.
 static bool is_fixed(const group *group) { return group->joining >= IN_STRIPS; }
 

@@ -55,6 +55,12 @@ task_list both_lists(arena *arena, const task_list *first, const task_list *seco
 // An upper bound on the arguments of a launch that joins them.
 int count_arguments(const task_list *tasks);
 
+// Of the distinct views that the tasks touch.
+double bytes_in_use(arena *arena, const task_list *tasks);
+// What one of a CPU's threads can keep close.
+int64_t cache_of_thread(const kpl_space *space);
+bool fits_caches(const planning *planning, const task_list *tasks);
+
 // Joins `later` to `earlier`, or returns false.
 typedef bool joiner(planning *planning, group *earlier, group *later);
 // Offers each group to those before it, nearest first, as far back as it may move.

@@ -26,6 +26,7 @@ struct optimiser {
   bool is_eager, is_running;
   double replay_credit, credit; // in seconds
   int64_t latest_times;
+  int64_t replays, next_review; // counted from the first
   route *routes[ROUTES];
   stopwatch stopwatch;
 };
@@ -211,6 +212,22 @@ static bool is_faster(const route *route, const struct route *other) {
   return route->timing.least_seconds < other->timing.least_seconds;
 }
 
+static bool is_far_behind(const route *route, const struct route *other) {
+  return 100 * route->timing.least_seconds > CLOSE_TRIAL_PERCENT * other->timing.least_seconds;
+}
+
+// A CPU's other work can spoil a trial. So the ways that came close to the fastest are timed again, ever more rarely.
+static void review(optimiser *optimiser) {
+  route **routes = optimiser->routes, *best = routes[RECORDED];
+  optimiser->next_review = optimiser->replays * REVIEW_FACTOR + MOST_REPLAYS_A_ROUTE;
+  for (int place = JOINED; place < ROUTES; place++)
+    if (routes[place] && routes[place]->commands && is_timed(routes[place]) && is_faster(routes[place], best))
+      best = routes[place];
+  for (int place = RECORDED; place < ROUTES; place++)
+    if (routes[place] && !is_far_behind(routes[place], best))
+      routes[place]->timing = (timing){.least_seconds = routes[place]->timing.least_seconds};
+}
+
 // A blocked route that has lost gives up its spares, unless another may still want them.
 static void drop_losers(optimiser *optimiser) {
   const route *recorded = optimiser->routes[RECORDED], *joined = optimiser->routes[JOINED];
@@ -219,7 +236,8 @@ static void drop_losers(optimiser *optimiser) {
   bool wants_spares = false;
   for (int place = JOINED + 1; place < ROUTES; place++) {
     route *route = optimiser->routes[place];
-    if (route && route->commands && is_timed(route) && is_faster(usual, route)) drop(route, "it was slower in a trial");
+    if (route && route->commands && is_timed(route) && is_far_behind(route, usual))
+      drop(route, "it was slower in a trial");
     wants_spares |= route && !route->is_dropped;
   }
   if (!wants_spares) spares_free(&optimiser->spares);
@@ -264,6 +282,8 @@ static status run_replays(optimiser *optimiser, int64_t times) {
 status run_optimised(optimiser *optimiser, int64_t times) {
   optimiser->credit += optimiser->replay_credit * (double)times;
   optimiser->latest_times = times;
+  if (optimiser->replays >= optimiser->next_review && !optimiser->planning.space->facts.is_gpu) review(optimiser);
+  optimiser->replays += times;
   optimiser->is_running = true;
   const status result = run_replays(optimiser, times);
   optimiser->is_running = false;
@@ -277,7 +297,7 @@ static void explain_route(const optimiser *optimiser, const route *route, text *
   describe_route(route, out);
   if (route->is_dropped && *route->is_dropped)
     text_printf(out, "  This is not used: %s\n", route->is_dropped);
-  else if (route->timing.samples && recorded->timing.samples)
+  else if (route->timing.least_seconds && recorded->timing.least_seconds)
     text_printf(out, "  In a trial this ran at %.2f times the speed of the launches as recorded%s\n",
                 recorded->timing.least_seconds / route->timing.least_seconds,
                 is_faster(recorded, route) ? ", so it is not used." : ".");

@@ -87,16 +87,3 @@ const char *lay_grid(arena *arena, const task *const *tasks, int count, grid *gr
   }
   return objection;
 }
-
-double bytes_in_use(arena *arena, const task *const *tasks, int count) {
-  grid seen = {0};
-  double bytes = 0;
-  for (int n = 0; n < count; n++) {
-    FOR_EACH (touch, tasks[n]->touches) {
-      if (field_of(&seen, touch->view) >= 0) continue;
-      PUSH(arena, &seen.fields, touch->view);
-      bytes += (double)touch->view->facts.size * (double)touch->view->facts.type->size;
-    }
-  }
-  return bytes;
-}

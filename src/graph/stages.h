@@ -36,7 +36,5 @@ distance distance_of(const stage *stage, const touch *touch, int dimension);
 int dimension_of_index(const stage *stage, int index);
 // It has under half the items of the largest stage, as a loop over a boundary has.
 static inline bool is_thin(const grid *grid, const stage *stage) { return 2 * box_volume(&stage->box) < grid->volume; }
-// Of the distinct views that the tasks touch.
-double bytes_in_use(arena *arena, const task *const *tasks, int count);
 
 #endif

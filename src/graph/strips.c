@@ -85,15 +85,14 @@ static void cut_axis(strips *strips, int axis, int64_t size) {
   strips->size[axis] = size;
 }
 
-// A line is what lies at one position along both axes. A strip is as wide as lets a tile's lines stay in a core's own
+// A line is what lies at one position along both axes. A strip is as wide as lets a tile's lines stay in a thread's
 // cache until the last stage has had them, and all the threads get as many strips.
 static const char *size_tiles(const planning *planning, const grid *grid, const group *group, strips *strips,
                               const int64_t *lags) {
   const int64_t threads = planning->space->facts.concurrency, width = strips->size[STRIPS];
   const double lines = (double)strips->size[WAVES] * (double)width, line_items = fmax(grid->volume / lines, 1);
-  const double line_bytes = bytes_in_use(planning->arena, group->tasks.items, group->tasks.count) / lines;
-  const double room =
-      (double)planning->space->device->cache_bytes * TUNE("CACHE", STRIP_CACHE_PERCENT) / 100 / line_bytes;
+  const double line_bytes = bytes_in_use(planning->arena, &group->tasks) / lines;
+  const double room = (double)cache_of_thread(planning->space) * TUNE("CACHE", STRIP_CACHE_PERCENT) / 100 / line_bytes;
   const int64_t depth = grid->rank == 1 ? 1 : lags[WAVES] + 3;
   const int64_t widest = (int64_t)(room / (double)depth);
   if (widest < 2 * lags[STRIPS] || widest < 1) return "its rows would not stay in the cache";

@@ -31,7 +31,8 @@ status run_trial(stopwatch *stopwatch, kpl_graph *commands, int replays, timing 
   double seconds;
   TRY(graph_space(commands)->facts.is_gpu ? time_on_gpu(stopwatch, commands, &seconds)
                                           : time_on_host(commands, &seconds));
-  timing->least_seconds = fmin(timing->samples++ ? timing->least_seconds : INFINITY, seconds / replays);
+  timing->least_seconds = fmin(timing->least_seconds ? timing->least_seconds : INFINITY, seconds / replays);
+  timing->samples++;
   timing->sampled_seconds += seconds;
   return OK;
 }

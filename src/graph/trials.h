@@ -6,9 +6,9 @@
 
 // Both start as all zeros.
 typedef struct timing {
-  int samples;
-  double sampled_seconds; // in all
-  double least_seconds;   // for one replay
+  int samples;            // in the present round
+  double sampled_seconds; // their sum
+  double least_seconds;   // for one replay, in any round
 } timing;
 
 typedef struct stopwatch {
