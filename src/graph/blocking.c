@@ -17,7 +17,7 @@ static const char *try_run(planning *planning, int first, int count, group **res
   if (!grid.has_reach && count <= planning->replay_length) return "";
 
   group *made = group_of(planning, ALONE, tasks, count);
-  if (!planning->tries_all && fits_caches(planning, &made->tasks)) return "its views fit the caches";
+  if (!planning->tries_all && fits_caches(planning, &made->tasks)) return "the views fit the caches";
   made->past = first + count;
   objection = (is_gpu ? plan_march : plan_strips)(planning, &grid, made);
   if (objection) return objection;
@@ -45,7 +45,7 @@ static group *choose_run(planning *planning, int first, const char **objection) 
   enum { SHORTER_TRIES = 1 };
   group *longest = NULL;
   for (int count = longest_run(planning, first, objection); count >= 2; count--) {
-    if (longest && count < longest->tasks.count - SHORTER_TRIES) break;
+    if (longest && count < longest->tasks.count - TUNE("SHORTER", SHORTER_TRIES)) break;
     group *run = NULL;
     const char *why = try_run(planning, first, count, &run);
     if (why && *why) *objection = why;
@@ -136,19 +136,18 @@ static bool compose_run(blocker *blocker, group *run) {
   return true;
 }
 
-group_list block_course(planning *planning) {
+group_list block_course(planning *planning, pieces *objections) {
   blocker blocker = {.planning = planning};
   const task_list *tasks = &planning->course.tasks;
   for (int first = 0; first < tasks->count;) {
     const char *objection = NULL;
     group *run = choose_run(planning, first, &objection);
     if (run && run->march && !compose_run(&blocker, run))
-      run = NULL, objection = "there is no memory for a second copy of its views";
+      run = NULL, objection = "there is no memory for a second copy of the views";
     if (!run) {
       copy_back(&blocker);
       run = group_of(planning, ALONE, &tasks->items[first], 1);
-      if (objection && !tasks->items[first]->is_rigid)
-        note(planning, run, "starts no pass over the grid: %s", objection);
+      if (objection) add_once(planning->arena, objections, objection);
     }
     PUSH(planning->arena, &blocker.groups, run);
     first += run->tasks.count;

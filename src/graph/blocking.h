@@ -4,8 +4,8 @@
 
 #include "src/graph/group.h"
 
-// Gives each task of the course a group: a blocked one, or one of its own.
-group_list block_course(planning *planning);
+// Gives each task of the course a group: a blocked one, or one of its own. It lists what stood in the way.
+group_list block_course(planning *planning, pieces *objections);
 void spares_free(spares *spares);
 
 #endif

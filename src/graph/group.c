@@ -17,16 +17,20 @@ composer *new_composer(const planning *planning) {
   return made;
 }
 
+void add_once(arena *arena, pieces *list, const char *words) {
+  FOR_EACH (known, *list) {
+    if (same_string(*known, words)) return;
+  }
+  PUSH(arena, list, arena_printf(arena, "%s", words));
+}
+
 void note(const planning *planning, group *group, const char *format, ...) {
   phrase words;
   va_list values;
   va_start(values, format);
   vsnprintf(words.text, sizeof words.text, format, values);
   va_end(values);
-  FOR_EACH (known, group->notes) {
-    if (same_string(*known, words.text)) return;
-  }
-  PUSH(planning->arena, &group->notes, arena_printf(planning->arena, "%s", words.text));
+  add_once(planning->arena, &group->notes, words.text);
 }
 
 box range_of(const task_list *tasks) {

@@ -48,6 +48,7 @@ typedef struct planning {
 
 group *group_of(planning *planning, joining joining, const task *const *tasks, int count);
 composer *new_composer(const planning *planning);
+void add_once(arena *arena, pieces *list, const char *words);
 void note(const planning *planning, group *group, const char *format, ...) __attribute__((format(printf, 3, 4)));
 // The hull of its tasks' ranges, which have one rank.
 box range_of(const task_list *tasks);

@@ -149,10 +149,10 @@ const char *plan_march(planning *planning, const grid *grid, group *group) {
   const margin *halo = &made->flow.halo;
   if (100 * share < (planning->tries_all ? 20 : TUNE("SHARE", MARCH_LEAST_SHARE_PERCENT)) ||
       halo->below[PLANES] + halo->above[PLANES] > TUNE("REACH", MARCH_MOST_PLANES))
-    return "its tiles would overlap too much";
+    return "the tiles would overlap too much";
   if (shared_bytes(made) > planning->space->device->shared_memory ||
       (data_registers(made) > TUNE("REGS", MARCH_DATA_REGISTERS) && !planning->tries_all))
-    return "its planes would not fit a block's memory";
+    return "the planes would not fit a block's memory";
   if (!planning->tries_all && !saves_traffic(planning, made, group, share)) return "it would save too little traffic";
   count_turns(made);
   cut_chunks(planning, made);

@@ -8,6 +8,7 @@
 #include "jit/background.h"
 #include "src/graph/blocking.h"
 #include "src/graph/compiling.h"
+#include "src/graph/explanation.h"
 #include "src/graph/graph.h"
 #include "src/graph/lowering.h"
 
@@ -148,7 +149,7 @@ static status find_route(optimiser *optimiser, int place) {
   if (!made) return NO_MEMORY_IN(optimiser->planning.engine);
   const status result = make_route(&optimiser->planning, (int)max64(place - JOINED, 1), place > JOINED, made);
   if (result == OK) {
-    if (!route_is_new(made)) made->is_dropped = "";
+    if (!made->is_new) made->is_dropped = "";
     optimiser->routes[place] = made;
     return OK;
   }
@@ -290,29 +291,12 @@ status run_optimised(optimiser *optimiser, int64_t times) {
   return result;
 }
 
-// ---- In words ----
-
-static void explain_route(const optimiser *optimiser, const route *route, text *out) {
-  const struct route *recorded = optimiser->routes[RECORDED];
-  describe_route(route, out);
-  if (route->is_dropped && *route->is_dropped)
-    text_printf(out, "  This is not used: %s\n", route->is_dropped);
-  else if (route->timing.least_seconds && recorded->timing.least_seconds)
-    text_printf(out, "  In a trial this ran at %.2f times the speed of the launches as recorded%s\n",
-                recorded->timing.least_seconds / route->timing.least_seconds,
-                is_faster(recorded, route) ? ", so it is not used." : ".");
-  else if (!route->is_dropped && !route->commands)
-    text_put(out, "  This will be used once the replays have run long enough to repay its making.\n");
-}
-
 status explain_optimiser(optimiser *optimiser, text *out) {
   const int replays =
       (int)min64(optimiser->latest_times ? optimiser->latest_times : MOST_REPLAYS_A_ROUTE, most_replays(optimiser));
   TRY(find_route(optimiser, JOINED));
   TRY(find_route(optimiser, JOINED + replays));
-  text_put(out, "A replay by itself:\n");
-  explain_route(optimiser, optimiser->routes[JOINED], out);
-  text_printf(out, replays > 1 ? "%d replays together:\n" : "A replay in passes over its grid:\n", replays);
-  explain_route(optimiser, optimiser->routes[JOINED + replays], out);
+  explain_route(optimiser->routes[JOINED], &optimiser->routes[RECORDED]->timing, out);
+  explain_route(optimiser->routes[JOINED + replays], &optimiser->routes[RECORDED]->timing, out);
   return OK;
 }

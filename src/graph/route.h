@@ -9,7 +9,9 @@ typedef struct route {
   arena arena;
   int replays;
   bool is_blocked; // it was asked to be
+  bool is_new;     // it differs from what was recorded; and a blocked one, from one that is not
   group_list groups;
+  pieces objections;   // to blocking
   kpl_graph *commands; // once it has been lowered
 
   // For the optimiser.
@@ -23,10 +25,8 @@ typedef struct route {
 
 // `shared` has no arena yet, and its course is one replay.
 status make_route(const planning *shared, int replays, bool is_blocked, route *route);
-// Whether it differs from what was recorded; and a blocked one, from one that is not.
-bool route_is_new(const route *route);
-// Appends a line for each group.
-void describe_route(const route *route, text *out);
+// Whether any of its groups is joined in that way, or in one that comes later in the list of ways.
+bool has_group(const route *route, joining least);
 void route_free(route *route);
 
 #endif

@@ -95,7 +95,7 @@ static const char *size_tiles(const planning *planning, const grid *grid, const 
   const double room = (double)cache_of_thread(planning->space) * TUNE("CACHE", STRIP_CACHE_PERCENT) / 100 / line_bytes;
   const int64_t depth = grid->rank == 1 ? 1 : lags[WAVES] + 3;
   const int64_t widest = (int64_t)(room / (double)depth);
-  if (widest < 2 * lags[STRIPS] || widest < 1) return "its rows would not stay in the cache";
+  if (widest < 2 * lags[STRIPS] || widest < 1) return "the rows would not stay in the cache";
   const int64_t size = divide_up(width, divide_up(divide_up(width, widest), threads) * threads);
   const int64_t rows = clamp64((int64_t)(TUNE("TILE", STRIP_TILE_ITEMS) / (line_items * (double)size)), 1,
                                max64((int64_t)(room / (double)size) - depth, 1));
@@ -103,7 +103,7 @@ static const char *size_tiles(const planning *planning, const grid *grid, const 
   cut_axis(strips, WAVES, rows);
   const bool would_idle =
       threads > 1 && !strips->are_independent && strips->count[WAVES] < STRIP_LEAST_WAVES_EACH * threads;
-  return would_idle ? "its slowest dimension is too short to keep the threads busy" : NULL;
+  return would_idle ? "the slowest dimension is too short to keep the threads busy" : NULL;
 }
 
 const char *plan_strips(planning *planning, const grid *grid, group *group) {
