@@ -613,7 +613,7 @@ local OBSTACLES = {
   -- Launches that no pass can look into.
   function(g, a, b)
     local term = sum_of(g, a, b)
-    term.label, term.before = "unparsed", "({ 0; }); "
+    term.label, term.before = "unparsed", "enum __attribute__((packed)) { UNREAD }; "
     g:store(a, term)
   end,
   function(g, a, b)

@@ -8,7 +8,7 @@ local support = require "spec.support"
 
 local FIRST_SEED = tonumber(os.getenv "KPL_RANDOM_SEED" or 1)
 local BODIES = tonumber(os.getenv "KPL_RANDOM_BODIES" or support.size(200, 90))
-local UNREADABLE = "({ 0; });\n"
+local UNREADABLE = "enum __attribute__((packed)) { UNREAD };\n"
 
 kpl.configure { threads = 3 }
 local fact, source = support.generated()
