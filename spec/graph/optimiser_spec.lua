@@ -42,7 +42,7 @@ describe("an optimised graph", function()
         kpl.deep_copy(x, b)
         kpl.parallel_reduce("dot", n, { a = a, b = b }, "acc += a(i) * b(i);", { into = total })
       end, { x, total }, { a, b }
-    end, 40), "5 launches fused", "'dot' is its closing reduction", "to is not stored")
+    end, 40), "5 launches fused", "'dot' is its closing reduction", "bbb is not stored")
   end)
 
   it("recomputes a cheap launch for the stencil that reads it", function()

@@ -1,6 +1,9 @@
 -- Random graphs must leave the same bits in every allocation with `optimize = true` as with `optimize = false`.
 -- KPL_RANDOM_SEED is the first graph's seed, and KPL_RANDOM_GRAPHS is how many to try.
 -- CI: cuda hip no-luajit
+
+if not require "spec.graph.every_pass" "spec/graph/random_graphs_spec.lua" then return end
+
 local kpl = require "kpl"
 local make_program = require "spec.graph.random_graphs"
 local support = require "spec.support"
@@ -10,18 +13,6 @@ local GRAPHS = tonumber(os.getenv "KPL_RANDOM_GRAPHS" or 14)
 
 -- What `explain` says of each pass that fired.
 local PASSES = { "side by side", "fused", "recomputed", "not stored", "closing reduction", "blocked", "boundary" }
-
--- KPL_TEST_GRAPHS makes the engine apply every legal pass, with tiny tiles. Lua cannot set a variable of its own
--- process, so this file runs itself in another.
-if os.getenv "KPL_TEST_GRAPHS" ~= "1" then
-  describe("random graphs", function()
-    it("pass in an engine that applies every legal pass", function()
-      local words = { "spec/support/main.lua", "spec/graph/random_graphs_spec.lua" }
-      support.shell.output(support.shell.kpl(words, { env = { KPL_TEST_GRAPHS = "1" }, timeout = 880 }))
-    end)
-  end)
-  return
-end
 
 kpl.configure { threads = 3 }
 local serial = kpl.space "serial"

@@ -5,23 +5,52 @@
 #include "jit/front/keywords.h"
 #include "jit/front/types.h"
 
+// It takes the same values in every item.
+static bool is_fixed(const node *number) {
+  const affine value = affine_of(number);
+  int64_t least, most;
+  for (int n = 0; n < value.count; n++)
+    if (!value.terms[n].loop) return false;
+  return value.is_known && offset_range(&value, NULL, &least, &most);
+}
+
+static bool is_harmless_loop(const loop *loop) {
+  return loop->turns && is_counted(loop) && !loop->may_leave_early && !loop->may_skip && is_fixed(loop->start) &&
+         is_fixed(loop->bound);
+}
+
+// A library's functions may call only built-ins, so none is recursive.
+static bool is_harmless_call(const node *call, bool is_library) {
+  const char *name = built_in_called(call);
+  if (is_named(call->child, SYMBOL_FUNCTION)) return !is_library;
+  return is_standard_macro(name) || asks_shape(call) || is_among("kpl_min kpl_max kpl_abs", name);
+}
+
+static bool is_harmless_division(const node *division) {
+  const node *divisor = division->last_child;
+  return division->child->type->kind == C_FLOATING || divisor->type->kind == C_FLOATING ||
+         (is_whole_constant(divisor) && divisor->value.integer > 0);
+}
+
+static bool is_harmless_node(const node *at, bool is_library) {
+  switch (at->kind) {
+  case NODE_BINARY:
+  case NODE_ASSIGN: return !strchr("/%", *at->op) || is_harmless_division(at);
+  case NODE_SUBSCRIPT: return at->child->type->kind == C_ARRAY && !at->is_conditional && is_fixed(at->last_child);
+  case NODE_UNARY: return !same_string(at->op, "*");
+  case NODE_MEMBER: return !same_string(at->op, "->");
+  case NODE_JUMP: return !same_string(at->op, "goto");
+  case NODE_CONSTANT: return at->child && at->child->value.is_known;
+  case NODE_FOR: return is_harmless_loop(at->loop);
+  case NODE_CALL: return is_harmless_call(at, is_library);
+  default: return true;
+  }
+}
+
 // It can neither fault nor run on, whatever values it is given.
 static bool is_harmless(const node *root, bool is_library) {
   WALK (at, root) {
-    const bool divides = (at->kind == NODE_BINARY || at->kind == NODE_ASSIGN) && strchr("/%", *at->op);
-    if (divides && at->child->type->kind != C_FLOATING && at->last_child->type->kind != C_FLOATING &&
-        !(is_whole_constant(at->last_child) && at->last_child->value.integer > 0))
-      return false;
-    if (at->kind == NODE_SUBSCRIPT && (!affine_of(at->last_child).is_known || at->is_conditional)) return false;
-    if (is_op(at, NODE_UNARY, "*") || is_op(at, NODE_MEMBER, "->") || at->is_algorithm) return false;
-    if (at->kind == NODE_FOR && !nth_child(at, 1)->value.is_known &&
-        !(at->loop->turns && is_counted(at->loop) && affine_of(at->loop->start).is_known &&
-          affine_of(at->loop->bound).is_known))
-      return false;
-    if (is_library && at->kind == NODE_CALL && !*built_in_called(at)) return false;
-    if (starts_with(built_in_called(at), "kpl_") && !asks_shape(at) &&
-        !is_among("kpl_min kpl_max kpl_abs", built_in_called(at)))
-      return false;
+    if (!is_harmless_node(at, is_library)) return false;
   }
   return true;
 }

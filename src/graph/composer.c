@@ -71,16 +71,11 @@ typedef struct printer {
   const char **instead; // for each token, or NULL
 } printer;
 
-static bool is_of_library(const symbol *symbol) {
-  while (symbol && symbol->depth > 0) symbol = symbol->hidden;
-  return symbol && symbol->depth == 0;
-}
-
 static const char *spell_word(const printer *printer, const word *word) {
-  const bool is_renamed = (is_of_library(word->symbol) || is_of_library(word->tag)) && !is_ours(word->text);
   if (starts_with(word->text, "joined_"))
     return arena_printf(printer->composer->arena, "joined_users_%d_%s", printer->library, word->text);
-  return is_renamed ? arena_printf(printer->composer->arena, "joined_%d_%s", printer->library, word->text) : word->text;
+  return is_of_library(word) ? arena_printf(printer->composer->arena, "joined_%d_%s", printer->library, word->text)
+                             : word->text;
 }
 
 static const char *join(arena *arena, const pieces *pieces) {
@@ -153,15 +148,6 @@ static void rename_arguments(printer *printer) {
   }
 }
 
-// A compiler works out exp(2) by other means than the running kernel does, and may get other bits. So it must not learn
-// what an earlier task has stored. It cannot know that this factor is 1.
-static const char *hide_value(composer *composer, const kpl_view *view, const char *value) {
-  static const int32_t one = 1;
-  const char *factor =
-      name_argument(composer, (kpl_arg){.kind = KPL_ARG_SCALAR, .value = &one, .type = type_number(KPL_SIGNED, 4)});
-  return arena_printf(composer->arena, "((%s)(%s * (%s)%s))", type_in(view), value, type_in(view), factor);
-}
-
 // Accesses come before those in their indices, so this goes backwards.
 static void redirect_accesses(printer *printer, redirect *redirect, void *context) {
   const task *task = printer->task;
@@ -170,10 +156,9 @@ static void redirect_accesses(printer *printer, redirect *redirect, void *contex
     if (!touch->node) continue;
     const char *indices[MAX_RANK] = {0}, **next = indices;
     EACH_CHILD (index, touch->node) *next++ = spell(printer, index);
-    const char *spelled = redirect ? redirect(context, touch, indices) : NULL;
-    if (!spelled) spelled = spell(printer, touch->node);
-    if (task->has_inexact_maths && !touch->writes) spelled = hide_value(printer->composer, touch->view, spelled);
-    replace(printer, touch->node->first, touch->node->last, arena_printf(printer->composer->arena, "(%s)", spelled));
+    const char *spelled = redirect(context, touch, indices);
+    if (spelled)
+      replace(printer, touch->node->first, touch->node->last, arena_printf(printer->composer->arena, "(%s)", spelled));
   }
 }
 

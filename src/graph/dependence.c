@@ -48,7 +48,8 @@ bool tasks_conflict(const task_list *first, const task_list *second) {
 
 static bool is_part_of(const kpl_view *part, const kpl_view *whole) {
   const bool is_dense = whole->high - whole->low == whole->facts.size * (int64_t)whole->facts.type->size;
-  return same_view(part, whole) || (is_dense && whole->low <= part->low && part->high <= whole->high);
+  return same_view(part, whole) ||
+         (is_dense && has_distinct_elements(&whole->facts) && whole->low <= part->low && part->high <= whole->high);
 }
 
 static bool is_discarded(const course *course, const kpl_view *view) {
@@ -82,8 +83,6 @@ bool is_live(const course *course, int position, const kpl_view *view, const box
 
 // Whether the read, which the task at `position` makes, finds elements that nothing can have written.
 static bool reads_old_values(const course *course, int position, const touch *read, arena *arena) {
-  bool is_exact = read->is_certain;
-  for (int d = 0; d < read->box.rank; d++) is_exact &= read->at[d].index != ANY_PLACE;
   region left = {0};
   region_add(arena, &left, &read->box);
   for (int n = 0; n <= position; n++) {
@@ -92,11 +91,11 @@ static bool reads_old_values(const course *course, int position, const touch *re
       const bool is_later =
           n == position && write->node && !loop_around(write->node) && write->node->parent->last >= read->node->first;
       if (!write->writes || is_later || !views_overlap(write->view, read->view)) continue;
-      if (!is_exact || !same_view(write->view, read->view) || left.count > FURTHEST_SEARCH / 16) return false;
+      if (!read->fills_box || !same_view(write->view, read->view) || left.count > FURTHEST_SEARCH / 16) return false;
       left = region_without(arena, &left, &write->box);
     }
   }
-  return left.count;
+  return read->is_certain && left.count;
 }
 
 const task *reader_of_old_values(const course *course, const kpl_view *view, arena *arena) {

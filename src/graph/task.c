@@ -2,6 +2,7 @@
 // An index such as n - 1 is then a constant.
 #include "src/graph/task.h"
 #include "jit/front/built_ins.h"
+#include "jit/front/keywords.h"
 #include "jit/front/types.h"
 #include "src/graph/dependence.h"
 #include "src/launch/launch.h"
@@ -30,6 +31,15 @@ bool same_element(const touch *a, const touch *b) {
   return true;
 }
 
+static bool is_global(const symbol *symbol) {
+  while (symbol && symbol->depth > 0) symbol = symbol->hidden;
+  return symbol && symbol->depth == 0;
+}
+
+bool is_of_library(const word *word) {
+  return (is_global(word->symbol) || is_global(word->tag)) && !is_ours(word->text);
+}
+
 // ---- Barriers ----
 
 static bool is_near(const box *box) {
@@ -38,8 +48,7 @@ static bool is_near(const box *box) {
   return true;
 }
 
-// Whether no two of its indices name one element.
-static bool has_distinct_elements(const kpl_view_facts *facts) {
+bool has_distinct_elements(const kpl_view_facts *facts) {
   int slowest_first[MAX_RANK];
   shape_order(facts, slowest_first);
   int64_t span = 1;
@@ -74,7 +83,7 @@ static const char *barrier_at(const node *at) {
 static void inspect_code(task *task, const node *root) {
   WALK (at, root) {
     if (!task->is_barrier) task->is_barrier = barrier_at(at);
-    task->has_inexact_maths |= is_inexact_maths(at);
+    task->has_inexact_maths |= is_inexact_maths(at) || is_maths_pointer(task->effects->syntax, at);
     if (root != task->effects->syntax->body) continue;
     const bool is_named_label =
         at->kind == NODE_LABEL && !same_string(at->op, "case") && !same_string(at->op, "default");
@@ -139,19 +148,29 @@ static void add_access(task *task, const element_access *access, arena *arena) {
   const usage usage = access->node->usage;
   // To assign one field of a struct is to keep the others.
   const bool replaces = usage == WRITTEN && access->node->parent->kind == NODE_ASSIGN;
-  touch touch = touch_whole(argument_of(task, access->view)->value, access->view->name, !replaces, may_change(usage));
+  const kpl_view *view = argument_of(task, access->view)->value;
+  touch touch =
+      touch_whole(view, task->action->transfer ? view->facts.label : access->view->name, !replaces, may_change(usage));
   touch.node = access->node;
   touch.is_certain = access->is_certain && has_plain_range(task) && !box_is_empty(&task->range);
-  touch.covers = touch.writes && touch.is_certain && usage != ADDRESS_TAKEN;
+  touch.fills_box = touch.is_certain;
   unsigned indices = 0;
   for (int d = 0; d < touch.box.rank; d++) {
     const location at = touch.at[d] = locate(task, &access->indices[d]);
-    touch.covers &= is_single(at) && (at.index < 0 || !(indices >> at.index & 1));
+    touch.fills_box &= is_single(at) && (at.index < 0 || !(indices >> at.index & 1));
     if (at.index == ANY_PLACE) continue;
     if (at.index >= 0) indices |= 1u << at.index;
-    touch.box.lo[d] = max64(touch.box.lo[d], at.least + (at.index < 0 ? 0 : task->range.lo[at.index]));
-    touch.box.hi[d] = min64(touch.box.hi[d], at.most + (at.index < 0 ? 1 : task->range.hi[at.index]));
+    touch.box.lo[d] = at.least + (at.index < 0 ? 0 : task->range.lo[at.index]);
+    touch.box.hi[d] = at.most + (at.index < 0 ? 1 : task->range.hi[at.index]);
   }
+  // Unchecked code may reach ghost cells through a subview of the interior. Past a whole allocation lies nothing to
+  // reach, so there a condition must be keeping the access inside.
+  const box whole = box_of_view(touch.view);
+  const bool is_part = (uint64_t)touch.view->facts.size * touch.view->facts.type->size < touch.view->allocation->bytes;
+  if (!box_holds(&whole, &touch.box) && (touch.is_certain || is_part) && !access->node->is_dead)
+    task->is_barrier = arena_printf(arena, "it may index outside %s", touch.name);
+  touch.box = box_common(&touch.box, &whole);
+  touch.covers = touch.writes && touch.fills_box && usage != ADDRESS_TAKEN;
   touch.sees_earlier = touch.reads && !follows_own_write(task, &touch);
   PUSH(arena, &task->touches, touch);
 }
@@ -197,6 +216,17 @@ static const char *rigidity_of(const task *task, arena *arena) {
   return NULL;
 }
 
+// composer.c renames what the libraries declare, wherever the word appears.
+static bool depends_on_names(const syntax *syntax) {
+  FOR_EACH (token, syntax->tokens) {
+    if (token->kind != TOKEN_WORD) continue;
+    const bool is_field = token > syntax->tokens.items && is_among(". ->", token[-1].word->text);
+    if (is_field && is_of_library(token->word)) return true;
+    if (is_among("__func__ __FUNCTION__ __PRETTY_FUNCTION__", token->word->text)) return true;
+  }
+  return false;
+}
+
 static const char *separateness_of(const task *task) {
   const effects *effects = task->effects;
   const signature *signature = &task->signature;
@@ -206,18 +236,10 @@ static const char *separateness_of(const task *task) {
   FOR_EACH (leaf, signature->leaves) {
     if (leaf->join) return "it has a reducer of its own";
   }
-  // composer.c hides from such functions what a compiler did not know before. It must hide no more, and no less.
-  if (task->has_inexact_maths && (effects->has_complex || effects->has_half))
-    return "it calls inexact maths on complex numbers or halves";
-  FOR_EACH (touch, task->touches) {
-    FOR_EACH (write, task->touches) {
-      const bool may_read_back = write->writes && touch->reads && write->node && touch->node &&
-                                 same_view(write->view, touch->view) &&
-                                 (write->node->parent->last < touch->node->first || loop_around(write->node));
-      if (task->has_inexact_maths && may_read_back) return "it calls inexact maths, and reads back what it wrote";
-    }
-  }
-  return task->is_separate;
+  // A compiler works out such a function of a constant by other means than the running kernel does. Joining would
+  // show it more constants.
+  if (task->has_inexact_maths) return "it calls maths whose last bits could change";
+  return depends_on_names(effects->syntax) ? "it depends on how its libraries spell their names" : task->is_separate;
 }
 
 // ---- The whole ----
@@ -264,11 +286,11 @@ const task *read_task(kpl_engine *engine, const action *action, arena *arena) {
     memcpy(task->range.hi, action->policy.hi, sizeof task->range.hi);
     find_barriers(task);
   }
+  if (!task->is_barrier) find_touches(task, arena);
   if (task->is_barrier) {
     task->is_separate = task->is_rigid = task->is_barrier;
     return task;
   }
-  find_touches(task, arena);
   if (!task->is_rigid) task->is_rigid = rigidity_of(task, arena);
   task->is_separate = task->is_rigid ? task->is_rigid : separateness_of(task);
   add_results(task, arena);

@@ -21,8 +21,9 @@ typedef struct touch {
   const node *node; // NULL if it stands for the whole view
   bool reads, writes;
   bool sees_earlier; // it may read what was there before the launch
-  bool covers;       // it is sure to write all of `box`
-  bool is_certain;
+  bool is_certain;   // every item comes to it
+  bool fills_box;    // it is sure to reach all of `box`,
+  bool covers;       // and to write it
   location at[MAX_RANK];
   box box; // the elements that it may reach
 } touch;
@@ -49,6 +50,10 @@ typedef ARRAY(const task *) task_list;
 const task *read_task(kpl_engine *engine, const action *action, arena *arena);
 const kpl_arg *argument_of(const task *task, const parameter *parameter);
 box box_of_view(const kpl_view *view);
+// Whether no two of its indices name one element.
+bool has_distinct_elements(const kpl_view_facts *facts);
+// Whether a library declares the word, as a name or as a tag.
+bool is_of_library(const word *word);
 
 static inline bool is_single(location at) { return at.index != ANY_PLACE && at.least == at.most; }
 static inline bool same_location(location a, location b) {
