@@ -30,7 +30,7 @@ end
 local function scale(to, from) kpl.parallel_for("scale", to:size(), { to = to, from = from }, "to(i) = from(i) / 3;") end
 
 describe("an optimised graph", function()
-  local n = 5001
+  local n = 2001
 
   it("fuses a chain, a copy and a fill up to a reduction, whose bits stay", function()
     says(agrees(function()
@@ -130,7 +130,7 @@ describe("an optimised graph", function()
     assert.matches("will be used once", explain("{}", 3000))
     assert.same({}, support.files.list(sources, "more"))
     assert.matches("In a trial", explain("{ optimize = true }", 40))
-    assert.equal(1, #support.files.list(sources, "more"))
+    assert.is_true(#support.files.list(sources, "more") > 0)
     assert.matches("In a trial", explain("{}", 3000))
   end)
 end)

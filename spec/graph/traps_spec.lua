@@ -45,7 +45,7 @@ describe("fusion keeps the result of a body that", function()
     double name_length(void) { return sizeof __func__; }
   ]]
   for name, body in pairs {
-    ["indexes by rounded maths on a scalar"] = "a(i) = i; b(i) = a(kpl_min(i + (int)cbrt(n) - 15, i));",
+    ["indexes by rounded maths on a scalar"] = "b(i) = a(i + (int)cbrt(n) - 15);",
     ["tests rounded maths on a scalar"] = "if (cbrt(n) == 15) b(i) = 1; if (exp(log(n)) == n) b(i) += 2;",
     ["calls rounded maths on what was just stored"] = "b(i) = cbrt(a(i)) + tgamma(a(i) / 100) + exp(a(i) / 7e2);",
     ["calls it by a pointer"] = "b(i) = apply(cbrt, a(i));",
