@@ -151,7 +151,7 @@ enum {
   RECALL_GLIMPSES = 1024, // launches that have been seen once
 };
 
-// ---- When a graph is optimised. Xeon and H200 ----
+// ---- When a graph is optimised. Xeon and H100 ----
 enum {
   GRAPH_LAUNCH_NS = 1500, // these three guess how long a replay takes
   GPU_BYTES_A_NS = 3000,
@@ -169,7 +169,7 @@ enum {
   MOST_TASKS_A_ROUTE = 512,
 };
 
-// ---- Joining a graph's launches. Xeon and H200 ----
+// ---- Joining a graph's launches. Xeon and H100 ----
 enum {
   GRAPH_FURTHEST_MOVE = 16, // the groups that a launch may move up past
   FUSED_WORDS = 1000,
@@ -180,7 +180,7 @@ enum {
   MOST_SIDE_BY_SIDE = 16,
 };
 
-// ---- Blocking a graph's launches. Xeon and H200 ----
+// ---- Blocking a graph's launches. Xeon and H100 ----
 enum {
   MOST_BLOCKED_LAUNCHES = 24,
   GPU_CACHE_BYTES = 32 << 20,
@@ -200,8 +200,9 @@ enum {
   MARCH_MOST_PLANES = 16,               // of overlap between chunks
   MARCH_TRAFFIC_PERCENT = 70,           // of what the launches move, above which a pass does not pay
   MARCH_WORDS = 800,
-  MARCH_DATA_REGISTERS = 84,
-  MARCH_OTHER_REGISTERS = 36,
+  MARCH_TAIL_WAVES = 2,       // what the last blocks of a pass add to its time, in waves of blocks
+  MARCH_MOST_REGISTERS = 160, // of a thread,
+  MARCH_OTHER_REGISTERS = 40, // and those of them that hold no cells
   REGISTERS_OF_PROCESSOR = 1 << 16,
 };
 

@@ -59,8 +59,3 @@ static inline int64_t monotonic_ns(void) {
 }
 
 #endif
-
-#ifndef TUNE
-#include <stdlib.h>
-#define TUNE(name, usual) (getenv("T_" name) ? atoi(getenv("T_" name)) : (usual))
-#endif

@@ -113,6 +113,17 @@ describe("a half", function()
     assert.view_equal({ 10, 2048 }, y)
   end)
 
+  it("keeps its bytes when they are copied one by one", function()
+    local bytes = kpl.view("uint8", 3)
+    kpl.parallel_for(1, { bytes = bytes, x = 10.03125 }, [[
+      kpl_half h = x;
+      unsigned char copy[2];
+      memcpy(copy, &h, 2);
+      bytes(i + 1) = copy[0], bytes(i + 2) = copy[1];
+    ]])
+    assert.view_equal({ 0, 0x04, 0x49 }, bytes)
+  end)
+
   it("is rounded the same in a static table, and can be volatile", function()
     local values = "0.1, -0.0, 2049, 2051, 2049.0000001, 65519, -INFINITY, "
       .. "0x1p-25, 0x1.01p-25, 0x3p-25, 0x1.ffep-15, 1e-30"

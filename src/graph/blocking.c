@@ -30,8 +30,8 @@ static const char *try_run(planning *planning, int first, int count, group **res
 
 // Returns the most tasks from `first` on that lie over one grid, and why the next does not.
 static int longest_run(planning *planning, int first, const char **objection) {
-  const int most = (int)min64(planning->course.tasks.count - first,
-                              planning->tries_all ? 3 + first % 5 : TUNE("STAGES", MOST_BLOCKED_LAUNCHES));
+  const int most =
+      (int)min64(planning->course.tasks.count - first, planning->tries_all ? 3 + first % 5 : MOST_BLOCKED_LAUNCHES);
   grid grid;
   for (int count = 1; count <= most; count++) {
     *objection = lay_grid(planning->arena, planning->course.tasks.items + first, count, &grid);
@@ -45,7 +45,7 @@ static group *choose_run(planning *planning, int first, const char **objection) 
   enum { SHORTER_TRIES = 1 };
   group *longest = NULL;
   for (int count = longest_run(planning, first, objection); count >= 2; count--) {
-    if (longest && count < longest->tasks.count - TUNE("SHORTER", SHORTER_TRIES)) break;
+    if (longest && count < longest->tasks.count - SHORTER_TRIES) break;
     group *run = NULL;
     const char *why = try_run(planning, first, count, &run);
     if (why && *why) *objection = why;

@@ -33,9 +33,7 @@ static int number_of(const marcher *marcher, const version *version) {
 }
 
 // The calm turns that are unrolled together.
-static int calm_turns(const grid *grid) {
-  return grid->rank == 2 ? TUNE("U2", MARCH_LINE_TURNS) : TUNE("U3", MARCH_TILE_TURNS);
-}
+static int calm_turns(const grid *grid) { return grid->rank == 2 ? MARCH_LINE_TURNS : MARCH_TILE_TURNS; }
 
 // ---- Cells ----
 
@@ -160,8 +158,7 @@ static void put_stage(marcher *marcher, int n) {
   }
   marcher->stage = n;
   PUT(composer, EACH_ROW, marcher->flow->patch);
-  if (!marcher->is_calm && runs_anywhere(marcher->grid, stage) && TUNE("SELECT", 1))
-    return put_and_undo(marcher, indices);
+  if (!marcher->is_calm && runs_anywhere(marcher->grid, stage)) return put_and_undo(marcher, indices);
   put_guard(marcher, own->lag, &stage->box, &own->margin);
   put_task(composer, stage->task, indices, redirect_in_stage, marcher);
 }
@@ -299,12 +296,11 @@ void compose_march(composer *composer, const march *march, const kpl_view *const
   marcher marcher = {
       .composer = composer, .march = march, .flow = &march->flow, .grid = &march->grid, .others = others};
   const box calm = find_calm(&march->grid);
-  PUSH(composer->arena, &composer->library,
-       arena_printf(composer->arena, "#define KPL_MIN_BLOCKS %d\n", TUNE("MINB", 1)));
+  PUSH(composer->arena, &composer->library, "#define KPL_MIN_BLOCKS 1\n");
   put_rings(&marcher);
   put_start(&marcher);
   PUT(composer, "while (joined_turn < joined_turns) {");
-  if (!box_is_empty(&calm) && TUNE("CALM", 1)) put_calm_turns(&marcher, &calm);
+  if (!box_is_empty(&calm)) put_calm_turns(&marcher, &calm);
   put_turn(&marcher);
   PUT(composer, "}");
   composer->policy = (kpl_policy){.kind = KPL_TEAM,

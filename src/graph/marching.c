@@ -35,6 +35,10 @@ static int64_t data_registers(const march *march) {
   return registers * march->flow.patch;
 }
 
+static int64_t most_data_registers(const march *march) {
+  return min64(REGISTERS_OF_PROCESSOR / march->threads, MARCH_MOST_REGISTERS) - MARCH_OTHER_REGISTERS;
+}
+
 static const char *check_tasks(const march *march, const group *group) {
   int64_t words = 0;
   FOR_EACH (task, group->tasks) {
@@ -93,8 +97,7 @@ static void cut_chunks(const planning *planning, march *march) {
   double least = INFINITY;
   for (int64_t chunks = 1; chunks <= planes; chunks += chunks / 16 + 1) {
     const int64_t length = divide_up(planes, chunks);
-    const double turns =
-        (tiles * (double)chunks / resident + TUNE("TAIL", 100) / 100.0) * (double)(length + march->extra_turns);
+    const double turns = (tiles * (double)chunks / resident + MARCH_TAIL_WAVES) * (double)(length + march->extra_turns);
     if (turns < least) least = turns, march->step[PLANES] = length;
   }
   if (planning->tries_all) march->step[PLANES] = 11;
@@ -134,24 +137,24 @@ const char *plan_march(planning *planning, const grid *grid, group *group) {
   march *made = NEW(planning->arena, march);
   const bool is_flat = grid->rank == 2;
   *made = (march){.grid = *grid,
-                  .threads = is_flat ? TUNE("T2", MARCH_LINE_THREADS) : TUNE("T3", MARCH_TILE_THREADS),
-                  .width = is_flat ? 1 : TUNE("W3", MARCH_TILE_WIDTH)};
+                  .threads = is_flat ? MARCH_LINE_THREADS : MARCH_TILE_THREADS,
+                  .width = is_flat ? 1 : MARCH_TILE_WIDTH};
   if (planning->tries_all) made->threads = is_flat ? 32 : 64, made->width = is_flat ? 1 : 16;
   if (planning->space->device->shared_memory < MARCH_AMPLE_SHARED_BYTES && !is_flat && !planning->tries_all)
     made->threads /= 2, made->width /= 2;
   const char *objection = check_tasks(made, group);
   if (!objection)
-    objection = trace_versions(planning, &made->grid, group->past,
-                               is_flat ? TUNE("P2", MARCH_LINE_PATCH) : TUNE("P3", MARCH_TILE_PATCH), &made->flow);
+    objection =
+        trace_versions(planning, &made->grid, group->past, is_flat ? MARCH_LINE_PATCH : MARCH_TILE_PATCH, &made->flow);
   if (objection) return objection;
 
   const double share = cut_tiles(made);
   const margin *halo = &made->flow.halo;
-  if (100 * share < (planning->tries_all ? 20 : TUNE("SHARE", MARCH_LEAST_SHARE_PERCENT)) ||
-      halo->below[PLANES] + halo->above[PLANES] > TUNE("REACH", MARCH_MOST_PLANES))
+  if (100 * share < (planning->tries_all ? 20 : MARCH_LEAST_SHARE_PERCENT) ||
+      halo->below[PLANES] + halo->above[PLANES] > MARCH_MOST_PLANES)
     return "the tiles would overlap too much";
   if (shared_bytes(made) > planning->space->device->shared_memory ||
-      (data_registers(made) > TUNE("REGS", MARCH_DATA_REGISTERS) && !planning->tries_all))
+      (data_registers(made) > most_data_registers(made) && !planning->tries_all))
     return "the planes would not fit a block's memory";
   if (!planning->tries_all && !saves_traffic(planning, made, group, share)) return "it would save too little traffic";
   count_turns(made);

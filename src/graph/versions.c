@@ -194,15 +194,14 @@ static void time_loads(flow *flow) {
   FOR_EACH (version, flow->versions) {
     if ((*version)->stage < 0) (*version)->lag = INT32_MAX;
     struct version *source = (*version)->loads_edges ? NULL : (*version)->source;
-    if (source && source->stage < 0) source->lag = (int)min64(source->lag, (*version)->lag - TUNE("AHEAD", 1));
+    if (source && source->stage < 0) source->lag = (int)min64(source->lag, (*version)->lag - 1);
   }
   for (int n = 0; n < flow->grid->stages.count; n++) {
     const stage *stage = &flow->grid->stages.items[n];
     FOR_EACH (touch, stage->task->touches) {
       version *read = flow->stages[n].runs ? version_read(flow, n, touch) : NULL;
       if (read && read->stage < 0)
-        read->lag =
-            (int)min64(read->lag, flow->stages[n].lag - along(flow, stage, touch, PLANES).most - TUNE("AHEAD", 1));
+        read->lag = (int)min64(read->lag, flow->stages[n].lag - along(flow, stage, touch, PLANES).most - 1);
     }
   }
   FOR_EACH (version, flow->versions) (*version)->is_kept &= (*version)->lag != INT32_MAX;

@@ -9,7 +9,7 @@ __shared__ struct {
   kpl_fault *fault;
   kpl_counters *counters;
   const void *origin;
-  volatile bool is_left;
+  unsigned is_left;
 } kpl_block;
 
 KPL_INLINE void kpl_begin_block(const kpl_plan *plan) {
@@ -17,7 +17,7 @@ KPL_INLINE void kpl_begin_block(const kpl_plan *plan) {
     kpl_block.fault = plan->fault;
     kpl_block.counters = plan->counters;
     kpl_block.origin = plan->origin;
-    kpl_block.is_left = false;
+    kpl_block.is_left = 0;
   }
   __syncthreads();
 }
@@ -25,13 +25,13 @@ KPL_INLINE void kpl_begin_block(const kpl_plan *plan) {
 
 KPL_INLINE void kpl_leave() {
   KPL_FETCH(or, &kpl_block.counters->faults, 1u);
-  kpl_block.is_left = true;
+  KPL_FETCH(or, &kpl_block.is_left, 1u);
   __threadfence_system();
   KPL_EXIT_THREAD();
 }
 
 KPL_INLINE void kpl_follow_leavers() {
-  if (kpl_block.is_left) KPL_EXIT_THREAD();
+  if (*(volatile unsigned *)&kpl_block.is_left) KPL_EXIT_THREAD();
 }
 #define KPL_FOLLOW_LEAVERS() kpl_follow_leavers()
 #define KPL_REPORTING kpl_block

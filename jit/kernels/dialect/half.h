@@ -3,15 +3,23 @@
 #if KPL_ON_GPU && !defined __GNUC__
 // NVRTC has no such type, but has the instructions.
 typedef unsigned short kpl_stored_half;
-#define KPL_CONVERT(name, To, to, From, from, instruction)  \
-  KPL_INLINE To name(From x) {                              \
-    To result;                                              \
-    asm(instruction " %0, %1;" : "=" to(result) : from(x)); \
-    return result;                                          \
+
+// The result comes back in a word. ptxas 13.0 takes a conversion's own 16-bit register for a number, so that a store of
+// its low byte, as in a memcpy, would convert the value.
+#define KPL_RUN_NARROW(From, from, suffix)                                                           \
+  KPL_INLINE kpl_stored_half kpl_run_narrow(From x) {                                                \
+    unsigned word;                                                                                   \
+    asm("{ .reg .b16 h; cvt.rn.f16." suffix " h, %1; mov.b32 %0, {h, h}; }" : "=r"(word) : from(x)); \
+    return word;                                                                                     \
   }
-KPL_CONVERT(kpl_run_narrow, kpl_stored_half, "h", float, "f", "cvt.rn.f16.f32")
-KPL_CONVERT(kpl_run_narrow, kpl_stored_half, "h", double, "d", "cvt.rn.f16.f64")
-KPL_CONVERT(kpl_run_widen, float, "f", kpl_stored_half, "h", "cvt.f32.f16")
+KPL_RUN_NARROW(float, "f", "f32")
+KPL_RUN_NARROW(double, "d", "f64")
+
+KPL_INLINE float kpl_run_widen(kpl_stored_half x) {
+  float result;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(x));
+  return result;
+}
 
 // The first value of a static variable must be worked out by the compiler, which cannot run those.
 template <class T> KPL_INLINE constexpr kpl_stored_half kpl_narrow(T x) {
