@@ -157,7 +157,7 @@ enum {
   GPU_BYTES_A_NS = 3000,
   THREAD_BYTES_A_NS = 6,
   GRAPH_SAVING_PERCENT = 50, // of that, which a route is expected to save
-  PLANNING_NS_A_LAUNCH = 1000000,
+  PLANNING_NS_A_LAUNCH = 2000000,
   JOINED_COMPILE_MS = 300,
   JOINED_COMPILED_TOGETHER = 4,
   LEAST_TRIALS = 2, // of each way to run it

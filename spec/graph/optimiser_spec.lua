@@ -27,7 +27,9 @@ local function agrees(make, times)
   return graph
 end
 
-local function scale(to, from) kpl.parallel_for("scale", to:size(), { to = to, from = from }, "to(i) = from(i) / 3;") end
+local function scale(to, from)
+  kpl.parallel_for("scale", to:size(), { to = to, from = from }, "to(i) = from(i) / 3;")
+end
 
 describe("an optimised graph", function()
   local n = 2001
@@ -141,7 +143,8 @@ describe("a graph's options", function()
   it("refuse to discard a view whose old values are read, and the next graph works", function()
     for _, optimize in ipairs { true, false } do
       local options = { discard = { t }, optimize = optimize }
-      raises(function() kpl.graph(function() scale(x, t) end, options) end, "cannot discard view 'temporary'", "'scale'")
+      raises(function() kpl.graph(function() scale(x, t) end, options) end,
+        "cannot discard view 'temporary'", "'scale'")
       raises(function()
         kpl.graph(function()
           scale(t:sub { 0, 10 }, t)

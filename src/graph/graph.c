@@ -122,11 +122,12 @@ status graph_add(kpl_graph *graph, kpl_space *space, const command *command) {
         memcpy(step->copies + dispatch->pointer_count, dispatch->params, dispatch->params_size);
   graph->checks |= command->kind == DO_CHECK;
   const int count = graph->steps.count;
-  PUSH(&graph->arena, &graph->steps, step);
+  PUSH(&graph->arena, &graph->steps, NULL);
   if (graph->steps.count == count) {
     free(step);
     return NO_MEMORY_IN(graph->object.engine);
   }
+  graph->steps.items[count] = step;
   if (count) graph->steps.items[count - 1]->next = step;
   return OK;
 }

@@ -42,7 +42,8 @@ static const char *const *cell_at(const marcher *marcher, int lag) {
   const char **cell = arena_allocate(marcher->composer->arena, MAX_GRID_RANK * sizeof *cell);
   const char *const by_axis[] = {SPELL(marcher, "(joined_start + joined_turn - %d)", lag), "(joined_top + joined_row)",
                                  "joined_column"};
-  for (int axis = 0; axis < marcher->grid->rank; axis++) cell[marcher->grid->slowest_first[axis]] = by_axis[axis];
+  for (int axis = 0; axis < marcher->grid->rank && axis <= COLUMNS; axis++)
+    cell[marcher->grid->slowest_first[axis]] = by_axis[axis];
   return cell;
 }
 
