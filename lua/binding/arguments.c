@@ -22,6 +22,7 @@ const char *push_description(lua_State *L, int at) {
   } else {
     const bool ours = class_of(L, at) && luaL_getmetafield(L, at, "__name") && lua_type(L, -1) == LUA_TSTRING;
     const char *name = ours ? lua_tostring(L, -1) : luaL_typename(L, at);
+    if (same_string(name, "kpl.expression")) return lua_pushfstring(L, "an expression (whose :eval() is a view)");
     snprintf(words, sizeof words, "a %s", starts_with(name, "kpl.") ? name + strlen("kpl.") : name);
   }
   return lua_pushfstring(L, "%s", words);

@@ -4,6 +4,7 @@
 #include "lua/binding/scalars.h"
 #include "lua/binding/spaces.h"
 #include "lua/binding/views.h"
+#include "lua/binding/whole.h"
 
 #include <limits.h>
 
@@ -192,24 +193,38 @@ int view_to_table(lua_State *L) {
 
 // ---- Copies and mirrors ----
 
-static int deep_copy(lua_State *L) {
-  kpl_space *space = to_space(L, 1);
-  const int at = space || (lua_isnil(L, 1) && lua_gettop(L) > 2) ? 2 : 1;
-  if (lua_type(L, 1) == LUA_TSTRING && lua_gettop(L) > 2)
-    raise_expected(L, 1, "a leading space", "an object, as kpl.space(name) gives");
-  take_arguments(L, at + 1);
+// The destination is at `at`, and the source follows it.
+static void copy_or_fill(lua_State *L, kpl_space *space, int at) {
   kpl_view *to = check_view(L, at, "the destination"), *from = to_view(L, at + 1);
   if (from) {
     check_status(L, kpl_deep_copy(engine_of(L), space, to, from));
-    return 0;
+    return;
   }
+  if (to_handle(L, at + 1, &expression_class)) return copy_expression(L, space, at);
   const kpl_view_facts *facts = kpl_view_describe(to);
   small_value small;
   void *value = value_room(L, facts->type, &small);
   check_value(L, at + 1, facts->type, value,
               lua_pushfstring(L, "the source for view '%s', if not a view,", facts->label));
   check_status(L, kpl_deep_fill(engine_of(L), space, to, value));
+}
+
+static int deep_copy(lua_State *L) {
+  kpl_space *space = to_space(L, 1);
+  const int at = space || (lua_isnil(L, 1) && lua_gettop(L) > 2) ? 2 : 1;
+  if (lua_type(L, 1) == LUA_TSTRING && lua_gettop(L) > 2)
+    raise_expected(L, 1, "a leading space", "an object, as kpl.space(name) gives");
+  take_arguments(L, at + 1);
+  copy_or_fill(L, space, at);
   return 0;
+}
+
+int view_fill(lua_State *L) {
+  take_arguments(L, 2);
+  check_view(L, 1, "self");
+  copy_or_fill(L, NULL, 1);
+  lua_settop(L, 1);
+  return 1;
 }
 
 static int mirror(lua_State *L, int flags) {

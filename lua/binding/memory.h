@@ -15,6 +15,7 @@ void check_view_options(lua_State *L, int at, int rank, view_options *view);
 // Pushes a userdata with all the elements, in row-major order.
 void *push_elements(lua_State *L, kpl_view *view);
 int view_to_table(lua_State *L);
+int view_fill(lua_State *L);
 
 // Adds its part to the kpl table, which is on top of the stack.
 void open_memory(lua_State *L);

@@ -13,6 +13,7 @@
 #include "lua/binding/show.h"
 #include "lua/binding/spaces.h"
 #include "lua/binding/views.h"
+#include "lua/binding/whole.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -76,10 +77,12 @@ static int describe(lua_State *L) {
   return 1;
 }
 
+// Of standard error; or of standard output, if the argument is true. Gives nothing unless that is a terminal.
 static int terminal_width(lua_State *L) {
+  const int stream = lua_toboolean(L, 1) ? STDOUT_FILENO : STDERR_FILENO;
   struct winsize size = {0};
-  if (!isatty(STDERR_FILENO)) return 0;
-  lua_pushinteger(L, ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80);
+  if (!isatty(stream)) return 0;
+  lua_pushinteger(L, ioctl(stream, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80);
   return 1;
 }
 
@@ -210,7 +213,8 @@ static int push_module(lua_State *L) {
   static void (*const parts[])(lua_State *) = {open_private,   open_spaces,   open_scalars,  open_views,
                                                open_memory,    open_policies, open_reducers, open_random,
                                                open_libraries, open_launches, open_io,       open_cdata,
-                                               open_tools,     open_algo,     open_mpi,      open_containers};
+                                               open_tools,     open_algo,     open_mpi,      open_containers,
+                                               open_whole};
   static const luaL_Reg functions[] = {{"configure", configure},
                                        {"finalize", finalize},
                                        {"time", read_clock},

@@ -125,9 +125,25 @@ static int view_bounds(lua_State *L) {
   return 2;
 }
 
+static int view_length(lua_State *L) {
+  const kpl_view_facts *facts = kpl_view_describe(check_view(L, 1, "self"));
+  if (facts->rank == 0) raise_error(L, "view '%s' has rank 0, so it has no length", facts->label);
+  push_int64(L, facts->extents[0]);
+  return 1;
+}
+
 // ---- Elements ----
 
+// Lua 5.4's ipairs takes anything that can be indexed. It skips element 0, and goes on until an index is refused.
+static void blame_ipairs(lua_State *L) {
+  lua_Debug caller;
+  if (!lua_getstack(L, 1, &caller) || !lua_getinfo(L, "Sn", &caller)) return;
+  if (same_string(caller.what, "C") && caller.name && same_string(caller.name, "for iterator"))
+    raise_error(L, "ipairs cannot go through a view, whose indices start at 0: write 'for i, x in v:items()'");
+}
+
 static _Noreturn void refuse_count(lua_State *L, kpl_view *view, int count) {
+  blame_ipairs(L);
   const kpl_view_facts *facts = kpl_view_describe(view);
   raise_error(L, "view '%s' has rank %d, but got %d %s", facts->label, facts->rank, count,
               count == 1 ? "index" : "indices");
@@ -154,7 +170,9 @@ static int view_get(lua_State *L) {
   check_indices(L, view, count, index);
   small_value small;
   void *value = value_room(L, type, &small);
-  check_status(L, kpl_view_get(engine_of(L), view, index, count, value));
+  const kpl_status status = kpl_view_get(engine_of(L), view, index, count, value);
+  if (UNLIKELY(status != KPL_OK)) blame_ipairs(L);
+  check_status(L, status);
   push_value(L, type, value);
   return 1;
 }
@@ -330,7 +348,9 @@ const handle_class view_class = {
         {"reshape", view_reshape},
         {"transpose", view_transpose},
         {"zero_based", view_zero_based},
+        {"fill", view_fill},
         {"free", view_free},
+        {"__len", view_length},
         {"__newindex", view_newindex},
         {"__eq", view_equal},
         {"__tostring", show_view},

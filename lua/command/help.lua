@@ -2,6 +2,7 @@
 
 local private = ...
 local kpl = private.kpl
+local describe_built_in = private.load_file "lua/command/built_ins.lua"
 
 -- How the definitions' local tables are spelled in a script.
 local PREFIXES = { tools = "kpl.tools", algo = "kpl.algo" }
@@ -108,17 +109,21 @@ local function describe_family(prefix)
 end
 
 local INTRODUCTION = [==[
-Type Lua. An expression prints its value, Tab completes a name, and Ctrl-C stops a loop.
+Type Lua. An expression prints its value, which is then _. Tab completes a name, and
+Ctrl-C stops a loop.
 
     x = kpl.view("x", "double", 10)
     kpl.parallel_for(10, { x = x }, [[ x(i) = i * i; ]])
-    kpl.parallel_reduce(10, { x = x }, [[ acc += x(i); ]])
+    (x * x):sum()
+    kpl.plot(x / _)
 
 help(kpl), help(kpl.algo), help(kpl.io) and help(kpl.tools) list functions, and help(x) lists
-an object's methods. help(kpl.view) or help(x.sub) explains one.]==]
+an object's methods. help(kpl.view) or help(x.sub) explains one, and
+help "kpl_atomic_add" explains a built-in of kernels.]==]
 
 return function(subject)
   local name = subject ~= nil and name_of(subject)
   local text = subject == nil and INTRODUCTION or topics[name] and describe_topic(name) or describe_family(name)
+    or type(subject) == "string" and describe_built_in(subject)
   io.stdout:write(text or ("There is no help for %s. Try help()."):format(private.describe(subject)), "\n")
 end

@@ -45,7 +45,6 @@ local function show(value, depth)
 end
 
 local function print_values(...)
-  if select("#", ...) == 0 then return end
   local texts = { ... }
   for n = 1, select("#", ...) do texts[n] = show(texts[n], 0) end
   io.stdout:write(table.concat(texts, "\t"), "\n")
@@ -81,12 +80,12 @@ local function in_columns(names)
 end
 
 ---@param line string what stands before the cursor
+---@param scope table the variables, by name
 ---@return string? insertion
 ---@return string? candidates when there are several, and nothing to insert
-local function complete(line)
+local function complete(line, scope)
   if not line:find "%S" then return "  " end
   local path, start = line:match "[%w_.:]*$":gsub("^.*%.%.", ""):match "^(.-)([%w_]*)$"
-  local scope = members(_G)
   for name in path:gmatch "[%w_]+" do scope = members(scope[name]) end
   if path == "" then
     for keyword in KEYWORDS:gmatch "%a+" do scope[keyword] = true end
@@ -108,14 +107,26 @@ end
 
 local function is_unfinished(problem) return problem:find "<eof>'?$" ~= nil end
 
+--- Statements that print an expression's values. It is an argument of the printer, since a tail call would lose the
+--- line on LuaJIT. The bracket closes on the expression's own line, before any comment, or errors would name the next.
+local function printing(expression)
+  local stop = 0
+  repeat
+    stop = expression:find("%-%-", stop + 1)
+    local statement = "(...)(" .. expression:sub(1, (stop or 0) - 1) .. ")"
+    if load(statement) then return statement end
+  until not stop
+  return "return " .. expression
+end
+
 ---@return function? chunk
 ---@return string? problem nil if more lines may mend it
-local function compile(source)
-  local chunk, as_expression = load("return " .. source, "=stdin")
-  -- As arguments of the printer, since a tail call would lose the line on LuaJIT.
-  if chunk then return load("(...)(" .. source .. "\n)", "=stdin") or chunk end
+local function compile(source, locals)
+  local expression, as_expression = load("return " .. source, "=stdin")
+  if expression then return locals.compile(printing(source)) end
   local statement, problem = load(source, "=stdin")
-  if statement or is_unfinished(problem) or is_unfinished(as_expression) then return statement end
+  if statement then return locals.compile(source) end
+  if is_unfinished(problem) or is_unfinished(as_expression) then return nil end
   return nil, problem
 end
 
@@ -124,27 +135,49 @@ local function warn(message)
   io.stderr:write(message, "\n")
 end
 
+--- Lua's own would skip element 0, or only say that it wants a table.
+local function guard_ipairs()
+  local plain = ipairs
+  rawset(_G, "ipairs", function(...)
+    local class = private.classify((...))
+    if class == "view" or class == "expression" then
+      private.raise "ipairs cannot go through a view, whose indices start at 0: write 'for i, x in v:items()'"
+    elseif ... == nil or jit and type((...)) ~= "table" then
+      private.raise("bad argument #1 to 'ipairs' (table expected, got " .. type((...)) .. ")")
+    end
+    return plain(...)
+  end)
+end
+
 ---@param request table see run.lua
 ---@param explain function gives an error its traceback
 return function(request, explain)
-  if rawget(_G, "help") == nil then rawset(_G, "help", request.load_file "lua/command/help.lua") end
-  io.stdout:write(("kpl %s on %s. Try help() or help(kpl.view). Ctrl-D leaves.\n"):format(private.kpl.version,
+  local help, locals = request.load_file "lua/command/help.lua", request.load_file "lua/command/locals.lua"
+  if rawget(_G, "help") == nil then rawset(_G, "help", help) end
+  guard_ipairs()
+  io.stdout:write(("kpl %s on %s. Try help, or help(kpl.view). Ctrl-D leaves.\n"):format(private.kpl.version,
     jit and "LuaJIT" or _VERSION))
 
-  local function run(source, chunk)
+  local function present(...)
+    if select("#", ...) == 0 then return end
+    if select("#", ...) == 1 and rawequal(..., help) then return help() end
+    print_values(...)
+    rawset(_G, "_", (...))
+  end
+
+  local function run(chunk)
     -- Compiled loops never look for Ctrl-C.
     if jit then jit.off(chunk, true) end
-    local succeeded, message = request.call_interruptibly(function() print_values(chunk(print_values)) end, explain)
+    local succeeded, message = request.call_interruptibly(function() present(chunk(present)) end, explain)
     -- Frames tell nothing new about an error in the line itself.
-    if not succeeded then return warn(message:match "^(.*)\nstack traceback:[^\n]*\n?[^\n]*\n?[^\n]*$" or message) end
-    if source:find "^%s*local%s" and not source:find "[;\n]" then
-      warn "(a local lasts only for its own line here; leave out 'local' to keep it)"
-    end
+    if not succeeded then warn(message:match "^(.*)\nstack traceback:[^\n]*\n?[^\n]*\n?[^\n]*$" or message) end
   end
+
+  local function complete_here(line) return complete(line, locals.add_to(members(_G))) end
 
   local source
   while true do
-    local line = request.read_line(source and ">> " or "> ", complete)
+    local line = request.read_line(source and ">> " or "> ", complete_here)
     if not line then
       io.stdout:write "\n"
       if line == nil and source then warn(select(2, load(source, "=stdin"))) end
@@ -152,10 +185,10 @@ return function(request, explain)
       source = nil
     else
       source = source and source .. "\n" .. line or line
-      local chunk, problem = compile(source)
+      local chunk, problem = compile(source, locals)
       if chunk or problem then
         if source:find "%S" then request.remember(source) end
-        if chunk then run(source, chunk) else warn(problem) end
+        if chunk then run(chunk) else warn(problem) end
         source = nil
       end
     end

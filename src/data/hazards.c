@@ -120,6 +120,10 @@ status space_for_views(kpl_engine *engine, kpl_view *const *views, int count, kp
   return OK;
 }
 
+kpl_status kpl_space_for_views(kpl_engine *engine, kpl_view *const *views, int count, kpl_space **space) {
+  return space_for_views(engine, views, count, space);
+}
+
 status views_follow(kpl_view *const *views, int count, kpl_space *space) {
   for (int n = 0; n < count && !space->object.engine->recording; n++)
     TRY(allocation_follow(views[n]->allocation, space));

@@ -252,8 +252,8 @@ kpl_status kpl_view_create(kpl_engine *engine, const kpl_type *type, int rank, c
   kpl_view_options options;
   kpl_view_facts shape;
   phrase room;
-  TRY(engine_forbid_recording(engine, "make a view"));
   TRY(options_read(engine, given, &options, sizeof options));
+  if (!options.uninitialized) TRY(engine_forbid_recording(engine, "make a view")); // no replay would zero it again
   options.label = engine_label(engine, options.label, &room);
   TRY(resolve_native_layout(engine, &options));
   TRY(shape_make(engine, type, rank, extents, &options, &shape));
@@ -321,11 +321,14 @@ bool kpl_view_same(const kpl_view *a, const kpl_view *b) {
          !memcmp(x->strides, y->strides, bytes);
 }
 
+bool kpl_view_overlaps(const kpl_view *a, const kpl_view *b) { return views_overlap(a, b); }
+
 // A dense view with the type, begins and order of dimensions of `like`.
 static status create_like(kpl_engine *engine, const kpl_view *like, const int64_t *extents, kpl_view_options options,
                           kpl_view **view) {
   kpl_view_facts shape = like->facts;
   int slowest_first[MAX_RANK];
+  TRY(engine_forbid_recording(engine, "make a view"));
   TRY(shape_check(engine, options.label, shape.type, shape.rank, extents));
   shape_order(&shape, slowest_first);
   for (int d = 0; d < shape.rank; d++) shape.extents[d] = extents[d];

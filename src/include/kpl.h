@@ -210,6 +210,11 @@ KPL_API kpl_status kpl_view_wrap(kpl_engine *engine, void *data, const kpl_type 
 KPL_API const kpl_view_facts *kpl_view_describe(const kpl_view *view);
 // Same memory, type, extents and strides.
 KPL_API bool kpl_view_same(const kpl_view *a, const kpl_view *b);
+// Whether the stretches of memory that they span meet. Views that are interleaved do so, and may share no element.
+KPL_API bool kpl_view_overlaps(const kpl_view *a, const kpl_view *b);
+// Where a copy or an algorithm on these views runs if it names no space: on the instance of the graph that is being
+// recorded, or the default space, if that can access them all; and otherwise where they are. It hands out no reference.
+KPL_API kpl_status kpl_space_for_views(kpl_engine *engine, kpl_view *const *views, int count, kpl_space **space);
 
 // Other views of the same memory. A NULL `begins` means zeros; a NULL `order` reverses the dimensions.
 KPL_API kpl_status kpl_view_sub(kpl_engine *engine, kpl_view *view, const kpl_pick *picks, int count, kpl_view **part);
@@ -431,6 +436,11 @@ typedef struct kpl_name {
 // of a record follow its name. The list lives as long as the engine. The launch's own `args` are ignored.
 KPL_API kpl_status kpl_launch_names(kpl_engine *engine, const kpl_launch *launch, const kpl_name **names, int *count);
 
+// The number type of a C expression over values of these names and types. A comparison or a logical operator gives a
+// bool. It compiles nothing.
+KPL_API kpl_status kpl_expression_type(kpl_engine *engine, const kpl_source *expression, const char *const *names,
+                                       const kpl_type *const *types, int count, const kpl_type **type);
+
 typedef struct kpl_library_options {
   size_t size;
   const kpl_source *const *use; // other libraries
@@ -448,7 +458,7 @@ KPL_API kpl_status kpl_library_create(kpl_engine *engine, const char *text, size
 // ---- Graphs ----
 
 // Between these two, launches and copies are recorded and not run, and calls that would wait or allocate are refused.
-// A NULL `graph` drops the recording.
+// Only an `uninitialized` view can be made meanwhile. A NULL `graph` drops the recording.
 KPL_API kpl_status kpl_graph_begin(kpl_engine *engine);
 KPL_API kpl_status kpl_graph_end(kpl_engine *engine, kpl_graph **graph);
 KPL_API bool kpl_graph_recording(const kpl_engine *engine);

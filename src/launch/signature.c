@@ -299,6 +299,20 @@ status make_signature(const launch_state *state, arena *arena, signature *signat
   return arena->failed ? NO_MEMORY_IN(state->engine) : OK;
 }
 
+void sign_with_scalars(const kpl_source *body, const char *const *names, const kpl_type *const *types, int count,
+                       arena *arena, signature *signature) {
+  *signature = (struct signature){.body = &body->snippet};
+  builder builder = {.arena = arena, .signature = signature};
+  add_source(&builder, body, false);
+  for (int n = 0; n < count; n++) {
+    const parameter scalar = {
+        .kind = &scalar_kind.in_kernel, .number = n, .name = names[n], .type = c_type_of(types[n], arena)};
+    PUSH(arena, &signature->parameters, scalar);
+    add_struct(&builder, types[n]);
+  }
+  table_free(&builder.seen, NULL);
+}
+
 static bool may_abort(const kpl_source *body, arena *arena) {
   signature signature = {.traits.rank = 1, .indices = {"i"}, .body = &body->snippet, .lacks_arguments = true};
   builder builder = {.arena = arena, .signature = &signature};

@@ -11,6 +11,9 @@ status check_argument_name(const launch_state *state, const char *name);
 status make_signature(const launch_state *state, arena *arena, signature *signature);
 // The same with no arguments, for the first reading of a program. A lack of memory sets `arena->failed`.
 void sketch_signature(const launch_state *state, arena *arena, signature *signature);
+// Of a body that has scalars of these names and types, and no index. A lack of memory sets `arena->failed`.
+void sign_with_scalars(const kpl_source *body, const char *const *names, const kpl_type *const *types, int count,
+                       arena *arena, signature *signature);
 // Refuses an algorithm's expression that can reach kpl_abort. Each source is read only once.
 status check_never_aborts(kpl_engine *engine, const kpl_source *expression);
 
