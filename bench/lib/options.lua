@@ -11,7 +11,7 @@ usage: bench/run [options]
   --space openmp|cuda  where to run; default: kpl's default space
   --threads N          host threads for every program; default: KPL_THREADS, OMP_NUM_THREADS, or all
   --only NAME,NAME     run only these rows, families or groups
-  --against PEER,PEER  run only these peers: hand, strict, kokkos, cupy, jax; or none
+  --against PEER,PEER  run only these peers: hand, strict, kokkos, cupy, jax, numpy; or none
   --seconds S          how long each program samples a row; default: 0.15
   --rounds N           start every program N times, and take the geometric mean
   --quick              small sizes: checks the answers, but says little about speed
@@ -91,11 +91,12 @@ end
 
 --- The set of the kinds of peer to run.
 local function choose_peers(against)
-  local all, chosen = { hand = true, strict = true, kokkos = true, cupy = true, jax = true }, {}
+  local all, chosen = { hand = true, strict = true, kokkos = true, cupy = true, jax = true, numpy = true }, {}
   if not against then return all end
   if against == "none" then return chosen end
   for name in names_in(against) do
-    chosen[name] = all[name] or refuse("there is no peer '%s'; the peers are hand, strict, kokkos, cupy and jax", name)
+    chosen[name] = all[name]
+      or refuse("there is no peer '%s'; the peers are hand, strict, kokkos, cupy, jax and numpy", name)
   end
   return chosen
 end

@@ -14,10 +14,11 @@ local shell = require "lib.shell"
 
 local programs = {}
 
---- Each runs on a GPU if Python has its module. JAX has `jax_plugins` only where it was installed for a GPU.
+--- Each runs on its space if Python has its module. JAX has `jax_plugins` only where it was installed for a GPU.
 local python_peers = {
-  { kind = "cupy", name = "CuPy", module = "cupy" },
-  { kind = "jax", name = "JAX", module = "jax_plugins" },
+  { kind = "cupy", name = "CuPy", module = "cupy", space = "cuda" },
+  { kind = "jax", name = "JAX", module = "jax_plugins", space = "cuda" },
+  { kind = "numpy", name = "NumPy", module = "numpy", space = "openmp" },
 }
 
 local function has_module(name)
@@ -40,7 +41,7 @@ function programs.find(settings, command)
     end
   end
   for _, peer in ipairs(python_peers) do
-    if settings.against[peer.kind] and settings.space == "cuda" and has_module(peer.module) then
+    if settings.against[peer.kind] and settings.space == peer.space and has_module(peer.module) then
       local script = ("%s/peers/%s/main.py"):format(settings.bench, peer.kind)
       found[#found + 1] = { name = peer.name, command = { "python3", script } }
     end

@@ -28,6 +28,7 @@ void call_bound(lua_State *L, lua_CFunction function, int count);
 //   raise(message)   an error at the script's line, however deep in our files
 //   describe(value)  a value as errors show it
 //   kpl, classes     the module, and each class's methods by its name
+//   classify, facts_of and more, which whole.c adds
 //   on_failure       nil, or a function(message) that the command calls in place of printing an uncaught error
 void push_private(lua_State *L);
 // Pushes the result of lua/kpl/NAME.lua.

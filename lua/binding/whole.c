@@ -97,13 +97,14 @@ static int classify(lua_State *L) {
   return class == &view_class ? 1 : 2;
 }
 
-// Gives a view's type, and lists of its extents and its strides.
+// Gives a view's type, lists of its extents and its strides, and whether all its indices start at 0.
 static int facts_of(lua_State *L) {
   const kpl_view_facts *facts = kpl_view_describe(check_view(L, 1, "the view"));
   push_type(L, facts->type);
   push_integers(L, facts->extents, facts->rank);
   push_integers(L, facts->strides, facts->rank);
-  return 3;
+  lua_pushboolean(L, !memcmp(facts->begins, (int64_t[KPL_MAX_RANK]){0}, facts->rank * sizeof(int64_t)));
+  return 4;
 }
 
 static int overlap(lua_State *L) {

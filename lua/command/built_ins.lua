@@ -34,29 +34,30 @@ local function each_block(visit)
   end
 end
 
-local function describe_row(heads, cells, before)
+local function describe_row(heads, cells)
   local parts = { plain(cells[1], "") }
   for n = 2, #cells do
-    if cells[n]:find "%S" then
-      parts[#parts + 1] = plain((heads[n]:find "Meaning" and "" or heads[n]:gsub("%s+$", "") .. ":") .. cells[n], "  ")
-    end
+    local head = heads[n]:find "Meaning" and "" or heads[n]:gsub("%s+$", "") .. ":"
+    if cells[n]:find "%S" then parts[#parts + 1] = plain(head .. cells[n], "  ") end
   end
-  local introduction = before and not before:find "^[|-]" and "\n\n" .. plain(before:gsub(":$", "."), "") or ""
-  return table.concat(parts, "\n") .. introduction
+  return table.concat(parts, "\n")
 end
 
---- The first row of a table that starts with a piece of code that matches.
-local function find_row(pattern, page)
+--- The rows that define the name, in the first table that has any; and the paragraph above that. Such a row starts with
+--- nothing but code.
+local function find_rows(name, page)
   local found
   each_block(function(block, place, before)
     if found or not block:find "^|" or not place:find(page) then return end
-    local heads = cells_of(block:match "[^\n]*")
+    local heads, parts = cells_of(block:match "[^\n]*"), {}
     for row in block:gmatch "\n([^\n]*)" do
       local cells = cells_of(row)
-      if not found and cells[1]:find(pattern) then
-        found = ("%s\n\nThere is more in %s."):format(describe_row(heads, cells, before), place)
-      end
+      local is_code = not cells[1]:gsub("`.-`", ""):find "%a"
+      if is_code and cells[1]:find("[` ]" .. name .. "[`( ]") then parts[#parts + 1] = describe_row(heads, cells) end
     end
+    if #parts == 0 then return end
+    if before and not before:find "^[|-]" then parts[#parts + 1] = plain(before:gsub(":$", "."), "") end
+    found = ("%s\n\nThere is more in %s."):format(table.concat(parts, "\n\n"), place)
   end)
   return found
 end
@@ -84,9 +85,7 @@ kpl_count_if(row, x, x > 0).
 ---@return string? nil if the manual has no such name
 return function(name)
   if not name:find "^[%a_][%w_]*$" then return nil end
-  local is_ours = name:find "^[kK][pP][lL]_" ~= nil
-  local row = find_row("[` ]" .. name .. (is_ours and "[`(]" or "[`( ]"), is_ours and "" or "types")
-  if row or not is_ours then return row end
-  local algorithm = find_row("`" .. name:gsub("^kpl_", ""):gsub("^team_", "") .. "[`(]", "algorithms")
-  return algorithm and IN_A_KERNEL .. algorithm or find_mention(name)
+  if not name:find "^[kK][pP][lL]_" then return find_rows(name, "types") end
+  local algorithm = find_rows(name:gsub("^kpl_", ""):gsub("^team_", ""), "algorithms")
+  return find_rows(name, "") or algorithm and IN_A_KERNEL .. algorithm or find_mention(name)
 end

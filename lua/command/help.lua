@@ -2,7 +2,6 @@
 
 local private = ...
 local kpl = private.kpl
-local describe_built_in = private.load_file "lua/command/built_ins.lua"
 
 -- How the definitions' local tables are spelled in a script.
 local PREFIXES = { tools = "kpl.tools", algo = "kpl.algo" }
@@ -48,6 +47,10 @@ local function read_definitions(source)
     if family then
       local text = read_topic(comments, "").text
       if #text > 0 then footnotes[full_name(family) .. "."] = table.concat(text, "\n") end
+    elseif name and name:find "^array:" then
+      for _, class in ipairs { "view", "expression" } do
+        topics[name:gsub("^array", class)] = read_topic(comments, parameters)
+      end
     elseif name then
       topics[full_name(name)] = read_topic(comments, parameters)
     elseif aliases then
@@ -121,9 +124,12 @@ help(kpl), help(kpl.algo), help(kpl.io) and help(kpl.tools) list functions, and 
 an object's methods. help(kpl.view) or help(x.sub) explains one, and
 help "kpl_atomic_add" explains a built-in of kernels.]==]
 
-return function(subject)
-  local name = subject ~= nil and name_of(subject)
-  local text = subject == nil and INTRODUCTION or topics[name] and describe_topic(name) or describe_family(name)
-    or type(subject) == "string" and describe_built_in(subject)
-  io.stdout:write(text or ("There is no help for %s. Try help()."):format(private.describe(subject)), "\n")
+---@param describe_built_in function from built_ins.lua
+return function(describe_built_in)
+  return function(subject)
+    local name = subject ~= nil and name_of(subject)
+    local text = subject == nil and INTRODUCTION or topics[name] and describe_topic(name) or describe_family(name)
+      or type(subject) == "string" and describe_built_in(subject)
+    io.stdout:write(text or ("There is no help for %s. Try help()."):format(private.describe(subject)), "\n")
+  end
 end

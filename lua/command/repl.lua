@@ -152,7 +152,8 @@ end
 ---@param request table see run.lua
 ---@param explain function gives an error its traceback
 return function(request, explain)
-  local help, locals = request.load_file "lua/command/help.lua", request.load_file "lua/command/locals.lua"
+  local help = request.load_file "lua/command/help.lua"(request.load_file "lua/command/built_ins.lua")
+  local locals = request.load_file "lua/command/locals.lua"
   if rawget(_G, "help") == nil then rawset(_G, "help", help) end
   guard_ipairs()
   io.stdout:write(("kpl %s on %s. Try help, or help(kpl.view). Ctrl-D leaves.\n"):format(private.kpl.version,

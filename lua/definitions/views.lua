@@ -46,12 +46,14 @@ function kpl.offset_view(label, type, bounds, opts) end
 ---@overload fun(type: kpl.Type, nested: any, opts?: kpl.ViewOptions): kpl.View
 function kpl.from_table(label, type, nested, opts) end
 
---- Copies a view of the same type and extents, between any layouts and memories; or fills with one value.
+--- Copies a view of the same type and extents, between any layouts and memories; stores an expression; or fills with
+--- one value.
 ---
 ---     kpl.deep_copy(u, 1.5)
+---     kpl.deep_copy(u, 2 * u + u:transpose())
 ---@param space? kpl.Space queues the copy there
 ---@param to kpl.View
----@param from any a view or a value
+---@param from any a view, an expression or a value
 ---@overload fun(to: kpl.View, from: any)
 function kpl.deep_copy(space, to, from) end
 
@@ -118,7 +120,14 @@ function kpl.wrap(pointer, type, shape, opts) end
 ---@return kpl.View
 function kpl.from_dlpack(tensor, opts) end
 
----@class kpl.View
+---@class kpl.View: kpl.Array
+---@operator add(any): kpl.Expression
+---@operator sub(any): kpl.Expression
+---@operator mul(any): kpl.Expression
+---@operator div(any): kpl.Expression
+---@operator pow(any): kpl.Expression
+---@operator unm: kpl.Expression
+---@operator len: integer
 ---@field [integer] any
 local view = {}
 
@@ -193,6 +202,13 @@ function view:get(...) end
 ---     u:set(2, 3, 0.5)
 ---@param ... any
 function view:set(...) end
+
+--- Stores one value in every element, and returns the view.
+---
+---     local ones = kpl.view("double", 10):fill(1)
+---@param value any
+---@return kpl.View
+function view:fill(value) end
 
 --- The values, as nested lists.
 ---@return any

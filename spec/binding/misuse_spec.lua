@@ -26,7 +26,7 @@ local function good_calls()
     from_table = { "v", "int", { 1 }, {} }, wrap = { v:data(), "double", 4, { space = "host" } },
     deep_copy = { v, v }, create_mirror = { v }, create_mirror_view = { v }, resize = { v, 2 },
     create_mirror_view_and_copy = { v, "host" }, malloc = { "p", 8, "host" }, free = { kpl.malloc("p", 8) },
-    from_dlpack = { tensor },
+    from_dlpack = { tensor }, expr = { "1" }, arange = { 0, 2, 1 }, linspace = { 0, 1, 2 },
     space = { "serial" }, fence = { "f" }, configure = { {} }, struct = { "s", "int a;", {} }, cast = { "int", 1 },
     const = { 1 }, range = { 0, 1, { chunk = 1 } }, mdrange = { { 0 }, { 1 }, { tile = { 1 } } }, team = { 1, 1, {} },
     scratch = { "int", 1, 0 }, library = { "", { use = {} } }, parallel_for = launch, parallel_reduce = launch,
@@ -43,7 +43,8 @@ end
 local function methods_of(object)
   local index = getmetatable(object).__index
   if type(index) == "table" then return index end
-  local methods, definitions = {}, support.files.read "lua/definitions/views.lua"
+  local methods, read = {}, support.files.read
+  local definitions = read "lua/definitions/views.lua" .. read("lua/definitions/whole.lua"):gsub(" array:", " view:")
   for name in definitions:gmatch "\nfunction view:([%w_]+)" do methods[name] = object[name] end
   return methods
 end

@@ -38,7 +38,7 @@ describe("the REPL on a terminal", function()
 
   it("completes globals, fields and methods, and lists what is ambiguous", function()
     converse {
-      { "> ", 'long_name = kpl.from_t\t("int", { 4, 5, 6 })\n' },
+      { "> ", 'local long_name = kpl.from_t\t("int", { 4, 5, 6 })\n' },
       { "\n> ", "long_n\t:si\t() * 111\n" },
       { "333\r\n> ", "kpl.parallel_\t" },
       { "parallel_for     parallel_reduce  parallel_scan", CTRL_C },
@@ -77,7 +77,62 @@ describe("the REPL", function()
   it("reports errors and goes on", function()
     local out, errors = piped 'kpl.view("nothing", 1)\nx = = 1\n1 +\n1\nlocal y = 1\nfor i = 1, 2 do\n'
     assert.equal("2\n\n", out)
-    assert.matches("^stdin:1: kpl.view: [^\n]*nothing[^\n]*\nstdin:1: unexpected symbol[^\n]*\n%(a local.*eof", errors)
+    assert.matches("^stdin:1: kpl.view: [^\n]*nothing[^\n]*\nstdin:1: unexpected symbol[^\n]*\n.*eof", errors)
+  end)
+
+  it("keeps locals as one script would, and shares them with the closures that it made", function()
+    local out, errors = piped [[
+local n, unused = 1
+local function bump() n = n + 1 end
+bump() bump()
+n, rawget(_G, "n")
+local n = 10
+bump()
+do local n = 20 end
+if n then return n end
+local failed = error "no"
+failed
+]]
+    assert.equal("3\tnil\n10\nnil\n\n", out)
+    assert.matches("^stdin:1: no\n", errors)
+    if not jit then assert.equal("5\n\n", (piped "local c <const> = 5\nc\n")) end
+  end)
+
+  it("runs the tutorial as it is pasted in", function()
+    local blocks = {}
+    for block in files.read("docs/tutorial.md"):gmatch "```lua\n(.-)```" do blocks[#blocks + 1] = block end
+    local result = shell.kpl({ "-i" }, { stdin = table.concat(blocks) .. "'reached', n\n", cwd = files.temporary() })
+    assert.equal("", result.stderr)
+    assert.matches("reached\t1000\n", result.stdout)
+  end)
+
+  it("keeps the last result in _", function()
+    assert.equal("6\t1\n7\n8\n\n", (piped "2 * 3, 1\nx = 1\nlocal _, y = 0, 0\n_ + 1\n_ + 1\n"))
+  end)
+
+  it("names the line of an error", function()
+    local _, errors = piped "local v = kpl.view('int', 1)\nv[3]\nv[3] -- a comment\n1 +\nv[3]\nlocal x = v[3]\n"
+    assert.equal("1 1 2 1 ", (errors:gsub("stdin:(%d+):[^\n]*\n", "%1 ")))
+  end)
+
+  it("points from ipairs to items", function()
+    local out, errors = piped "for _, x in ipairs(kpl.view('int', 3)) do print(x) end\nfor i in ipairs { 4 } do print(i) end\n"
+    assert.equal("1\n\n", out)
+    assert.matches("^stdin:1: ipairs .*v:items%(%)", errors)
+  end)
+
+  it("takes a bare help as a call", function() assert.equal(piped "help()\n", (piped "help\n")) end)
+
+  it("has help for each built-in of kernels", function()
+    local lines = { 'help "kpl_atomic_add"', 'help "KPL_TEAM_FOR"', 'help "kpl_team_copy_if"', 'help "cabs"' }
+    for name in files.read("jit/front/built_ins.c"):match "built_in rows%[%].-};":gmatch "kpl_[%w_]+" do
+      if name ~= "kpl_abs" then lines[#lines + 1] = ("help %q"):format(name) end -- That one is how abs is spelled.
+    end
+    local out = piped(table.concat(lines, "\n") .. "\n")
+    assert.is_nil(out:match "There is no help[^\n]*")
+    for _, words in ipairs { "kpl_atomic_add(p, x)", "return the old value", "Shares a loop", "copy_if(a, out", "creal cimag" } do
+      assert.matches(words, out:gsub("%s+", " "), 1, true)
+    end
   end)
 
   it("gives a function's signature and an example", function()
@@ -111,7 +166,7 @@ describe("the REPL", function()
     local shown = converse {
       { "> ", "v = kpl.view('int', 1)\n" }, { "\n> ", "v:\t" }, { "zero_based", CTRL_C }, { "\n> ", CTRL_D },
     }
-    for method in shown:match "bounds.*zero_based":gmatch "%S+" do
+    for method in shown:match "all%s.*zero_based":gmatch "%S+" do
       assert.matches("view:" .. method .. "(", listed, 1, true)
     end
   end)

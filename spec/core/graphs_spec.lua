@@ -141,6 +141,8 @@ describe("a graph", function()
     local earlier = kpl.graph(function() affine(v, u, 1, 1) end)
     for _, forbidden in ipairs {
       function() kpl.view("double", 1) end,
+      function() kpl.resize(u, 2) end,
+      function() kpl.from_table("double", { 1 }) end,
       function() v[0] = 1 end,
       function() return v[0] end,
       function() v:to_table() end,

@@ -24,4 +24,6 @@ return {
   ["draws from xorshift1024"] = "4e64a43a7fdb8db7",
   ["draws in an mdrange and in teams"] = "6fb1b8f7444715d5",
   ["random fills"] = "4e9d62c63d57b288",
+  ["sums and means of a whole view of double"] = "5141b3ec5543e608",
+  ["sums and means of a whole view of float"] = "42b266f759b8b7a4",
 }

@@ -128,6 +128,13 @@ case("random fills", function()
   return sums
 end)
 
+for _, type in ipairs { "double", "float" } do
+  case("sums and means of a whole view of " .. type, function()
+    local m = rough(type, 700 * 90):reshape { 700, 90 }
+    return { m:sum(0):to_table(), m:mean(1):to_table(), m:mean(), m:reshape(700 * 90):sum(0):get() }
+  end)
+end
+
 if os.getenv "KPL_SPEC_PIN" == "1" then
   local text = "-- Digests of the cases in same_bits_spec.lua. Every release must keep them.\nreturn {\n"
   for _, each in ipairs(cases) do text = text .. ("  [%q] = %q,\n"):format(each.name, bits.digest(each.run())) end

@@ -1,9 +1,14 @@
 """The CuPy peer. Its command line and output are described in lib/programs.lua."""
 
 import inspect
+import os
 import statistics
 import sys
 import time
+
+sys.dont_write_bytecode = True
+sys.path.append(os.path.join(os.path.dirname(__file__), "..", "rows"))
+import views
 
 ITERATIONS = 100
 
@@ -52,4 +57,9 @@ for row in sys.argv[6:]:
     sys.stdin.readline()
     if row == "cg":
         cg(int(sys.argv[3]), float(sys.argv[5]))
+    elif row in views.ROWS:
+        import cupy
+
+        views.run(row, "CuPy", cupy, cupy.cuda.Device().synchronize)
+        cupy.get_default_memory_pool().free_all_blocks()
 print("done")

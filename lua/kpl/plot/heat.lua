@@ -4,34 +4,30 @@
 local private = ...
 local bins_of, scales = private.import "plot/bins", private.import "plot/scale"
 
-local DEFAULT_HEIGHT, MOST_ZOOM, THINNEST, BAR_WIDTH = 24, 6, 16, 27
+local DEFAULT_HEIGHT, MOST_ZOOM, THINNEST, BAR_WIDTH = 24, 6, 12, 27
 local SHADES = ".:-=+*#%@"
-local NAN_COLOUR = { 128, 128, 128 }
+
+--- Those of a terminal's 256 colours that follow the colours of save_png, and grow lighter as they do; and a grey.
+local NUMBERED_COLOURS, GREY = { 233, 17, 53, 54, 90, 126, 161, 167, 203, 209, 215, 221, 222, 229 }, 244
 
 -- ---- Pixels. A pixel is a place on the scale, from 0 to 1; or false, for NaN ----
 
-local CUBE_LEVELS = { 0, 95, 135, 175, 215, 255 } -- of each primary, among a terminal's 256 colours
-
-local function nearest_level(value)
-  local level = 1
-  while level < 6 and value > (CUBE_LEVELS[level] + CUBE_LEVELS[level + 1]) / 2 do level = level + 1 end
-  return level - 1
-end
+local function step_of(pixel, steps) return math.min(math.floor(pixel * steps) + 1, steps) end
 
 --- What follows 38 or 48 in a terminal's code for a colour.
 local function colour_code(pixel, style)
-  local rgb = pixel and { private.heat_colour(pixel) } or NAN_COLOUR
-  if style.has_true_colour then return ";2;" .. table.concat(rgb, ";") end
-  return (";5;%d"):format(16 + 36 * nearest_level(rgb[1]) + 6 * nearest_level(rgb[2]) + nearest_level(rgb[3]))
+  if pixel and style.has_true_colour then return (";2;%d;%d;%d"):format(private.heat_colour(pixel)) end
+  return ";5;" .. (pixel and NUMBERED_COLOURS[step_of(pixel, #NUMBERED_COLOURS)] or GREY)
 end
 
 ---@param lower number|false|nil nil if the picture ends with the upper one
 local function character(style, upper, lower)
   if not style.has_colour then
-    local shade = upper and math.min(math.floor(upper * #SHADES) + 1, #SHADES)
+    local shade = upper and step_of(upper, #SHADES)
     return shade and SHADES:sub(shade, shade) or "?"
   end
-  return style.paint("38" .. colour_code(upper, style) .. (lower ~= nil and ";48" .. colour_code(lower, style) or ""), "▀")
+  local background = lower ~= nil and ";48" .. colour_code(lower, style) or ""
+  return style.paint("38" .. colour_code(upper, style) .. background, "▀")
 end
 
 --- A NaN or an infinity shows, however many finite elements share its pixel.
@@ -43,11 +39,14 @@ end
 -- ---- The picture ----
 
 --- The pixels down and across. They keep the view's proportions, unless that would leave a mere sliver.
-local function fit(rows, columns, most_down, most_across)
-  local zoom = math.min(most_down / rows, most_across / columns, MOST_ZOOM)
+---@param stacked integer the pixels in a character
+local function fit(rows, columns, height, width, stacked)
+  local zoom = math.min(2 * height / rows, width / columns, MOST_ZOOM)
   if zoom > 1 then zoom = math.max(math.floor(zoom / 2) * 2, 1) end
-  local function side(extent, most) return math.max(math.floor(extent * zoom + 0.5), math.min(extent, THINNEST, most)) end
-  return side(rows, most_down), side(columns, most_across)
+  local function side(extent, factor, most)
+    return math.max(math.floor(extent * factor + 0.5), math.min(extent, THINNEST, most))
+  end
+  return side(rows, zoom * stacked / 2, height * stacked), side(columns, zoom, width)
 end
 
 local function scale_of(grid, options)
@@ -71,9 +70,9 @@ end
 ---@return table marks what stands for a NaN, and for the infinities
 return function(view, options, style)
   local rows, columns = view:extent(0), view:extent(1)
-  local down, across = fit(rows, columns, 2 * (options.height or DEFAULT_HEIGHT), options.width)
-  local height, stacked = math.ceil(down / 2), style.has_colour and 2 or 1
-  if stacked == 1 then down = height end
+  local stacked = style.has_colour and 2 or 1
+  local down, across = fit(rows, columns, options.height or DEFAULT_HEIGHT, options.width, stacked)
+  local height = math.ceil(down / stacked)
   local grid, whole = bins_of(view:zero_based(), math.min(rows, down), math.min(columns, across))
   local scale = scale_of(grid, options)
   local function pixel(y, x)
@@ -93,9 +92,9 @@ return function(view, options, style)
   local left, right = view:bounds(1)
   lines[height + 1] = margin .. scales.ends(scales.index(left), scales.index(right - 1), across)
   lines[height + 2] = margin .. colour_bar(scale, style)
-  if #grid < rows or #grid[1] < columns then
-    lines[height + 3] = ("%smeans of up to %.0f x %.0f elements"):format(margin, math.ceil(rows / #grid),
-      math.ceil(columns / #grid[1]))
+  if whole.finite > 0 and (#grid < rows or #grid[1] < columns) then
+    lines[height + 3] = ("%smeans of up to %.0f x %.0f elements, which go from %g to %g"):format(margin,
+      math.ceil(rows / #grid), math.ceil(columns / #grid[1]), whole.least, whole.most)
   end
   return lines, whole,
     { nan = character(style, false, false), above = character(style, 1, 1), below = character(style, 0, 0) }

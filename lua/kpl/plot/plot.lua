@@ -79,7 +79,6 @@ local function plot(caller, subject, given)
   end
   local draw = private.import(#node.shape == 1 and "plot/line" or "plot/heat")
   local lines, whole, marks = draw(node.view or subject:eval(), options, style)
-  if whole.finite > 0 then heading = ("%s, from %.6g to %.6g"):format(heading, whole.least, whole.most) end
   lines[#lines + 1] = legend(whole, marks)
   io.stdout:write(heading, "\n", table.concat(lines, "\n"), "\n")
 end

@@ -9,8 +9,7 @@ local assign = {}
 local function store(kernel, space, target, root)
   kernel:nest(kernel:memory_order())
   local statements, value = kernel:code(root)
-  local _, element = kernel:code(target)
-  kernel:launch(kernel.policy(space, kernel.extents), ("%s\n%s = %s;"):format(statements, element, value))
+  kernel:launch(kernel.policy(space, kernel.extents), ("%s\n%s = %s;"):format(statements, kernel:element(target), value))
 end
 
 --- A new view of the values, laid out as the operands are.
@@ -35,7 +34,7 @@ end
 function assign.into(caller, destination, root, space)
   local target = tree.check_numbers(caller, tree.of(destination))
   local shape = tree.broadcast(target.shape, root.shape)
-  if not shape or #shape > #target.shape or tree.shape_text(shape) ~= tree.shape_text(target.shape) then
+  if not shape or not tree.same_shape(shape, target.shape) then
     private.raise(("%s: an expression of shape %s does not broadcast to view '%s' of shape %s"):format(caller,
       tree.shape_text(root.shape), destination:label(), tree.shape_text(target.shape)))
   elseif root.type.kind > target.type.kind then

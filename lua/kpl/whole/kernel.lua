@@ -25,6 +25,7 @@ local tree = private.import "whole/tree"
 local Kernel = {}
 Kernel.__index = Kernel
 
+local NONE = {}
 local INDICES = { "i1_", "i2_", "i3_", "i4_", "i5_", "i6_", "i7_", "i8_" }
 
 local function collect(self, node, seen)
@@ -34,7 +35,7 @@ local function collect(self, node, seen)
     self.leaves[#self.leaves + 1] = node
     self.views[#self.views + 1] = node.view
   end
-  for _, operand in ipairs(node.operands or {}) do collect(self, operand, seen) end
+  for _, operand in ipairs(node.operands or NONE) do collect(self, operand, seen) end
 end
 
 --- A kernel over `shape`, with the views of these trees.
@@ -63,7 +64,7 @@ end
 --- The dimensions from the slowest to the fastest, in the first view that has the whole shape.
 function Kernel:memory_order()
   local order, size = self:row_major_order(), tree.size(self.shape)
-  for _, leaf in ipairs(#order > 1 and self.leaves or {}) do
+  for _, leaf in ipairs(#order > 1 and self.leaves or NONE) do
     if tree.size(leaf.shape) == size then
       -- A dimension of extent 1 has no stride, and keeps its place.
       local places, moved = {}, {}
@@ -112,7 +113,11 @@ local function bind(self, leaf, name, loops)
   for n, d in ipairs(loops) do
     if stride(self, leaf, d) then extents[#extents + 1], indices[#indices + 1] = self.extents[n], INDICES[n] end
   end
-  self:pass_in_order(name, leaf.view, order, extents)
+  if #extents <= 1 and #leaf.shape == #extents and leaf.is_zero_based then
+    self.args[name] = leaf.view
+  else
+    self:pass_in_order(name, leaf.view, order, extents)
+  end
   return name .. "(" .. table.concat(indices, ", ") .. ")"
 end
 
@@ -151,13 +156,19 @@ function Kernel.index(loop) return INDICES[loop] end
 
 -- ---- The C ----
 
+--- The C for a leaf's element.
+function Kernel:element(leaf) return self.elements[leaf.view] end
+
+--- Adds a library, given as its text.
+function Kernel:use(library) self.libraries[#self.libraries + 1] = library end
+
 --- Passes the tree's scalars.
 ---@return string statements
 ---@return string value the C for the root's value, after those
 function Kernel:code(root)
   local statements, values, scalars = {}, {}, 0
   local function value_of(node)
-    if node.view then return self.elements[node.view] end
+    if node.view then return self:element(node) end
     if values[node] then return values[node] end
     if node.scalar then
       scalars = scalars + 1
@@ -170,7 +181,7 @@ function Kernel:code(root)
     values[node] = "t" .. #statements .. "_"
     parts["$0"] = values[node]
     statements[#statements + 1] = node.code:gsub("%$%d+", parts)
-    self.libraries[#self.libraries + 1] = node.library
+    if node.library then self:use(node.library) end
     return values[node]
   end
   local value = value_of(root)

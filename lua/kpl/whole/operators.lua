@@ -106,8 +106,8 @@ function operators.__pow(left, right)
     local wide = named.complex128
     return tree.join(action, type, { tree.convert(a, wide), tree.convert(b, wide) }, code, COMPLEX_POWER)
   end
-  -- Squares and roots are exact and quick, and a compiler takes the test of a scalar out of the loop.
-  return binary(action, type, a, b, b.scalar and "$2 == 2 ? $1 * $1 : $2 == 0.5 ? sqrt($1) : pow($1, $2)" or "pow($1, $2)")
+  local shortcuts = b.scalar and "$2 == 2 ? $1 * $1 : $2 == 0.5 ? sqrt($1) : " or "" -- NumPy's, which round exactly
+  return binary(action, type, a, b, shortcuts .. "pow($1, $2)")
 end
 
 return operators

@@ -11,6 +11,7 @@ local BOOL, INTEGER, FLOATING, COMPLEX, named = types.BOOL, types.INTEGER, types
 ---@field result NumberType
 ---@field identity string in C
 ---@field join string the C that joins `$1` and `$2`
+---@field term string? the C that makes a term of an element, `$1`
 ---@field reducer string? the built-in one that does the same
 ---@field is_ordered boolean? whether the order of the joins can change the result
 ---@field divides boolean? by the number of terms, at the end
@@ -26,14 +27,15 @@ local function sum_in(type)
   }
 end
 
+--- In integers, since a CPU's compiler vectorises no fold of booleans.
 local function logical(identity, join, reducer)
-  return { total = named.bool, result = named.bool, identity = identity, join = join, reducer = reducer }
+  return { total = named.int32, result = named.bool, term = "$1 != 0", identity = identity, join = join, reducer = reducer }
 end
 
 local rules = {}
 
-function rules.any() return logical("false", "$1 | $2", "lor") end
-function rules.all() return logical("true", "$1 & $2", "land") end
+function rules.any() return logical("0", "$1 | $2", "bor") end
+function rules.all() return logical("1", "$1 & $2", "band") end
 
 function rules.sum(type)
   if type.kind >= FLOATING then return sum_in(type) end
@@ -46,7 +48,8 @@ function rules.mean(type)
   return rule
 end
 
---- As in NumPy, a NaN wins. kpl_min and kpl_max would skip it.
+--- As in NumPy, a NaN wins, which kpl_min and kpl_max would skip. Adding 0 to each term turns -0 into +0, so that equal
+--- terms have equal bits, and no order matters.
 local function extreme(caller, type, name)
   if type.kind == COMPLEX then
     raise(caller .. ': complex numbers have no order: take a part, or kpl.expr("cabs(z)", { z = z })')
@@ -58,7 +61,8 @@ local function extreme(caller, type, name)
   elseif type.kind == INTEGER then
     rule.identity, rule.reducer = select(is_min and 2 or 1, types.limits(type)), name
   else
-    rule.identity, rule.join = is_min and "INFINITY" or "-INFINITY", "($1 != $1) | ($2 != $2) ? NAN : " .. rule.join
+    rule.identity, rule.term = is_min and "INFINITY" or "-INFINITY", "$1 + 0"
+    rule.join = ("($2 %s $1) | ($2 != $2) ? $2 : $1"):format(is_min and "<" or ">")
   end
   rule.needs_terms = true
   return rule
@@ -122,7 +126,8 @@ for name, rule_for in pairs(rules) do
     if rule.needs_terms and (d and node.shape[d] or tree.size(node.shape)) == 0 then
       raise(("%s: there is no %s of no elements; the shape is %s"):format(caller, name, tree.shape_text(node.shape)))
     end
-    local terms = tree.convert(node, rule.total)
+    local terms = rule.term and tree.join(name, rule.total, { node }, tree.declaring(rule.total, rule.term))
+      or tree.convert(node, rule.total)
     if d then return private.import "whole/along"(caller, terms, d, rule) end
     return reduce_all(caller, terms, rule)
   end

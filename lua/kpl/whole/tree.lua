@@ -13,6 +13,7 @@ local DEEPEST = 1000
 ---@field depth integer
 ---@field view any
 ---@field strides integer[]? of the view
+---@field is_zero_based boolean?
 ---@field struct any the type of a leaf that holds structs
 ---@field scalar any
 ---@field plain integer? the kind of a scalar from Lua, which takes its type from the other operand
@@ -34,6 +35,13 @@ function tree.size(shape)
   local size = 1
   for _, extent in ipairs(shape) do size = size * extent end
   return size
+end
+
+function tree.same_shape(a, b)
+  for d = 1, math.max(#a, #b) do
+    if a[d] ~= b[d] then return false end
+  end
+  return true
 end
 
 --- Shapes line up at their last dimensions, and an extent of 1, or a missing one, stretches to match the other.
@@ -78,8 +86,9 @@ function tree.of(value)
   if class == "expression" then return detail end
   if class == "scalar" then return typed_leaf({ scalar = value, shape = {}, depth = 0 }, detail) end
   if class == "view" then
-    local type, shape, strides = private.facts_of(value)
-    return typed_leaf({ view = value, shape = shape, strides = strides, depth = 0 }, type)
+    local type, shape, strides, is_zero_based = private.facts_of(value)
+    return typed_leaf({ view = value, shape = shape, strides = strides, is_zero_based = is_zero_based, depth = 0 },
+      type)
   end
   if is_complex_cdata(value) then value = { re = value.re, im = value.im } end
   local kind = kind_of_plain(value)
