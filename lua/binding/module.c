@@ -210,11 +210,10 @@ static void open_private(lua_State *L) {
 }
 
 static int push_module(lua_State *L) {
-  static void (*const parts[])(lua_State *) = {open_private,   open_spaces,   open_scalars,  open_views,
-                                               open_memory,    open_policies, open_reducers, open_random,
-                                               open_libraries, open_launches, open_io,       open_cdata,
-                                               open_tools,     open_algo,     open_mpi,      open_containers,
-                                               open_whole};
+  static void (*const parts[])(lua_State *) = {
+      open_private,  open_spaces, open_scalars,   open_views,      open_memory, open_policies,
+      open_reducers, open_random, open_libraries, open_launches,   open_io,     open_cdata,
+      open_tools,    open_algo,   open_mpi,       open_containers, open_whole};
   static const luaL_Reg functions[] = {{"configure", configure},
                                        {"finalize", finalize},
                                        {"time", read_clock},

@@ -19,12 +19,12 @@ typedef struct entry {
 } entry;
 
 static const entry shared_methods[] = {
-    {"__add", "whole/methods", 2}, {"__sub", "whole/methods", 2}, {"__mul", "whole/methods", 2},
-    {"__div", "whole/methods", 2}, {"__pow", "whole/methods", 2}, {"__unm", "whole/methods", 2},
-    {"__lt", "whole/methods", 2},  {"__le", "whole/methods", 2},  {"eval", "whole/methods", 1},
+    {"__add", "whole/methods", 2}, {"__sub", "whole/methods", 2},  {"__mul", "whole/methods", 2},
+    {"__div", "whole/methods", 2}, {"__pow", "whole/methods", 2},  {"__unm", "whole/methods", 2},
+    {"__lt", "whole/methods", 2},  {"__le", "whole/methods", 2},   {"eval", "whole/methods", 1},
     {"clone", "whole/methods", 1}, {"astype", "whole/methods", 2}, {"items", "whole/methods", 1},
-    {"sum", "whole/reduce", 2},    {"min", "whole/reduce", 2},    {"max", "whole/reduce", 2},
-    {"mean", "whole/reduce", 2},   {"any", "whole/reduce", 2},    {"all", "whole/reduce", 2},
+    {"sum", "whole/reduce", 2},    {"min", "whole/reduce", 2},     {"max", "whole/reduce", 2},
+    {"mean", "whole/reduce", 2},   {"any", "whole/reduce", 2},     {"all", "whole/reduce", 2},
 };
 
 static const entry expression_methods[] = {

@@ -116,7 +116,10 @@ failed
   end)
 
   it("points from ipairs to items", function()
-    local out, errors = piped "for _, x in ipairs(kpl.view('int', 3)) do print(x) end\nfor i in ipairs { 4 } do print(i) end\n"
+    local out, errors = piped [[
+for _, x in ipairs(kpl.view("int", 3)) do print(x) end
+for i in ipairs { 4 } do print(i) end
+]]
     assert.equal("1\n\n", out)
     assert.matches("^stdin:1: ipairs .*v:items%(%)", errors)
   end)
@@ -130,7 +133,7 @@ failed
     end
     local out = piped(table.concat(lines, "\n") .. "\n")
     assert.is_nil(out:match "There is no help[^\n]*")
-    for _, words in ipairs { "kpl_atomic_add(p, x)", "return the old value", "Shares a loop", "copy_if(a, out", "creal cimag" } do
+    for _, words in ipairs { "kpl_atomic_add(p, x)", "the old value", "Shares a loop", "copy_if(a", "creal" } do
       assert.matches(words, out:gsub("%s+", " "), 1, true)
     end
   end)

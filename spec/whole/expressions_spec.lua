@@ -71,15 +71,18 @@ describe("kpl.expr", function()
     local names = { f = kpl.view("float", 1), i = kpl.view("int8", 1), z = kpl.view("complex64", 1), a = 2 }
     for text, type in pairs {
       ["f > 0 ? exp(-f) : 0"] = "float", ["a * f"] = "double", ["sqrt(i)"] = "double", ["i + i"] = "int32",
-      ["cabs(z)"] = "float", ["conj(z)"] = "complex64", ["f < a"] = "bool", ["!i || f"] = "bool", ["(uint8_t)f"] = "uint8",
+      ["cabs(z)"] = "float", ["conj(z)"] = "complex64", ["f < a"] = "bool", ["!i || f"] = "bool",
+      ["(uint8_t)f"] = "uint8",
     } do
       assert.equal(type, kpl.expr(text, names):type(), text)
     end
   end)
 
   it("broadcasts the names that it uses, which may be expressions and structs, and be called anything", function()
-    local cloud = kpl.from_table(kpl.struct("grain", "double mass; int id;"), { { mass = 2, id = 1 }, { mass = 3, id = 0 } })
-    local names = { i = doubles { { 1 }, { 2 } } * 10, ["θ"] = cloud, acc = 100, mass = "unused", other = kpl.view("int", 7) }
+    local grain = kpl.struct("grain", "double mass; int id;")
+    local cloud = kpl.from_table(grain, { { mass = 2, id = 1 }, { mass = 3, id = 0 } })
+    local names = { i = doubles { { 1 }, { 2 } } * 10, ["θ"] = cloud, acc = 100 }
+    names.mass, names.other = "unused", kpl.view("int", 7)
     local e = kpl.expr("θ.id ? i * θ.mass : acc // a comment", names)
     assert.view_equal({ { 20, 100 }, { 40, 100 } }, e:eval())
   end)
@@ -251,8 +254,8 @@ describe("an error names the script's line, and", function()
     [jit and "ipairs" or "for i, x in v:items()"] = function() for _, value in ipairs(x) do assert(value) end end,
   } do
     it("says " .. words, function()
-      local message = raises(call, words)
-      assert.equal(debug.getinfo(call, "S").linedefined, tonumber(message:match "^spec/whole/expressions_spec.lua:(%d+):"))
+      local line = raises(call, words):match "^spec/whole/expressions_spec.lua:(%d+):"
+      assert.equal(debug.getinfo(call, "S").linedefined, tonumber(line))
     end)
   end
 end)

@@ -1,6 +1,5 @@
 -- Expressions and reductions against NumPy, over types, layouts and strides. cases.py makes the cases, each of which
 -- compiles about one kernel. KPL_RANDOM_SEED and KPL_RANDOM_EXPRESSIONS choose others, and more.
--- CI: no-luajit
 
 local kpl = require "kpl"
 local support = require "spec.support"

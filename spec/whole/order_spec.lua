@@ -24,7 +24,8 @@ local random = support.random(22)
 local function rough() return random:double(-1, 1) * 10 ^ random:integer(-4, 4) end
 
 describe("a sum along a dimension keeps its order in both layouts,", function()
-  for _, case in ipairs { { 40, 11 }, { 9, 17 }, { 1100, 70 }, { 13, 256 }, { 19, 700 }, { 3, 5000 }, { 1, 65536 + 600 } } do
+  local cases = { { 40, 11 }, { 9, 17 }, { 1100, 70 }, { 13, 256 }, { 19, 700 }, { 3, 5000 }, { 1, 65536 + 600 } }
+  for _, case in ipairs(cases) do
     local lines, length = case[1], case[2]
     it(("for %d lines of %d"):format(lines, length), function()
       local terms = support.list(lines, function() return support.list(length, rough) end)

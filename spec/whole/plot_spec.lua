@@ -10,7 +10,8 @@ local function on_terminal(code, env)
   local python = shell.python() or pending "no Python to drive a terminal"
   local settings = { TERM = "xterm", COLORTERM = false, NO_COLOR = false }
   for name, value in pairs(env or {}) do settings[name] = value end
-  return shell.output(shell.run({ python, "spec/command/terminal.py", "--", shell.command, "-e", code }, { env = settings }))
+  local words = { python, "spec/command/terminal.py", "--", shell.command, "-e", code }
+  return shell.output(shell.run(words, { env = settings }))
 end
 
 local LINE = [[kpl.plot(kpl.from_table("v", "double", { 0, 1, 2, 0 / 0, 4, 1 / 0 }, { begins = { -1 } }),

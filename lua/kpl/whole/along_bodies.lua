@@ -1,8 +1,8 @@
 -- The kernels that reduce along one dimension. A *line* is the terms of one result.
 --
--- The order of the joins is frozen, and docs/same-bits.md states it. A line is cut into chunks of 256 terms. In a chunk,
--- lane l of 16 folds terms l, l + 16, ..., and the lanes are then joined by halves. Each of the four bodies here keeps
--- that order, while it reads memory in a way that suits some strides on some space.
+-- The order of the joins is frozen, and docs/same-bits.md states it. A line is cut into chunks of 256 terms. In a
+-- chunk, lane l of 16 folds terms l, l + 16, ..., and the lanes are then joined by halves. Each of the four bodies here
+-- keeps that order, while it reads memory in a way that suits some strides on some space.
 --
 -- In a body, `$term` is the term at index `$k` of the line, once `$statements` have run. `$locate` gives the other
 -- indices of `item_`, and its chunk from `first_` to `end_`. `JOIN(a, b);` joins b to a.
@@ -14,7 +14,9 @@ local LANES = bodies.LANES
 local function halving(lanes)
   local lines = {}
   for _, half in ipairs { 8, 4, 2, 1 } do
-    for lane = 0, lanes - half - 1 do lines[#lines + 1] = ("JOIN(lanes_[%d], lanes_[%d]);"):format(lane, lane + half) end
+    for lane = 0, lanes - half - 1 do
+      lines[#lines + 1] = ("JOIN(lanes_[%d], lanes_[%d]);"):format(lane, lane + half)
+    end
     lanes = math.min(lanes, half)
   end
   return table.concat(lines, "\n")
@@ -28,7 +30,8 @@ for length = 1, LANES do
   for k = 0, length - 1 do
     lines[k + 2] = ("{ const int $k = @; $statements lanes_[@] = $identity; JOIN(lanes_[@], $term); }"):gsub("@", k)
   end
-  bodies.SHORT_LINES[length] = ("%s\n%s\nout_($indices) = lanes_[0]$finish;"):format(table.concat(lines, "\n"), halving(length))
+  bodies.SHORT_LINES[length] = table.concat(lines, "\n") .. "\n" .. halving(length)
+    .. "\nout_($indices) = lanes_[0]$finish;"
 end
 
 --- An item for each chunk, which keeps all its lanes. On a CPU they fill vectors, when the line is dense. On a GPU, 16

@@ -9,7 +9,8 @@ local assign = {}
 local function store(kernel, space, target, root)
   kernel:nest(kernel:memory_order())
   local statements, value = kernel:code(root)
-  kernel:launch(kernel.policy(space, kernel.extents), ("%s\n%s = %s;"):format(statements, kernel:element(target), value))
+  local body = statements .. "\n" .. kernel:element(target) .. " = " .. value .. ";"
+  kernel:launch(kernel.policy(space, kernel.extents), body)
 end
 
 --- A new view of the values, laid out as the operands are.

@@ -1,9 +1,9 @@
 -- Turns an expression's tree into the parts of a launch: a nest of loops, the arguments, and the C for one element.
 --
--- The nest is as shallow as the strides allow. Dimensions of extent 1 are dropped, and neighbours are merged where every
--- view steps evenly across both. So dense operands of one layout make one flat loop, whatever their rank, and share a
--- kernel. Each view is passed reshaped to the loops that it varies with, which leaves out those that it is broadcast
--- along.
+-- The nest is as shallow as the strides allow. Dimensions of extent 1 are dropped, and neighbours are merged where
+-- every view steps evenly across both. So dense operands of one layout make one flat loop, whatever their rank, and
+-- share a kernel. Each view is passed reshaped to the loops that it varies with, which leaves out those that it is
+-- broadcast along.
 --
 -- The names that we give in C end with an underscore, to keep them apart from the user's in kpl.expr.
 
@@ -67,14 +67,12 @@ function Kernel:memory_order()
   for _, leaf in ipairs(#order > 1 and self.leaves or NONE) do
     if tree.size(leaf.shape) == size then
       -- A dimension of extent 1 has no stride, and keeps its place.
-      local places, moved = {}, {}
+      local places, moved, lengths = {}, {}, {}
       for d = 1, #order do
-        if stride(self, leaf, d) then places[#places + 1], moved[#moved + 1] = d, d end
+        local step = stride(self, leaf, d)
+        if step then places[#places + 1], moved[#moved + 1], lengths[d] = d, d, math.abs(step) end
       end
-      table.sort(moved, function(a, b)
-        local first, second = math.abs(stride(self, leaf, a)), math.abs(stride(self, leaf, b))
-        return first > second or first == second and a < b
-      end)
+      table.sort(moved, function(a, b) return lengths[a] > lengths[b] or lengths[a] == lengths[b] and a < b end)
       for n, place in ipairs(places) do order[place] = moved[n] end
       break
     end

@@ -16,7 +16,7 @@ for name, operator in pairs(private.import "whole/operators") do
 end
 
 function methods.__lt()
-  raise 'Lua cannot compare whole views: write kpl.expr("x < y", { x = x, y = y }), which has a boolean for each element'
+  raise 'Lua cannot compare whole views: write kpl.expr("x < y", { x = x, y = y }), for a boolean of each element'
 end
 
 methods.__le = methods.__lt

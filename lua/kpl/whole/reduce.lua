@@ -29,7 +29,9 @@ end
 
 --- In integers, since a CPU's compiler vectorises no fold of booleans.
 local function logical(identity, join, reducer)
-  return { total = named.int32, result = named.bool, term = "$1 != 0", identity = identity, join = join, reducer = reducer }
+  return {
+    total = named.int32, result = named.bool, term = "$1 != 0", identity = identity, join = join, reducer = reducer,
+  }
 end
 
 local rules = {}
@@ -73,7 +75,9 @@ function rules.max(type, caller) return extreme(caller, type, "max") end
 
 -- ---- All the elements ----
 
-local function folding(rule, term) return "acc = " .. rule.join:gsub("%$%d", { ["$1"] = "acc", ["$2"] = term }) .. ";" end
+local function folding(rule, term)
+  return "acc = " .. rule.join:gsub("%$%d", { ["$1"] = "acc", ["$2"] = term }) .. ";"
+end
 
 local function reducer_of(rule)
   if rule.reducer then return kpl[rule.reducer](rule.total.name) end

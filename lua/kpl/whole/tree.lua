@@ -6,7 +6,7 @@ local types = private.import "whole/types"
 
 local DEEPEST = 1000
 
---- A leaf has a `view` or a `scalar`. Any other node has `operands` and `code`. Nodes never change, so trees share them.
+--- A leaf has a `view` or a `scalar`. Any other node has `operands` and `code`. Trees may share nodes.
 ---@class Node
 ---@field type NumberType? nil for a struct, and for a plain scalar
 ---@field shape integer[]
@@ -70,8 +70,10 @@ local function kind_of_plain(value)
     return value % 1 == 0 and value >= -2 ^ 63 and value < 2 ^ 64 and types.INTEGER or types.FLOATING
   elseif type(value) == "table" then
     return rawget(value, "re") and rawget(value, "im") and types.COMPLEX
+  elseif type(value) == "cdata" then
+    return pcall(kpl.double, value) and types.INTEGER
   end
-  return type(value) == "boolean" and types.BOOL or type(value) == "cdata" and pcall(kpl.double, value) and types.INTEGER
+  return type(value) == "boolean" and types.BOOL
 end
 
 local function typed_leaf(leaf, type)
