@@ -1,3 +1,4 @@
+// The colour map that kpl.io.save_png and kpl.plot share.
 #include "lua/binding/colours.h"
 
 #include <math.h>

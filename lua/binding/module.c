@@ -190,6 +190,14 @@ static int read_clock(lua_State *L) {
   return 1;
 }
 
+// Few scripts have a bar, so its file is read only now.
+static int make_progress(lua_State *L) {
+  push_import(L, "progress");
+  lua_insert(L, 1);
+  lua_call(L, lua_gettop(L) - 1, 1);
+  return 1;
+}
+
 // ---- Entry points ----
 
 static void open_private(lua_State *L) {
@@ -214,11 +222,8 @@ static int push_module(lua_State *L) {
       open_private,  open_spaces, open_scalars,   open_views,      open_memory, open_policies,
       open_reducers, open_random, open_libraries, open_launches,   open_io,     open_cdata,
       open_tools,    open_algo,   open_mpi,       open_containers, open_whole};
-  static const luaL_Reg functions[] = {{"configure", configure},
-                                       {"finalize", finalize},
-                                       {"time", read_clock},
-                                       {"from_dlpack", from_dlpack},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"configure", configure},    {"finalize", finalize},       {"time", read_clock},
+                                       {"progress", make_progress}, {"from_dlpack", from_dlpack}, {NULL, NULL}};
   push_private(L);
   if (lua_getfield(L, -1, "kpl") == LUA_TTABLE) return 1;
   lua_pop(L, 1);
@@ -230,8 +235,6 @@ static int push_module(lua_State *L) {
     ((handle *)push_handle(L, &word_class, sizeof(handle)))->object = (void *)word_names[n];
     lua_setfield(L, -2, word_names[n]);
   }
-  push_import(L, "progress");
-  lua_setfield(L, -2, "progress");
   lua_pushstring(L, kpl_version());
   lua_setfield(L, -2, "version");
   lua_pushvalue(L, -1);

@@ -26,7 +26,7 @@ def expression_sum(xp):
 def sum_along(shape, dimension):
     def prepare(xp):
         m = waves(xp, shape)
-        return lambda: m.sum(dimension), lambda sums: float(sums.ravel() @ (1.0 + xp.arange(sums.size) % 61))
+        return lambda: m.sum(dimension), lambda sums: float((sums.ravel() * (1 + xp.arange(sums.size) % 61)).sum())
 
     return prepare
 

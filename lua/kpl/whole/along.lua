@@ -12,8 +12,8 @@ local CHUNK, LANES = bodies.CHUNK, bodies.LANES
 local FEWEST_ABREAST = 8 -- lines that must lie side by side in memory, for them to be read together
 local GPU_TEAM_CHUNKS = 16
 local GPU_REGISTERS = "#define KPL_MIN_BLOCKS 3" -- leaves a thread enough for 16 loads and 16 lanes
-local CPU_AHEAD_BYTES = 2048
-local CPU_WIDEST_BYTES, CPU_NARROWEST = 8192, 64 -- of a block of lines, which one item takes together
+local CACHE_LINE, CPU_AHEAD_BYTES = 64, 2048
+local CPU_NARROWEST = 64 -- lines in a block, which one item takes together
 
 local function divide_up(a, b) return math.floor((a + b - 1) / b) end
 
@@ -44,26 +44,30 @@ end
 
 local function plan_blocks(kernel, space, words, radices, element_bytes)
   local last, results = #radices, tree.size(radices)
-  local abreast, widest = radices[last], math.floor(CPU_WIDEST_BYTES / element_bytes)
+  local abreast, widest = radices[last], math.floor(bodies.BLOCK_BYTES / element_bytes)
   local blocks_wanted = divide_up(4 * space:concurrency(), results / abreast)
   local blocks = math.max(divide_up(abreast, widest), math.min(blocks_wanted, divide_up(abreast, CPU_NARROWEST)))
   local width = divide_up(divide_up(abreast, blocks), 16) * 16
   radices[last] = divide_up(abreast, width)
   kernel.args.width_, kernel.args.abreast_ = kpl.int64(width), kpl.int64(abreast)
   words.block, words.locate = kernel.index(last), locate(kernel, radices)
-  return bodies.BLOCKS_OF_CHUNKS, kernel.policy(space, { tree.size(radices) }, {}), results
+  return bodies.BLOCKS_OF_CHUNKS, kernel.policy(space, { tree.size(radices) }, { "item_" }), results
 end
 
---- Fetches the views early, as a flat reduction does; and keeps the loop over lanes rolled, so that it is vectorised.
-local function hints_for_cpu(kernel)
+--- Fetches the views early, as a flat reduction does. Where a few lines are interleaved, each fetches its own share of
+--- the memory ahead. The pragma has the loop over lanes unrolled only once it is vectorised.
+local function hints_for_cpu(kernel, abreast)
+  local share = abreast > 1 and (" + 15 * " .. kernel.index(#kernel.extents)) or ""
   local lines = { ("{ const int64_t %s = at_;"):format(kernel.index(kernel.apart)) }
+  kernel.args.abreast_ = kpl.int64(abreast)
   for _, leaf in ipairs(kernel.leaves) do
-    local size = leaf.type and leaf.type.size or CPU_AHEAD_BYTES
-    for bytes = CPU_AHEAD_BYTES, CPU_AHEAD_BYTES + math.min(LANES * size, 256) - 1, 64 do
-      lines[#lines + 1] = ("__builtin_prefetch(&%s + %d, 0, 2);"):format(kernel:element(leaf), math.floor(bytes / size))
+    local size = leaf.type and leaf.type.size or CACHE_LINE -- a guess, for a struct
+    for n = 0, LANES - 1, CACHE_LINE / size do
+      lines[#lines + 1] = ("__builtin_prefetch(&%s + %d * abreast_%s + %d, 0, 2);"):format(kernel:element(leaf),
+        math.max(CPU_AHEAD_BYTES / size, CHUNK), share, n)
     end
   end
-  return table.concat(lines, "\n") .. " }\n#pragma GCC unroll 1"
+  return table.concat(lines, "\n") .. " }\n#pragma GCC unroll 4"
 end
 
 local function plan(kernel, space, words, chunks, rule)
@@ -80,9 +84,9 @@ local function plan(kernel, space, words, chunks, rule)
     local league = divide_up(results, GPU_TEAM_CHUNKS)
     return bodies.SHARED_CHUNKS, kpl.team(league, GPU_TEAM_CHUNKS, { vector_length = LANES, space = space }), results
   end
-  words.hints = is_gpu and "" or hints_for_cpu(kernel)
+  words.hints = is_gpu and "" or hints_for_cpu(kernel, abreast)
   if is_gpu then kernel:use(GPU_REGISTERS) end
-  return bodies.WHOLE_CHUNKS, kernel.policy(space, { results }, {}), results
+  return bodies.WHOLE_CHUNKS, kernel.policy(space, { results }, { "item_" }), results
 end
 
 --- The shape and the order of dimensions of one launch's results. The last launch drops the dimension.

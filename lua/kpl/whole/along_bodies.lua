@@ -7,7 +7,7 @@
 -- In a body, `$term` is the term at index `$k` of the line, once `$statements` have run. `$locate` gives the other
 -- indices of `item_`, and its chunk from `first_` to `end_`. `JOIN(a, b);` joins b to a.
 
-local bodies = { CHUNK = 256, LANES = 16 }
+local bodies = { CHUNK = 256, LANES = 16, BLOCK_BYTES = 8192 } -- which the C spells out
 local LANES = bodies.LANES
 
 --- The C that joins so many lanes by halves.

@@ -14,10 +14,9 @@ local function store(kernel, space, target, root)
 end
 
 --- A new view of the values, laid out as the operands are.
----@param space any nil for the one that reaches the operands
-function assign.evaluate(caller, root, space)
+function assign.evaluate(caller, root)
   local operands = kernels.new(root.shape, root)
-  space = space or operands:space(caller)
+  local space = operands:space(caller)
   local target = tree.of(kernels.allocate(space, root.type.name, root.shape, operands:memory_order()))
   store(kernels.new(root.shape, target, root), space, target, root)
   return target.view

@@ -194,10 +194,10 @@ function Kernel:space(caller)
   return space or private.raise((caller or "an expression") .. ": " .. problem)
 end
 
---- A policy with these extents and names; with none, it has one item.
+--- A policy with these extents, or with one item if there are none. Its indices default to the loops' own.
 function Kernel.policy(space, extents, names)
   local lo, given = {}, {}
-  for n = 1, math.max(#extents, 1) do lo[n], given[n] = 0, (names or INDICES)[n] or "item_" end
+  for n = 1, math.max(#extents, 1) do lo[n], given[n] = 0, names and names[n] or INDICES[n] end
   return kpl.mdrange(lo, #extents > 0 and extents or { 1 }, { names = given, space = space })
 end
 

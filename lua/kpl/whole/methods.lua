@@ -3,7 +3,8 @@
 
 local private = ...
 local kpl, raise, describe = private.kpl, private.raise, private.describe
-local assign, tree, types = private.import "whole/assign", private.import "whole/tree", private.import "whole/types"
+local assign, kernels = private.import "whole/assign", private.import "whole/kernel"
+local tree, types = private.import "whole/tree", private.import "whole/types"
 
 local methods = {}
 
@@ -38,7 +39,7 @@ end
 
 --- An uninitialised view of a type, with another's bounds, order of dimensions and memory.
 local function like(leaf, type)
-  local kernels, view = private.import "whole/kernel", leaf.view
+  local view = leaf.view
   local place = view:memory() == "device" and private.space_for { view } or view:memory()
   local dense = kernels.allocate(place, type, leaf.shape, kernels.new(leaf.shape, leaf):memory_order())
   local begins = {}
