@@ -8,7 +8,7 @@ local DEFAULT_HEIGHT, MOST_ZOOM, THINNEST, BAR_WIDTH = 24, 6, 12, 27
 local SHADES = ".:-=+*#%@"
 
 --- Those of a terminal's 256 colours that follow the colours of save_png, and grow lighter as they do; and a grey.
-local NUMBERED_COLOURS, GREY = { 233, 17, 53, 54, 90, 126, 161, 167, 203, 209, 215, 221, 222, 229 }, 244
+local NUMBERED_COLOURS, GREY = { 17, 53, 54, 90, 126, 161, 167, 203, 209, 215, 221, 222, 229 }, 244
 
 -- ---- Pixels. A pixel is a place on the scale, from 0 to 1; or false, for NaN ----
 
