@@ -55,7 +55,7 @@ local function plan_blocks(kernel, space, words, radices, element_bytes)
 end
 
 --- Fetches the views early, as a flat reduction does. Where a few lines are interleaved, each fetches its own share of
---- the memory ahead. The pragma has the loop over lanes unrolled only once it is vectorised.
+--- the memory ahead. The pragma keeps the loop over lanes rolled, which vectorises best.
 local function hints_for_cpu(kernel, abreast)
   local share = abreast > 1 and (" + 15 * " .. kernel.index(#kernel.extents)) or ""
   local lines = { ("{ const int64_t %s = at_;"):format(kernel.index(kernel.apart)) }
@@ -67,7 +67,7 @@ local function hints_for_cpu(kernel, abreast)
         math.max(CPU_AHEAD_BYTES / size, CHUNK), share, n)
     end
   end
-  return table.concat(lines, "\n") .. " }\n#pragma GCC unroll 4"
+  return table.concat(lines, "\n") .. " }\n#pragma GCC unroll 1"
 end
 
 local function plan(kernel, space, words, chunks, rule)
