@@ -13,6 +13,7 @@
 #include "lua/binding/show.h"
 #include "lua/binding/spaces.h"
 #include "lua/binding/views.h"
+#include "lua/binding/whole.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -76,10 +77,12 @@ static int describe(lua_State *L) {
   return 1;
 }
 
+// Of standard error; or of standard output, if the argument is true. Gives nothing unless that is a terminal.
 static int terminal_width(lua_State *L) {
+  const int stream = lua_toboolean(L, 1) ? STDOUT_FILENO : STDERR_FILENO;
   struct winsize size = {0};
-  if (!isatty(STDERR_FILENO)) return 0;
-  lua_pushinteger(L, ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80);
+  if (!isatty(stream)) return 0;
+  lua_pushinteger(L, ioctl(stream, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80);
   return 1;
 }
 
@@ -187,6 +190,14 @@ static int read_clock(lua_State *L) {
   return 1;
 }
 
+// Few scripts have a bar, so its file is read only now.
+static int make_progress(lua_State *L) {
+  push_import(L, "progress");
+  lua_insert(L, 1);
+  lua_call(L, lua_gettop(L) - 1, 1);
+  return 1;
+}
+
 // ---- Entry points ----
 
 static void open_private(lua_State *L) {
@@ -207,15 +218,12 @@ static void open_private(lua_State *L) {
 }
 
 static int push_module(lua_State *L) {
-  static void (*const parts[])(lua_State *) = {open_private,   open_spaces,   open_scalars,  open_views,
-                                               open_memory,    open_policies, open_reducers, open_random,
-                                               open_libraries, open_launches, open_io,       open_cdata,
-                                               open_tools,     open_algo,     open_mpi,      open_containers};
-  static const luaL_Reg functions[] = {{"configure", configure},
-                                       {"finalize", finalize},
-                                       {"time", read_clock},
-                                       {"from_dlpack", from_dlpack},
-                                       {NULL, NULL}};
+  static void (*const parts[])(lua_State *) = {
+      open_private,  open_spaces, open_scalars,   open_views,      open_memory, open_policies,
+      open_reducers, open_random, open_libraries, open_launches,   open_io,     open_cdata,
+      open_tools,    open_algo,   open_mpi,       open_containers, open_whole};
+  static const luaL_Reg functions[] = {{"configure", configure},    {"finalize", finalize},       {"time", read_clock},
+                                       {"progress", make_progress}, {"from_dlpack", from_dlpack}, {NULL, NULL}};
   push_private(L);
   if (lua_getfield(L, -1, "kpl") == LUA_TTABLE) return 1;
   lua_pop(L, 1);
@@ -227,8 +235,6 @@ static int push_module(lua_State *L) {
     ((handle *)push_handle(L, &word_class, sizeof(handle)))->object = (void *)word_names[n];
     lua_setfield(L, -2, word_names[n]);
   }
-  push_import(L, "progress");
-  lua_setfield(L, -2, "progress");
   lua_pushstring(L, kpl_version());
   lua_setfield(L, -2, "version");
   lua_pushvalue(L, -1);

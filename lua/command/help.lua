@@ -47,6 +47,10 @@ local function read_definitions(source)
     if family then
       local text = read_topic(comments, "").text
       if #text > 0 then footnotes[full_name(family) .. "."] = table.concat(text, "\n") end
+    elseif name and name:find "^array:" then
+      for _, class in ipairs { "view", "expression" } do
+        topics[name:gsub("^array", class)] = read_topic(comments, parameters)
+      end
     elseif name then
       topics[full_name(name)] = read_topic(comments, parameters)
     elseif aliases then
@@ -108,17 +112,24 @@ local function describe_family(prefix)
 end
 
 local INTRODUCTION = [==[
-Type Lua. An expression prints its value, Tab completes a name, and Ctrl-C stops a loop.
+Type Lua. An expression prints its value, which is then _. Tab completes a name, and
+Ctrl-C stops a loop.
 
     x = kpl.view("x", "double", 10)
     kpl.parallel_for(10, { x = x }, [[ x(i) = i * i; ]])
-    kpl.parallel_reduce(10, { x = x }, [[ acc += x(i); ]])
+    (x * x):sum()
+    kpl.plot(x / _)
 
 help(kpl), help(kpl.algo), help(kpl.io) and help(kpl.tools) list functions, and help(x) lists
-an object's methods. help(kpl.view) or help(x.sub) explains one.]==]
+an object's methods. help(kpl.view) or help(x.sub) explains one, and
+help "kpl_atomic_add" explains a built-in of kernels.]==]
 
-return function(subject)
-  local name = subject ~= nil and name_of(subject)
-  local text = subject == nil and INTRODUCTION or topics[name] and describe_topic(name) or describe_family(name)
-  io.stdout:write(text or ("There is no help for %s. Try help()."):format(private.describe(subject)), "\n")
+---@param describe_built_in function from built_ins.lua
+return function(describe_built_in)
+  return function(subject)
+    local name = subject ~= nil and name_of(subject)
+    local text = subject == nil and INTRODUCTION or topics[name] and describe_topic(name) or describe_family(name)
+      or type(subject) == "string" and describe_built_in(subject)
+    io.stdout:write(text or ("There is no help for %s. Try help()."):format(private.describe(subject)), "\n")
+  end
 end
