@@ -57,7 +57,7 @@ typedef struct queue {
 // A host kernel: runs units [begin, end). `worker` is unique among the threads of one launch.
 typedef void host_function(const void *params, void *const *pointers, int64_t begin, int64_t end, int worker);
 
-enum { MAX_POINTERS = 128 };
+enum { MAX_POINTERS = 129 }; // one for each argument, and one for exact sums
 
 // One start of one kernel function. A launch of the user's may take several.
 typedef struct dispatch {

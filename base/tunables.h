@@ -312,6 +312,12 @@ enum {
   SCATTER_ADDITIONS_A_CELL = 256,  // that repay those
 };
 
+// ---- Exact sums. Zen 3, and an H200's limits ----
+enum {
+  MOST_HELD_TERMS = 8, // of one item, each of which takes a GPU's thread a batch of registers
+  MOST_WINDOWS = 32,   // each of which takes 560 bytes of a GPU block's shared memory
+};
+
 // ---- The profiler's samples of short GPU launches. H200 ----
 enum {
   SAMPLE_EVERY_NS = 600000,   // a pair of stamps then costs about a hundredth of the work between two samples

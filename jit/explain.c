@@ -1,5 +1,6 @@
 // Puts a kernel's effects and its schedule into words. Each topic is a heading with a list, and is left out if empty.
 #include "jit/explain.h"
+#include "jit/accumulator.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
 #include "jit/front/types.h"
@@ -106,7 +107,8 @@ static void explain_threads(explainer *explainer) {
   else
     say(explainer, "a loop that threads share, with %s innermost",
         explainer->signature->indices[nth_fastest_dimension(schedule->loop_order, 0)]);
-  if (traits->pattern != PATTERN_FOR)
+  if (schedule->sums) say(explainer, "adds the terms of exact sums as integers, in any order");
+  if (traits->pattern != PATTERN_FOR && schedule->sums < count_parts(explainer->signature))
     say(explainer, "joins %s", schedule->exact ? "in any order, which cannot change the result" : "in the fixed order");
 }
 
@@ -123,7 +125,7 @@ static void explain_optimisations(explainer *explainer) {
                                         [SCATTER_IN_BLOCK] = "with a copy in each block's shared memory"};
   FOR_EACH (scatter, explainer->signature->parameters) {
     if (has_role(scatter, SCATTER_ROLE))
-      say(explainer, "adds to %s %s", scatter->name, methods[scatter->traits.method]);
+      say(explainer, "adds to %s %s%s", scatter->name, scatter->traits.has_max ? "exactly, " : "", methods[scatter->traits.method]);
   }
   if (explainer->effects->unrolled_words && !explainer->signature->traits.checked)
     say(explainer, "unrolls its short loops");
@@ -198,7 +200,9 @@ static const char *objection_to_call(const node *call) {
   if (call->usage != USED_FOR_EFFECT) return "what %s returns depends on the order of threads";
   const bool rounds =
       real_type(call->type)->kind == C_FLOATING && is_among("kpl_atomic_add kpl_atomic_sub kpl_atomic_mul", name);
-  return rounds ? "%s rounds in the order of threads" : NULL;
+  if (!rounds) return NULL;
+  if (same_string(name, "kpl_atomic_mul")) return "%s rounds in the order of threads: use a reduction, with kpl.prod";
+  return "%s rounds in the order of threads: add to a kpl.scatter(view, {max = M}) instead";
 }
 
 static void explain_calls(explainer *explainer, const node *root, const char **named) {
@@ -211,10 +215,22 @@ static void explain_calls(explainer *explainer, const node *root, const char **n
   }
 }
 
+// Whether one member of a team runs it, or each member for its own share of a loop.
+static bool is_shared_out(const node *statement) {
+  for (const node *around = statement->parent; around; around = around->parent)
+    if ((around->kind == NODE_TEAM_FOR || around->kind == NODE_SINGLE) && !starts_with(around->op, "KPL_VECTOR") &&
+        !starts_with(around->op, "KPL_MEMBER"))
+      return true;
+  return false;
+}
+
 // Loops, singles and the reductions and scans of KPL_TEAM_REDUCE's kind give the same in a team of any shape.
 static bool may_show_team_shape(const explainer *explainer) {
   const signature *signature = explainer->signature;
-  if (signature->traits.pattern != PATTERN_FOR || !explainer->effects->syntax) return true;
+  if (explainer->schedule->sums < count_parts(signature) || !explainer->effects->syntax) return true;
+  FOR_EACH (fold, explainer->effects->folds) {
+    if (!is_shared_out(fold->node)) return true;
+  }
   FOR_EACH (name, explainer->effects->built_ins) {
     const bool is_collective = starts_with(*name, "kpl_team_") || starts_with(*name, "kpl_vector_");
     if ((is_collective && !same_string(*name, "kpl_team_barrier")) || starts_with(*name, "kpl_rand_")) return true;
@@ -232,8 +248,8 @@ static void explain_promise(explainer *explainer) {
   if (traits->math != MATH_STRICT)
     say(explainer, "math = \"%s\" lets compilers differ", traits->math == MATH_FAST ? "fast" : "contract");
   FOR_EACH (scatter, explainer->signature->parameters) {
-    if (has_role(scatter, SCATTER_ROLE) && !is_c_integer(scatter->type))
-      say(explainer, "scatter %s rounds in the order of threads", scatter->name);
+    if (has_role(scatter, SCATTER_ROLE) && !is_c_integer(scatter->type) && !scatter->traits.has_max)
+      say(explainer, "scatter %s rounds in the order of threads: give it {max = M}, a bound on its terms", scatter->name);
   }
   if ((traits->team_size < 0 || traits->vector_length > 1) && may_show_team_shape(explainer))
     say(explainer, "the team's size or its lanes depend on the space");

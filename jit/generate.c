@@ -13,6 +13,7 @@
 #include "jit/edits.h"
 #include "jit/files.h"
 #include "jit/parameters.h"
+#include "jit/passes/exact_sums.h"
 #include "jit/passes/scatters.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/streaming.h"
@@ -58,6 +59,9 @@ static void write_facts(writer *writer, bool is_quick) {
       {"SCANS", traits->pattern == PATTERN_SCAN},
       {"EXACT", schedule->exact},
       {"WIDE", schedule->wide},
+      {"SUMS", schedule->sums},
+      {"HELD_TERMS", schedule->held_terms},
+      {"MOST_WINDOWS", MOST_WINDOWS},
       {"ACC_BYTES", signature->accumulator ? (int64_t)signature->accumulator->size : 0},
       {"PARTS", count_parts(signature)},
       {"LANES", schedule->lanes},
@@ -97,6 +101,8 @@ static void paste_skeleton(writer *writer) {
   const schedule *schedule = writer->schedule;
   const char *folder = schedule->is_gpu ? "skeletons/gpu" : "skeletons/host";
   paste_file(writer, "skeletons/items.h");
+  if (schedule->held_terms) declare_held_terms(writer);
+  if (schedule->sums) paste_for_target(writer, folder, "exact_sums");
   if (schedule->staging) {
     declare_staging(writer);
     paste_file(writer, "skeletons/gpu/staging.h");
@@ -119,8 +125,12 @@ static void write_entry_points(writer *writer, bool has_block_copies) {
   WRITE(writer, "#else\n#define KPL_BOUNDS KPL_THREADS");
   if (schedule->resident_blocks) WRITE(writer, ", %d", schedule->resident_blocks);
   WRITE(writer, "\n#endif\n// entry: kpl_main\nKPL_ENTRY(kpl_main, %s)\n",
-        has_block_copies ? "kpl_run_with_copies" : "kpl_run");
+        has_block_copies ? "kpl_run_with_copies" : schedule->sums ? "kpl_run_with_sums" : "kpl_run");
   if (schedule->concludes) WRITE(writer, "// entry: kpl_finish\nKPL_ENTRY(kpl_finish, kpl_conclude)\n");
+  if (!schedule->sums) return;
+  // This one must clear the sums even after a fault.
+  WRITE(writer, "#undef KPL_BEGIN_CHECKS\n#define KPL_BEGIN_CHECKS(p)\n");
+  WRITE(writer, "// entry: kpl_round\nKPL_ENTRY(kpl_round, kpl_round_sums)\n");
 }
 
 static void write_kernel(writer *writer, const compiler *compiler, bool is_quick) {
@@ -154,6 +164,7 @@ static void write_kernel(writer *writer, const compiler *compiler, bool is_quick
   FOR_EACH (parameter, signature->parameters) {
     if (parameter->kind->needs) paste_file(writer, parameter->kind->needs);
   }
+  if (writer->effects->checks_terms) paste_file(writer, "builtins/exact_scatter.h");
   paste_built_ins(writer);
   FOR_EACH (parameter, signature->parameters) {
     if (parameter->kind->declare_functions) parameter->kind->declare_functions(writer, parameter);
@@ -163,6 +174,7 @@ static void write_kernel(writer *writer, const compiler *compiler, bool is_quick
   write_libraries(writer);
   write_entry_points(writer, has_block_copies);
   write_reducers(writer);
+  if (writer->schedule->sums) write_sum_stores(writer);
   write_body(writer);
   if (compiler->is_gpu) WRITE(writer, "}\n#ifdef KPL_END_OF_SOURCE\nKPL_END_OF_SOURCE\n#endif\n");
 }

@@ -86,6 +86,8 @@ static void define_pointer_list(writer *writer, const char *head, pointer_list l
     else
       WRITE(writer, ", %s *%s kpl_p%d", pointee_of(writer, parameter), restricted ? "restrict" : "", parameter->number);
   }
+  if (writer->schedule->sums && list == FROM_ARRAY) WRITE(writer, ", kpl_pointers[%d]", place);
+  if (writer->schedule->sums && list != FROM_ARRAY) WRITE(writer, ", %skpl_sums", list == IN_CALL ? "" : "void *");
   WRITE(writer, "\n");
 }
 

@@ -20,12 +20,15 @@ typedef struct schedule {
   bool wide;  // the accumulator is too large for each lane to have one
   int lanes, fan_in, scan_items;
 
+  int sums;       // the exact ones, which a further entry point rounds
+  int held_terms; // the body's statements whose terms for those the skeleton adds, many at a time
+
   int team_size, vector_lanes;
   int threads;           // of a GPU's block
   int resident_blocks;   // that should fit a multiprocessor at once, which limits their registers; or 0
   int batch;             // the items that a GPU's thread runs together
   bool fibres;           // a CPU's team members meet, so each needs a stack
-  bool may_fail;         // by kpl_abort, or for lack of room in a container
+  bool may_fail;         // by kpl_abort, for lack of room in a container, or for a term above a scatter's max
   bool leaves;           // a kpl_abort ends its thread, since it cannot just return
   bool keeps_current;    // each thread keeps its item's indices where a library can find them
   bool concludes;        // partial results are joined by a second entry point

@@ -49,6 +49,7 @@ typedef struct argument_traits {
   union {
     uint8_t replayed;       // a pool's key is in memory
     uint8_t has_signed_key; // of a map
+    uint8_t has_max;        // of a scatter
   };
   uint32_t length; // of a list of numbers; or the extents of scratch, a byte each, if they are compiled in
 } argument_traits;
@@ -145,7 +146,12 @@ typedef struct reducer_leaf {
   const c_type *type;    // the operation's numbers, or a custom leaf's type
   const snippet *init, *join;
   int owner; // 0 for the launch's own reducer, and otherwise 1 more than the number of an argument
+  int64_t first_sum; // the exact sums in the leaves before it
 } reducer_leaf;
+
+static inline bool is_exact_sum(const reducer_leaf *leaf) {
+  return leaf->operation && same_string(leaf->operation, "exact_sum");
+}
 
 // A span or ref type that the user's C names, such as kpl_span_double.
 typedef struct ref_type {
@@ -171,6 +177,7 @@ typedef struct signature {
   const c_type *accumulator; // NULL if nothing is reduced
   ARRAY(reducer_leaf) leaves;
   bool joins_exactly; // every order of joins gives the same bits
+  int64_t exact_sums; // in the accumulator
 } signature;
 
 #endif

@@ -10,6 +10,7 @@
 #include "jit/passes/aborts.h"
 #include "jit/passes/bins.h"
 #include "jit/passes/c_meaning.h"
+#include "jit/passes/exact_sums.h"
 #include "jit/passes/jamming.h"
 #include "jit/passes/lookahead.h"
 #include "jit/passes/number_types.h"
@@ -133,6 +134,7 @@ void finish_function(writer *writer) {
     if (block == writer->effects->syntax->body) {
       edit_aborts(writer);
       edit_scatters(writer);
+      edit_exact_sums(writer);
       if (is_jammed) edit_jam(writer);
       if (writer->schedule->bins) edit_bins(writer);
       if (writer->schedule->staging) edit_staged_loop(writer);

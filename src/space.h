@@ -18,7 +18,8 @@ typedef enum workspace_role {
   WORK_LENGTH,         // of the list that a range is over
   WORK_COUNTERS,       // from here on, they are zero between launches
   WORK_FAULT_COUNTERS, // those of kernels that may fail, and so may leave them in any state
-  WORK_COPIES,         // each thread's own copy of the scatters
+  WORK_COPIES,         // each thread's own copy of the scatters, and the cells of those with `max`
+  WORK_SUMS,           // the long sums of exact ones
   WORK_FAULT,          // from here on, the host can reach them
   WORK_MAILBOX,        // where a GPU leaves a result
   WORK_LISTENERS_MAILBOX,
@@ -77,5 +78,7 @@ status space_fence(kpl_space *space, const char *label, const volatile uint32_t 
 status space_explain(kpl_space *space, status result);
 // Counts as a use by the next piece of work.
 status space_workspace(kpl_space *space, workspace_role role, size_t bytes, char **data);
+// For one that a failure may have left other than zero.
+void space_drop_workspace(kpl_space *space, workspace_role role);
 
 #endif

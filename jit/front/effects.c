@@ -159,6 +159,7 @@ static void note_argument(reader *reader, const node *node) {
   const parameter *parameter = node->symbol->parameter;
   argument_effect *effect = &reader->effects->arguments[parameter->number];
   const bool is_called = node->parent->kind == NODE_CALL && node->parent->child == node;
+  reader->effects->checks_terms |= has_role(parameter, SCATTER_ROLE) && parameter->traits.has_max;
   if (node->kind == NODE_ELEMENT) return note_access(reader, node);
   if (node->kind == NODE_LISTED || parameter->kind->is_array) note_list_access(reader, node);
   if (node->usage == USED_FOR_SHAPE || has_role(parameter, REDUCER_ROLE)) return;

@@ -57,6 +57,7 @@ typedef struct effects {
   ARRAY(fold) folds;
   int accumulator_mentions; // in the body
   bool accumulator_escapes;
+  bool checks_terms; // it names a scatter with `max`
 
   // Of the body and all that it reaches.
   ARRAY(const node *) aborts; // the calls of kpl_abort
@@ -81,7 +82,8 @@ static inline bool reaches(const effects *effects, const char *name) {
 }
 // Whether the code can fail its launch, checked or not.
 static inline bool may_fail(const effects *effects) {
-  return reaches(effects, "kpl_abort") || reaches(effects, "kpl_push") || reaches(effects, "kpl_map_insert");
+  return reaches(effects, "kpl_abort") || reaches(effects, "kpl_push") || reaches(effects, "kpl_map_insert") ||
+         effects->checks_terms;
 }
 // Whether every item runs a node of the body, at every count of the loops around it.
 bool is_certain(const effects *effects, const node *node);

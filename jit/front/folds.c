@@ -40,6 +40,18 @@ static const char *operation_on(const signature *signature, const syntax *syntax
   return NULL;
 }
 
+const node *part_around(const node *name) {
+  while (is_part(name->parent) && name->parent->child == name) name = name->parent;
+  return name;
+}
+
+const reducer_leaf *exact_sum_in(const signature *signature, const syntax *syntax, const node *part) {
+  FOR_EACH (leaf, signature->leaves) {
+    if (is_exact_sum(leaf) && follow(syntax, part, leaf->path)) return leaf;
+  }
+  return NULL;
+}
+
 // ---- Which way ----
 
 static bool has_effect(const node *node) {
@@ -147,7 +159,7 @@ static fold_kind match(matcher *matcher, const node *assignment) {
 // ---- The verdict ----
 
 static bool agrees(const char *operation, fold_kind kind) {
-  static const char *const reducers[] = {[FOLD_SUM] = "sum lor", [FOLD_PRODUCT] = "prod land", [FOLD_MIN] = "min land",
+  static const char *const reducers[] = {[FOLD_SUM] = "sum exact_sum lor", [FOLD_PRODUCT] = "prod land", [FOLD_MIN] = "min land",
                                          [FOLD_MAX] = "max lor", [FOLD_AND] = "band land",     [FOLD_OR] = "bor lor"};
   return (int)kind < COUNT_OF(reducers) && reducers[kind] && is_among(reducers[kind], operation);
 }
@@ -174,7 +186,8 @@ bool read_fold(const signature *signature, const syntax *syntax, const node *ass
   matcher matcher = {syntax, assignment->child, .mentions = 1};
   *fold = (struct fold){.node = assignment,
                         .kind = match(&matcher, assignment),
-                        .operation = operation_on(signature, syntax, assignment->child)};
+                        .operation = operation_on(signature, syntax, assignment->child),
+ .exact_sum = exact_sum_in(signature, syntax, assignment->child)};
   fold->mentions = matcher.mentions;
   fold->agrees = fold->operation && agrees(fold->operation, fold->kind);
   fold->is_exact = is_exact(&matcher, fold);

@@ -24,9 +24,14 @@ typedef struct fold {
   bool agrees;           // it does what that reducer does
   bool is_exact;         // and with a term that no order of items could round or cut differently
   int mentions;          // of `acc`, that are part of this way to fold
+  const reducer_leaf *exact_sum; // if that part is one
 } fold;
 
 // `assignment` is a NODE_ASSIGN or a NODE_STEP. False if its target is not in the accumulator.
 bool read_fold(const signature *signature, const syntax *syntax, const node *assignment, fold *fold);
+// `name` is `acc`. Returns all that its members and subscripts make of it, as in acc.energy[2].
+const node *part_around(const node *name);
+// The leaf of an exact sum that such a part is, or holds; or NULL.
+const reducer_leaf *exact_sum_in(const signature *signature, const syntax *syntax, const node *part);
 
 #endif

@@ -1,6 +1,7 @@
 // Each rule gives the words of its objection to a node, or NULL.
 #include "jit/front/misuses.h"
 #include "jit/front/flow.h"
+#include "jit/front/folds.h"
 #include "jit/front/keywords.h"
 #include "jit/kernels/skeletons/plan.h"
 
@@ -84,6 +85,17 @@ static const char *words_for_argument(arena *arena, const node *name) {
   }
 }
 
+// ---- Exact sums ----
+
+static const char *words_for_accumulator(const signature *signature, const syntax *syntax, const node *name) {
+  const node *part = part_around(name), *update = part->parent;
+  if (name->first < syntax->body->first || !exact_sum_in(signature, syntax, part)) return NULL;
+  if (part->type->kind != C_FLOATING || !is_addition_to(update, part))
+    return "an exact sum has no value until the launch ends, so it cannot be read or assigned: only add to it, with += "
+           "or -=";
+  return is_c_complex(update->last_child->type) ? "an exact sum takes real terms: combine one for each part" : NULL;
+}
+
 // ---- Calls ----
 
 static const char *words_for_call(arena *arena, const node *call) {
@@ -117,6 +129,7 @@ void refuse_misuse(reader *reader, const syntax *syntax, const node *node) {
   if (node->kind == NODE_JUMP) words = words_for_jump(arena, node);
   if (is_named(node, SYMBOL_VARIABLE) && (node->usage == WRITTEN || node->usage == UPDATED))
     words = words_for_change(arena, node);
+  if (is_named(node, SYMBOL_ACCUMULATOR)) words = words_for_accumulator(reader->signature, syntax, node);
   if (argument_in(node)) words = words_for_argument(arena, node);
   if (starts_with(built_in_called(node), "kpl_")) words = words_for_call(arena, node);
   if (words) refuse(reader, &syntax->tokens.items[node->at], words);

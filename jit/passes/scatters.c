@@ -9,7 +9,7 @@ bool declare_block_copies(writer *writer) {
     if (!has_scatter) WRITE(writer, "#define KPL_BLOCK_COPIES(X)");
     has_scatter = true;
     if (scatter->traits.method != SCATTER_IN_BLOCK) continue;
-    WRITE(writer, " X(%d)", scatter->number);
+    WRITE(writer, " X(%d, KPL_ADD_COPY%s)", scatter->number, scatter->traits.has_max ? "_OF_CELLS" : "");
     has_copy = true;
   }
   if (has_scatter) WRITE(writer, "\n");
@@ -17,10 +17,15 @@ bool declare_block_copies(writer *writer) {
 }
 
 // A CPU's launch may also be compiled for a GPU.
-static const char *macro_for(const writer *writer, const parameter *scatter) {
-  if (scatter->traits.method == SCATTER_IN_BLOCK) return "KPL_SCATTER_IN_BLOCK(&";
-  const bool is_plain = scatter->traits.method == SCATTER_PLAINLY && !writer->schedule->is_gpu;
-  return is_plain ? "KPL_SCATTER_PLAINLY(&" : "KPL_SCATTER_ATOMICALLY(&";
+static const char *method_of(const writer *writer, const parameter *scatter) {
+  if (scatter->traits.method == SCATTER_IN_BLOCK) return "IN_BLOCK";
+  return scatter->traits.method == SCATTER_PLAINLY && !writer->schedule->is_gpu ? "PLAINLY" : "ATOMICALLY";
+}
+
+static const char *macro_for(writer *writer, const parameter *scatter) {
+  if (!scatter->traits.has_max) return arena_printf(&writer->arena, "KPL_SCATTER_%s(&", method_of(writer, scatter));
+  return arena_printf(&writer->arena, "KPL_SCATTER_TERM(%d, %s, %s, &", scatter->number, method_of(writer, scatter),
+                      is_c_complex(scatter->type) ? "kpl_complex128" : "double");
 }
 
 void edit_addition(writer *writer, const node *update, const char *opening) {

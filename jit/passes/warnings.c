@@ -98,7 +98,7 @@ static void check_lanes(checker *checker) {
   enum { MOST_VARIABLES = 32 }; // keeps the work linear
   const node *body = checker->effects->syntax->body;
   FOR_EACH (fold, checker->effects->folds) {
-    if (fold->node->in_vector_for)
+    if (fold->node->in_vector_for && !fold->exact_sum)
       warn(checker, fold->node->at,
            "only lane 0's 'acc' counts, so a GPU drops the other lanes' terms: add them in a variable, and then write "
            "acc += kpl_vector_sum(it)");

@@ -5,18 +5,32 @@
 #include "lua/binding/spaces.h"
 #include "lua/binding/views.h"
 
+#include <math.h>
+
 // ---- Scatters ----
 
+// 0 if there is none.
+static double check_max_option(lua_State *L, int at, const kpl_type *type) {
+  if (!check_options(L, at, (const char *const[]){"max", NULL}) || !push_option(L, at, "max")) return 0;
+  const double max = check_number(L, -1, "option max");
+  if (!(max > 0) || isinf(max)) raise_expected(L, -1, "option max", "a positive, finite number");
+  if (type->kind != KPL_FLOATING && type->kind != KPL_COMPLEX)
+    raise_error(L, "option max is for floating point: sums of %s are exact already", type->name);
+  lua_pop(L, 1);
+  return max;
+}
+
 static int make_scatter(lua_State *L) {
-  take_arguments(L, 1);
+  take_arguments(L, 2);
   scatter_handle *made = push_handle(L, &scatter_class, sizeof *made);
   kpl_view *view = check_view(L, 1, "the view");
   const kpl_type *type = kpl_view_describe(view)->type;
   if (type->kind == KPL_BOOL || type->kind == KPL_STRUCT)
     raise_error(L, "the view must be of numbers, not of %s", type->name);
+  const double max = check_max_option(L, 2, type);
   kpl_retain(view);
   made->handle.object = view;
-  made->scatter = (kpl_scatter){sizeof made->scatter, view};
+  made->scatter = (kpl_scatter){sizeof made->scatter, view, max};
   return 1;
 }
 

@@ -1,8 +1,6 @@
 // Launches, and graphs of them. A warm launch allocates nothing.
 #include "lua/binding/launch.h"
 #include "lua/binding/cdata.h"
-#include "lua/binding/launch_args.h"
-#include "lua/binding/libraries.h"
 #include "lua/binding/policies.h"
 #include "lua/binding/reducers.h"
 #include "lua/binding/views.h"
@@ -22,13 +20,7 @@ static const pattern patterns[] = {
     {"kpl.parallel_scan", kpl_parallel_scan, true, false, {"use", "math", "checked", "into", "total"}},
 };
 
-enum { MAX_INTO = 128, MAX_INTO_DEPTH = 16 };
-
-typedef struct launch_options {
-  const kpl_source *use[MAX_LIBRARIES];
-  kpl_into into[MAX_INTO];
-  bool returns;
-} launch_options;
+enum { MAX_INTO_DEPTH = 16 };
 
 // Reads the view or table on top of the stack. Views and paths stay on the stack, which keeps them alive.
 static void read_into(lua_State *L, const char *path, int depth, kpl_launch *launch, kpl_into *into) {
@@ -54,57 +46,71 @@ static void read_into(lua_State *L, const char *path, int depth, kpl_launch *lau
   if (launch->into_count == before) raise_error(L, "option into holds an empty table");
 }
 
-static void read_options(lua_State *L, int at, kpl_launch *launch, launch_options *options) {
-  if (push_option(L, at, "use")) launch->use_count = check_libraries(L, -1, options->use);
+static void read_options(lua_State *L, int at, launch_call *call) {
+  kpl_launch *launch = &call->launch;
+  if (push_option(L, at, "use")) launch->use_count = check_libraries(L, -1, call->use);
   if (push_option(L, at, "math"))
     launch->math = check_choice(L, -1, "option math", (const char *const[]){"strict", "contract", "fast", NULL});
   if (push_option(L, at, "checked"))
     launch->checking = check_boolean(L, -1, "option checked") ? KPL_CHECK_ON : KPL_CHECK_OFF;
   if (push_option(L, at, "into")) {
-    read_into(L, NULL, 0, launch, options->into);
-    options->returns = false;
+    read_into(L, NULL, 0, launch, call->into);
+    call->returns = false;
   }
-  if (push_option(L, at, "total")) options->returns = check_boolean(L, -1, "option total");
-  launch->use = options->use;
-  launch->into = options->into;
+  if (push_option(L, at, "total")) call->returns = check_boolean(L, -1, "option total");
+  launch->use = call->use;
+  launch->into = call->into;
+}
+
+static inline void read_call(lua_State *L, binding *binding, const pattern *pattern, launch_call *call) {
+  kpl_launch *launch = &call->launch;
+  clear(launch, sizeof *launch);
+  launch->size = sizeof *launch;
+  const int first = take_label(L, lua_type(L, 1) == LUA_TSTRING, &launch->label);
+  int last = first + 3;
+  if (pattern->folds && !lua_istable(L, last)) {
+    if (!lua_isnoneornil(L, last)) launch->reducer = check_reducer(L, last, "the reducer");
+    last++;
+  }
+  take_arguments(L, last);
+
+  launch->policy = check_policy(L, first, &call->range);
+  read_own_args(L, binding, first + 1, &call->args);
+  launch->body = find_source(L, binding, first + 2, "the body");
+  call->returns = pattern->returns;
+  if (check_options(L, last, pattern->options)) read_options(L, last, call);
+  if (call->args.needs_search) search_args(L, launch, "", &call->args);
+  launch->args = call->args.items;
+  launch->arg_count = call->args.count;
+  call->type = launch->reducer ? kpl_reducer_type(launch->reducer) : binding->double_type;
+}
+
+static inline void check_launch(lua_State *L, binding *binding, const launch_call *call, kpl_status status) {
+  binding->checking = KPL_CHECK_DEFAULT;
+  if (UNLIKELY(status == KPL_ERROR_SOURCE)) suggest_missing_arg(L, &call->args);
+  if (UNLIKELY(status != KPL_OK || binding->unsettled)) check_status(L, status);
 }
 
 static int run_pattern(lua_State *L) {
   const pattern *pattern = function_data(L);
   binding *binding = binding_of(L);
-  kpl_launch launch;
-  clear(&launch, sizeof launch);
-  launch.size = sizeof launch;
-  const int first = take_label(L, lua_type(L, 1) == LUA_TSTRING, &launch.label);
-  int last = first + 3;
-  if (pattern->folds && !lua_istable(L, last)) {
-    if (!lua_isnoneornil(L, last)) launch.reducer = check_reducer(L, last, "the reducer");
-    last++;
-  }
-  take_arguments(L, last);
-
-  kpl_policy range;
-  launch.policy = check_policy(L, first, &range);
-  launch_args args;
-  read_own_args(L, binding, first + 1, &args);
-  launch.body = find_source(L, binding, first + 2, "the body");
-  launch_options options;
-  options.returns = pattern->returns;
-  if (check_options(L, last, pattern->options)) read_options(L, last, &launch, &options);
-  if (args.needs_search) search_args(L, &launch, "", &args);
-  launch.args = args.items;
-  launch.arg_count = args.count;
-
-  const kpl_type *type = launch.reducer ? kpl_reducer_type(launch.reducer) : binding->double_type;
+  launch_call call;
+  read_call(L, binding, pattern, &call);
   small_value small;
-  if (options.returns) launch.result = value_room(L, type, &small);
-  binding->checking = launch.checking;
-  const kpl_status status = pattern->run(engine_in(L, binding), &launch);
-  binding->checking = KPL_CHECK_DEFAULT;
-  if (UNLIKELY(status == KPL_ERROR_SOURCE)) suggest_missing_arg(L, &args);
-  if (UNLIKELY(status != KPL_OK || binding->unsettled)) check_status(L, status);
-  if (options.returns) push_value(L, type, launch.result);
-  return options.returns;
+  if (call.returns) call.launch.result = value_room(L, call.type, &small);
+  binding->checking = call.launch.checking;
+  check_launch(L, binding, &call, pattern->run(engine_in(L, binding), &call.launch));
+  if (call.returns) push_value(L, call.type, call.launch.result);
+  return call.returns;
+}
+
+void *reduce_partially(lua_State *L, launch_call *call, int count) {
+  binding *binding = binding_of(L);
+  read_call(L, binding, &patterns[1], call);
+  void *partials = lua_newbuffer(L, count * kpl_partial_size(call->launch.reducer));
+  binding->checking = call->launch.checking;
+  check_launch(L, binding, call, kpl_partial_reduce(engine_in(L, binding), &call->launch, partials));
+  return partials;
 }
 
 // ---- Graphs ----

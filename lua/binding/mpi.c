@@ -1,5 +1,6 @@
 // The calls of kpl.mpi that move views and values. lua/kpl/mpi.lua builds the rest on them.
 #include "base/files.h"
+#include "lua/binding/launch.h"
 #include "lua/binding/module.h"
 #include "lua/binding/reducers.h"
 #include "lua/binding/scalars.h"
@@ -264,6 +265,8 @@ static void reduce_in_place(lua_State *L, const kpl_reducer *reducer, char *data
 static const kpl_reducer *reducer_or_sum(lua_State *L, int at, const kpl_type *type) {
   const kpl_reducer *reducer = lua_isnil(L, at) ? NULL : check_reducer(L, at, "the reducer");
   if (!reducer) check_status(L, kpl_reducer_get(engine_of(L), "sum", type, &reducer));
+  if (strstr(kpl_reducer_name(reducer), "exact_sum("))
+    raise_error(L, "each rank's exact sum is rounded already; for the true sum over all ranks, use mpi.parallel_reduce");
   return reducer;
 }
 
@@ -291,6 +294,56 @@ static int allreduce(lua_State *L) {
   reduce_in_place(L, reducer, value, 1);
   push_value(L, type, value);
   return 1;
+}
+
+// ---- Reductions over every rank's policy ----
+
+enum { PROBLEM_BYTES = 1024 };
+
+// Each rank tells the others whether its own part went well. If not, `problem` holds the words of its error. Returns
+// the first rank that failed, and leaves that one's words in `problem`; or returns -1.
+static int find_failure(lua_State *L, bool has_failed, char problem[PROBLEM_BYTES]) {
+  const bool *outcomes = meet(L, "parallel_reduce", &has_failed, sizeof has_failed);
+  for (int peer = 0; peer < size; peer++) {
+    if (!outcomes[peer]) continue;
+    mpi->broadcast(problem, PROBLEM_BYTES, peer);
+    return peer;
+  }
+  return -1;
+}
+
+// Its data is a flag, which it sets once nothing is left that could keep the other ranks waiting.
+static int reduce_over_ranks(lua_State *L) {
+  if (kpl_graph_recording(engine_of(L))) raise_error(L, "cannot use MPI while a graph is being recorded");
+  launch_call call;
+  char *own = reduce_partially(L, &call, 1 + size), problem[PROBLEM_BYTES], words[WORDS_SIZE];
+  *(bool *)function_data(L) = true;
+  const int culprit = find_failure(L, false, problem);
+  if (culprit >= 0) raise_error(L, "rank %d failed: %s", culprit, problem);
+
+  const kpl_reducer *reducer = call.launch.reducer;
+  const size_t bytes = kpl_partial_size(reducer);
+  snprintf(words, sizeof words, "parallel_reduce of %zu bytes by %s", bytes,
+           reducer ? kpl_reducer_name(reducer) : "sum(double)");
+  meet(L, words, NULL, 0);
+  mpi->all_gather(own, own + bytes, (int)bytes);
+  call.launch.result = own;
+  check_status(L, kpl_join_partials(engine_of(L), &call.launch, own + bytes, size));
+  if (call.returns) push_value(L, call.type, own);
+  return call.returns;
+}
+
+static int parallel_reduce(lua_State *L) {
+  trouble trouble;
+  check_transport(L, mpi->open(&rank, &size, &trouble), &trouble);
+  bool has_met = false;
+  push_function(L, "kpl.mpi.parallel_reduce", reduce_over_ranks, &has_met);
+  lua_insert(L, 1);
+  if (lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0) == LUA_OK) return lua_gettop(L);
+  char problem[PROBLEM_BYTES] = "an error that is not a string";
+  if (lua_type(L, -1) == LUA_TSTRING) snprintf(problem, sizeof problem, "%s", lua_tostring(L, -1));
+  if (!has_met) find_failure(L, true, problem);
+  return lua_error(L);
 }
 
 // ---- The rest ----
@@ -322,7 +375,7 @@ static int abort_job(lua_State *L) {
 void open_mpi(lua_State *L) {
   static const luaL_Reg public[] = {
       {"rank", get_rank},       {"size", get_size},  {"barrier", barrier},   {"allreduce", allreduce},
-      {"broadcast", broadcast}, {"send", send_view}, {"recv", receive_view}, {NULL, NULL}};
+      {"broadcast", broadcast}, {"send", send_view}, {"recv", receive_view}, {"parallel_reduce", parallel_reduce}, {NULL, NULL}};
   static const luaL_Reg inner[] = {
       {"start", start}, {"check", check}, {"swap", swap_views}, {"share", share}, {"abort", abort_job}};
   push_private(L);

@@ -80,7 +80,7 @@ const handle_class reducer_class = {"reducer", (const luaL_Reg[]){{"__tostring",
 
 void open_reducers(lua_State *L) {
   static const char *const names[] = {"sum",  "prod", "min",    "max",    "land",  "lor",
-                                      "band", "bor",  "minmax", "minloc", "maxloc"};
+                                      "band", "bor",  "minmax", "minloc", "maxloc", "exact_sum"};
   static const luaL_Reg functions[] = {
       {"combine", combine}, {"array", make_array}, {"reducer", make_own}, {NULL, NULL}};
   define_class(L, &reducer_class);

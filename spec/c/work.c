@@ -173,10 +173,41 @@ static kpl_status scatters(kpl_engine *engine) {
   TRY(make_ramp(engine, &x));
   TRY(make_ramp(engine, &sums));
   const kpl_policy backwards = {sizeof backwards, .lo = {5}, .hi = {0}, .step = -2};
-  const kpl_scatter scatter = {sizeof scatter, sums};
+  const kpl_scatter scatter = {sizeof scatter, .view = sums};
   TRY(run(engine, kpl_parallel_for, "s(0) += x(i);", x, (kpl_arg){"s", KPL_ARG_SCATTER, &scatter, NULL},
           (kpl_launch){.policy = &backwards}));
   return expect_at(engine, sums, 0, 1 + 6 + 4 + 2);
+}
+
+static kpl_status exact_scatters(kpl_engine *engine) {
+  kpl_view *x, *sums;
+  TRY(make_ramp(engine, &x));
+  TRY(make_ramp(engine, &sums));
+  const kpl_scatter scatter = {sizeof scatter, sums, .max = 1e20};
+  TRY(run(engine, kpl_parallel_for, "s(0) += i % 2 ? 1e20 : -1e20; s(0) += x(i);", x,
+          (kpl_arg){"s", KPL_ARG_SCATTER, &scatter, NULL}, (kpl_launch){0}));
+  return expect_at(engine, sums, 0, 1 + N * (N + 1.0) / 2);
+}
+
+// Each part by itself would round to 1e30 or its negative.
+static kpl_status partial_sums(kpl_engine *engine) {
+  static const char body[] = "acc += i ? 1e30 : -1e30; acc += 1;";
+  double total = 0;
+  kpl_launch launch = {sizeof launch, .result = &total};
+  TRY(kpl_reducer_get(engine, "exact_sum", NULL, &launch.reducer));
+  TRY(kpl_source_create(engine, body, strlen(body), NULL, 0, &launch.body));
+  uint64_t partials[256];
+  const size_t bytes = kpl_partial_size(launch.reducer);
+  CHECK(2 * bytes <= sizeof partials, "a partial result takes %zu bytes", bytes);
+  for (int part = 0; part < 2; part++) {
+    launch.policy = &(kpl_policy){sizeof(kpl_policy), .lo = {part}, .hi = {part + 1}};
+    TRY(kpl_partial_reduce(engine, &launch, (char *)partials + part * bytes));
+  }
+  launch.policy = NULL;
+  TRY(kpl_join_partials(engine, &launch, partials, 2));
+  CHECK(total == 2, "%g is not 2", total);
+  CHECK(kpl_reducer_join(engine, launch.reducer, &total, &total, 1) != KPL_OK, "rounded sums were joined");
+  return KPL_OK;
 }
 
 static kpl_status lists(kpl_engine *engine) {
@@ -328,6 +359,8 @@ work *work_named(const char *name) {
                {"mistakes", mistakes},
                {"team_reducers", team_reducers},
                {"scatters", scatters},
+               {"exact_scatters", exact_scatters},
+               {"partial_sums", partial_sums},
                {"lists", lists},
                {"maps", maps},
                {"complex", complex_numbers}};

@@ -223,13 +223,17 @@ kpl_status kpl_free(kpl_engine *engine, void *pointer) {
   return pointer ? REFUSE(engine, "cannot free %p: malloc did not make it, or it is already freed", pointer) : OK;
 }
 
+void space_drop_workspace(kpl_space *space, workspace_role role) {
+  kpl_release(space->workspaces[role].allocation);
+  space->workspaces[role] = (workspace){0};
+}
+
 status space_workspace(kpl_space *space, workspace_role role, size_t bytes, char **data) {
   kpl_engine *engine = space->object.engine;
   workspace *workspace = &space->workspaces[role];
   if (UNLIKELY(bytes > workspace->bytes || !workspace->allocation)) {
     const uint64_t finished = space->finished;
-    kpl_release(workspace->allocation);
-    *workspace = (struct workspace){0};
+    space_drop_workspace(space, role);
     const size_t rounded = bytes < 1 << 20 ? (size_t)power_of_two_above(max64((int64_t)bytes, 1024)) : bytes;
     const kpl_memory gpu_memory = role >= WORK_FAULT ? KPL_MEMORY_PINNED : KPL_MEMORY_DEVICE;
     const kpl_memory memory = space->facts.is_gpu ? gpu_memory : KPL_MEMORY_HOST;

@@ -206,6 +206,7 @@ static const char *separateness_of(const task *task) {
   FOR_EACH (leaf, signature->leaves) {
     if (leaf->join) return "it has a reducer of its own";
   }
+  if (signature->exact_sums) return "it has an exact sum";
   // composer.c hides from such functions what a compiler did not know before. It must hide no more, and no less.
   if (task->has_inexact_maths && (effects->has_complex || effects->has_half))
     return "it calls inexact maths on complex numbers or halves";

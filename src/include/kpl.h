@@ -259,8 +259,8 @@ KPL_API kpl_status kpl_load(kpl_engine *engine, const char *path, const kpl_view
 
 // ---- Reducers ----
 
-// "sum", "prod", "min", "max", "land", "lor", "band", "bor", "minmax", "minloc" or "maxloc". A NULL type is the
-// reducer's default.
+// "sum", "prod", "min", "max", "land", "lor", "band", "bor", "minmax", "minloc", "maxloc" or "exact_sum". A NULL
+// type is the reducer's default.
 KPL_API kpl_status kpl_reducer_get(kpl_engine *engine, const char *name, const kpl_type *type,
                                    const kpl_reducer **reducer);
 // The result is a struct with these fields, in this order.
@@ -276,7 +276,7 @@ KPL_API kpl_status kpl_reducer_create(kpl_engine *engine, const kpl_type *type, 
 KPL_API const kpl_type *kpl_reducer_type(const kpl_reducer *reducer);
 // Such as "array(sum(int32), 16)".
 KPL_API const char *kpl_reducer_name(const kpl_reducer *reducer);
-// Folds other[n] into acc[n], for `count` results in host memory.
+// Folds other[n] into acc[n], for `count` results in host memory. For exact sums, see kpl_join_partials.
 KPL_API kpl_status kpl_reducer_join(kpl_engine *engine, const kpl_reducer *reducer, void *acc, const void *other,
                                     int64_t count);
 
@@ -380,6 +380,7 @@ typedef struct kpl_scratch {
 typedef struct kpl_scatter {
   size_t size;
   kpl_view *view;
+  double max; // if not 0, a bound on the size of a floating-point term, which makes the sums exact
 } kpl_scatter;
 
 // A name with dots, such as "gas.gamma", is a field of a record. An argument that the body never reaches is not passed,
@@ -421,6 +422,15 @@ typedef struct kpl_launch {
 KPL_API kpl_status kpl_parallel_for(kpl_engine *engine, const kpl_launch *launch);
 KPL_API kpl_status kpl_parallel_reduce(kpl_engine *engine, const kpl_launch *launch);
 KPL_API kpl_status kpl_parallel_scan(kpl_engine *engine, const kpl_launch *launch);
+
+// A reduction in parts, such as one for each MPI rank. A partial result is plain bytes in host memory, aligned to 8, in
+// which exact sums are not yet rounded. Only the same release can read it. A NULL reducer is a sum of doubles.
+KPL_API size_t kpl_partial_size(const kpl_reducer *reducer);
+// As kpl_parallel_reduce, but the result goes only to `partial`. It waits.
+KPL_API kpl_status kpl_partial_reduce(kpl_engine *engine, const kpl_launch *launch, void *partial);
+// Joins `count` partial results, which lie one after another, from left to right, and spoils the first. The result goes
+// to the launch's `result` and `into`; of the rest, only its `reducer` is read. It waits.
+KPL_API kpl_status kpl_join_partials(kpl_engine *engine, const kpl_launch *launch, void *partials, int count);
 
 typedef struct kpl_name {
   const char *path; // "dt" or "gas.gamma"

@@ -11,6 +11,7 @@
 #include "src/launch/kernel.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,6 +51,7 @@ static digest origin_key(const launch_state *state, const char *label, const pla
   key.high += launch->line;
   for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++) {
     const parameter_role role = argument->kind->in_kernel.role;
+    if (role == SCATTER_ROLE) key = with_name(key, argument->view->facts.label);
     if (role != LIST_ROLE && role != MAP_ROLE) continue;
     key = with_name(key, ((const container *)argument->given->value)->facts.label);
   }
@@ -131,12 +133,21 @@ static void describe_full(const fault_context *context, const kpl_fault *fault, 
               fault->extent[0], is_list ? "" : "up to ", fault->extent[0] + fault->index[0]);
 }
 
+static void describe_term(const fault_context *context, const kpl_fault *fault, text *words) {
+  const double term = fault->values[0].real, max = fault->values[1].real;
+  const char *view = context->arguments[fault->view];
+  if (isnan(term)) return text_printf(words, "a term for the scatter into %s is NaN", view);
+  const int digits = fabs(term) < max * (1 + 1e-4) ? 17 : 6; // enough to tell them apart
+  text_printf(words, "the term %.*g is too large for the scatter into %s, whose max is %.*g", digits, term, view, digits, max);
+}
+
 static void describe_fault(const fault_context *context, const kpl_fault *fault, text *words) {
   const kernel_traits *traits = &context->kernel->traits;
   switch (fault->kind) {
   case KPL_BAD_ASSERT: text_put(words, "kpl_assert failed"); break;
   case KPL_ABORTED: put_abort_message(fault, words); break;
   case KPL_NO_ROOM: describe_full(context, fault, words); break;
+  case KPL_BAD_TERM: describe_term(context, fault, words); break;
   case KPL_BAD_DIMENSION:
     text_printf(words, "dimension %" PRId64 " is not one of the view's, which are [0, %" PRId64 ")", fault->index[0],
                 fault->index[1]);

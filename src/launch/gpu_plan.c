@@ -39,9 +39,9 @@ static status submit_units(launch_state *state) {
   return submit_blocks(state, &state->command, divide_up(state->plan.units, state->kernel->schedule.threads));
 }
 
-static status submit_finish(launch_state *state, int64_t units) {
+static status submit_finish(launch_state *state, void *function, int64_t units) {
   command finish = state->command;
-  finish.dispatch.function = state->kernel->finish;
+  finish.dispatch.function = function;
   finish.dispatch.gpu.shared_bytes = 0;
   state->plan.units = units;
   return submit_blocks(state, &finish, divide_up(units, state->kernel->schedule.threads));

@@ -35,10 +35,10 @@ static status submit_with_grain(launch_state *state, int64_t grain) {
 
 static status submit_units(launch_state *state) { return submit_with_grain(state, grain_of(state)); }
 
-static status submit_finish(launch_state *state, int64_t units) {
+static status submit_finish(launch_state *state, void *function, int64_t units) {
   command finish = state->command;
   finish.pace = NULL;
-  finish.dispatch.function = state->kernel->finish;
+  finish.dispatch.function = function;
   finish.dispatch.host.end = units;
   finish.dispatch.host.grain = 0;
   finish.dispatch.host.threads = units > 1 ? (int)thread_count(state) : 1;
@@ -47,7 +47,7 @@ static status submit_finish(launch_state *state, int64_t units) {
 
 static status join_partials(launch_state *state) {
   if (state->kernel->schedule.wide) return join_wide_partials(state);
-  return state->plan.units == 1 ? OK : submit_finish(state, 1);
+  return state->plan.units == 1 ? OK : submit_finish(state, state->kernel->finish, 1);
 }
 
 static status run_range(launch_state *state) {

@@ -135,7 +135,7 @@ static status compile(compilation *compilation) {
     result =
         report_compile_error(state, signature, compilation->effects, extra, text_string(&log), &compilation->arena);
   text_free(&log);
-  return result == OK ? check_scatters_are_read(state, signature, compilation->effects, &compilation->arena) : result;
+  return result == OK ? check_additions_are_read(state, signature, compilation->effects, &compilation->arena) : result;
 }
 
 static void *copy_of(const void *items, size_t bytes) {
@@ -179,8 +179,9 @@ static status load(kernel *kernel, const text *binary, error *error) {
   TRY(backend->load(device, binary, &module, error));
   void *entry = backend->find(device, module, "kpl_main");
   void *finish = kernel->schedule.concludes ? backend->find(device, module, "kpl_finish") : NULL;
+  void *round = kernel->schedule.sums ? backend->find(device, module, "kpl_round") : NULL;
   status result = OK;
-  if (!entry || (!finish && kernel->schedule.concludes))
+  if (!entry || (!finish && kernel->schedule.concludes) || (!round && kernel->schedule.sums))
     result = FAIL(error, DEVICE_FAILED, "kernel '%s' was compiled, but has no entry point", kernel->first_label);
   else if (kernel->schedule.is_gpu)
     result = backend->static_shared_bytes(device, entry, &kernel->static_shared_bytes, error);
@@ -191,6 +192,7 @@ static status load(kernel *kernel, const text *binary, error *error) {
   kernel->module = module;
   kernel->main = entry;
   kernel->finish = finish;
+  kernel->round = round;
   return OK;
 }
 

@@ -8,7 +8,7 @@
 
 typedef struct kernel {
   device *device;
-  void *module, *main, *finish;
+  void *module, *main, *finish, *round;
   background_job *job; // is making the optimised binary, while `module` is a quick build; or NULL
   int optimised_batch;
   void *old_module; // the quick build, which a GPU may still be running

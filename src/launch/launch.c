@@ -75,6 +75,9 @@ static status check_launch(launch_state *state, pattern pattern) {
   if (UNLIKELY(state->policy->vector_length == KPL_AUTO_LANES && state->traits.team_size)) choose_vector_length(state);
   if (pattern != PATTERN_FOR && !state->reducer)
     TRY(kpl_reducer_get(state->engine, "sum", TYPE_DOUBLE, &state->reducer));
+  if (pattern == PATTERN_SCAN && state->reducer->exact_sums)
+    return REFUSE(state->engine, "a scan cannot take an exact sum, which has no value until the launch ends; with "
+                                 "kpl.sum, a scan gives the same bits everywhere");
   TRY(inspect_arguments(state));
   return pattern == PATTERN_FOR ? OK : check_result(state);
 }
@@ -101,7 +104,7 @@ static status submit(launch_state *state) {
   else if (reduces)
     TRY(space_workspace(space, WORK_COUNTERS, sizeof *plan->counters, (char **)&plan->counters));
   if (reduces) TRY(aim_result(state));
-  TRY(plan_and_submit(state));
+  TRY(UNLIKELY(state->kernel->schedule.sums) ? plan_and_submit_sums(state) : plan_and_submit(state));
   if (UNLIKELY(state->has_extra_steps)) TRY(finish_arguments(state));
   if (may_fault) TRY(submit_fault_check(state));
   return reduces ? deliver_result(state) : OK;
@@ -233,6 +236,19 @@ kpl_status kpl_parallel_for(kpl_engine *engine, const kpl_launch *launch) {
 
 kpl_status kpl_parallel_reduce(kpl_engine *engine, const kpl_launch *launch) {
   return launch_given(engine, PATTERN_REDUCE, launch, false);
+}
+
+kpl_status kpl_partial_reduce(kpl_engine *engine, const kpl_launch *launch, void *partial) {
+  launch_state state;
+  TRY(start_state(&state, engine, launch));
+  if (!partial) return REFUSE(engine, "a partial reduction needs memory for its result");
+  TRY(check_into(engine, state.launch, state.reducer ? state.reducer->type : TYPE_DOUBLE));
+  kpl_launch own = *state.launch;
+  own.result = partial;
+  own.into_count = 0;
+  state.launch = &own;
+  state.is_partial = true;
+  return run_launch(&state, PATTERN_REDUCE, false);
 }
 
 kpl_status kpl_parallel_scan(kpl_engine *engine, const kpl_launch *launch) {

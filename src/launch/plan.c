@@ -5,6 +5,8 @@
 #include "src/data/hazards.h"
 #include "src/launch/same_bits.h"
 
+#include "jit/kernels/builtins/long_sums.h" // which needs <stdint.h> first
+
 static const planner *planner_of(const launch_state *state) { return on_gpu(state) ? &gpu_planner : &host_planner; }
 
 void cut_by_size(kpl_plan *plan, int64_t items_each) {
@@ -62,7 +64,7 @@ status join_wide_partials(launch_state *state) {
   kpl_plan *plan = &state->plan;
   for (plan->step = 1; plan->step < plan->slots; plan->step *= FAN_IN) {
     const int64_t folds = divide_up(plan->slots, plan->step * FAN_IN);
-    TRY(planner_of(state)->submit_finish(state, folds * (on_gpu(state) ? state->kernel->parts : 1)));
+    TRY(planner_of(state)->submit_finish(state, state->kernel->finish, folds * (on_gpu(state) ? state->kernel->parts : 1)));
   }
   return copy_result_from(state, 0);
 }
@@ -75,7 +77,7 @@ static status run_wide_scan(launch_state *state) {
   cut_into(plan, wide_runs(PATTERN_SCAN, plan->count, acc_bytes(state)));
   TRY(reserve_partials(state, (2 * plan->slots + 1) * acc_bytes(state)));
   TRY(planner->submit_units(state));
-  TRY(planner->submit_finish(state, 1));
+  TRY(planner->submit_finish(state, state->kernel->finish, 1));
   plan->units = plan->slots;
   plan->stage = 1;
   TRY(planner->submit_units(state));
@@ -138,4 +140,19 @@ status plan_and_submit(launch_state *state) {
     return state->kernel->schedule.wide ? run_wide_scan(state) : planner->narrow_scan(state);
   for (int n = 0; n < traits->rank - 1; n++) set_radix(plan, n, plan->extent[traits->rank - 1 - n]);
   return planner->reduce(state);
+}
+
+// A GPU has one copy of the long sums, and a CPU has one for each thread.
+status plan_and_submit_sums(launch_state *state) {
+  const int64_t sums = state->kernel->schedule.sums, copies = on_gpu(state) ? 1 : state->space->facts.concurrency;
+  char **place = (char **)&state->pointers[state->command.dispatch.pointer_count++];
+  TRY(space_workspace(state->space, WORK_SUMS, copies * sums * sizeof(kpl_long_sum), place));
+  const status submitted = plan_and_submit(state);
+  if (submitted != OK) {
+    space_drop_workspace(state->space, WORK_SUMS);
+    return submitted;
+  }
+  state->plan.slots = copies;
+  state->plan.stage = state->is_partial;
+  return planner_of(state)->submit_finish(state, state->kernel->round, sums);
 }

@@ -8,6 +8,8 @@
 
 // The commands leave a reducer's result at `plan.result`.
 status plan_and_submit(launch_state *state);
+// The same for a kernel with exact sums.
+status plan_and_submit_sums(launch_state *state);
 
 // How one kind of space runs each kind of launch.
 typedef struct planner {
@@ -16,9 +18,9 @@ typedef struct planner {
   status (*reduce)(launch_state *state);
   status (*narrow_scan)(launch_state *state);
   status (*teams)(launch_state *state); // whose units are cut already
-  // Each gives a thread to every unit: of the kernel's main function, or of the one that joins partial results.
+  // Each gives a thread to every unit: of the kernel's main function, or of another of its entry points.
   status (*submit_units)(launch_state *state);
-  status (*submit_finish)(launch_state *state, int64_t units);
+  status (*submit_finish)(launch_state *state, void *function, int64_t units);
 } planner;
 
 extern const planner host_planner, gpu_planner;

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MAX_MEMBERS = 256, MAX_DEPTH = 8, MAX_RESULT_BYTES = 64 << 20 };
+enum { MAX_MEMBERS = 256, MAX_DEPTH = 8, MAX_RESULT_BYTES = 64 << 20, MAX_EXACT_SUMS = 4096 };
 enum { INTEGERS = 1 << KPL_SIGNED | 1 << KPL_UNSIGNED, NUMBERS = INTEGERS | 1 << KPL_FLOATING, BOOLS = 1 << KPL_BOOL };
 enum { COMPLEX = 1 << KPL_COMPLEX };
 
@@ -18,6 +18,7 @@ static const struct built_in {
   const char *fields[2]; // of a result that is a pair
 } built_ins[] = {
     {"sum", "double", NUMBERS | COMPLEX, {0}},
+    {"exact_sum", "double", 1 << KPL_FLOATING, {0}},
     {"prod", "double", NUMBERS | COMPLEX, {0}},
     {"min", "double", NUMBERS, {0}},
     {"max", "double", NUMBERS, {0}},
@@ -58,6 +59,9 @@ static status keep(kpl_engine *engine, const kpl_reducer *model, const void *con
   if (model->type->size > MAX_RESULT_BYTES)
     return REFUSE(engine, "a reducer's result of %s is too large; the limit is %s",
                   phrase_of_bytes(model->type->size).text, phrase_of_bytes(MAX_RESULT_BYTES).text);
+  if (model->exact_sums > MAX_EXACT_SUMS)
+    return REFUSE(engine, "a reducer takes at most %d exact sums, not %" PRId64 "; for many cells, use a scatter with max",
+                  MAX_EXACT_SUMS, model->exact_sums);
   const void *identity[4 + MAX_MEMBERS] = {model->type, model->operation, model->init, model->join};
   for (int n = 0; n < model->count; n++) identity[4 + n] = members[n];
   const digest key = digest_of(identity, (4 + model->count) * sizeof *identity);
@@ -79,6 +83,9 @@ kpl_status kpl_reducer_get(kpl_engine *engine, const char *name, const kpl_type 
   for (const struct built_in *row = built_ins; name && row < built_ins + COUNT_OF(built_ins); row++) {
     if (!same_string(row->name, name)) continue;
     if (!type) TRY(kpl_type_get(engine, row->usual_type, &type));
+    const bool is_exact_sum = row->kinds == 1 << KPL_FLOATING;
+    if (is_exact_sum && (type->kind != KPL_FLOATING || type->size < 4))
+      return REFUSE(engine, "the reducer %s needs double or float, not %s", name, type->name);
     if (type->kind == KPL_COMPLEX && row->kinds == NUMBERS)
       return REFUSE(engine, "the reducer %s cannot take %s: complex numbers have no order", name, type->name);
     if (!(row->kinds >> type->kind & 1))
@@ -90,6 +97,7 @@ kpl_status kpl_reducer_get(kpl_engine *engine, const char *name, const kpl_type 
     kpl_reducer model = {.kind = REDUCER_BUILT_IN,
                          .type = type,
                          .exact = type->kind < KPL_FLOATING && !locates && !coerces,
+                         .exact_sums = is_exact_sum,
                          .operation = row->name,
                          .number = type};
     if (row->fields[0])
@@ -109,6 +117,7 @@ kpl_status kpl_reducer_combine(kpl_engine *engine, const char *const *names, con
     if (!parts[n]) return REFUSE(engine, "part %d of combine is missing", n + 1);
     types[n] = parts[n]->type;
     model.exact &= parts[n]->exact;
+    model.exact_sums += parts[n]->exact_sums;
     model.depth = (int)max64(model.depth, parts[n]->depth + 1);
   }
   TRY(type_record(engine, names, types, count, &model.type));
@@ -121,6 +130,7 @@ kpl_status kpl_reducer_array(kpl_engine *engine, const kpl_reducer *element, int
   if (count < 1) return REFUSE(engine, "an array reducer needs at least 1 element, not %" PRId64, count);
   kpl_reducer model = {.kind = REDUCER_ARRAY, .exact = element->exact, .depth = element->depth + 1, .count = 1};
   TRY(type_array(engine, element->type, count, &model.type));
+  model.exact_sums = element->exact_sums * count;
   return keep(engine, &model, (const void *const *)&element, reducer);
 }
 
@@ -135,8 +145,7 @@ kpl_status kpl_reducer_create(kpl_engine *engine, const kpl_type *type, const kp
 const kpl_type *kpl_reducer_type(const kpl_reducer *reducer) { return reducer->type; }
 const char *kpl_reducer_name(const kpl_reducer *reducer) { return reducer->name.data; }
 
-kpl_status kpl_reducer_join(kpl_engine *engine, const kpl_reducer *reducer, void *acc, const void *other,
-                            int64_t count) {
+status reducer_join(kpl_engine *engine, const kpl_reducer *reducer, void *acc, const void *other, int64_t count) {
   TRY(engine_forbid_recording(engine, "join results"));
   kpl_policy policy = {.size = sizeof policy, .hi = {count}};
   kpl_view *left = NULL, *right = NULL;
@@ -149,4 +158,11 @@ kpl_status kpl_reducer_join(kpl_engine *engine, const kpl_reducer *reducer, void
   kpl_release(left);
   kpl_release(right);
   return result;
+}
+
+kpl_status kpl_reducer_join(kpl_engine *engine, const kpl_reducer *reducer, void *acc, const void *other,
+                            int64_t count) {
+  if (reducer->exact_sums)
+    return REFUSE(engine, "the results of exact sums are rounded, and cannot be joined exactly: join partial results");
+  return reducer_join(engine, reducer, acc, other, count);
 }

@@ -12,6 +12,7 @@ struct kpl_reducer {
   const kpl_type *type;
   bool exact; // every order of joins gives the same bits
   int depth;
+  int64_t exact_sums; // among its leaves
 
   const char *operation;  // of a built-in one
   const kpl_type *number; // what that works on
@@ -21,5 +22,7 @@ struct kpl_reducer {
 };
 
 void reducer_free(void *reducer);
+// As kpl_reducer_join, but it leaves exact sums as they are.
+status reducer_join(kpl_engine *engine, const kpl_reducer *reducer, void *acc, const void *other, int64_t count);
 
 #endif

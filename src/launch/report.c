@@ -104,16 +104,18 @@ status report_compile_error(launch_state *state, const signature *signature, con
   return fail_with(state->engine, &message);
 }
 
-status check_scatters_are_read(launch_state *state, const signature *signature, const effects *effects, arena *arena) {
+status check_additions_are_read(launch_state *state, const signature *signature, const effects *effects, arena *arena) {
+  if (effects->syntax) return OK;
+  const char *target = signature->exact_sums && state->traits.pattern == PATTERN_REDUCE ? "an exact sum" : NULL;
   FOR_EACH (scatter, signature->parameters) {
-    if (effects->syntax || !has_role(scatter, SCATTER_ROLE) || !program_find(state->program, scatter->name)) continue;
-    struct effects refused = *effects;
-    refused.doubt.words =
-        arena_printf(arena, "scatter '%s' works only in code that kpl reads, and kpl does not read %s", scatter->name,
-                     effects->doubt.words);
-    return report_limit(state, signature, &refused);
+    if (!target && has_role(scatter, SCATTER_ROLE) && program_find(state->program, scatter->name))
+      target = arena_printf(arena, "scatter '%s'", scatter->name);
   }
-  return OK;
+  if (!target) return OK;
+  struct effects refused = *effects;
+  refused.doubt.words =
+      arena_printf(arena, "%s works only in code that kpl reads, and kpl does not read %s", target, effects->doubt.words);
+  return report_limit(state, signature, &refused);
 }
 
 // ---- Warnings and explanations ----

@@ -11,7 +11,7 @@ status report_compile_error(launch_state *state, const signature *signature, con
 // Gives the hooks the warnings that they have not had yet, and the explanation if that is asked for.
 status report_findings(launch_state *state, const signature *signature, const effects *effects,
                        const schedule *schedule, arena *arena);
-// For code that has compiled. Only the front end can turn the additions to a scatter into safe ones.
-status check_scatters_are_read(launch_state *state, const signature *signature, const effects *effects, arena *arena);
+// For code that has compiled. Only the front end can turn the additions to a scatter or an exact sum into safe ones.
+status check_additions_are_read(launch_state *state, const signature *signature, const effects *effects, arena *arena);
 
 #endif

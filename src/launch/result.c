@@ -58,18 +58,27 @@ static bool takes_directly(const launch_state *state, const kpl_view *view) {
   return !arguments_overlap(state, view) && space_reaches(state->space, view->allocation);
 }
 
+status check_into(kpl_engine *engine, const kpl_launch *launch, const kpl_type *type) {
+  for (int n = 0; n < launch->into_count; n++) {
+    kpl_view_facts part;
+    if (!launch->into[n].view) return REFUSE(engine, "into needs a view");
+    TRY(view_check_writable(launch->into[n].view));
+    TRY(find_part(engine, &launch->into[n], type, &part));
+  }
+  return OK;
+}
+
 status check_result(launch_state *state) {
   const kpl_launch *launch = state->launch;
   if (launch->result) TRY(engine_forbid_recording(state->engine, "return a result (send it `into` a view)"));
-  for (int n = 0; n < launch->into_count; n++) {
-    kpl_view_facts part;
-    if (!launch->into[n].view) return REFUSE(state->engine, "into needs a view");
-    TRY(view_check_writable(launch->into[n].view));
-    TRY(find_part(state->engine, &launch->into[n], state->reducer->type, &part));
-  }
+  TRY(check_into(state->engine, launch, state->reducer->type));
   if (launch->into_count == 1 && !launch->result && takes_directly(state, launch->into->view))
     state->direct_result = launch->into->view;
   return OK;
+}
+
+static size_t result_bytes(const launch_state *state) {
+  return UNLIKELY(state->is_partial) ? kpl_partial_size(state->reducer) : state->reducer->type->size;
 }
 
 static void *host_destination(const launch_state *state) {
@@ -81,7 +90,7 @@ status aim_result(launch_state *state) {
   const kernel *kernel = state->kernel;
   kpl_space *space = state->space;
   kpl_plan *plan = &state->plan;
-  const size_t bytes = state->reducer->type->size;
+  const size_t bytes = result_bytes(state);
   if (launch->result && on_gpu(state)) {
     // A listener runs before we read our result, and may have one of its own.
     const workspace_role role = state->engine->listening_depth ? WORK_LISTENERS_MAILBOX : WORK_MAILBOX;
@@ -93,10 +102,10 @@ status aim_result(launch_state *state) {
   }
   if (!launch->result || launch->into_count) return space_workspace(space, WORK_TOTAL, bytes, (char **)&plan->result);
   plan->result = host_destination(state);
-  // A scan has its total before it is done, what a kernel prints comes only with a full wait, and a map is tidied
-  // after a kernel that erases.
+  // A scan has its total before it is done, what a kernel prints comes only with a full wait, a map is tidied
+  // after a kernel that erases, and exact sums are rounded by another dispatch.
   if (state->mailbox && state->traits.pattern == PATTERN_REDUCE && !kernel->schedule.wide && !kernel->prints &&
-      !kernel->erases) {
+      !kernel->erases && !kernel->schedule.sums) {
     space->ticket = state->mailbox->flag + 1;
     plan->flag = &state->mailbox->flag;
     plan->ticket = space->ticket;
@@ -104,14 +113,13 @@ status aim_result(launch_state *state) {
   return OK;
 }
 
-static status deliver_part(const launch_state *state, const kpl_into *into) {
-  allocation *total = state->space->workspaces[WORK_TOTAL].allocation;
+status deliver_part(kpl_engine *engine, kpl_space *space, allocation *total, const kpl_type *type, const kpl_into *into) {
   kpl_view_facts shape;
   kpl_view *part;
-  TRY(find_part(state->engine, into, state->reducer->type, &shape));
+  TRY(find_part(engine, into, type, &shape));
   shape.data = total->data + (size_t)shape.data;
   TRY(view_over(total, &shape, &part));
-  const status result = view_copy(state->engine, state->space, into->view, part);
+  const status result = view_copy(engine, space, into->view, part);
   kpl_release(part);
   return result;
 }
@@ -122,7 +130,9 @@ status deliver_result(const launch_state *state) {
   const size_t bytes = state->reducer->type->size;
   const command copy = {.kind = DO_COPY, .to = host_destination(state), .from = state->plan.result, .bytes = bytes};
   if (copy.to) TRY(command_submit(state->space, &copy));
-  for (int n = 0; n < launch->into_count; n++) TRY(deliver_part(state, &launch->into[n]));
+  allocation *total = state->space->workspaces[WORK_TOTAL].allocation;
+  for (int n = 0; n < launch->into_count; n++)
+    TRY(deliver_part(state->engine, state->space, total, state->reducer->type, &launch->into[n]));
   return OK;
 }
 
@@ -130,6 +140,6 @@ status collect_result(const launch_state *state) {
   // The flag says nothing of work that a listener has queued since.
   const bool is_last = state->space->issued == state->epoch;
   TRY(space_fence(state->space, "kpl: wait for a result", is_last ? state->plan.flag : NULL));
-  if (state->mailbox) memcpy(state->launch->result, state->mailbox->result, state->reducer->type->size);
+  if (state->mailbox) memcpy(state->launch->result, state->mailbox->result, result_bytes(state));
   return OK;
 }

@@ -20,6 +20,9 @@ enum { TREE_FAN = 16, TREE_SPREAD_BITS = 5 };
 enum { VIRTUAL_VECTOR_LANES = 32, TEAM_SCAN_GROUP = 16, NARROW_BYTES = 128 };
 int virtual_lanes(size_t acc_bytes);
 
+// A scatter with `max` keeps this many bits of a term below the highest bit of that.
+enum { SCATTER_BITS_BELOW_MAX = 90 };
+
 // Whether the accumulator is too large for each lane to have one.
 bool is_wide(pattern pattern, size_t acc_bytes);
 // The items in a chunk of a narrow reduction.

@@ -6,6 +6,7 @@
 #include "jit/front/keywords.h"
 #include "jit/passes/aborts.h"
 #include "jit/passes/bins.h"
+#include "jit/passes/exact_sums.h"
 #include "jit/passes/independence.h"
 #include "jit/passes/jamming.h"
 #include "jit/passes/locality.h"
@@ -25,6 +26,7 @@ static math_mode choose_math(const signature *signature, const effects *effects,
   const math_mode asked = signature->traits.math;
   if (is_gpu || asked != MATH_FAST || signature->accumulator || effects->names_non_finite || !is_understood(effects))
     return asked;
+  if (effects->checks_terms) return asked;
   for (int n = 0; n < COUNT_OF(relying); n++)
     if (reaches(effects, relying[n])) return asked;
   return MATH_FINITE;
@@ -42,6 +44,13 @@ static void choose_joins(const signature *signature, const effects *effects, int
   // Exact types may take larger tiles, where there is room for three.
   const bool has_room = schedule->is_gpu && shared_memory >= EXACT_SCAN_SHARED_BYTES;
   schedule->scan_items = schedule->exact && bytes <= 4 && has_room ? EXACT_SCAN_ITEMS : scan_lane_items(bytes);
+}
+
+// Only the skeletons of narrow reductions over ranges hold terms.
+static void choose_sums(const signature *signature, const effects *effects, schedule *schedule) {
+  if (signature->traits.pattern != PATTERN_REDUCE) return;
+  schedule->sums = (int)signature->exact_sums;
+  if (!schedule->wide && !signature->traits.team_size) schedule->held_terms = count_held_terms(effects);
 }
 
 static bool members_meet(const effects *effects) {
@@ -96,7 +105,7 @@ static int choose_batch(const signature *signature, const effects *effects) {
   if (!is_light(signature, effects)) return 1;
   if (signature->traits.pattern == PATTERN_FOR) return choose_batch_of_for(signature, effects);
   const size_t bytes = signature->accumulator->size;
-  if (effects->words + effects->unrolled_words > TINY_BODY_WORDS || bytes > 8) return BATCH_OF_REDUCTION;
+  if (effects->words + effects->unrolled_words > TINY_BODY_WORDS || bytes > 8 || signature->exact_sums) return BATCH_OF_REDUCTION;
   return BATCH_BYTES_OF_TINY / (bytes > 4 ? 8 : 4);
 }
 
@@ -182,6 +191,7 @@ schedule choose_schedule(const signature *signature, const effects *effects, tra
   schedule schedule = {.is_gpu = is_gpu, .loop_order = traversal.loop_order};
   schedule.math = choose_math(signature, effects, is_gpu);
   choose_joins(signature, effects, shared_memory, &schedule);
+  choose_sums(signature, effects, &schedule);
   choose_threads(signature, effects, &schedule);
   choose_failures(signature, effects, &schedule);
   schedule.batch = choose_batch(signature, effects);

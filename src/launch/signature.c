@@ -158,6 +158,8 @@ static void add_leaves(builder *builder, const kpl_reducer *reducer, const char 
     leaf.init = &reducer->init->snippet;
     leaf.join = &reducer->join->snippet;
   }
+  leaf.first_sum = builder->signature->exact_sums;
+  builder->signature->exact_sums += reducer->exact_sums * count;
   PUSH(arena, &builder->signature->leaves, leaf);
 }
 
@@ -190,7 +192,7 @@ static int64_t most_params_bytes(const launch_state *state) {
 }
 
 static status check_arguments(const launch_state *state) {
-  size_t bytes = sizeof(kpl_plan);
+  size_t bytes = sizeof(kpl_plan) + (state->reducer && state->reducer->exact_sums) * sizeof(void *);
   for (int n = 0; n < state->argument_count; n++) {
     const argument *argument = &state->arguments[n];
     TRY(check_argument_name(state, argument->given->name));

@@ -17,9 +17,10 @@ typedef struct argument {
   const kpl_view *view; // if it is one
   argument_traits traits;
   bool is_read_only;
+  uint16_t shared_offset; // of a scatter's copy in a GPU block's memory
   int slot;       // of its name in the program; -1 if every argument is bound
   int64_t words;  // of 8 bytes, that it takes among the packed arguments
-  int64_t offset; // of scratch, within its level; or of a scatter, within the private copies
+  int64_t offset; // of scratch, within its level; or of a scatter, within the workspace of copies
 } argument;
 
 // What a pool packs into a launch's arguments.
@@ -36,6 +37,7 @@ typedef struct launch_state {
   const kpl_reducer *reducer;
   int64_t count;                // of items or teams
   const char *label;            // NULL until launch_label() is asked
+  bool is_partial;              // the result is for kpl_join_partials, so its exact sums are not rounded
   bool is_joined;               // a graph's optimiser made it, out of the user's launches
   const pool_words *pool_words; // if set, by argument as given: what those launches had
 
@@ -52,7 +54,7 @@ typedef struct launch_state {
 
   // What the kernel is given, and where its result goes.
   int64_t scratch_bytes[2]; // for one team, at each level
-  int64_t copy_bytes;       // of the scatters' private copies: all of a CPU's, or one GPU block's
+  int64_t copy_bytes;       // of the scatters' copies in the workspace
   int pool_count;
   kpl_view *direct_result; // a view that the kernel writes its result into, or NULL
   struct mailbox *mailbox; // where a GPU leaves a result for the host, or NULL
@@ -66,7 +68,7 @@ typedef struct launch_state {
   argument arguments[KPL_MAX_ARGS];      // sorted by name
   const kpl_type *types[KPL_MAX_ARGS];   // the structs that unused arguments bring
   uint64_t *pool_launches[KPL_MAX_ARGS]; // the counts that this launch has advanced
-  void *pointers[KPL_MAX_ARGS];
+  void *pointers[MAX_POINTERS];
   union {
     kpl_plan plan;
     int64_t packed_args[MAX_PARAMS_BYTES / 8]; // the plan, and then each argument's words

@@ -2,6 +2,8 @@
 
 #define KPL_INIT_sum(a, least, most) a = kpl_zero
 #define KPL_JOIN_sum(a, b, least, most) a += b
+#define KPL_INIT_exact_sum(a, least, most) a = 0
+#define KPL_JOIN_exact_sum(a, b, least, most) // its terms go elsewhere: see skeletons/exact_sums.h
 #define KPL_INIT_prod(a, least, most) a = 1
 #define KPL_JOIN_prod(a, b, least, most) a = KPL_TIMES(a, b)
 #define KPL_INIT_min(a, least, most) a = most

@@ -25,15 +25,19 @@ template <class T> KPL_INLINE void kpl_add_copy(T *cells, int64_t start, int byt
     if (copy[n] != 0) kpl_atomic_add(&cells[n], copy[n]);
 }
 
+KPL_INLINE void kpl_add_copy_of_cells(void *cells, int64_t start, int bytes); // for a scatter with `max`
+
 #define KPL_COPY_PLACE(n) kpl_p->kpl_copies##n + kpl_p->kpl_lowest##n, (int)kpl_p->kpl_span##n
-#define KPL_CLEAR_COPY(n) kpl_clear_copy(KPL_COPY_PLACE(n));
+#define KPL_CLEAR_COPY(n, add) kpl_clear_copy(KPL_COPY_PLACE(n));
 #define KPL_ADD_COPY(n) kpl_add_copy(kpl_p##n + kpl_p->kpl_lowest##n / (int)sizeof *kpl_p##n, KPL_COPY_PLACE(n));
+#define KPL_ADD_COPY_OF_CELLS(n) kpl_add_copy_of_cells((char *)kpl_p##n + kpl_p->kpl_lowest##n, KPL_COPY_PLACE(n));
+#define KPL_FINISH_COPY(n, add) add(n)
 
 KPL_INLINE void kpl_run_with_copies(KPL_CONTEXT) {
   KPL_BLOCK_COPIES(KPL_CLEAR_COPY)
   __syncthreads();
   kpl_run(KPL_PASS);
   __syncthreads();
-  KPL_BLOCK_COPIES(KPL_ADD_COPY)
+  KPL_BLOCK_COPIES(KPL_FINISH_COPY)
 }
 #endif

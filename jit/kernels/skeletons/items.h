@@ -14,6 +14,9 @@ typedef struct kpl_index {
 #if KPL_STREAMS
   struct kpl_held *kpl_held; // if set, takes the item's stores to streamed views
 #endif
+#if KPL_HELD_TERMS
+  double *kpl_terms; // takes the item's terms for exact sums
+#endif
 } kpl_index;
 
 KPL_INLINE void kpl_body(KPL_CONTEXT, kpl_index, kpl_acc *, bool);
@@ -35,6 +38,11 @@ KPL_INLINE void kpl_item(KPL_CONTEXT, kpl_index index, kpl_acc *acc, bool final)
   kpl_after_item(&kpl_p->plan, index.kpl_is);
 #endif
 }
+
+#if !KPL_HELD_TERMS // otherwise see skeletons/exact_sums.h
+#define kpl_holding_in(terms, index) (index)
+#define kpl_add_held_terms(sums, terms, count) (void)0
+#endif
 
 KPL_INLINE int64_t kpl_least(int64_t a, int64_t b) { return a < b ? a : b; }
 

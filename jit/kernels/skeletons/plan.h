@@ -14,7 +14,8 @@ enum {
   KPL_BAD_BARRIER,
   KPL_BAD_FIBRES,
   KPL_ABORTED,
-  KPL_NO_ROOM // in a list or a map
+  KPL_NO_ROOM, // in a list or a map
+  KPL_BAD_TERM // for a scatter with `max`. The values are the term and that
 };
 
 // What kpl_abort was given after its format. A text is among the fault's `texts`.
@@ -61,7 +62,7 @@ typedef struct kpl_plan {
   kpl_divisor divisor[8];
   int64_t tile[3];
   int32_t skew;  // tiles start this far before `lo`, where memory is aligned
-  int32_t stage; // 1 for a wide scan's final pass, and for a reduction whose units are single items
+  int32_t stage; // 1 for a wide scan's final pass, a reduction whose units are single items, or a partial result
   uint32_t ticket;
   uint16_t stays_cached;   // a CPU's range is a small part of a large one, so its stores must not pass the caches
   uint16_t is_short;       // all its blocks are on the GPU at once, with room for the next launch's

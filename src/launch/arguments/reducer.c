@@ -18,6 +18,11 @@ static status inspect(launch_state *state, argument *argument) {
                   "reducer '%s' is for KPL_TEAM_REDUCE and its kin, which need a team policy; a launch's own reducer "
                   "follows its body",
                   name);
+  if (((const kpl_reducer *)argument->given->value)->exact_sums)
+    return REFUSE(state->engine,
+                  "reducer '%s' has an exact sum, which only the launch's own reducer can; in KPL_TEAM_REDUCE and its "
+                  "kin, kpl.sum gives the same bits everywhere",
+                  name);
   if (argument->type->size <= MAX_RESULT_BYTES) return OK;
   return REFUSE(state->engine, "the result of reducer '%s' takes %s, and the limit within a team is %s", name,
                 phrase_of_bytes(argument->type->size).text, phrase_of_bytes(MAX_RESULT_BYTES).text);

@@ -17,10 +17,12 @@ KPL_INLINE kpl_acc kpl_chunk(KPL_CONTEXT, int64_t unit) {
 #ifdef KPL_FIELDS
 typedef struct __attribute__((aligned(64))) kpl_lanes {
   KPL_FIELDS(KPL_LANE_ARRAY)
+  double kpl_terms[KPL_HELD_TERMS * KPL_LANES];
 } kpl_lanes;
 #else
 typedef struct kpl_lanes {
   kpl_acc accs[KPL_LANES];
+  double kpl_terms[KPL_HELD_TERMS * KPL_LANES];
 } kpl_lanes;
 #endif
 
@@ -56,7 +58,7 @@ static __attribute__((noinline)) void kpl_pair_up(kpl_lanes *restrict to, const 
 
 KPL_INLINE void kpl_fold_item(KPL_CONTEXT, kpl_lanes *lanes, int64_t lane, kpl_index index) {
   kpl_acc acc = kpl_load(lanes, lane);
-  kpl_item(KPL_PASS, index, &acc, false);
+  kpl_item(KPL_PASS, kpl_holding_in(lanes->kpl_terms + lane, index), &acc, false);
   kpl_store(lanes, lane, acc);
 }
 
@@ -87,10 +89,12 @@ KPL_INLINE kpl_acc kpl_chunk(KPL_CONTEXT, int64_t unit) {
 #pragma GCC unroll 32
         for (int64_t n = 0; n < KPL_LANES; n++) kpl_fold_item(KPL_PASS, &lanes, n, kpl_along(index, round + n));
 #endif
+        kpl_add_held_terms(kpl_sums, lanes.kpl_terms, KPL_LANES);
       }
     } else {
       run = kpl_least(run, KPL_LANES - first);
       for (int64_t n = 0; n < run; n++) kpl_fold_item(KPL_PASS, &lanes, first + n, kpl_along(index, n));
+      if (first + run == KPL_LANES || done + run == count) kpl_add_held_terms(kpl_sums, lanes.kpl_terms, first + run);
     }
     index = kpl_after_run(plan, index, run);
   }
