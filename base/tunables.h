@@ -310,6 +310,8 @@ enum {
   SCATTER_LOOP_ADDITIONS = 16,     // for each item of a body that has a loop
   SCATTER_SHARED_BYTES = 40 << 10, // for a GPU block's copies
   SCATTER_ADDITIONS_A_CELL = 256,  // that repay those
+  SCATTER_QUEUE = 32, // additions with `max` that wait for their cells, on a CPU. Zen 3
+  SCATTER_UNQUEUED_BYTES = 1 << 20, // of cells that are near enough not to wait for
 };
 
 // ---- Exact sums. Zen 3, and an H200's limits ----

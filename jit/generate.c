@@ -48,6 +48,8 @@ static void write_facts(writer *writer, bool is_quick) {
       {"JAM", schedule->jam_width},
       {"BIN_BYTES", schedule->bins},
       {"SHARED_BINS_BYTES", SCATTER_SHARED_BYTES},
+      {"SCATTER_QUEUE", SCATTER_QUEUE},
+      {"UNQUEUED_BYTES", SCATTER_UNQUEUED_BYTES},
       {"CHECKED", traits->checked},
       {"LEAVES", schedule->leaves},
       {"KEEPS_CURRENT", schedule->keeps_current},
@@ -118,6 +120,13 @@ static void paste_skeleton(writer *writer) {
   paste_for_target(writer, folder, "team");
 }
 
+// The skeleton's, or one that readies something around that.
+static const char *main_function(const writer *writer, bool has_block_copies) {
+  if (has_block_copies) return "kpl_run_with_copies";
+  if (writer->effects->checks_terms && !writer->schedule->is_gpu) return "kpl_run_with_queues";
+  return writer->schedule->sums ? "kpl_run_with_sums" : "kpl_run";
+}
+
 // An algorithm's library may set KPL_MIN_BLOCKS. The simulated GPU finds entry points by the comments.
 static void write_entry_points(writer *writer, bool has_block_copies) {
   const schedule *schedule = writer->schedule;
@@ -125,7 +134,7 @@ static void write_entry_points(writer *writer, bool has_block_copies) {
   WRITE(writer, "#else\n#define KPL_BOUNDS KPL_THREADS");
   if (schedule->resident_blocks) WRITE(writer, ", %d", schedule->resident_blocks);
   WRITE(writer, "\n#endif\n// entry: kpl_main\nKPL_ENTRY(kpl_main, %s)\n",
-        has_block_copies ? "kpl_run_with_copies" : schedule->sums ? "kpl_run_with_sums" : "kpl_run");
+        main_function(writer, has_block_copies));
   if (schedule->concludes) WRITE(writer, "// entry: kpl_finish\nKPL_ENTRY(kpl_finish, kpl_conclude)\n");
   if (!schedule->sums) return;
   // This one must clear the sums even after a fault.

@@ -16,7 +16,7 @@ end
 describe("a failed allocation leaks nothing and leaves the engine usable,", function()
   -- No Lua is involved, so the two interpreters' runs share out the devices.
   local names = "views launches reducers scans teams algorithms graphs npy tools compiling mistakes"
-  names = names .. " complex team_reducers scatters lists maps"
+  names = names .. " complex team_reducers scatters exact_scatters partial_sums lists maps"
   local place, env = "a CPU", { KPL_SPACE = "openmp", KPL_THREADS = 1 }
   if jit then
     names = "views launches graphs npy tools lists"

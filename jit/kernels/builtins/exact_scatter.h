@@ -26,14 +26,56 @@ KPL_INLINE void kpl_add_copy_of_cells(void *cells, int64_t start, int bytes) {
   for (int n = KPL_THREAD; n < bytes / (int)sizeof *copy; n += blockDim.x * blockDim.y * blockDim.z)
     kpl_add_to_cell_ATOMICALLY((kpl_word_pair *)cells + n, copy[n]);
 }
+
+#define KPL_ADD_TO_CELL(n, method, cell, x) kpl_add_to_cell_##method(cell, x)
+
+#else
+// A term takes so many instructions that a CPU would wait for few cells at a time. So for a large view it asks for the
+// cell, and the addition waits in a queue.
+typedef struct kpl_queue {
+  uint64_t count;
+  struct kpl_waiting {
+    kpl_word_pair *cell, x;
+  } waiting[KPL_SCATTER_QUEUE];
+} kpl_queue;
+static __thread kpl_queue kpl_queue_PLAINLY, kpl_queue_ATOMICALLY;
+
+// Gives the addition that has waited longest, once the queue is full.
+KPL_INLINE bool kpl_take_turns(kpl_queue *queue, struct kpl_waiting *addition) {
+  struct kpl_waiting *const place = &queue->waiting[queue->count % KPL_SCATTER_QUEUE], oldest = *place;
+  __builtin_prefetch(addition->cell, 1);
+  place->cell = addition->cell, place->x.low = addition->x.low, place->x.high = addition->x.high;
+  *addition = oldest;
+  return queue->count++ >= KPL_SCATTER_QUEUE;
+}
+
+#define KPL_ADD_TO_CELL(n, method, place, term)                                                       \
+  struct kpl_waiting kpl_next = {place, term};                                                        \
+  if (kpl_p->kpl_span##n <= KPL_UNQUEUED_BYTES || kpl_take_turns(&kpl_queue_##method, &kpl_next)) \
+  kpl_add_to_cell_##method(kpl_next.cell, kpl_next.x)
+
+#define KPL_EMPTY_QUEUE(method)                                                    \
+  for (int n = 0; n < kpl_least(kpl_queue_##method.count, KPL_SCATTER_QUEUE); n++) \
+  kpl_add_to_cell_##method(kpl_queue_##method.waiting[n].cell, kpl_queue_##method.waiting[n].x)
+
+KPL_INLINE void kpl_run_with_queues(KPL_CONTEXT KPL_SHARE) {
+  kpl_queue_PLAINLY.count = kpl_queue_ATOMICALLY.count = 0;
+#if KPL_SUMS
+  kpl_run_with_sums(KPL_PASS, begin, end, worker);
+#else
+  kpl_run(KPL_PASS, begin, end, worker);
+#endif
+  KPL_EMPTY_QUEUE(PLAINLY);
+  KPL_EMPTY_QUEUE(ATOMICALLY);
+}
 #endif
 
 // The bits below the unit are dropped. No term reaches further than 38 positions above it.
 KPL_INLINE kpl_word_pair kpl_in_units(uint64_t bits, int unit) {
   kpl_term term = kpl_take_apart(bits, 8);
-  const int shift = term.position - unit;
-  term.mantissa >>= shift > 0 ? 0 : shift < -63 ? 63 : -shift;
-  return kpl_shifted(term, shift > 0 ? shift : 0);
+  const int shift = term.position - unit, up = shift & ~(shift >> 31), down = up - shift;
+  term.mantissa >>= down < 63 ? down : 63;
+  return kpl_shifted(term, up);
 }
 
 // In checked mode, a GPU's bad index leads out of the view.
@@ -56,7 +98,7 @@ KPL_INLINE kpl_word_pair kpl_in_units(uint64_t bits, int unit) {
       KPL_ON_FIRST_FAULT(KPL_BAD_TERM, "", __FILE__, __LINE__, kpl_f->view = n, kpl_f->values[0].whole = kpl_real_bits, \
                          kpl_f->values[1].whole = kpl_p->kpl_max##n)                                                  \
     } else if (KPL_HAS_CELL(n, kpl_cell)) {                                                                           \
-      kpl_add_to_cell_##method(kpl_cell + kpl_nth,                                                                    \
+      KPL_ADD_TO_CELL(n, method, kpl_cell + kpl_nth,                                                                 \
                                kpl_in_units(kpl_real_bits ^ KPL_FLIP_##operation, (int)kpl_p->kpl_unit##n));          \
     }                                                                                                                 \
   }                                                                                                                   \

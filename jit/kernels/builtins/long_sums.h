@@ -73,7 +73,7 @@ typedef struct kpl_word_pair {
 
 // `shift` is 0 to 63.
 KPL_SUMS_INLINE kpl_word_pair kpl_shifted(kpl_term term, int shift) {
-  const int64_t whole = term.is_negative ? -(int64_t)term.mantissa : (int64_t)term.mantissa;
+  const int64_t flip = -(int64_t)term.is_negative, whole = ((int64_t)term.mantissa ^ flip) - flip; // with no branch
   const kpl_word_pair pair = {(uint64_t)whole << shift, (uint64_t)(whole >> 1 >> (63 - shift))};
   return pair;
 }
@@ -92,8 +92,12 @@ typedef struct kpl_long_sum {
   uint64_t by_sign[2][KPL_LONG_WORDS + 1]; // the positive terms, and then the negative ones
 } kpl_long_sum;
 
-// Of a double that is not finite.
-KPL_SUMS_INLINE bool kpl_is_nan_term(kpl_term term) { return term.mantissa << 12 != 0; }
+// For a double that is not finite. Threads may do this at once.
+KPL_SUMS_INLINE void kpl_add_infinite(kpl_long_sum *sum, kpl_term term) {
+  const bool is_nan = term.mantissa << 12 != 0;
+  sum->by_sign[term.is_negative][KPL_LONG_WORDS] = 1;
+  if (is_nan) sum->by_sign[!term.is_negative][KPL_LONG_WORDS] = 1;
+}
 
 KPL_SUMS_INLINE void kpl_join_long_sums(kpl_long_sum *sum, const kpl_long_sum *other) {
   for (int sign = 0; sign < 2; sign++) {

@@ -23,9 +23,8 @@ KPL_INLINE void kpl_add_at(uint64_t *words, unsigned position, uint64_t magnitud
 
 KPL_INLINE void kpl_add_bits(kpl_long_sum *sum, uint64_t bits) {
   const kpl_term term = kpl_take_apart(bits, 8);
-  if (term.is_finite) return kpl_add_at(sum->by_sign[term.is_negative], term.position, term.mantissa);
-  sum->by_sign[term.is_negative][KPL_LONG_WORDS] = 1;
-  if (kpl_is_nan_term(term)) sum->by_sign[!term.is_negative][KPL_LONG_WORDS] = 1;
+  if (!term.is_finite) return kpl_add_infinite(sum, term);
+  kpl_add_at(sum->by_sign[term.is_negative], term.position, term.mantissa);
 }
 
 KPL_INLINE void kpl_run(KPL_CONTEXT);
@@ -74,12 +73,14 @@ KPL_INLINE void kpl_run_with_sums(KPL_CONTEXT) {
   unsigned *const totals = (unsigned *)kpl_sums, *const digits = (unsigned *)kpl_block_sums;
   kpl_window windows[KPL_SUMS] = {};
   kpl_sums = windows;
+  KPL_NO_UNROLL
   for (int n = threadIdx.x; n < DIGITS; n += KPL_THREADS) digits[n] = 0;
   __syncthreads();
   kpl_run(KPL_PASS);
   KPL_UNROLL
   for (int sum = 0; sum < KPL_SUMS; sum++) kpl_empty_window(&windows[sum], sum);
   __syncthreads();
+  KPL_NO_UNROLL
   for (int n = threadIdx.x; n < DIGITS; n += KPL_THREADS) kpl_add_digits(totals + n, digits[n]);
 }
 

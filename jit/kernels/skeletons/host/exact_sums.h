@@ -1,66 +1,93 @@
 // Exact sums on a CPU. Each thread has long sums of its own.
 // needs: skeletons/exact_sums.h
 
-KPL_INLINE void kpl_add_at(uint64_t *words, unsigned position, uint64_t magnitude) {
-  uint64_t *word = words + position / 64;
-  const uint64_t low = magnitude << position % 64;
-  const uint64_t high = (magnitude >> 1 >> (63 - position % 64)) + __builtin_add_overflow(word[0], low, &word[0]);
+KPL_INLINE void kpl_add_words(uint64_t *word, uint64_t low, uint64_t high) {
+  high += __builtin_add_overflow(word[0], low, &word[0]);
   if (__builtin_expect(__builtin_add_overflow(word[1], high, &word[1]), 0))
     for (word += 2; !++*word;) word++;
 }
 
-KPL_COLD void kpl_add_infinite(kpl_long_sum *sum, uint64_t bits) {
-  const kpl_term term = kpl_take_apart(bits, 8);
-  sum->by_sign[term.is_negative][KPL_LONG_WORDS] = 1;
-  if (kpl_is_nan_term(term)) sum->by_sign[!term.is_negative][KPL_LONG_WORDS] = 1;
+KPL_INLINE void kpl_add_at(uint64_t *words, unsigned position, uint64_t magnitude) {
+  kpl_add_words(words + position / 64, magnitude << position % 64, magnitude >> 1 >> (63 - position % 64));
 }
 
-KPL_INLINE void kpl_add_bits(kpl_long_sum *sum, uint64_t bits) {
-  const kpl_term term = kpl_take_apart(bits, 8);
-  if (__builtin_expect(term.is_finite, 1))
-    kpl_add_at(sum->by_sign[term.is_negative], term.position, term.mantissa);
-  else
-    kpl_add_infinite(sum, bits);
-}
-
-KPL_INLINE void kpl_add_term(void *sums, int sum, double x) {
-  kpl_add_bits((kpl_long_sum *)sums + sum, KPL_BIT_CAST(uint64_t, x));
+KPL_INLINE void kpl_add_term(void *sums, int number, double x) {
+  kpl_long_sum *const sum = (kpl_long_sum *)sums + number;
+  const kpl_term term = kpl_take_apart(KPL_BIT_CAST(uint64_t, x), 8);
+  if (__builtin_expect(!term.is_finite, 0)) return kpl_add_infinite(sum, term);
+  kpl_add_at(sum->by_sign[term.is_negative], term.position, term.mantissa);
 }
 
 #if KPL_HELD_TERMS
-KPL_INLINE void kpl_add_signed_at(kpl_long_sum *sum, unsigned position, int64_t x) {
-  kpl_add_at(sum->by_sign[x < 0], position, x < 0 ? -x : x);
+// These take a row of terms as vectors of their bits. Compilers make poor work of such loops if left to themselves.
+enum { KPL_WIDTH = sizeof(kpl_vector) / 8, KPL_SPAN = 55 };
+typedef kpl_vector kpl_terms __attribute__((aligned(8)));
+typedef int32_t kpl_halves __attribute__((vector_size(sizeof(kpl_vector))));
+#define KPL_EXPONENTS(bits) ((bits) << 1 >> 53)
+#define KPL_MANTISSAS(bits, are_normal) (((bits) & ((1ul << 52) - 1)) | ((are_normal) & 1ul << 52))
+
+// The least and the greatest exponent field, zeros aside. The least may be 1 too low.
+KPL_INLINE void kpl_find_exponents(const kpl_terms *terms, int vectors, int *least, int *most) {
+  kpl_halves low = (kpl_halves){0} + INT32_MAX, high = {0}; // the upper half of each word counts
+  for (int n = 0; n < vectors; n++) {
+    const kpl_halves size = (kpl_halves)(terms[n] & INT64_MAX), below = (kpl_halves)((terms[n] - 1) & INT64_MAX);
+    low ^= (low ^ below) & (below < low);
+    high ^= (high ^ size) & (size > high);
+  }
+  *least = 2047, *most = 0;
+  for (int k = 1; k < 2 * KPL_WIDTH; k += 2) {
+    if (low[k] >> 20 < *least) *least = low[k] >> 20;
+    if (high[k] >> 20 > *most) *most = high[k] >> 20;
+  }
 }
 
-// Mostly a row's terms are normal numbers or zeros, of which none is 2^SPAN times another. Each is then cut in two at
-// one position, and vectors add up the parts: 256 of them fit a word.
-static __attribute__((noinline)) void kpl_add_row(kpl_long_sum *sum, const uint64_t *terms, int count) {
-  enum { SPAN = 55 };
-  uint32_t most = 0, least = UINT32_MAX; // of the upper halves without their signs. The second is of numbers, less 1
-  for (int n = 0; n < count; n++) {
-    const uint32_t upper = (terms[n] << 1) >> 32, below = ((terms[n] << 1) - 1) >> 32;
-    most = upper > most ? upper : most;
-    least = below < least ? below : least;
+// For normal numbers whose exponents are at most KPL_SPAN above the least, and zeros. Each is cut in two at one
+// position, and 256 such parts fit a word.
+KPL_INLINE void kpl_add_close_terms(kpl_long_sum *sum, const kpl_terms *terms, int vectors, uint64_t least) {
+  kpl_vector parts[2] = {{0}}, flips = {0};
+  for (int n = 0; n < vectors; n++) {
+    const kpl_vector exponents = KPL_EXPONENTS(terms[n]), flip = -(terms[n] >> 63), shifts = (exponents - least) & 63;
+    const kpl_vector mantissas = KPL_MANTISSAS(terms[n], (kpl_vector)(exponents != 0));
+    parts[0] += (mantissas << shifts & ((1ul << KPL_SPAN) - 1)) ^ flip;
+    parts[1] += (mantissas << (63 - KPL_SPAN) >> (shifts ^ 63)) ^ flip;
+    flips += flip;
   }
-  const int64_t highest = most >> 21, lowest = least >> 21; // exponent fields
-  if (highest == 2047 || lowest == 0 || highest - lowest > SPAN) {
-    for (int n = 0; n < count; n++) kpl_add_bits(sum, terms[n]);
-    return;
+  for (int part = 0; part < 2; part++) {
+    int64_t total = 0;
+    for (int k = 0; k < KPL_WIDTH; k++) total += parts[part][k] - flips[k];
+    kpl_add_at(sum->by_sign[total < 0], least - 1 + part * KPL_SPAN, total < 0 ? -total : total);
   }
-  int64_t low = 0, high = 0, negatives = 0;
-  for (int n = 0; n < count; n++) {
-    const int64_t exponent = (terms[n] << 1) >> 53, flip = -(int64_t)(terms[n] >> 63), shift = (exponent - lowest) & 63;
-    const uint64_t mantissa = exponent ? (terms[n] & ((1ul << 52) - 1)) | 1ul << 52 : 0;
-    low += (mantissa << shift & ((1ul << SPAN) - 1)) ^ flip;
-    high += mantissa >> ((SPAN - shift) & 63) ^ flip;
-    negatives -= flip;
-  }
-  kpl_add_signed_at(sum, lowest - 1, low + negatives);
-  kpl_add_signed_at(sum, lowest - 1 + SPAN, high + negatives);
 }
 
-KPL_INLINE void kpl_add_held_terms(void *sums, const double *terms, int count) {
-#define KPL_ADD_ROW(row, sum) kpl_add_row((kpl_long_sum *)sums + sum, (const uint64_t *)terms + row * KPL_LANES, count);
+// For any finite terms. Vectors work out what each adds to which words.
+KPL_INLINE void kpl_add_spread_terms(kpl_long_sum *sum, const kpl_terms *terms, int vectors) {
+  kpl_vector places[KPL_LANES / KPL_WIDTH], lows[KPL_LANES / KPL_WIDTH], highs[KPL_LANES / KPL_WIDTH];
+  for (int n = 0; n < vectors; n++) {
+    const kpl_vector exponents = KPL_EXPONENTS(terms[n]), are_normal = (kpl_vector)(exponents != 0);
+    const kpl_vector mantissas = KPL_MANTISSAS(terms[n], are_normal), positions = exponents + are_normal;
+    places[n] = positions / 64 + (-(terms[n] >> 63) & (KPL_LONG_WORDS + 1));
+    lows[n] = mantissas << (positions & 63);
+    highs[n] = mantissas >> 1 >> (~positions & 63);
+  }
+#pragma GCC unroll 4
+  for (int n = 0; n < vectors * KPL_WIDTH; n++)
+    kpl_add_words((uint64_t *)sum + ((uint64_t *)places)[n], ((uint64_t *)lows)[n], ((uint64_t *)highs)[n]);
+}
+
+static __attribute__((noinline)) void kpl_add_row(kpl_long_sum *sum, double *row, int count) {
+  for (; count % KPL_WIDTH; count++) ((uint64_t *)row)[count] = 0;
+  int least, most;
+  kpl_find_exponents((kpl_terms *)row, count / KPL_WIDTH, &least, &most);
+  if (most == 2047)
+    for (int n = 0; n < count; n++) kpl_add_term(sum, 0, row[n]);
+  else if (least > 0 && most - least <= KPL_SPAN)
+    kpl_add_close_terms(sum, (kpl_terms *)row, count / KPL_WIDTH, least);
+  else
+    kpl_add_spread_terms(sum, (kpl_terms *)row, count / KPL_WIDTH);
+}
+
+KPL_INLINE void kpl_add_held_terms(void *sums, double *terms, int count) {
+#define KPL_ADD_ROW(row, sum) kpl_add_row((kpl_long_sum *)sums + sum, terms + row * KPL_LANES, count);
   KPL_ROWS_OF_TERMS(KPL_ADD_ROW)
 }
 #endif
