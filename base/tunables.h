@@ -304,13 +304,13 @@ enum {
 
 // ---- Scatters. Xeon and H100 ----
 enum {
-  SCATTER_COPIES_MIB = 512,        // for all of a CPU's private copies
-  SCATTER_FEW_CELLS = 1 << 16,     // in those, which are always worth adding up
-  SCATTER_CELLS_AN_ATOMIC = 16,    // that can be added up in the time of one atomic
-  SCATTER_LOOP_ADDITIONS = 16,     // for each item of a body that has a loop
-  SCATTER_SHARED_BYTES = 40 << 10, // for a GPU block's copies
-  SCATTER_ADDITIONS_A_CELL = 256,  // that repay those
-  SCATTER_QUEUE = 32, // additions with `max` that wait for their cells, on a CPU. Zen 3
+  SCATTER_COPIES_MIB = 512,         // for all of a CPU's private copies
+  SCATTER_FEW_CELLS = 1 << 16,      // in those, which are always worth adding up
+  SCATTER_CELLS_AN_ATOMIC = 16,     // that can be added up in the time of one atomic
+  SCATTER_LOOP_ADDITIONS = 16,      // for each item of a body that has a loop
+  SCATTER_SHARED_BYTES = 40 << 10,  // for a GPU block's copies
+  SCATTER_ADDITIONS_A_CELL = 256,   // that repay those
+  SCATTER_QUEUE = 32,               // additions with `max` that wait for their cells, on a CPU. Zen 3
   SCATTER_UNQUEUED_BYTES = 1 << 20, // of cells that are near enough not to wait for
 };
 

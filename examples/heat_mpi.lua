@@ -60,11 +60,10 @@ for step = first + 1, steps do
   if step % 100 == 0 or step == steps then checkpoint(step) end
 end
 
-local largest = kpl.max "double"
-local worst = mpi.allreduce(kpl.parallel_reduce("error", cells, { u = u, side = side, rate = rate, steps = steps }, [[
+local worst = mpi.parallel_reduce("error", cells, { u = u, side = side, rate = rate, steps = steps }, [[
   double difference = fabs(u(i, j, k) - exact(i, j, k, side, rate, steps));
   acc = kpl_max(acc, isnan(difference) ? INFINITY : difference);
-]], largest, analytic), largest)
+]], kpl.max "double", analytic)
 assert(worst < 1e-10, "the result is wrong")
 
 if mpi.rank() == 0 then

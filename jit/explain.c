@@ -125,7 +125,8 @@ static void explain_optimisations(explainer *explainer) {
                                         [SCATTER_IN_BLOCK] = "with a copy in each block's shared memory"};
   FOR_EACH (scatter, explainer->signature->parameters) {
     if (has_role(scatter, SCATTER_ROLE))
-      say(explainer, "adds to %s %s%s", scatter->name, scatter->traits.has_max ? "exactly, " : "", methods[scatter->traits.method]);
+      say(explainer, "adds to %s %s%s", scatter->name, scatter->traits.has_max ? "exactly, " : "",
+          methods[scatter->traits.method]);
   }
   if (explainer->effects->unrolled_words && !explainer->signature->traits.checked)
     say(explainer, "unrolls its short loops");
@@ -249,7 +250,8 @@ static void explain_promise(explainer *explainer) {
     say(explainer, "math = \"%s\" lets compilers differ", traits->math == MATH_FAST ? "fast" : "contract");
   FOR_EACH (scatter, explainer->signature->parameters) {
     if (has_role(scatter, SCATTER_ROLE) && !is_c_integer(scatter->type) && !scatter->traits.has_max)
-      say(explainer, "scatter %s rounds in the order of threads: give it {max = M}, a bound on its terms", scatter->name);
+      say(explainer, "scatter %s rounds in the order of threads: give it {max = M}, a bound on its terms",
+          scatter->name);
   }
   if ((traits->team_size < 0 || traits->vector_length > 1) && may_show_team_shape(explainer))
     say(explainer, "the team's size or its lanes depend on the space");

@@ -133,8 +133,7 @@ static void write_entry_points(writer *writer, bool has_block_copies) {
   WRITE(writer, "#ifdef KPL_MIN_BLOCKS\n#define KPL_BOUNDS KPL_THREADS, KPL_MIN_BLOCKS\n");
   WRITE(writer, "#else\n#define KPL_BOUNDS KPL_THREADS");
   if (schedule->resident_blocks) WRITE(writer, ", %d", schedule->resident_blocks);
-  WRITE(writer, "\n#endif\n// entry: kpl_main\nKPL_ENTRY(kpl_main, %s)\n",
-        main_function(writer, has_block_copies));
+  WRITE(writer, "\n#endif\n// entry: kpl_main\nKPL_ENTRY(kpl_main, %s)\n", main_function(writer, has_block_copies));
   if (schedule->concludes) WRITE(writer, "// entry: kpl_finish\nKPL_ENTRY(kpl_finish, kpl_conclude)\n");
   if (!schedule->sums) return;
   // This one must clear the sums even after a fault.

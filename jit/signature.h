@@ -145,7 +145,7 @@ typedef struct reducer_leaf {
   const char *operation; // of a built-in leaf
   const c_type *type;    // the operation's numbers, or a custom leaf's type
   const snippet *init, *join;
-  int owner; // 0 for the launch's own reducer, and otherwise 1 more than the number of an argument
+  int owner;         // 0 for the launch's own reducer, and otherwise 1 more than the number of an argument
   int64_t first_sum; // the exact sums in the leaves before it
 } reducer_leaf;
 

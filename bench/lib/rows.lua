@@ -26,6 +26,7 @@ local groups = {
     families = { "primitives", "reductions", "matrices", "systems", "stencils", "hydro", "irregular" },
     has_mean = true,
   },
+  { name = "same_bits", families = { "exact" } },
   { name = "graphs", families = { "graphs" } },
   { name = "copies", families = { "transfers" } },
 }

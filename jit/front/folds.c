@@ -159,8 +159,9 @@ static fold_kind match(matcher *matcher, const node *assignment) {
 // ---- The verdict ----
 
 static bool agrees(const char *operation, fold_kind kind) {
-  static const char *const reducers[] = {[FOLD_SUM] = "sum exact_sum lor", [FOLD_PRODUCT] = "prod land", [FOLD_MIN] = "min land",
-                                         [FOLD_MAX] = "max lor", [FOLD_AND] = "band land",     [FOLD_OR] = "bor lor"};
+  static const char *const reducers[] = {
+      [FOLD_SUM] = "sum exact_sum lor", [FOLD_PRODUCT] = "prod land", [FOLD_MIN] = "min land",
+      [FOLD_MAX] = "max lor",           [FOLD_AND] = "band land",     [FOLD_OR] = "bor lor"};
   return (int)kind < COUNT_OF(reducers) && reducers[kind] && is_among(reducers[kind], operation);
 }
 
@@ -187,7 +188,7 @@ bool read_fold(const signature *signature, const syntax *syntax, const node *ass
   *fold = (struct fold){.node = assignment,
                         .kind = match(&matcher, assignment),
                         .operation = operation_on(signature, syntax, assignment->child),
- .exact_sum = exact_sum_in(signature, syntax, assignment->child)};
+                        .exact_sum = exact_sum_in(signature, syntax, assignment->child)};
   fold->mentions = matcher.mentions;
   fold->agrees = fold->operation && agrees(fold->operation, fold->kind);
   fold->is_exact = is_exact(&matcher, fold);

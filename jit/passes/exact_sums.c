@@ -52,7 +52,10 @@ void edit_exact_sums(writer *writer) {
     if (!fold->exact_sum) continue;
     const bool is_held = row < writer->schedule->held_terms && can_hold(writer->effects, fold);
     const bool is_members = writer->schedule->vector_lanes > 1 && !fold->node->in_vector_for;
-    edit_addition(writer, fold->node, is_held ? "KPL_HOLD_TERM(" : is_members ? "KPL_ADD_MEMBERS_TERM(" : "KPL_ADD_TERM(");
+    edit_addition(writer, fold->node,
+                  is_held      ? "KPL_HOLD_TERM("
+                  : is_members ? "KPL_ADD_MEMBERS_TERM("
+                               : "KPL_ADD_TERM(");
     edit_target(writer, fold->node->child, is_held ? row++ : fold->exact_sum->first_sum);
   }
 }

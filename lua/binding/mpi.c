@@ -266,7 +266,8 @@ static const kpl_reducer *reducer_or_sum(lua_State *L, int at, const kpl_type *t
   const kpl_reducer *reducer = lua_isnil(L, at) ? NULL : check_reducer(L, at, "the reducer");
   if (!reducer) check_status(L, kpl_reducer_get(engine_of(L), "sum", type, &reducer));
   if (strstr(kpl_reducer_name(reducer), "exact_sum("))
-    raise_error(L, "each rank's exact sum is rounded already; for the true sum over all ranks, use mpi.parallel_reduce");
+    raise_error(L,
+                "each rank's exact sum is rounded already; for the true sum over all ranks, use mpi.parallel_reduce");
   return reducer;
 }
 
@@ -373,9 +374,15 @@ static int abort_job(lua_State *L) {
 }
 
 void open_mpi(lua_State *L) {
-  static const luaL_Reg public[] = {
-      {"rank", get_rank},       {"size", get_size},  {"barrier", barrier},   {"allreduce", allreduce},
-      {"broadcast", broadcast}, {"send", send_view}, {"recv", receive_view}, {"parallel_reduce", parallel_reduce}, {NULL, NULL}};
+  static const luaL_Reg public[] = {{"rank", get_rank},
+                                    {"size", get_size},
+                                    {"barrier", barrier},
+                                    {"allreduce", allreduce},
+                                    {"broadcast", broadcast},
+                                    {"send", send_view},
+                                    {"recv", receive_view},
+                                    {"parallel_reduce", parallel_reduce},
+                                    {NULL, NULL}};
   static const luaL_Reg inner[] = {
       {"start", start}, {"check", check}, {"swap", swap_views}, {"share", share}, {"abort", abort_job}};
   push_private(L);

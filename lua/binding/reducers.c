@@ -79,7 +79,7 @@ static int show_reducer(lua_State *L) {
 const handle_class reducer_class = {"reducer", (const luaL_Reg[]){{"__tostring", show_reducer}, {NULL, NULL}}};
 
 void open_reducers(lua_State *L) {
-  static const char *const names[] = {"sum",  "prod", "min",    "max",    "land",  "lor",
+  static const char *const names[] = {"sum",  "prod", "min",    "max",    "land",   "lor",
                                       "band", "bor",  "minmax", "minloc", "maxloc", "exact_sum"};
   static const luaL_Reg functions[] = {
       {"combine", combine}, {"array", make_array}, {"reducer", make_own}, {NULL, NULL}};

@@ -11,8 +11,9 @@ local kpl = {}
 ---
 ---     kpl.parallel_for(100, { s = kpl.scatter(x) }, [[ s(i % 4) += 1; ]])
 ---@param view kpl.View
+---@param opts? {max: number?} a bound on the size of a term, which makes floating-point sums exact
 ---@return kpl.Scatter
-function kpl.scatter(view) end
+function kpl.scatter(view, opts) end
 
 --- An array that kernels append to, with kpl_push(q, x). They read it as q(i), below kpl_len(q).
 ---

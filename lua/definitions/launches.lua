@@ -135,6 +135,13 @@ function kpl.parallel_scan(label, policy, args, body, reducer, opts) end
 function kpl.sum(type) end
 kpl.prod, kpl.min, kpl.max, kpl.band, kpl.bor = kpl.sum, kpl.sum, kpl.sum, kpl.sum, kpl.sum
 
+--- A reducer to the true sum, rounded once. The body may only add to `acc`, with += or -=.
+---
+---     local dot = kpl.parallel_reduce(x:size(), { x = x, y = y }, [[ acc += x(i) * y(i); ]], kpl.exact_sum "double")
+---@param type? kpl.Type "double", the default, or "float"
+---@return kpl.Reducer
+function kpl.exact_sum(type) end
+
 --- A reducer to a boolean: land is whether all are true, and lor whether any is.
 ---
 ---     local positive = kpl.parallel_reduce(x:size(), { x = x }, [[ acc = acc && x(i) > 0; ]], kpl.land())

@@ -29,6 +29,19 @@ function mpi.barrier() end
 ---@return any
 function mpi.allreduce(value, reducer) end
 
+--- Reduces over every rank's policy, and gives all of them the result. An exact sum's bits are the same on any number.
+---
+---     local total = mpi.parallel_reduce(x:size(), { x = x }, [[ acc += x(i); ]], kpl.exact_sum "double")
+---@param label? string
+---@param policy kpl.Work
+---@param args kpl.Args
+---@param body string
+---@param reducer? kpl.Reducer|kpl.Options kpl.sum("double") by default
+---@param opts? kpl.Options as for kpl.parallel_reduce
+---@return any
+---@overload fun(policy: kpl.Work, args: kpl.Args, body: string, reducer?: kpl.Reducer|kpl.Options, opts?: table): any
+function mpi.parallel_reduce(label, policy, args, body, reducer, opts) end
+
 --- Copies the root's view to every rank.
 ---
 ---     mpi.broadcast(x)

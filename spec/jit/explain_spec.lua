@@ -34,6 +34,21 @@ describe("--explain", function()
     assert.match("script.lua:5: nothing is optimised", stderr)
   end)
 
+  it("names the cure for sums that round in the order of threads, and says no more once they are exact", function()
+    local stderr = explain [[
+      local x, teams = kpl.view("x", "double", 4), kpl.team(4, kpl.AUTO)
+      kpl.parallel_for("atomic", 8, { x = x }, "kpl_atomic_add(&x(i % 4), 0.1);")
+      kpl.parallel_for("scatter", 8, { s = kpl.scatter(x) }, "s(i % 4) += 0.1;")
+      kpl.parallel_reduce("members", teams, {}, "acc += 0.1;", kpl.exact_sum())
+      kpl.parallel_reduce("cured", teams, { s = kpl.scatter(x, { max = 1 }) },
+        "KPL_TEAM_FOR(j, 0, 4) { s(j) += 0.1; acc += 0.1; }", kpl.exact_sum())
+    ]]
+    assert.match("kpl_atomic_add rounds in the order of threads: add to a kpl.scatter%(view, {max", about("atomic", stderr))
+    assert.match("scatter s rounds in the order of threads: give it {max", about("scatter", stderr))
+    assert.match("bits vary: +the team's size", about("members", stderr))
+    assert.is_nil(about("cured", stderr):find "bits vary")
+  end)
+
   it("is KPL_EXPLAIN too", function() assert.match("runs as:", explain(twice, { env = { KPL_EXPLAIN = "1" } })) end)
 
   it("names the cure for a strided read, and says no more once it is cured", function()

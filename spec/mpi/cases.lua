@@ -43,6 +43,48 @@ case("allreduce folds values from rank 0 up, with any reducer", function()
     mpi.allreduce(list(20, function(n) return n end), kpl.array(kpl.sum "double", 20)))
 end)
 
+case("parallel_reduce joins every rank's result from rank 0 up, with any reducer", function()
+  local function term(peer) return ({ 1, 1e16, -1e16, 0.1 })[peer + 1] end
+  assert.equal(fold(term, add), mpi.parallel_reduce(1, { x = term(rank) }, "acc += x;"))
+  local digits = kpl.reducer { type = "int32", init = "acc = 0;", join = "acc = acc * 10 + other;" }
+  local exact = kpl.array(kpl.combine { a = kpl.exact_sum "float", b = kpl.array(kpl.exact_sum(), 3) }, 2)
+  local parts = kpl.combine { digits = digits, exact = exact, least = kpl.minloc "double" }
+  local result = mpi.parallel_reduce("all", kpl.range(rank, rank + 1), { last = size - 1 }, [[
+    acc.digits = i + 1;
+    acc.least.val = i == 1 ? -1 : 5, acc.least.loc = i;
+    for (int k = 0; k < 6; k++) acc.exact[k / 3].b[k % 3] += k;
+    acc.exact[1].a += i ? -0x1p99 : 0x1p99 * last, acc.exact[1].a -= 2;
+  ]], parts)
+  assert.same({
+    digits = tonumber(("1234"):sub(1, size)),
+    least = size > 1 and { val = -1, loc = 1 } or { val = 5, loc = 0 },
+    exact = { { a = 0, b = { 0, size, 2 * size } }, { a = -2 * size, b = { 3 * size, 4 * size, 5 * size } } },
+  }, result)
+end)
+
+case("parallel_reduce sends its result into views, and takes ranks that have no items", function()
+  local into = { top = kpl.view("int", {}), sum = kpl.view("double", {}) }
+  assert.is_nil((mpi.parallel_reduce(rank, {}, "acc.sum += 1; acc.top = kpl_max(acc.top, 7);",
+    kpl.combine { top = kpl.max "int", sum = kpl.exact_sum() }, { into = into })))
+  assert.same({ size > 1 and 7 or -2 ^ 31, size * (size - 1) / 2 }, { into.top:get(), into.sum:get() })
+end)
+
+case("parallel_reduce raises on every rank if it fails on one", function()
+  local is_culprit = rank == size - 1
+  local function fails(fn, words) raises(fn, words, is_culprit and "cases.lua" or "rank " .. size - 1 .. " failed") end
+  local body = 'if (bad) kpl_abort("no good"); acc += 1;'
+  fails(function() mpi.parallel_reduce(1, { bad = is_culprit }, body) end, "no good")
+  fails(function() mpi.parallel_reduce(1, { bad = false }, is_culprit and 7 or body) end, "the body")
+  fails(function() mpi.parallel_reduce(1, { bad = false }, body, { into = is_culprit and kpl.view("int", {}) or nil }) end,
+    "cannot go into view")
+  if size > 1 then
+    raises(function() mpi.parallel_reduce(1, { bad = false }, body, is_culprit and kpl.exact_sum() or nil) end,
+      "exact_sum(double)")
+  end
+  raises(function() mpi.allreduce(1, kpl.exact_sum()) end, "use mpi.parallel_reduce")
+  assert.equal(size, mpi.parallel_reduce(1, { bad = false }, body))
+end)
+
 case("allreduce works in place on views, strided ones too", function()
   for _, n in ipairs { 0, 3, 1001 } do
     local function term(peer, i) return 1 / (1 + i + 7 * peer) end

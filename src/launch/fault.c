@@ -138,7 +138,8 @@ static void describe_term(const fault_context *context, const kpl_fault *fault, 
   const char *view = context->arguments[fault->view];
   if (isnan(term)) return text_printf(words, "a term for the scatter into %s is NaN", view);
   const int digits = fabs(term) < max * (1 + 1e-4) ? 17 : 6; // enough to tell them apart
-  text_printf(words, "the term %.*g is too large for the scatter into %s, whose max is %.*g", digits, term, view, digits, max);
+  text_printf(words, "the term %.*g is too large for the scatter into %s, whose max is %.*g", digits, term, view,
+              digits, max);
 }
 
 static void describe_fault(const fault_context *context, const kpl_fault *fault, text *words) {

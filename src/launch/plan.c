@@ -64,7 +64,8 @@ status join_wide_partials(launch_state *state) {
   kpl_plan *plan = &state->plan;
   for (plan->step = 1; plan->step < plan->slots; plan->step *= FAN_IN) {
     const int64_t folds = divide_up(plan->slots, plan->step * FAN_IN);
-    TRY(planner_of(state)->submit_finish(state, state->kernel->finish, folds * (on_gpu(state) ? state->kernel->parts : 1)));
+    TRY(planner_of(state)->submit_finish(state, state->kernel->finish,
+                                         folds * (on_gpu(state) ? state->kernel->parts : 1)));
   }
   return copy_result_from(state, 0);
 }
@@ -147,11 +148,7 @@ status plan_and_submit_sums(launch_state *state) {
   const int64_t sums = state->kernel->schedule.sums, copies = on_gpu(state) ? 1 : state->space->facts.concurrency;
   char **place = (char **)&state->pointers[state->command.dispatch.pointer_count++];
   TRY(space_workspace(state->space, WORK_SUMS, copies * sums * sizeof(kpl_long_sum), place));
-  const status submitted = plan_and_submit(state);
-  if (submitted != OK) {
-    space_drop_workspace(state->space, WORK_SUMS);
-    return submitted;
-  }
+  TRY(plan_and_submit(state));
   state->plan.slots = copies;
   state->plan.stage = state->is_partial;
   return planner_of(state)->submit_finish(state, state->kernel->round, sums);

@@ -60,7 +60,8 @@ static status keep(kpl_engine *engine, const kpl_reducer *model, const void *con
     return REFUSE(engine, "a reducer's result of %s is too large; the limit is %s",
                   phrase_of_bytes(model->type->size).text, phrase_of_bytes(MAX_RESULT_BYTES).text);
   if (model->exact_sums > MAX_EXACT_SUMS)
-    return REFUSE(engine, "a reducer takes at most %d exact sums, not %" PRId64 "; for many cells, use a scatter with max",
+    return REFUSE(engine,
+                  "a reducer takes at most %d exact sums, not %" PRId64 "; for many cells, use a scatter with max",
                   MAX_EXACT_SUMS, model->exact_sums);
   const void *identity[4 + MAX_MEMBERS] = {model->type, model->operation, model->init, model->join};
   for (int n = 0; n < model->count; n++) identity[4 + n] = members[n];

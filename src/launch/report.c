@@ -113,8 +113,8 @@ status check_additions_are_read(launch_state *state, const signature *signature,
   }
   if (!target) return OK;
   struct effects refused = *effects;
-  refused.doubt.words =
-      arena_printf(arena, "%s works only in code that kpl reads, and kpl does not read %s", target, effects->doubt.words);
+  refused.doubt.words = arena_printf(arena, "%s works only in code that kpl reads, and kpl does not read %s", target,
+                                     effects->doubt.words);
   return report_limit(state, signature, &refused);
 }
 

@@ -113,7 +113,8 @@ status aim_result(launch_state *state) {
   return OK;
 }
 
-status deliver_part(kpl_engine *engine, kpl_space *space, allocation *total, const kpl_type *type, const kpl_into *into) {
+status deliver_part(kpl_engine *engine, kpl_space *space, allocation *total, const kpl_type *type,
+                    const kpl_into *into) {
   kpl_view_facts shape;
   kpl_view *part;
   TRY(find_part(engine, into, type, &shape));

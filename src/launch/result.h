@@ -15,6 +15,7 @@ status collect_result(const launch_state *state);
 
 // Parts of those steps, for a result of `type` that no kernel leaves. It is at the start of `total`.
 status check_into(kpl_engine *engine, const kpl_launch *launch, const kpl_type *type);
-status deliver_part(kpl_engine *engine, kpl_space *space, struct allocation *total, const kpl_type *type, const kpl_into *into);
+status deliver_part(kpl_engine *engine, kpl_space *space, struct allocation *total, const kpl_type *type,
+                    const kpl_into *into);
 
 #endif

@@ -105,7 +105,8 @@ static int choose_batch(const signature *signature, const effects *effects) {
   if (!is_light(signature, effects)) return 1;
   if (signature->traits.pattern == PATTERN_FOR) return choose_batch_of_for(signature, effects);
   const size_t bytes = signature->accumulator->size;
-  if (effects->words + effects->unrolled_words > TINY_BODY_WORDS || bytes > 8 || signature->exact_sums) return BATCH_OF_REDUCTION;
+  if (effects->words + effects->unrolled_words > TINY_BODY_WORDS || bytes > 8 || signature->exact_sums)
+    return BATCH_OF_REDUCTION;
   return BATCH_BYTES_OF_TINY / (bytes > 4 ? 8 : 4);
 }
 

@@ -18,9 +18,9 @@ typedef struct argument {
   argument_traits traits;
   bool is_read_only;
   uint16_t shared_offset; // of a scatter's copy in a GPU block's memory
-  int slot;       // of its name in the program; -1 if every argument is bound
-  int64_t words;  // of 8 bytes, that it takes among the packed arguments
-  int64_t offset; // of scratch, within its level; or of a scatter, within the workspace of copies
+  int slot;               // of its name in the program; -1 if every argument is bound
+  int64_t words;          // of 8 bytes, that it takes among the packed arguments
+  int64_t offset;         // of scratch, within its level; or of a scatter, within the workspace of copies
 } argument;
 
 // What a pool packs into a launch's arguments.

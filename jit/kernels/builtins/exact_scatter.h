@@ -1,5 +1,6 @@
 // The ways to add to a scatter with `max`. Its pointer leads to cells of 128 bits, one for each real number of the
-// view, whose lowest bits are at the position kpl_unitN. jit/passes/scatters.c turns each s(i) += x into KPL_SCATTER_TERM.
+// view, whose lowest bits are at the position kpl_unitN. jit/passes/scatters.c turns each s(i) += x into
+// KPL_SCATTER_TERM.
 // needs: builtins/scatter.h builtins/abort.h builtins/long_sums.h
 
 KPL_INLINE void kpl_add_to_cell_PLAINLY(kpl_word_pair *cell, kpl_word_pair x) { kpl_add_pair(cell, x); }
@@ -49,8 +50,8 @@ KPL_INLINE bool kpl_take_turns(kpl_queue *queue, struct kpl_waiting *addition) {
   return queue->count++ >= KPL_SCATTER_QUEUE;
 }
 
-#define KPL_ADD_TO_CELL(n, method, place, term)                                                       \
-  struct kpl_waiting kpl_next = {place, term};                                                        \
+#define KPL_ADD_TO_CELL(n, method, place, term)                                                   \
+  struct kpl_waiting kpl_next = {place, term};                                                    \
   if (kpl_p->kpl_span##n <= KPL_UNQUEUED_BYTES || kpl_take_turns(&kpl_queue_##method, &kpl_next)) \
   kpl_add_to_cell_##method(kpl_next.cell, kpl_next.x)
 
@@ -85,21 +86,21 @@ KPL_INLINE kpl_word_pair kpl_in_units(uint64_t bits, int unit) {
 #define KPL_FLIP_sub (1ul << 63)
 
 // `type` is double, or kpl_complex128. A term that is too large is dropped, and its item goes on.
-#define KPL_SCATTER_TERM(n, method, type, place, operation, x)                                                        \
-  (void)KPL_EXPRESSION_BEGIN enum { KPL_REALS = sizeof(type) / 8 };                                                   \
-  kpl_word_pair *const kpl_cell = (kpl_word_pair *)kpl_p##n + ((place)-kpl_p##n) * KPL_REALS;                         \
-  const type kpl_addend = (type)(x);                                                                                  \
-  uint64_t kpl_reals[KPL_REALS];                                                                                      \
-  memcpy(kpl_reals, &kpl_addend, sizeof kpl_reals);                                                                   \
-  KPL_UNROLL                                                                                                          \
-  for (int kpl_nth = 0; kpl_nth < KPL_REALS; kpl_nth++) {                                                             \
-    const uint64_t kpl_real_bits = kpl_reals[kpl_nth];                                                                \
-    if (__builtin_expect((int64_t)(kpl_real_bits & INT64_MAX) > kpl_p->kpl_max##n, 0)) {                              \
-      KPL_ON_FIRST_FAULT(KPL_BAD_TERM, "", __FILE__, __LINE__, kpl_f->view = n, kpl_f->values[0].whole = kpl_real_bits, \
-                         kpl_f->values[1].whole = kpl_p->kpl_max##n)                                                  \
-    } else if (KPL_HAS_CELL(n, kpl_cell)) {                                                                           \
-      KPL_ADD_TO_CELL(n, method, kpl_cell + kpl_nth,                                                                 \
-                               kpl_in_units(kpl_real_bits ^ KPL_FLIP_##operation, (int)kpl_p->kpl_unit##n));          \
-    }                                                                                                                 \
-  }                                                                                                                   \
+#define KPL_SCATTER_TERM(n, method, type, place, operation, x)                                               \
+  (void)KPL_EXPRESSION_BEGIN enum { KPL_REALS = sizeof(type) / 8 };                                          \
+  kpl_word_pair *const kpl_cell = (kpl_word_pair *)kpl_p##n + ((place)-kpl_p##n) * KPL_REALS;                \
+  const type kpl_addend = (type)(x);                                                                         \
+  uint64_t kpl_reals[KPL_REALS];                                                                             \
+  memcpy(kpl_reals, &kpl_addend, sizeof kpl_reals);                                                          \
+  KPL_UNROLL                                                                                                 \
+  for (int kpl_nth = 0; kpl_nth < KPL_REALS; kpl_nth++) {                                                    \
+    const uint64_t kpl_real_bits = kpl_reals[kpl_nth];                                                       \
+    if (__builtin_expect((int64_t)(kpl_real_bits & INT64_MAX) > kpl_p->kpl_max##n, 0)) {                     \
+      KPL_ON_FIRST_FAULT(KPL_BAD_TERM, "", __FILE__, __LINE__, kpl_f->view = n,                              \
+                         kpl_f->values[0].whole = kpl_real_bits, kpl_f->values[1].whole = kpl_p->kpl_max##n) \
+    } else if (KPL_HAS_CELL(n, kpl_cell)) {                                                                  \
+      KPL_ADD_TO_CELL(n, method, kpl_cell + kpl_nth,                                                         \
+                      kpl_in_units(kpl_real_bits ^ KPL_FLIP_##operation, (int)kpl_p->kpl_unit##n));          \
+    }                                                                                                        \
+  }                                                                                                          \
   KPL_EXPRESSION_END(0)

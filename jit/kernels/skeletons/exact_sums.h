@@ -14,12 +14,12 @@ KPL_INLINE void kpl_store_sum(kpl_acc *result, const kpl_long_sum *sum, int64_t 
 #define KPL_SIGNED_sub(x) (-(double)(x))
 #define KPL_ADD_TERM(sum, operation, x) kpl_add_term(kpl_sums, (int)(sum), KPL_SIGNED_##operation(x))
 // Every lane of a member runs what is outside its vector loops.
-#define KPL_ADD_MEMBERS_TERM(sum, operation, x)                                              \
-  (void)KPL_EXPRESSION_BEGIN const int kpl_whose = (int)(sum);                               \
-  const double kpl_members_term = KPL_SIGNED_##operation(x);                                 \
-  if (KPL_VECTOR_LANE == 0) kpl_add_term(kpl_sums, kpl_whose, kpl_members_term);             \
+#define KPL_ADD_MEMBERS_TERM(sum, operation, x)                                  \
+  (void)KPL_EXPRESSION_BEGIN const int kpl_whose = (int)(sum);                   \
+  const double kpl_members_term = KPL_SIGNED_##operation(x);                     \
+  if (KPL_VECTOR_LANE == 0) kpl_add_term(kpl_sums, kpl_whose, kpl_members_term); \
   KPL_EXPRESSION_END(0)
-#define KPL_HOLD_TERM(row, operation, x) (void)(kpl_i.kpl_terms[(row) * KPL_TERMS_A_ROW] = KPL_SIGNED_##operation(x))
+#define KPL_HOLD_TERM(row, operation, x) (void)(kpl_i.kpl_terms[(row)*KPL_TERMS_A_ROW] = KPL_SIGNED_##operation(x))
 
 // A row for each statement, with a place for each lane of a CPU, or for each item of a GPU's batch.
 enum { KPL_TERMS_A_ROW = KPL_ON_GPU ? KPL_BATCH : KPL_LANES };
@@ -40,7 +40,8 @@ KPL_INLINE void kpl_round_sums(KPL_CONTEXT KPL_SHARE) {
   KPL_EACH_UNIT(unit) {
     const kpl_long_sum zero = {{{0}}};
     kpl_long_sum *const copies = (kpl_long_sum *)kpl_sums + unit, total = copies[0];
-    for (int64_t copy = 1; !KPL_ON_GPU && copy < plan->slots; copy++) kpl_join_long_sums(&total, &copies[copy * KPL_SUMS]);
+    for (int64_t copy = 1; !KPL_ON_GPU && copy < plan->slots; copy++)
+      kpl_join_long_sums(&total, &copies[copy * KPL_SUMS]);
     for (int64_t copy = 0; copy < plan->slots; copy++) copies[copy * KPL_SUMS] = zero;
     if (plan->stage)
       ((kpl_long_sum *)((char *)plan->result + (KPL_ACC_BYTES + 7) / 8 * 8))[unit] = total;

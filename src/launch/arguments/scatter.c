@@ -32,7 +32,8 @@ static status check_max(const launch_state *state, const argument *argument, dou
   if (!(max > 0) || isinf(max))
     return REFUSE(state->engine, "the max of scatter '%s' must be a positive, finite number, not %g", name, max);
   if (argument->type->kind == KPL_FLOATING || argument->type->kind == KPL_COMPLEX) return OK;
-  return REFUSE(state->engine, "scatter '%s' takes no max: its sums of %s are exact already", name, argument->type->name);
+  return REFUSE(state->engine, "scatter '%s' takes no max: its sums of %s are exact already", name,
+                argument->type->name);
 }
 
 static status inspect(launch_state *state, argument *argument) {
@@ -88,7 +89,8 @@ static bool copies_pay_on_cpu(const launch_state *state, const argument *argumen
 
 static bool copy_pays_on_gpu(const launch_state *state, const argument *argument) {
   const kernel_traits *traits = &state->traits;
-  if (traits->pattern != PATTERN_FOR || traits->team_size || traits->checked || element_bytes(argument) < 4) return false;
+  if (traits->pattern != PATTERN_FOR || traits->team_size || traits->checked || element_bytes(argument) < 4)
+    return false;
   return copy_bytes(state, argument) <= SCATTER_SHARED_BYTES - (int64_t)state->command.dispatch.gpu.shared_bytes &&
          cells_of(argument->view) * SCATTER_ADDITIONS_A_CELL <= additions(state);
 }
@@ -133,7 +135,8 @@ static status pack(launch_state *state, const argument *argument, int64_t *words
   int64_t *own = words + argument->words - OWN_WORDS;
   char *copies = NULL;
   if (copies_kept(state, argument)) TRY(space_workspace(state->space, WORK_COPIES, state->copy_bytes, &copies));
-  own[LOWEST] = ((intptr_t)view->low - (intptr_t)view->origin) / (int64_t)argument->type->size * element_bytes(argument);
+  own[LOWEST] =
+      ((intptr_t)view->low - (intptr_t)view->origin) / (int64_t)argument->type->size * element_bytes(argument);
   own[SPAN] = on_gpu(state) ? cells_of(view) * element_bytes(argument) : copy_bytes(state, argument);
   own[MAX] = bits_of_max(argument);
   own[UNIT] = unit_of(argument);
@@ -169,8 +172,11 @@ static const char settling_body[] =
 static status add_up(launch_state *state, const argument *argument, kpl_view *cells, kpl_view *copies) {
   const bool has_max = argument->traits.has_max;
   const int64_t unit = unit_of(argument);
-  const kpl_policy policy = {.size = sizeof policy, .hi = {divide_up(cells->facts.size, has_max ? 1 : 512)}, .space = state->space};
-  const kpl_arg args[] = {{"cells", KPL_ARG_VIEW, cells, NULL}, {"copies", KPL_ARG_VIEW, copies, NULL}, {"unit", KPL_ARG_SCALAR, &unit, TYPE_INT64}};
+  const kpl_policy policy = {
+      .size = sizeof policy, .hi = {divide_up(cells->facts.size, has_max ? 1 : 512)}, .space = state->space};
+  const kpl_arg args[] = {{"cells", KPL_ARG_VIEW, cells, NULL},
+                          {"copies", KPL_ARG_VIEW, copies, NULL},
+                          {"unit", KPL_ARG_SCALAR, &unit, TYPE_INT64}};
   kpl_launch launch = {.label = "kpl: add up a scatter", .policy = &policy, .args = args, .arg_count = 2 + has_max};
   return launch_own(state->engine, &launch, has_max ? settling_body : adding_body);
 }
@@ -190,12 +196,13 @@ static status finish(launch_state *state, const argument *argument) {
                                .data = view->low,
                                .extents = {(view->high - view->low) / (int64_t)type->size},
                                .strides = {1}};
-  const kpl_view_facts stacked = {.label = "a scatter's copies",
-                                  .type = word,
-                                  .rank = 2,
-                                  .data = workspace->data + argument->offset,
-                                  .extents = {copies_kept(state, argument), cells_of(view) * element_bytes(argument) / (int64_t)word->size},
-                                  .strides = {copy_bytes(state, argument) / (int64_t)word->size, 1}};
+  const kpl_view_facts stacked = {
+      .label = "a scatter's copies",
+      .type = word,
+      .rank = 2,
+      .data = workspace->data + argument->offset,
+      .extents = {copies_kept(state, argument), cells_of(view) * element_bytes(argument) / (int64_t)word->size},
+      .strides = {copy_bytes(state, argument) / (int64_t)word->size, 1}};
   kpl_view *cells = NULL, *copies = NULL;
   status result = view_over(view->allocation, &flat, &cells);
   if (result == OK) result = view_over(workspace->allocation, &stacked, &copies);

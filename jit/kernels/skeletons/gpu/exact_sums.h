@@ -1,6 +1,6 @@
 // Exact sums on a GPU. A thread adds most terms in registers, to a *window*: 128 bits of a long sum, around the largest
-// term that it has met. What does not fit goes by atomics to long sums in its block's shared memory, and those go to the
-// launch's own at the end. With many sums, every term goes straight there.
+// term that it has met. What does not fit goes by atomics to long sums in its block's shared memory, and those go to
+// the launch's own at the end. With many sums, every term goes straight there.
 // needs: skeletons/exact_sums.h
 
 #define KPL_HAS_WINDOWS (KPL_SUMS <= KPL_MOST_WINDOWS)
@@ -60,7 +60,8 @@ KPL_INLINE void kpl_add_term(void *windows, int sum, double x) {
   const kpl_term term = kpl_take_apart(bits, 8);
   const bool is_half_full = (int)((unsigned)(window->sum.high >> 32) + (1u << 30)) < 0;
   if (__builtin_expect(((unsigned)(term.position - window->position) > 63 && term.mantissa) || is_half_full, 0)) {
-    if (!term.is_finite || (term.position < window->position && !kpl_is_empty(window))) return kpl_spill_term(sum, bits);
+    if (!term.is_finite || (term.position < window->position && !kpl_is_empty(window)))
+      return kpl_spill_term(sum, bits);
     kpl_empty_window(window, sum);
     const int position = term.position < KPL_WINDOW_DEPTH ? 0 : term.position - KPL_WINDOW_DEPTH;
     window->position = position < KPL_HIGHEST_WINDOW ? position : (int)KPL_HIGHEST_WINDOW;
@@ -95,6 +96,8 @@ KPL_INLINE void kpl_add_term(void *sums, int sum, double x) {
 KPL_INLINE void kpl_add_held_terms(void *sums, const double *terms, int count) {
 #define KPL_ADD_ROW(row, sum) kpl_add_term(sums, sum, terms[row * KPL_BATCH + n]);
   KPL_UNROLL
-  for (int n = 0; n < count; n++) { KPL_ROWS_OF_TERMS(KPL_ADD_ROW) }
+  for (int n = 0; n < count; n++) {
+    KPL_ROWS_OF_TERMS(KPL_ADD_ROW)
+  }
 }
 #endif

@@ -13,7 +13,8 @@ KPL_INLINE void kpl_run(KPL_CONTEXT) {
   KPL_NO_UNROLL
   for (; position + (KPL_BATCH - 1) * KPL_LANES < (kpl_coordinate)last; position += KPL_BATCH * KPL_LANES) {
     KPL_UNROLL
-    for (int n = 0; n < KPL_BATCH; n++) kpl_item(KPL_PASS, kpl_holding_in(terms + n, kpl_locate(plan, position + n * KPL_LANES)), &acc, false);
+    for (int n = 0; n < KPL_BATCH; n++)
+      kpl_item(KPL_PASS, kpl_holding_in(terms + n, kpl_locate(plan, position + n * KPL_LANES)), &acc, false);
     kpl_add_held_terms(kpl_sums, terms, KPL_BATCH);
   }
 #pragma unroll 4

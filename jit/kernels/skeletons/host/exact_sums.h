@@ -24,7 +24,7 @@ enum { KPL_WIDTH = sizeof(kpl_vector) / 8, KPL_SPAN = 55 };
 typedef kpl_vector kpl_terms __attribute__((aligned(8)));
 typedef int32_t kpl_halves __attribute__((vector_size(sizeof(kpl_vector))));
 #define KPL_EXPONENTS(bits) ((bits) << 1 >> 53)
-#define KPL_MANTISSAS(bits, are_normal) (((bits) & ((1ul << 52) - 1)) | ((are_normal) & 1ul << 52))
+#define KPL_MANTISSAS(bits, are_normal) (((bits) & ((1ul << 52) - 1)) | ((are_normal)&1ul << 52))
 
 // The least and the greatest exponent field, zeros aside. The least may be 1 too low.
 KPL_INLINE void kpl_find_exponents(const kpl_terms *terms, int vectors, int *least, int *most) {
