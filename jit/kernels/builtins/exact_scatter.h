@@ -3,12 +3,16 @@
 // KPL_SCATTER_TERM.
 // needs: builtins/scatter.h builtins/abort.h builtins/long_sums.h
 
+#ifndef KPL_ADD_UNSEEN
+#define KPL_ADD_UNSEEN(word, x) KPL_FETCH(add, word, x)
+#endif
+
 KPL_INLINE void kpl_add_to_cell_PLAINLY(kpl_word_pair *cell, kpl_word_pair x) { kpl_add_pair(cell, x); }
 
 KPL_INLINE void kpl_add_to_cell_ATOMICALLY(kpl_word_pair *cell, kpl_word_pair x) {
   unsigned long long *const words = (unsigned long long *)cell;
   if (x.low) x.high += KPL_FETCH(add, &words[0], (unsigned long long)x.low) + x.low < x.low;
-  if (x.high) KPL_FETCH(add, &words[1], (unsigned long long)x.high);
+  if (x.high) KPL_ADD_UNSEEN(&words[1], (unsigned long long)x.high);
 }
 
 #if KPL_ON_GPU
@@ -85,22 +89,24 @@ KPL_INLINE kpl_word_pair kpl_in_units(uint64_t bits, int unit) {
 #define KPL_FLIP_add 0
 #define KPL_FLIP_sub (1ul << 63)
 
-// `type` is double, or kpl_complex128. A term that is too large is dropped, and its item goes on.
-#define KPL_SCATTER_TERM(n, method, type, place, operation, x)                                               \
-  (void)KPL_EXPRESSION_BEGIN enum { KPL_REALS = sizeof(type) / 8 };                                          \
-  kpl_word_pair *const kpl_cell = (kpl_word_pair *)kpl_p##n + ((place)-kpl_p##n) * KPL_REALS;                \
-  const type kpl_addend = (type)(x);                                                                         \
-  uint64_t kpl_reals[KPL_REALS];                                                                             \
-  memcpy(kpl_reals, &kpl_addend, sizeof kpl_reals);                                                          \
-  KPL_UNROLL                                                                                                 \
-  for (int kpl_nth = 0; kpl_nth < KPL_REALS; kpl_nth++) {                                                    \
-    const uint64_t kpl_real_bits = kpl_reals[kpl_nth];                                                       \
-    if (__builtin_expect((int64_t)(kpl_real_bits & INT64_MAX) > kpl_p->kpl_max##n, 0)) {                     \
-      KPL_ON_FIRST_FAULT(KPL_BAD_TERM, "", __FILE__, __LINE__, kpl_f->view = n,                              \
-                         kpl_f->values[0].whole = kpl_real_bits, kpl_f->values[1].whole = kpl_p->kpl_max##n) \
-    } else if (KPL_HAS_CELL(n, kpl_cell)) {                                                                  \
-      KPL_ADD_TO_CELL(n, method, kpl_cell + kpl_nth,                                                         \
-                      kpl_in_units(kpl_real_bits ^ KPL_FLIP_##operation, (int)kpl_p->kpl_unit##n));          \
-    }                                                                                                        \
-  }                                                                                                          \
+// `type` is double, or kpl_complex128. A term that is too large counts as 0, and its item goes on. A branch around the
+// addition would keep a GPU from loading the index together with the term.
+#define KPL_SCATTER_TERM(n, method, type, place, operation, x)                                                    \
+  (void)KPL_EXPRESSION_BEGIN enum { KPL_REALS = sizeof(type) / 8 };                                               \
+  kpl_word_pair *const kpl_cell = (kpl_word_pair *)kpl_p##n + ((place)-kpl_p##n) * KPL_REALS;                     \
+  const type kpl_addend = (type)(x);                                                                              \
+  uint64_t kpl_reals[KPL_REALS];                                                                                  \
+  memcpy(kpl_reals, &kpl_addend, sizeof kpl_reals);                                                               \
+  KPL_UNROLL                                                                                                      \
+  for (int kpl_nth = 0; kpl_nth < KPL_REALS; kpl_nth++) {                                                         \
+    const bool kpl_fits = (int64_t)(kpl_reals[kpl_nth] & INT64_MAX) <= kpl_p->kpl_max##n;                         \
+    const uint64_t kpl_kept = kpl_fits ? kpl_reals[kpl_nth] ^ KPL_FLIP_##operation : 0;                           \
+    if (KPL_HAS_CELL(n, kpl_cell)) {                                                                              \
+      KPL_ADD_TO_CELL(n, method, kpl_cell + kpl_nth, kpl_in_units(kpl_kept, (int)kpl_p->kpl_unit##n));            \
+    }                                                                                                             \
+    if (__builtin_expect(!kpl_fits, 0)) {                                                                         \
+      KPL_ON_FIRST_FAULT(KPL_BAD_TERM, "", __FILE__, __LINE__, kpl_f->view = n,                                   \
+                         kpl_f->values[0].whole = kpl_reals[kpl_nth], kpl_f->values[1].whole = kpl_p->kpl_max##n) \
+    }                                                                                                             \
+  }                                                                                                               \
   KPL_EXPRESSION_END(0)

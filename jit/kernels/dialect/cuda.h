@@ -63,6 +63,12 @@ static __forceinline__ void kpl_fetch_early(const void *address, bool is_wanted)
 #endif
 }
 
+// An atomic addition to 64 bits of global memory. In a kernel with a fence, atomicAdd fetches even an unused old value.
+#ifndef KPL_NO_PTX
+#define KPL_ADD_UNSEEN(word, x) \
+  asm volatile("red.global.add.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(word)), "l"(x) : "memory")
+#endif
+
 #define KPL_FETCH(name, word, x) KPL_FETCH_##name(word, x)
 #define KPL_FETCH_add atomicAdd
 #define KPL_FETCH_and atomicAnd

@@ -1,14 +1,12 @@
 // Exact sums on a CPU. Each thread has long sums of its own.
 // needs: skeletons/exact_sums.h
 
-KPL_INLINE void kpl_add_words(uint64_t *word, uint64_t low, uint64_t high) {
-  high += __builtin_add_overflow(word[0], low, &word[0]);
+KPL_INLINE void kpl_add_at(uint64_t *words, unsigned position, uint64_t magnitude) {
+  uint64_t *word = words + position / 64;
+  const uint64_t low = magnitude << position % 64;
+  const uint64_t high = (magnitude >> 1 >> (63 - position % 64)) + __builtin_add_overflow(word[0], low, &word[0]);
   if (__builtin_expect(__builtin_add_overflow(word[1], high, &word[1]), 0))
     for (word += 2; !++*word;) word++;
-}
-
-KPL_INLINE void kpl_add_at(uint64_t *words, unsigned position, uint64_t magnitude) {
-  kpl_add_words(words + position / 64, magnitude << position % 64, magnitude >> 1 >> (63 - position % 64));
 }
 
 KPL_INLINE void kpl_add_term(void *sums, int number, double x) {
@@ -25,6 +23,10 @@ typedef kpl_vector kpl_terms __attribute__((aligned(8)));
 typedef int32_t kpl_halves __attribute__((vector_size(sizeof(kpl_vector))));
 #define KPL_EXPONENTS(bits) ((bits) << 1 >> 53)
 #define KPL_MANTISSAS(bits, are_normal) (((bits) & ((1ul << 52) - 1)) | ((are_normal)&1ul << 52))
+
+KPL_INLINE void kpl_add_signed(kpl_long_sum *sum, unsigned position, int64_t x) {
+  kpl_add_at(sum->by_sign[x < 0], position, __builtin_labs(x));
+}
 
 // The least and the greatest exponent field, zeros aside. The least may be 1 too low.
 KPL_INLINE void kpl_find_exponents(const kpl_terms *terms, int vectors, int *least, int *most) {
@@ -55,23 +57,30 @@ KPL_INLINE void kpl_add_close_terms(kpl_long_sum *sum, const kpl_terms *terms, i
   for (int part = 0; part < 2; part++) {
     int64_t total = 0;
     for (int k = 0; k < KPL_WIDTH; k++) total += parts[part][k] - flips[k];
-    kpl_add_at(sum->by_sign[total < 0], least - 1 + part * KPL_SPAN, total < 0 ? -total : total);
+    kpl_add_signed(sum, least - 1 + part * KPL_SPAN, total);
   }
 }
 
-// For any finite terms. Vectors work out what each adds to which words.
-KPL_INLINE void kpl_add_spread_terms(kpl_long_sum *sum, const kpl_terms *terms, int vectors) {
+// For any finite terms. Each is cut in two at a multiple of 32 positions, and goes to the pair of bins for that.
+KPL_INLINE void kpl_add_spread_terms(kpl_long_sum *sum, const kpl_terms *terms, int vectors, int least, int most) {
   kpl_vector places[KPL_LANES / KPL_WIDTH], lows[KPL_LANES / KPL_WIDTH], highs[KPL_LANES / KPL_WIDTH];
   for (int n = 0; n < vectors; n++) {
-    const kpl_vector exponents = KPL_EXPONENTS(terms[n]), are_normal = (kpl_vector)(exponents != 0);
+    const kpl_vector exponents = KPL_EXPONENTS(terms[n]), are_normal = (kpl_vector)(exponents != 0),
+                     flip = -(terms[n] >> 63);
     const kpl_vector mantissas = KPL_MANTISSAS(terms[n], are_normal), positions = exponents + are_normal;
-    places[n] = positions / 64 + (-(terms[n] >> 63) & (KPL_LONG_WORDS + 1));
-    lows[n] = mantissas << (positions & 63);
-    highs[n] = mantissas >> 1 >> (~positions & 63);
+    places[n] = positions / 32;
+    lows[n] = ((mantissas << (positions & 31) & UINT32_MAX) ^ flip) - flip;
+    highs[n] = (mantissas >> (32 - (positions & 31)) ^ flip) - flip;
   }
+  int64_t bins[2][64] = {{0}};
 #pragma GCC unroll 4
-  for (int n = 0; n < vectors * KPL_WIDTH; n++)
-    kpl_add_words((uint64_t *)sum + ((uint64_t *)places)[n], ((uint64_t *)lows)[n], ((uint64_t *)highs)[n]);
+  for (int n = 0; n < vectors * KPL_WIDTH; n++) {
+    const uint64_t place = ((uint64_t *)places)[n];
+    bins[0][place] += ((int64_t *)lows)[n];
+    bins[1][place] += ((int64_t *)highs)[n];
+  }
+  for (int place = (least - 1) / 32; place <= (most - 1) / 32 + 1; place++)
+    kpl_add_signed(sum, 32 * place, (place < 64 ? bins[0][place] : 0) + (place ? bins[1][place - 1] : 0));
 }
 
 static __attribute__((noinline)) void kpl_add_row(kpl_long_sum *sum, double *row, int count) {
@@ -83,7 +92,7 @@ static __attribute__((noinline)) void kpl_add_row(kpl_long_sum *sum, double *row
   else if (least > 0 && most - least <= KPL_SPAN)
     kpl_add_close_terms(sum, (kpl_terms *)row, count / KPL_WIDTH, least);
   else
-    kpl_add_spread_terms(sum, (kpl_terms *)row, count / KPL_WIDTH);
+    kpl_add_spread_terms(sum, (kpl_terms *)row, count / KPL_WIDTH, least, most);
 }
 
 KPL_INLINE void kpl_add_held_terms(void *sums, double *terms, int count) {
