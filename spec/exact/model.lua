@@ -1,8 +1,9 @@
 -- Exact sums in plain Lua, one binary digit at a time, and the terms that the specs try them on.
 --
---   model.sum(terms [, type [, max]])   the true sum, rounded once. With `max`, each term is first cut as a scatter does
+--   model.sum(terms [, type])           the true sum, rounded once
+--   model.sum(terms, type, max, old)    what a scatter with `max` makes of an element that was `old`
 --   model.terms(random, kind, n)        n numbers of one of model.kinds
---   model.assert_same(a, b [, note])    compares the bits of two numbers, or of two lists of them
+--   model.assert_same(a, b)             compares the bits of two numbers, or of two lists of them
 
 local assert = require "luassert"
 local bits = require "spec.support.bits"
@@ -45,7 +46,6 @@ local function round(digits, top, format)
   return x < 2 ^ format.limit and x or math.huge
 end
 
---- `old`, if given, is one more term, which is never cut.
 function model.sum(terms, type, max, old)
   local counts, first, last, not_finite = {}, HIGHEST, LOWEST, 0.0
   local function add(x, kept_from)
@@ -94,6 +94,6 @@ local function spell(x)
   return words
 end
 
-function model.assert_same(expected, actual, note) assert.same(spell(expected), spell(actual), note) end
+function model.assert_same(expected, actual) assert.same(spell(expected), spell(actual)) end
 
 return model

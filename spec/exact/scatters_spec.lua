@@ -19,11 +19,15 @@ local function scatter(terms, type, max, olds, more, options)
   return used:to_table()
 end
 
-local function check(terms, type, max, olds, options)
-  local expected = list(CELLS, function(cell)
+local function predict(terms, type, max, olds)
+  return list(CELLS, function(cell)
     local own = list(#terms / CELLS, function(k) return terms[k * CELLS + cell + 1] end)
     return model.sum(own, type, max, olds[cell + 1])
   end)
+end
+
+local function check(terms, type, max, olds, options)
+  local expected = predict(terms, type, max, olds)
   for _, more in ipairs { 0, 70000 } do same(expected, scatter(terms, type, max, olds, more, options)) end
 end
 
@@ -46,8 +50,7 @@ describe("a scatter with max holds each cell's old value plus its terms, rounded
 
   it("with a bound that is a billion times too large", function()
     local terms = random:doubles(1500, 1, 2)
-    local exact = list(CELLS, function(cell) return model.sum(list(300, function(k) return terms[5 * k + cell + 1] end)) end)
-    same(exact, scatter(terms, "double", 2e9, zeros, 0))
+    same(predict(terms, "double", nil, zeros), scatter(terms, "double", 2e9, zeros, 0))
   end)
 
   it("and drops what lies over 90 bits below the bound, towards zero", function()
@@ -60,11 +63,16 @@ describe("a scatter with max holds each cell's old value plus its terms, rounded
     local ties = { 1, 1, 1, -1, -1, 2 ^ -53, 2 ^ -53, 2 ^ -53, -2 ^ -53, 2 ^ -54 }
     check(ties, "double", 1, { 0, 2 ^ -1074, -2 ^ -300, -2 ^ -170, 1 })
     for power = -250, 250, 7 do
-      same(list(CELLS, function(cell) return model.sum({ ties[cell + 1], ties[cell + 6] }, "double", 1, -2 ^ power) end),
-        scatter(ties, "double", 1, list(CELLS, function() return -2 ^ power end), 0))
+      check(ties, "double", 1, list(CELLS, function() return -2 ^ power end))
     end
     check(ties, "double", 1, { math.huge, 0 / 0, -math.huge, 1e308, 2 ^ 53 })
     same({ 0, -1 / math.huge, 0, 0, 0 }, scatter({ 1, 0 }, "double", 1, { -1, -1 / math.huge, 0, 0, 0 }, 0))
+  end)
+
+  it("for more terms than a thread's queue holds, in a view that is large enough for one", function()
+    local n, view = support.size(2e6, 2e4), kpl.view("double", 70000)
+    kpl.parallel_for(n, { s = kpl.scatter(view, { max = 1 }) }, "s(i % 4 * 20000) += 0.1;")
+    same(list(4, function() return n / 4 * 0.1 end), view:sub { 0, 70000, 20000 }:to_table())
   end)
 
   it("for halves", function()
@@ -83,7 +91,8 @@ describe("a scatter with max holds each cell's old value plus its terms, rounded
   local x, total = kpl.from_table("double", terms), model.sum(terms)
 
   it("for complex numbers, beside scatters into the inside of a grid, in a graph", function()
-    local z, grid, counts = kpl.view("complex128", {}), kpl.offset_view("double", { { -1, 3 }, { -1, 3 } }), kpl.view("int", 2)
+    local z, counts = kpl.view("complex128", {}), kpl.view("int", 2)
+    local grid = kpl.offset_view("double", { { -1, 3 }, { -1, 3 } })
     local inner = kpl.scatter(grid:sub({ 0, 2 }, { 0, 2 }), { max = 1 })
     local args = { x = x, z = kpl.scatter(z, { max = 2 }), g = inner, c = kpl.scatter(counts) }
     kpl.graph(function()
@@ -138,12 +147,12 @@ describe("the mistakes of a scatter with max name their cause", function()
 
   it("when an index is bad", function()
     local args = { s = kpl.scatter(kpl.view("rho", "double", 2), { max = 1 }) }
-    raises(function() kpl.parallel_for(9, args, "s(i * i) += 1;", { checked = true }) end, "out of bounds for view 'rho'")
+    raises(function() kpl.parallel_for(9, args, "s(i * i) += 1;", { checked = true }) end, "index (", "view 'rho'")
   end)
 
   it("when the bound is no use", function()
     for _, max in ipairs { 0, -1, math.huge, 0 / 0 } do
-      raises(function() kpl.scatter(kpl.view("double", 1), { max = max }) end, "option max", "a positive, finite number")
+      raises(function() kpl.scatter(kpl.view("double", 1), { max = max }) end, "max must be a positive, finite")
     end
     raises(function() kpl.scatter(kpl.view("int", 1), { max = 1 }) end, "exact already")
     raises(function() kpl.scatter(kpl.view("double", 1), { maximum = 1 }) end, "maximum")

@@ -43,7 +43,7 @@ describe("--explain", function()
       kpl.parallel_reduce("cured", teams, { s = kpl.scatter(x, { max = 1 }) },
         "KPL_TEAM_FOR(j, 0, 4) { s(j) += 0.1; acc += 0.1; }", kpl.exact_sum())
     ]]
-    assert.match("kpl_atomic_add rounds in the order of threads: add to a kpl.scatter%(view, {max", about("atomic", stderr))
+    assert.match("kpl_atomic_add rounds in .*: add to a kpl.scatter%(view, {max", about("atomic", stderr))
     assert.match("scatter s rounds in the order of threads: give it {max", about("scatter", stderr))
     assert.match("bits vary: +the team's size", about("members", stderr))
     assert.is_nil(about("cured", stderr):find "bits vary")

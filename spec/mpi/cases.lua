@@ -75,8 +75,8 @@ case("parallel_reduce raises on every rank if it fails on one", function()
   local body = 'if (bad) kpl_abort("no good"); acc += 1;'
   fails(function() mpi.parallel_reduce(1, { bad = is_culprit }, body) end, "no good")
   fails(function() mpi.parallel_reduce(1, { bad = false }, is_culprit and 7 or body) end, "the body")
-  fails(function() mpi.parallel_reduce(1, { bad = false }, body, { into = is_culprit and kpl.view("int", {}) or nil }) end,
-    "cannot go into view")
+  local into = kpl.view(is_culprit and "int" or "double", {})
+  fails(function() mpi.parallel_reduce(1, { bad = false }, body, { into = into }) end, "cannot go into view")
   if size > 1 then
     raises(function() mpi.parallel_reduce(1, { bad = false }, body, is_culprit and kpl.exact_sum() or nil) end,
       "exact_sum(double)")
