@@ -159,7 +159,6 @@ static void note_argument(reader *reader, const node *node) {
   const parameter *parameter = node->symbol->parameter;
   argument_effect *effect = &reader->effects->arguments[parameter->number];
   const bool is_called = node->parent->kind == NODE_CALL && node->parent->child == node;
-  reader->effects->checks_terms |= has_role(parameter, SCATTER_ROLE) && parameter->traits.has_max;
   if (node->kind == NODE_ELEMENT) return note_access(reader, node);
   if (node->kind == NODE_LISTED || parameter->kind->is_array) note_list_access(reader, node);
   if (node->usage == USED_FOR_SHAPE || has_role(parameter, REDUCER_ROLE)) return;
@@ -237,6 +236,8 @@ static void read_kernel(reader *reader) {
     read_body(reader);
   }
   if (!effects->is_refused) apply_number_rules(reader);
+  FOR_EACH (parameter, reader->signature->parameters)
+    effects->checks_terms |= has_role(parameter, SCATTER_ROLE) && parameter->traits.has_max;
   FOR_EACH (name, reader->names) PUSH(reader->arena, &effects->names, (free_name){(*name)->text, (*name)->name_flags});
 }
 

@@ -43,6 +43,7 @@ typedef struct effects {
   ARRAY(free_name) names;
   ARRAY(const char *) built_ins; // those that are reached, by the names that kernel files provide
   bool prints;
+  bool checks_terms;          // it is given a scatter with `max`
   bool has_complex, has_half; // values of kpl's own such types
   ARRAY(const char *)
   unparsed_pointers; // the maths functions that may be used as pointers, if the text could not be parsed
@@ -57,7 +58,6 @@ typedef struct effects {
   ARRAY(fold) folds;
   int accumulator_mentions; // in the body
   bool accumulator_escapes;
-  bool checks_terms; // it names a scatter with `max`
 
   // Of the body and all that it reaches.
   ARRAY(const node *) aborts; // the calls of kpl_abort

@@ -1,4 +1,4 @@
--- CI: hip cuda sanitizers
+-- CI: hip sanitizers
 
 local kpl = require "kpl"
 local model = require "spec.exact.model"
@@ -148,6 +148,12 @@ describe("the mistakes of a scatter with max name their cause", function()
   it("when an index is bad", function()
     local args = { s = kpl.scatter(kpl.view("rho", "double", 2), { max = 1 }) }
     raises(function() kpl.parallel_for(9, args, "s(i * i) += 1;", { checked = true }) end, "index (", "view 'rho'")
+  end)
+
+  it("when kpl does not read the code", function()
+    local args = { s = kpl.scatter(kpl.view("double", 1), { max = 1 }) }
+    raises(function() kpl.parallel_for(5000, args, "#if __has_builtin(__builtin_trap) || 1\n s(0) += 1;\n#endif") end,
+      "only in code that kpl reads")
   end)
 
   it("when the bound is no use", function()

@@ -1,4 +1,4 @@
--- CI: hip cuda sanitizers
+-- CI: hip sanitizers
 
 local kpl = require "kpl"
 local model = require "spec.exact.model"

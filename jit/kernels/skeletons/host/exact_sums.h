@@ -65,8 +65,8 @@ KPL_INLINE void kpl_add_close_terms(kpl_long_sum *sum, const kpl_terms *terms, i
 KPL_INLINE void kpl_add_spread_terms(kpl_long_sum *sum, const kpl_terms *terms, int vectors, int least, int most) {
   kpl_vector places[KPL_LANES / KPL_WIDTH], lows[KPL_LANES / KPL_WIDTH], highs[KPL_LANES / KPL_WIDTH];
   for (int n = 0; n < vectors; n++) {
-    const kpl_vector exponents = KPL_EXPONENTS(terms[n]), are_normal = (kpl_vector)(exponents != 0),
-                     flip = -(terms[n] >> 63);
+    const kpl_vector exponents = KPL_EXPONENTS(terms[n]), are_normal = (kpl_vector)(exponents != 0);
+    const kpl_vector flip = -(terms[n] >> 63);
     const kpl_vector mantissas = KPL_MANTISSAS(terms[n], are_normal), positions = exponents + are_normal;
     places[n] = positions / 32;
     lows[n] = ((mantissas << (positions & 31) & UINT32_MAX) ^ flip) - flip;
