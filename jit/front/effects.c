@@ -236,6 +236,8 @@ static void read_kernel(reader *reader) {
     read_body(reader);
   }
   if (!effects->is_refused) apply_number_rules(reader);
+  FOR_EACH (parameter, reader->signature->parameters)
+    effects->checks_terms |= has_role(parameter, SCATTER_ROLE) && parameter->traits.has_max;
   FOR_EACH (name, reader->names) PUSH(reader->arena, &effects->names, (free_name){(*name)->text, (*name)->name_flags});
 }
 

@@ -43,6 +43,7 @@ typedef struct effects {
   ARRAY(free_name) names;
   ARRAY(const char *) built_ins; // those that are reached, by the names that kernel files provide
   bool prints;
+  bool checks_terms;          // it is given a scatter with `max`
   bool has_complex, has_half; // values of kpl's own such types
   ARRAY(const char *)
   unparsed_pointers; // the maths functions that may be used as pointers, if the text could not be parsed
@@ -81,7 +82,8 @@ static inline bool reaches(const effects *effects, const char *name) {
 }
 // Whether the code can fail its launch, checked or not.
 static inline bool may_fail(const effects *effects) {
-  return reaches(effects, "kpl_abort") || reaches(effects, "kpl_push") || reaches(effects, "kpl_map_insert");
+  return reaches(effects, "kpl_abort") || reaches(effects, "kpl_push") || reaches(effects, "kpl_map_insert") ||
+         effects->checks_terms;
 }
 // Whether every item runs a node of the body, at every count of the loops around it.
 bool is_certain(const effects *effects, const node *node);

@@ -236,6 +236,7 @@ static const char *separateness_of(const task *task) {
   FOR_EACH (leaf, signature->leaves) {
     if (leaf->join) return "it has a reducer of its own";
   }
+  if (signature->exact_sums) return "it has an exact sum";
   // A compiler works out such a function of a constant by other means than the running kernel does. Joining would
   // show it more constants.
   if (task->has_inexact_maths) return "it calls maths whose last bits could change";
