@@ -16,6 +16,7 @@
 #include "jit/passes/scatters.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/streaming.h"
+#include "jit/passes/watching.h"
 #include "jit/struct_helpers.h"
 #include "jit/user_code.h"
 
@@ -47,7 +48,8 @@ static void write_facts(writer *writer, bool is_quick) {
       {"JAM", schedule->jam_width},
       {"BIN_BYTES", schedule->bins},
       {"SHARED_BINS_BYTES", SCATTER_SHARED_BYTES},
-      {"CHECKED", traits->checked},
+      {"CHECKED", traits->checked != 0},
+      {"WATCHES", is_watched(signature, writer->effects, schedule->is_gpu)},
       {"LEAVES", schedule->leaves},
       {"KEEPS_CURRENT", schedule->keeps_current},
       {"STEPS", traits->steps},
@@ -159,6 +161,7 @@ static void write_kernel(writer *writer, const compiler *compiler, bool is_quick
     if (parameter->kind->declare_functions) parameter->kind->declare_functions(writer, parameter);
   }
   write_struct_helpers(writer);
+  declare_watches(writer);
 
   write_libraries(writer);
   write_entry_points(writer, has_block_copies);

@@ -13,6 +13,17 @@
 
 typedef enum pattern { PATTERN_FOR, PATTERN_REDUCE, PATTERN_SCAN } pattern;
 
+// What a checked kernel looks for. Each of the others comes with the first.
+enum {
+  CHECK_BOUNDS = 1 << 0,
+  CHECK_RACES = 1 << 1,
+  CHECK_INIT = 1 << 2,
+  CHECK_NAN = 1 << 3,
+  CHECK_WARNINGS = 1 << 4,                  // they are errors
+  SHADOW_CHECKS = CHECK_RACES | CHECK_INIT, // these keep a record for each element, which only a CPU can do
+  WATCHING_CHECKS = SHADOW_CHECKS | CHECK_NAN,
+};
+
 // A trait is a fact that a kernel is compiled for, so a launch with another needs another kernel. The two structs of
 // traits have no padding, since launches hash them.
 typedef struct kernel_traits {

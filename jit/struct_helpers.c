@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 // Field by field, because padding holds anything, and equal floating-point numbers need not have equal bits.
-static void write_comparison(writer *writer, const c_type *type, const char *path, int depth) {
+void write_comparison(writer *writer, const c_type *type, const char *path, int depth) {
   arena *arena = &writer->arena;
   if (type->kind == C_ARRAY) {
     WRITE(writer, "for (int kpl_%d = 0; kpl_%d < %" PRId64 "; kpl_%d++) {\n", depth, depth, type->count, depth);

@@ -16,6 +16,7 @@
 #include "jit/passes/scatters.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/unrolling.h"
+#include "jit/passes/watching.h"
 #include "jit/plain_code.h"
 
 // ---- Names ----
@@ -131,6 +132,7 @@ void finish_function(writer *writer) {
     edit_short_loops(writer, block);
     edit_names(writer, block);
     if (block == writer->effects->syntax->body) {
+      open_watches(writer, block);
       edit_aborts(writer);
       edit_scatters(writer);
       if (is_jammed) edit_jam(writer);
@@ -141,6 +143,7 @@ void finish_function(writer *writer) {
     }
     keep_c_meaning(writer, block);
     edit_number_types(writer, block);
+    if (block == writer->effects->syntax->body) close_watches(writer, block);
     print_node(writer, block);
   } else {
     paste_plain_statements(writer);
@@ -186,8 +189,10 @@ static void print_libraries(writer *writer, const syntax *syntax) {
     if (writer->schedule->is_gpu) place_on_device(writer, *declaration);
     edit_short_loops(writer, *declaration);
     edit_names(writer, *declaration);
+    open_watches(writer, *declaration);
     keep_c_meaning(writer, *declaration);
     edit_number_types(writer, *declaration);
+    close_watches(writer, *declaration);
     print_node(writer, *declaration);
   }
 }

@@ -1,4 +1,5 @@
 // An engine's life, the counting of its objects, and what every call shares: labels, options and errors.
+#include "src/check/watcher.h"
 #include "src/data/type.h"
 #include "src/events.h"
 #include "src/launch/kernel.h"
@@ -102,6 +103,7 @@ void kpl_engine_destroy(kpl_engine *engine) {
   table_free(&engine->reducers, reducer_free);
   table_free(&engine->types, type_free);
   table_free(&engine->sources, source_free);
+  watcher_free(engine->watcher);
   settings_free(&engine->settings);
   text_free(&engine->late_failure);
   text_free(&engine->reply);

@@ -59,6 +59,10 @@ struct kpl_engine {
   uint64_t live_bytes, bytes_at_reclaim;
   int reclaiming_depth; // above 0 inside the hook that frees memory
 
+  struct watcher *watcher;    // NULL until a launch is checked for more than bounds
+  int64_t followed_count;     // of the allocations whose writes are followed
+  uint64_t digested_launches; // since the file was opened
+
   kpl_graph *recording;
   const char *volatile running;
   char recent[RECENT_KERNELS][96]; // the labels of the latest GPU kernels

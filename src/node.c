@@ -48,6 +48,13 @@ static const struct launcher {
     {"SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", slurm_ranks},
 };
 
+int job_rank(void) {
+  static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PALS_RANKID", "FLUX_TASK_RANK", "SLURM_PROCID"};
+  for (int n = 0; n < COUNT_OF(variables); n++)
+    if (getenv(variables[n])) return number_in(variables[n]);
+  return 0;
+}
+
 int node_rank(void) {
   for (int n = 0; n < COUNT_OF(launchers); n++)
     if (getenv(launchers[n].rank)) return number_in(launchers[n].rank);

@@ -1,5 +1,7 @@
 // The settings: one table gives each its key, its environment variable and its parser.
 #include "jit/cache.h"
+#include "src/check/checks.h"
+#include "src/check/digests.h"
 #include "src/events.h"
 #include "src/space.h"
 
@@ -44,7 +46,10 @@ static status set_switch(kpl_engine *engine, const char *key, bool *setting, con
 }
 
 static status set_checked(kpl_engine *engine, const char *value) {
-  return set_switch(engine, "checked", &engine->settings.checked, value);
+  bool is_on;
+  if (set_switch(engine, "checked", &is_on, value) != OK) return parse_checks(engine, value, &engine->settings.checked);
+  engine->settings.checked = is_on ? CHECK_BOUNDS : 0;
+  return OK;
 }
 
 static status set_explain(kpl_engine *engine, const char *value) {
@@ -118,6 +123,7 @@ static const struct setting {
     {"also_compile", "KPL_ALSO_COMPILE", set_also_compile, true},
     {"dump_source", "KPL_DUMP_SOURCE", set_dump_source, true},
     {"cc", "KPL_CC", set_cc, true},
+    {"digests", "KPL_DIGESTS", set_digests, false},
     {"profile", "KPL_PROFILE", tools_set_profile, false},
     {"tools", "KOKKOS_TOOLS_LIBS", tools_set_plugins, false},
 };
@@ -151,6 +157,7 @@ void settings_free(settings *settings) {
   free(settings->dump_source);
   free(settings->cache_dir);
   free(settings->cc);
+  if (settings->digests) fclose(settings->digests);
 }
 
 kpl_status kpl_clear_cache(kpl_engine *engine) { return cache_clear(engine->settings.cache_dir, &engine->error); }

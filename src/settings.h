@@ -5,12 +5,16 @@
 #include "backends/backend.h"
 #include "kpl.h"
 
+#include <stdio.h>
+
 enum { MAX_TARGETS = 8 };
 
 typedef struct settings {
   char *space, *dump_source, *cache_dir, *cc; // NULL for the default
   int threads;                                // 0 for the default
-  bool checked, explain;
+  uint8_t checked; // the CHECK_ flags of jit/signature.h
+  bool explain;
+  FILE *digests; // or NULL
   uint64_t memory_limit; // 0 for none
   int also_count;
   struct {

@@ -58,8 +58,10 @@ static void read_options(lua_State *L, int at, kpl_launch *launch, launch_option
   if (push_option(L, at, "use")) launch->use_count = check_libraries(L, -1, options->use);
   if (push_option(L, at, "math"))
     launch->math = check_choice(L, -1, "option math", (const char *const[]){"strict", "contract", "fast", NULL});
-  if (push_option(L, at, "checked"))
-    launch->checking = check_boolean(L, -1, "option checked") ? KPL_CHECK_ON : KPL_CHECK_OFF;
+  if (push_option(L, at, "checked")) {
+    if (lua_type(L, -1) == LUA_TSTRING) launch->checks = lua_tostring(L, -1);
+    launch->checking = launch->checks || check_boolean(L, -1, "option checked") ? KPL_CHECK_ON : KPL_CHECK_OFF;
+  }
   if (push_option(L, at, "into")) {
     read_into(L, NULL, 0, launch, options->into);
     options->returns = false;

@@ -92,7 +92,15 @@ FACT(view_shape, push_integers(L, facts->extents, facts->rank))
 FACT(view_layout, lua_pushstring(L, layout_names[facts->layout]))
 FACT(view_memory, lua_pushstring(L, memory_names[facts->memory]))
 FACT(view_is_contiguous, lua_pushboolean(L, facts->contiguous))
-FACT(view_data, lua_pushlightuserdata(L, facts->data))
+
+// The check for unwritten reads must hear of a pointer to host memory, as it does by a wait.
+static int view_data(lua_State *L) {
+  kpl_view *view = self(L, 1);
+  const kpl_view_facts *facts = kpl_view_describe(view);
+  if (facts->memory == KPL_MEMORY_HOST && !kpl_graph_recording(engine_of(L))) check_status(L, kpl_view_wait(engine_of(L), view));
+  lua_pushlightuserdata(L, facts->data);
+  return 1;
+}
 
 static int check_dimension(lua_State *L, const kpl_view_facts **facts) {
   *facts = kpl_view_describe(self(L, 2));

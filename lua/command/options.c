@@ -19,7 +19,8 @@ typedef struct option {
 static const option options[] = {
     {"--space", " NAME", "the default space: serial, openmp, cuda, hip or cuda:1", "space", "KPL_SPACE", 0},
     {"--threads", " N", "host threads", "threads", "KPL_THREADS", 0},
-    {"--checked", "", "check every index inside kernels", "checked", "KPL_CHECKED", 0},
+    {"--checked", "[=LIST]", "check indices in kernels; and races,init,nan or all", "checked", "KPL_CHECKED", 0},
+    {"--digests", " FILE", "write a hash of each view that each launch writes", "digests", "KPL_DIGESTS", 0},
     {"--explain", "", "say what each kernel does, and how it is run", "explain", "KPL_EXPLAIN", 0},
     {"--profile", "[=FILE]", "print kernel times; with FILE, write a trace too", "profile", "KPL_PROFILE", 0},
     {"--tools", " LIBS", "load Kokkos Tools plug-ins", "tools", "KOKKOS_TOOLS_LIBS", 0},

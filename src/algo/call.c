@@ -5,6 +5,7 @@
 // `answers`, which become the user's indices at the end.
 #include "base/arena.h"
 #include "src/algo/job.h"
+#include "src/check/digests.h"
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
 #include "src/launch/signature.h"
@@ -214,6 +215,19 @@ static view_list gather_views(const kpl_algorithm_call *call, arena *arena) {
   return views;
 }
 
+// The engine's own temporaries have no lines.
+static status digest_outputs(const job *job) {
+  kpl_view *outputs[MAX_VIEWS];
+  int count = 0;
+  for (int n = 0; n < MAX_VIEWS && job->call->views[n]; n++) {
+    const allocation *allocation = job->call->views[n]->allocation;
+    if (is_written(job, n) && (allocation->announced || allocation->lent)) outputs[count++] = job->call->views[n];
+  }
+  char label[64];
+  snprintf(label, sizeof label, "kpl.algo.%s", job->algorithm->facts.name);
+  return digest_call(job->space, label, outputs, count);
+}
+
 static status run(job *job, kpl_view *const *views, int count) {
   const bool placed = job->space;
   if (!placed) TRY(space_for_views(job->engine, views, count, &job->space));
@@ -228,8 +242,9 @@ static status run(job *job, kpl_view *const *views, int count) {
   const status result = job->algorithm->run(job);
   if (!placed) views_lead(views, count, job->space);
   if (result == BAD_SOURCE) show_expressions(job);
-  if (result == OK) give_result(job);
-  return result;
+  TRY(result);
+  give_result(job);
+  return job->engine->settings.digests ? digest_outputs(job) : OK;
 }
 
 kpl_status kpl_algorithm(kpl_engine *engine, const kpl_algorithm_call *given) {

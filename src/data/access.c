@@ -1,13 +1,20 @@
 // Moving a view's elements to and from the caller: one at a time, or all together.
+#include "src/check/unwritten.h"
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
 #include "src/data/view.h"
 
 static const char wait_label[] = "kpl: wait for a view";
 
-kpl_status kpl_view_wait(kpl_engine *engine, kpl_view *view) {
+status view_wait(kpl_engine *engine, kpl_view *view) {
   TRY(engine_forbid_recording(engine, "read or set the elements of a view"));
   return view->allocation->pending ? allocation_fence(view->allocation, wait_label) : OK;
+}
+
+kpl_status kpl_view_wait(kpl_engine *engine, kpl_view *view) {
+  TRY(view_wait(engine, view));
+  mark_written(view->allocation, &view->facts);
+  return OK;
 }
 
 static status locate(kpl_engine *engine, const kpl_view_facts *facts, const int64_t *index, int count, char **element) {
@@ -26,7 +33,7 @@ static status locate(kpl_engine *engine, const kpl_view_facts *facts, const int6
 }
 
 static status move_element(kpl_engine *engine, kpl_view *view, void *to, const void *from) {
-  TRY(kpl_view_wait(engine, view));
+  TRY(view_wait(engine, view));
   const size_t size = view->facts.type->size;
   if (view->facts.memory != KPL_MEMORY_DEVICE) {
     memcpy(to, from, size);
@@ -47,12 +54,15 @@ kpl_status kpl_view_set(kpl_engine *engine, kpl_view *view, const int64_t *index
   char *element;
   TRY(view_check_writable(view));
   TRY(locate(engine, &view->facts, index, count, &element));
-  return move_element(engine, view, element, value);
+  TRY(move_element(engine, view, element, value));
+  const allocation *allocation = view->allocation;
+  if (UNLIKELY(allocation->written)) set_bits(allocation->written, element - allocation->data, view->facts.type->size);
+  return OK;
 }
 
 static status move_all(kpl_engine *engine, kpl_view *view, void *buffer, bool writing) {
   kpl_view *packed;
-  TRY(kpl_view_wait(engine, view));
+  TRY(view_wait(engine, view));
   TRY(view_of_buffer(engine, buffer, view->facts.type, view->facts.rank, view->facts.extents, &packed));
   const status result = view_copy(engine, NULL, writing ? view : packed, writing ? packed : view);
   kpl_release(packed);

@@ -4,6 +4,7 @@
 // needs both sides dense and alike; so a side that is not goes through a dense temporary in its own memory first. Views
 // that overlap go through a temporary too.
 #include "src/data/copy.h"
+#include "src/check/unwritten.h"
 #include "src/data/hazards.h"
 #include "src/data/transfer.h"
 #include "src/events.h"
@@ -49,6 +50,7 @@ static status run_on(kpl_space *chosen, const kpl_space *named, kpl_view *to, kp
   kpl_view *const views[] = {to, from};
   if (chosen != named) TRY(views_follow(views, from ? 2 : 1, chosen));
   TRY(transfer(chosen, to, from, value));
+  if (UNLIKELY(follows_writes(to->object.engine))) TRY(follow_write(chosen, to->allocation, &to->facts, from));
   if (chosen != named) views_lead(views, from ? 2 : 1, chosen);
   return OK;
 }

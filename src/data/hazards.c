@@ -76,7 +76,8 @@ status allocation_fence(allocation *allocation, const char *label) {
     if (is_running(use)) TRY(label ? space_fence(use.space, label, NULL) : space_wait(use.space, NULL));
   }
   if (label) return allocation_wait(allocation); // for what listeners queued meanwhile
-  allocation->pending = 0;
+  allocation->is_untouched = false;
+  allocation->pending = allocation->written != NULL;
   return OK;
 }
 

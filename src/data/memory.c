@@ -1,4 +1,5 @@
 // Allocations: getting and returning memory, the limit, asking the collector for help, and telling tools.
+#include "src/check/unwritten.h"
 #include "src/data/hazards.h"
 #include "src/data/view.h"
 #include "src/events.h"
@@ -44,6 +45,7 @@ static void allocation_destroy(void *pointer) {
   if (allocation->counted) engine->live_bytes -= allocation->bytes;
   if (engine->bytes_at_reclaim > engine->live_bytes) engine->bytes_at_reclaim = engine->live_bytes;
 
+  stop_following(allocation);
   kpl_space *home = allocation->home;
   const bool queues_release = !allocation->lent && allocation->kind == MEMORY_DEVICE;
   if (!queues_release || allocation_follow(allocation, home) != OK) allocation_drain(allocation);

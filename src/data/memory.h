@@ -25,6 +25,9 @@ typedef struct allocation {
   void (*release)(void *owner);
   void *owner;
 
+  bool is_untouched; // it was not filled, and nothing has used it since
+  uint8_t *written;  // a bit for each byte, while src/check/unwritten.c follows it; or NULL
+
   int64_t handles; // views, and kpl_malloc's pointer
   volatile int pending;
   use *uses, first_use; // the latest work of each GPU instance

@@ -1,5 +1,6 @@
 // Random pools, their saved states, and fill_random.
 #include "src/data/random.h"
+#include "src/check/digests.h"
 #include "base/tunables.h"
 #include "jit/files.h"
 #include "src/data/hazards.h"
@@ -221,6 +222,7 @@ kpl_status kpl_fill_random(kpl_engine *engine, kpl_space *space, kpl_view *view,
   if (result == OK) result = fill(view, space, pool, &distribution);
   if (!placed) views_lead(&view, 1, space);
   event_end(engine, &event);
+  if (result == OK && engine->settings.digests) result = digest_call(space, event.name, &view, 1);
   kpl_release(view);
   return result;
 }

@@ -1,5 +1,6 @@
 // Making views: shapes and their checks, new memory, mirrors, and views over other people's memory.
 #include "src/data/view.h"
+#include "src/check/unwritten.h"
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
 #include "src/data/type.h"
@@ -261,7 +262,9 @@ kpl_status kpl_view_create(kpl_engine *engine, const kpl_type *type, int rank, c
     if (shape.strides[d] < 0) return REFUSE(engine, "view '%s' has a negative stride", options.label);
   TRY(memory_resolve(engine, &options.space, &options.memory));
   TRY(view_allocate(engine, &shape, options.space, options.memory, FOR_USER, view));
-  return options.uninitialized ? OK : keep_if(zero(engine, options.space, *view), view);
+  // A digest covers the elements that nothing has written too, so they must be the same in every run.
+  if (!options.uninitialized || engine->settings.digests) TRY(keep_if(zero(engine, options.space, *view), view));
+  return options.uninitialized ? keep_if(note_uninitialised((*view)->allocation), view) : OK;
 }
 
 kpl_status kpl_view_wrap(kpl_engine *engine, void *data, const kpl_type *type, int rank, const int64_t *extents,

@@ -27,6 +27,8 @@ status view_of_buffer(kpl_engine *engine, void *buffer, const kpl_type *type, in
                       kpl_view **view);
 // Checks a rank and extents, and that so many elements of `type` could exist. `label` is for the message.
 status shape_check(kpl_engine *engine, const char *label, const kpl_type *type, int rank, const int64_t *extents);
+// As kpl_view_wait(), for a caller that will not write through its pointer.
+status view_wait(kpl_engine *engine, kpl_view *view);
 // Refuses a view that is read-only.
 status view_check_writable(const kpl_view *view);
 status begins_check(kpl_engine *engine, const kpl_view_facts *shape);

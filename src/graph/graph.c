@@ -1,5 +1,6 @@
 // Graphs: lists of recorded work. A GPU's driver replays the list as a native graph; chains.c does so on a CPU.
 #include "src/graph/graph.h"
+#include "src/check/unwritten.h"
 #include "src/data/containers.h"
 #include "src/data/copy.h"
 #include "src/data/hazards.h"
@@ -32,7 +33,8 @@ struct kpl_graph {
   held *allocations, *pools, *containers;
   table holdings; // the entries of those lists, by their objects
   table kernels;
-  bool checks, prints, may_optimise;
+  bool calls, prints, may_optimise;
+  bool follows_writes; // its commands say what they write, for the check of unwritten reads
   void *native;
   chains chains;
   phrase label;
@@ -120,7 +122,7 @@ status graph_add(kpl_graph *graph, kpl_space *space, const command *command) {
   if (dispatch->params)
     step->command.dispatch.params =
         memcpy(step->copies + dispatch->pointer_count, dispatch->params, dispatch->params_size);
-  graph->checks |= command->kind == DO_CHECK;
+  graph->calls |= command->kind == DO_CALL;
   const int count = graph->steps.count;
   PUSH(&graph->arena, &graph->steps, step);
   if (graph->steps.count == count) {
@@ -147,6 +149,7 @@ static held *hold(kpl_graph *graph, held **list, void *object) {
 }
 
 status graph_keep(kpl_graph *graph, allocation *allocation) {
+  allocation->is_untouched = false;
   return hold(graph, &graph->allocations, allocation) ? OK : NO_MEMORY_IN(graph->object.engine);
 }
 
@@ -187,7 +190,8 @@ kpl_status kpl_graph_begin_with(kpl_engine *engine, const kpl_graph_options *giv
   TRY(check_options(engine, &options));
   kpl_graph *graph = object_create(engine, sizeof *graph, graph_destroy);
   if (!graph) return NO_MEMORY_IN(engine);
-  graph->may_optimise = options.optimize != KPL_OPTIMIZE_NEVER && !engine->settings.checked;
+  graph->may_optimise = options.optimize != KPL_OPTIMIZE_NEVER && !engine->settings.checked && !engine->settings.digests;
+  graph->follows_writes = engine->settings.checked & CHECK_INIT;
   // A wrong `discard` is refused however the graph runs.
   if (graph->may_optimise || options.discard_count > 0) {
     graph->optimiser = optimiser_create(engine, &options);
@@ -218,10 +222,10 @@ static status record_key_steps(kpl_engine *engine, const kpl_graph *graph) {
   return OK;
 }
 
-// Some streams cannot be captured, and checks must wait. The list can still be walked.
+// Some streams cannot be captured, and nor can the engine's calls. The list can still be walked.
 static void capture(kpl_engine *engine, kpl_graph *graph) {
   const kpl_space *space = graph->space;
-  if (!graph->steps.count || graph->checks || !space->backend->record) return;
+  if (!graph->steps.count || graph->calls || !space->backend->record) return;
   if (space->backend->record(space->queue, &engine->error) != OK) return;
   const status walked = walk_steps(graph->space, first_step(graph));
   void *native = NULL;
@@ -270,6 +274,8 @@ static status replay(kpl_engine *engine, kpl_graph *graph, int64_t times) {
     TRY(view_fill(engine, space, entry->key, &key));
     pool->launches += entry->launches * times;
   }
+  for (const held *entry = graph->allocations; engine->followed_count && !graph->follows_writes && entry; entry = entry->next)
+    stop_following(entry->object);
   space->issued++;
   // A route holds only what its new launches use.
   if (graph->may_optimise) TRY(graph_run(graph, 0));
@@ -312,7 +318,7 @@ kpl_status kpl_graph_explain(kpl_engine *engine, kpl_graph *graph, const char **
   if (!graph->steps.count)
     text_put(reply, "It holds no work.\n");
   else if (!graph->may_optimise)
-    text_put(reply, "It is replayed as it was recorded, since it is checked, or is not to be optimised.\n");
+    text_put(reply, "It is replayed as it was recorded, since it is checked, has digests, or is not to be optimised.\n");
   else
     TRY(explain_optimiser(graph->optimiser, reply));
   *words = text_string(reply);

@@ -77,8 +77,8 @@ KPL_API void kpl_engine_destroy(kpl_engine *engine);
 // The words of the latest failure. Valid until the next call.
 KPL_API const char *kpl_error(const kpl_engine *engine);
 
-// Keys: space, threads, checked, explain, profile, tools, also_compile, dump_source, cache_dir, memory_limit, cc.
-// Values are spelled as on the command line, with "1" and "0" for on and off; NULL restores the default.
+// Keys: space, threads, checked, digests, explain, profile, tools, also_compile, dump_source, cache_dir, memory_limit,
+// cc. Values are spelled as on the command line, with "1" and "0" for on and off; NULL restores the default.
 KPL_API kpl_status kpl_configure(kpl_engine *engine, const char *key, const char *value);
 // Spaces, compilers and the cache, and why a space is missing, for people to read. Valid until the next call.
 KPL_API kpl_status kpl_info(kpl_engine *engine, const char **text);
@@ -231,7 +231,8 @@ KPL_API kpl_status kpl_view_mirror(kpl_engine *engine, kpl_view *view, kpl_space
 KPL_API kpl_status kpl_view_resize(kpl_engine *engine, kpl_view *view, int rank, const int64_t *extents,
                                    kpl_view **result);
 
-// Waits for the queued work that uses the view's memory. The next four do so too.
+// Waits for the queued work that uses the view's memory. The next four do so too. After this one, the check `init`
+// counts the whole view as written.
 KPL_API kpl_status kpl_view_wait(kpl_engine *engine, kpl_view *view);
 // One element, bounds-checked, in any memory.
 KPL_API kpl_status kpl_view_get(kpl_engine *engine, kpl_view *view, const int64_t *index, int count, void *value);
@@ -415,6 +416,7 @@ typedef struct kpl_launch {
   void *result;               // host memory for a reduction's result or a scan's total
   const kpl_into *into;
   int into_count;
+  const char *checks; // "all", or some of "races,init,nan", in place of the setting's; KPL_CHECK_OFF overrides it
 } kpl_launch;
 
 // Each compiles its kernel on first use. It waits only if `result` is set, or in checked mode.

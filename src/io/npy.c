@@ -1,6 +1,7 @@
 // Saves and loads views as NumPy's .npy files. What cannot go straight between the file and the view's memory passes
 // through a small buffer, one piece at a time.
 #include "base/files.h"
+#include "src/data/view.h"
 #include "src/io/npy_header.h"
 
 #include <errno.h>
@@ -92,7 +93,7 @@ static status move_in_row_order(stream *stream, kpl_view *view) {
   const bool same = is_stored_as_ours(&stream->header, stream->saving);
   if (facts->size == 0) return OK;
   if (same && facts->layout == KPL_LAYOUT_RIGHT && facts->contiguous && facts->memory != KPL_MEMORY_DEVICE) {
-    TRY(kpl_view_wait(stream->engine, view));
+    TRY(stream->saving ? view_wait(stream->engine, view) : kpl_view_wait(stream->engine, view));
     return move_bytes(stream, facts->data, facts->size * size);
   }
   const int64_t each = max64(same ? size : size + stored_size, 1), limit = clamp64(PIECE_BYTES / each, 1, facts->size);

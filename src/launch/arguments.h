@@ -48,6 +48,8 @@ status check_view_argument(const launch_state *state, const kpl_view *view, cons
 status inspect_view(launch_state *state, argument *argument, const kpl_view *view);
 status pack_view(launch_state *state, const argument *argument, int64_t *words);
 
+// Of a team's scratch, or of one member's.
+int64_t scratch_view_bytes(const kpl_arg *given);
 // On a GPU, scratch and reducers share a block's memory. The first gives what the reducers take in a team of this size.
 // The second makes an automatic team small enough for both, and may be called again.
 int64_t reducers_shared_bytes(const launch_state *state, int members);

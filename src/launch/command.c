@@ -1,7 +1,6 @@
 // Runs commands, or hands them to the graph that is being recorded.
 #include "src/launch/command.h"
 #include "src/graph/graph.h"
-#include "src/launch/fault.h"
 
 static status run_over_list(kpl_space *space, const command *whole) {
   command part = *whole;
@@ -29,7 +28,7 @@ status command_run(kpl_space *space, const command *command) {
     if (is_gpu) return space_explain(space, backend->set(space->queue, command->to, 0, command->bytes, error));
     memset(command->to, 0, command->bytes);
     return OK;
-  case DO_CHECK: return check_for_fault(space, command->dispatch.params);
+  case DO_CALL: return command->call(space, command->dispatch.params);
   }
   return OK;
 }
@@ -37,4 +36,8 @@ status command_run(kpl_space *space, const command *command) {
 status command_submit(kpl_space *space, const command *command) {
   kpl_graph *recording = space->object.engine->recording;
   return UNLIKELY(recording) ? graph_add(recording, space, command) : command_run(space, command);
+}
+
+status submit_call(kpl_space *space, engine_call *call, const void *params, size_t bytes) {
+  return command_submit(space, &(command){.kind = DO_CALL, .call = call, .dispatch = {.params = params, .params_size = bytes}});
 }

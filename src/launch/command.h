@@ -7,20 +7,25 @@
 
 #include "jit/kernels/skeletons/plan.h" // which needs <stdint.h> first
 
-typedef enum command_kind { DO_LAUNCH, DO_COPY, DO_ZERO, DO_CHECK } command_kind;
+typedef enum command_kind { DO_LAUNCH, DO_COPY, DO_ZERO, DO_CALL } command_kind;
+
+// Work that the engine does itself, on the calling thread, such as a look for a fault.
+typedef status engine_call(kpl_space *space, const void *params);
 
 typedef struct command {
   command_kind kind;
-  dispatch dispatch; // of a check, only the parameters, which are a fault's context
+  dispatch dispatch; // of a call, only the parameters
   pace *pace;        // if set, it decides how threads share a host launch of so many `items`
   int64_t items;
   const int64_t *length; // if set, a host launch has no more units than this says when it starts
   void *to;
   const void *from;
   size_t bytes;
+  engine_call *call;
 } command;
 
 status command_submit(kpl_space *space, const command *command);
+status submit_call(kpl_space *space, engine_call *call, const void *params, size_t bytes);
 status command_run(kpl_space *space, const command *command);
 
 #endif

@@ -5,6 +5,7 @@
 // waits for the instance.
 #include "src/launch/fault.h"
 #include "jit/diagnose.h"
+#include "src/check/findings.h"
 #include "src/data/containers.h"
 #include "src/launch/abort_message.h"
 #include "src/launch/arguments.h"
@@ -94,8 +95,7 @@ status submit_fault_check(launch_state *state) {
   fault_context context;
   const place launch = engine_locate(state->engine);
   const size_t size = make_context(state, launch_label(state), &launch, &context);
-  return command_submit(state->space,
-                        &(command){.kind = DO_CHECK, .dispatch = {.params = &context, .params_size = size}});
+  return submit_call(state->space, check_for_fault, &context, size);
 }
 
 // ---- Words ----
@@ -131,12 +131,16 @@ static void describe_full(const fault_context *context, const kpl_fault *fault, 
               fault->extent[0], is_list ? "" : "up to ", fault->extent[0] + fault->index[0]);
 }
 
-static void describe_fault(const fault_context *context, const kpl_fault *fault, text *words) {
+static void describe_fault(const kpl_engine *engine, const fault_context *context, const kpl_fault *fault, text *words) {
   const kernel_traits *traits = &context->kernel->traits;
   switch (fault->kind) {
   case KPL_BAD_ASSERT: text_put(words, "kpl_assert failed"); break;
   case KPL_ABORTED: put_abort_message(fault, words); break;
   case KPL_NO_ROOM: describe_full(context, fault, words); break;
+  case KPL_BAD_ACCESS:
+  case KPL_BAD_VALUE:
+    if (describe_finding(engine, fault, words)) return;
+    break;
   case KPL_BAD_DIMENSION:
     text_printf(words, "dimension %" PRId64 " is not one of the view's, which are [0, %" PRId64 ")", fault->index[0],
                 fault->index[1]);
@@ -165,16 +169,17 @@ static void describe_fault(const fault_context *context, const kpl_fault *fault,
     text_printf(words, ", in iteration %s", phrase_of_index(fault->iteration, traits->rank).text);
 }
 
-static void write_report(const fault_context *context, const kpl_fault *fault, bool is_named, const char *outcome,
+static void write_report(const kpl_engine *engine, const fault_context *context, const kpl_fault *fault, bool is_named, const char *outcome,
                          text *message) {
   const place *launch = context->launch.line ? &context->launch : NULL;
   const provenance provenance = {context->kernel->pieces, context->kernel->piece_count, .launch = launch};
   text words = {0};
   if (is_named) text_printf(&words, "kernel '%s': ", context->label);
-  describe_fault(context, fault, &words);
+  describe_fault(engine, context, fault, &words);
   text_put(&words, outcome);
   if (!explain_line(&provenance, fault->file, fault->line, text_string(&words), message))
     text_put(message, text_string(&words));
+  if (fault->kind == KPL_BAD_ACCESS) describe_rival(engine, &provenance, message);
   message->failed |= words.failed;
   text_free(&words);
 }
@@ -182,7 +187,7 @@ static void write_report(const fault_context *context, const kpl_fault *fault, b
 static status report_fault(kpl_engine *engine, const fault_context *context, const kpl_fault *fault, status code,
                            const char *outcome) {
   text message = {0};
-  write_report(context, fault, !engine_is_default_label(engine, context->label), outcome, &message);
+  write_report(engine, context, fault, !engine_is_default_label(engine, context->label), outcome, &message);
   const status result = message.failed ? NO_MEMORY_IN(engine) : FAIL(&engine->error, code, "%s", message.data);
   text_free(&message);
   return result;
@@ -222,7 +227,7 @@ status collect_late_fault(kpl_space *space) {
   TRY(take_fault(space, &fault));
   if (failure->length) return OK;
   const fault_context *origin = fault.origin;
-  write_report(origin, &fault, *origin->label, "", failure);
+  write_report(space->object.engine, origin, &fault, *origin->label, "", failure);
   if (!failure->failed) return OK;
   text_free(failure);
   return NO_MEMORY_IN(space->object.engine);

@@ -5,7 +5,6 @@
 #include "src/launch/program.h"
 #include "src/launch/same_bits.h"
 
-static int64_t thread_count(const launch_state *state) { return state->space->facts.concurrency; }
 static bool runs_alone(const launch_state *state) { return is_light(state->space, &state->kernel->pace, state->count); }
 static bool needs_pieces(const launch_state *state) { return is_uneven(&state->kernel->pace); }
 

@@ -12,6 +12,7 @@
 #include "jit/cache.h"
 #include "jit/generate.h"
 #include "jit/passes/brevity.h"
+#include "jit/passes/places.h"
 #include "src/events.h"
 #include "src/launch/report.h"
 #include "src/launch/signature.h"
@@ -154,6 +155,8 @@ static status keep_facts(compilation *compilation, kernel *kernel) {
   kernel->erases = reaches(effects, "kpl_map_erase");
   for (int n = 0; effects->syntax && n < compilation->signature.parameters.count; n++)
     kernel->assigns[n] = effects->arguments[n].is_assigned;
+  find_writes(&compilation->signature, effects, kernel->may_write);
+  kernel->has_unseen_accesses = has_unseen_accesses(effects);
   bounds *bounds = &kernel->bounds;
   if (is_understood(effects)) *bounds = find_bounds(&compilation->signature, effects, &compilation->arena);
   bounds->accesses.items = copy_of(bounds->accesses.items, bounds->accesses.count * sizeof *bounds->accesses.items);

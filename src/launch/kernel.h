@@ -17,6 +17,8 @@ typedef struct kernel {
   int64_t parts; // of a wide accumulator
   bool prints;
   bool assigns[KPL_MAX_ARGS]; // whether the body surely writes to each argument, if it gets there
+  bool may_write[KPL_MAX_ARGS];
+  bool has_unseen_accesses; // that the checks cannot follow
   bounds bounds;
   int64_t static_shared_bytes; // of a GPU's
   int holds;                   // by graphs, and by launches that are under way. Without any, it may be unloaded

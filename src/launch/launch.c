@@ -9,6 +9,8 @@
 // A warm launch builds no source and allocates nothing. One that repeats a recent launch skips the first two steps, and
 // takes their outcome from recall.c.
 #include "src/launch/launch.h"
+#include "src/check/checks.h"
+#include "src/check/digests.h"
 #include "src/data/containers.h"
 #include "src/data/type.h"
 #include "src/events.h"
@@ -35,11 +37,9 @@ static status read_options(launch_state *state, pattern pattern) {
   const kpl_launch *launch = state->launch;
   if ((unsigned)launch->math > KPL_MATH_FAST || (unsigned)launch->checking > KPL_CHECK_OFF)
     return REFUSE(state->engine, "a launch has an unknown maths or checking mode");
-  const bool by_default = launch->checking == KPL_CHECK_DEFAULT;
   state->traits.pattern = pattern;
   state->traits.math = launch->math;
-  state->traits.checked = by_default ? state->engine->settings.checked : launch->checking == KPL_CHECK_ON;
-  return OK;
+  return choose_checks(state);
 }
 
 // All that the program depends on.
@@ -94,6 +94,8 @@ static status submit(launch_state *state) {
   memcpy(plan->scratch_bytes, state->scratch_bytes, sizeof plan->scratch_bytes);
   plan->fibres = &fibres;
 
+  const bool is_watched = needs_watching(state);
+  if (UNLIKELY(is_watched)) TRY(begin_watching(state));
   space->issued++;
   TRY(pack_arguments(state));
   if (may_fault)
@@ -102,6 +104,7 @@ static status submit(launch_state *state) {
     TRY(space_workspace(space, WORK_COUNTERS, sizeof *plan->counters, (char **)&plan->counters));
   if (reduces) TRY(aim_result(state));
   TRY(plan_and_submit(state));
+  if (UNLIKELY(is_watched)) TRY(end_watching(state));
   if (UNLIKELY(state->has_extra_steps)) TRY(finish_arguments(state));
   if (may_fault) TRY(submit_fault_check(state));
   return reduces ? deliver_result(state) : OK;
@@ -187,7 +190,8 @@ static status run_launch(launch_state *state, pattern pattern, bool is_quiet) {
 
   // A GPU hands over what it printed only at a wait, and that must come before the caller's next line.
   if (UNLIKELY(state->kernel->prints) && !recording) TRY(space_wait(state->space, NULL));
-  return pattern != PATTERN_FOR && state->launch->result ? collect_result(state) : OK;
+  if (pattern != PATTERN_FOR && state->launch->result) TRY(collect_result(state));
+  return UNLIKELY(state->engine->settings.digests) && !state->launch->body->composed ? digest_launch(state) : OK;
 }
 
 // ---- Ways in ----

@@ -25,6 +25,7 @@ static math_mode choose_math(const signature *signature, const effects *effects,
   const math_mode asked = signature->traits.math;
   if (is_gpu || asked != MATH_FAST || signature->accumulator || effects->names_non_finite || !is_understood(effects))
     return asked;
+  if (signature->traits.checked & CHECK_NAN) return asked;
   for (int n = 0; n < COUNT_OF(relying); n++)
     if (reaches(effects, relying[n])) return asked;
   return MATH_FINITE;
@@ -54,7 +55,7 @@ static bool members_meet(const effects *effects) {
 
 int team_size_on(const kernel_traits *traits, bool is_gpu) {
   if (traits->team_size > 0) return traits->team_size;
-  return is_gpu ? (int)max64(AUTO_TEAM_THREADS / traits->vector_length >> traits->halvings, 1) : 1;
+  return has_gpus_teams(traits, is_gpu) ? (int)max64(AUTO_TEAM_THREADS / traits->vector_length >> traits->halvings, 1) : 1;
 }
 
 static void choose_threads(const signature *signature, const effects *effects, schedule *schedule) {

@@ -18,5 +18,9 @@ schedule choose_schedule(const signature *signature, const effects *effects, tra
                          int64_t shared_memory, arena *arena);
 // The members of a team.
 int team_size_on(const kernel_traits *traits, bool is_gpu);
+// A CPU's automatic team is one member, in which no race could show.
+static inline bool has_gpus_teams(const kernel_traits *traits, bool is_gpu) {
+  return is_gpu || traits->checked & CHECK_RACES;
+}
 
 #endif

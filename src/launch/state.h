@@ -80,5 +80,9 @@ static inline const char *launch_label(launch_state *state) {
 }
 
 static inline bool on_gpu(const launch_state *state) { return state->space->facts.is_gpu; }
+// Of a CPU. One thread runs a launch that is watched, so the same fault is found every time.
+static inline int64_t thread_count(const launch_state *state) {
+  return state->traits.checked & WATCHING_CHECKS ? 1 : state->space->facts.concurrency;
+}
 
 #endif

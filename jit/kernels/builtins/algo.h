@@ -78,8 +78,16 @@ enum { KPL_ONE, KPL_MANY };
   KPL_EXPRESSION_BEGIN const auto kpl_a = KPL_SPAN(a); \
   int64_t kpl_n = kpl_len(kpl_a);
 #define KPL_WITH2(a, b) KPL_WITH(a) const auto kpl_b = KPL_SPAN(b);
-#define KPL_A(j) kpl_at(kpl_a, j)
-#define KPL_B(j) kpl_at(kpl_b, j)
+#define KPL_GET(span, j) KPL_SEEN(kpl_at(span, j))
+#define KPL_PUT(span, j, ...) KPL_ASSIGNED(1, kpl_at(span, j), (__VA_ARGS__))
+#define KPL_A(j) KPL_GET(kpl_a, j)
+#define KPL_B(j) KPL_GET(kpl_b, j)
+#define KPL_SWAP(a, p, b, q)              \
+  {                                       \
+    const auto kpl_spare = KPL_GET(a, p); \
+    KPL_PUT(a, p, KPL_GET(b, q));         \
+    KPL_PUT(b, q, kpl_spare);             \
+  }
 
 // The user's expression, with its names standing for these values.
 #define KPL_OF(x, value, ...)                             \
@@ -144,6 +152,6 @@ typedef struct kpl_pair {
     kpl_typeof(out) kpl_value;                                                            \
     if (kpl_active) kpl_value = (__VA_ARGS__);                                            \
     L##_SYNC();                                                                           \
-    if (kpl_active) kpl_at(out, (offset) + kpl_j) = kpl_value;                            \
+    if (kpl_active) KPL_PUT(out, (offset) + kpl_j, kpl_value);                            \
   }                                                                                       \
   L##_SYNC();

@@ -31,15 +31,9 @@ enum { KPL_SORT_RUN = 16 };
   KPL_BISECT(kpl_place, 0, kpl_n, !KPL_BEFORE(kpl_u, KPL_A(kpl_probe), __VA_ARGS__)) KPL_EXPRESSION_END(kpl_place)
 
 // The two ways to trade the elements at p and q.
-#define KPL_TRADE_IN(span, p, q)            \
-  {                                         \
-    const auto kpl_spare = kpl_at(span, p); \
-    kpl_at(span, p) = kpl_at(span, q);      \
-    kpl_at(span, q) = kpl_spare;            \
-  }
-#define KPL_TRADE_KEYS(p, q) KPL_TRADE_IN(kpl_a, p, q)
+#define KPL_TRADE_KEYS(p, q) KPL_SWAP(kpl_a, p, kpl_a, q)
 #define KPL_TRADE_PAIRS(p, q) \
-  { KPL_TRADE_IN(kpl_a, p, q) KPL_TRADE_IN(kpl_b, p, q) }
+  { KPL_SWAP(kpl_a, p, kpl_a, q) KPL_SWAP(kpl_b, p, kpl_b, q) }
 
 #define KPL_INSERT_ALL(TRADE, lo, hi, ...)                                                                         \
   for (int64_t kpl_next = lo + 1; kpl_next < hi; kpl_next++)                                                       \

@@ -19,33 +19,33 @@
 #define KPL_VALUE(name, span, value) const kpl_typeof(span) name = (value);
 
 #define KPL_FILL(L, a, value) \
-  KPL_WITH(a) KPL_VALUE(kpl_u, kpl_a, value) KPL_WRITE(L, kpl_n, KPL_A(kpl_j) = kpl_u) KPL_DONE
+  KPL_WITH(a) KPL_VALUE(kpl_u, kpl_a, value) KPL_WRITE(L, kpl_n, KPL_PUT(kpl_a, kpl_j, kpl_u)) KPL_DONE
 #define KPL_FILL_N(L, a, n, value) KPL_FILL(L, KPL_HEAD(a, n), value)
 #define KPL_UNINITIALIZED_FILL(L, a, value) \
-  KPL_WITH(a) KPL_VALUE(kpl_u, kpl_a, value) KPL_WRITE(L, kpl_n, KPL_CONSTRUCT(KPL_A(kpl_j), kpl_u)) KPL_DONE
+  KPL_WITH(a) KPL_VALUE(kpl_u, kpl_a, value) KPL_WRITE(L, kpl_n, KPL_CONSTRUCT(KPL_OVERWRITTEN(kpl_at(kpl_a, kpl_j)), kpl_u)) KPL_DONE
 #define KPL_UNINITIALIZED_FILL_N(L, a, n, value) KPL_UNINITIALIZED_FILL(L, KPL_HEAD(a, n), value)
 #define KPL_UNINITIALIZED_COPY(L, a, b) \
-  KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_CONSTRUCT(KPL_B(kpl_j), KPL_A(kpl_j))) KPL_DONE
+  KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_CONSTRUCT(KPL_OVERWRITTEN(kpl_at(kpl_b, kpl_j)), KPL_A(kpl_j))) KPL_DONE
 #define KPL_UNINITIALIZED_COPY_N(L, a, n, b) KPL_UNINITIALIZED_COPY(L, KPL_HEAD(a, n), b)
 #define KPL_SEQUENCE_1(L, a) KPL_SEQUENCE_3(L, a, 0, 1)
 #define KPL_SEQUENCE_2(L, a, start) KPL_SEQUENCE_3(L, a, start, 1)
 #define KPL_SEQUENCE_3(L, a, start, step)                              \
   KPL_WITH(a) const kpl_typeof(kpl_a) kpl_u = (start), kpl_v = (step); \
-  KPL_WRITE(L, kpl_n, KPL_A(kpl_j) = kpl_u + kpl_v * kpl_j) KPL_DONE
+  KPL_WRITE(L, kpl_n, KPL_PUT(kpl_a, kpl_j, kpl_u + kpl_v * kpl_j)) KPL_DONE
 #define KPL_FOR_EACH(L, a, x, ...) \
-  KPL_WITH(a) KPL_WRITE(L, kpl_n, auto x = KPL_A(kpl_j); __VA_ARGS__; KPL_A(kpl_j) = x) KPL_DONE
+  KPL_WITH(a) KPL_WRITE(L, kpl_n, auto x = KPL_A(kpl_j); __VA_ARGS__; KPL_PUT(kpl_a, kpl_j, x)) KPL_DONE
 #define KPL_FOR_EACH_N(L, a, n, ...) KPL_FOR_EACH(L, KPL_HEAD(a, n), __VA_ARGS__)
-#define KPL_GENERATE(L, a, ...) KPL_WITH(a) KPL_WRITE(L, kpl_n, KPL_A(kpl_j) = (__VA_ARGS__)) KPL_DONE
+#define KPL_GENERATE(L, a, ...) KPL_WITH(a) KPL_WRITE(L, kpl_n, KPL_PUT(kpl_a, kpl_j, __VA_ARGS__)) KPL_DONE
 #define KPL_GENERATE_N(L, a, n, ...) KPL_GENERATE(L, KPL_HEAD(a, n), __VA_ARGS__)
 #define KPL_TRANSFORM_4(L, a, b, x, value) \
-  KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_B(kpl_j) = KPL_OF(x, KPL_A(kpl_j), value)) KPL_DONE
+  KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_PUT(kpl_b, kpl_j, KPL_OF(x, KPL_A(kpl_j), value))) KPL_DONE
 #define KPL_TRANSFORM_6(L, a, b, out, x, y, value)  \
   KPL_WITH2(a, b) const auto kpl_c = KPL_SPAN(out); \
-  KPL_WRITE(L, kpl_n, kpl_at(kpl_c, kpl_j) = KPL_OF2(x, KPL_A(kpl_j), y, KPL_B(kpl_j), value)) KPL_DONE
+  KPL_WRITE(L, kpl_n, KPL_PUT(kpl_c, kpl_j, KPL_OF2(x, KPL_A(kpl_j), y, KPL_B(kpl_j), value))) KPL_DONE
 
 #define KPL_REPLACING(L, out, x, test, value)                                                                         \
   KPL_VALUE(kpl_v, out, value)                                                                                        \
-  KPL_WRITE(L, kpl_n, const auto x = KPL_A(kpl_j); if (test) kpl_at(out, kpl_j) = kpl_v; else kpl_at(out, kpl_j) = x) \
+  KPL_WRITE(L, kpl_n, const auto x = KPL_A(kpl_j); if (test) KPL_PUT(out, kpl_j, kpl_v); else KPL_PUT(out, kpl_j, x)) \
   KPL_DONE
 #define KPL_REPLACE_IF(L, a, x, test, value) KPL_WITH(a) KPL_REPLACING(L, kpl_a, x, test, value)
 #define KPL_REPLACE_COPY_IF(L, a, b, x, test, value) KPL_WITH2(a, b) KPL_REPLACING(L, kpl_b, x, test, value)
@@ -69,20 +69,16 @@
 #define KPL_SHIFT_RIGHT(L, a, by) \
   KPL_SHIFTING(a, by) KPL_ASSIGN(L, kpl_a, kpl_by, kpl_n, true, KPL_A(kpl_j)) KPL_EXPRESSION_END(kpl_by)
 
-#define KPL_SWAP(p, q)      \
-  const auto kpl_spare = p; \
-  p = q;                    \
-  q = kpl_spare;
-#define KPL_FLIP(L, lo, hi) KPL_WRITE(L, (hi - lo) / 2, KPL_SWAP(KPL_A(lo + kpl_j), KPL_A(hi - 1 - kpl_j)))
-#define KPL_SWAP_RANGES(L, a, b) KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_SWAP(KPL_A(kpl_j), KPL_B(kpl_j))) KPL_DONE
+#define KPL_FLIP(L, lo, hi) KPL_WRITE(L, (hi - lo) / 2, KPL_SWAP(kpl_a, lo + kpl_j, kpl_a, hi - 1 - kpl_j))
+#define KPL_SWAP_RANGES(L, a, b) KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_SWAP(kpl_a, kpl_j, kpl_b, kpl_j)) KPL_DONE
 #define KPL_REVERSE(L, a) KPL_WITH(a) KPL_FLIP(L, 0, kpl_n) KPL_DONE
-#define KPL_REVERSE_COPY(L, a, b) KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_B(kpl_j) = KPL_A(kpl_n - 1 - kpl_j)) KPL_DONE
+#define KPL_REVERSE_COPY(L, a, b) KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_PUT(kpl_b, kpl_j, KPL_A(kpl_n - 1 - kpl_j))) KPL_DONE
 #define KPL_ROTATE(L, a, middle)                   \
   KPL_WITH(a) const int64_t kpl_middle = (middle); \
   KPL_FLIP(L, 0, kpl_middle) KPL_FLIP(L, kpl_middle, kpl_n) KPL_FLIP(L, 0, kpl_n) KPL_EXPRESSION_END(kpl_n - kpl_middle)
 #define KPL_ROTATE_COPY(L, a, middle, b)               \
   KPL_WITH2(a, b) const int64_t kpl_middle = (middle); \
-  KPL_WRITE(L, kpl_n, KPL_B(kpl_j) = KPL_A(kpl_j + kpl_middle - (kpl_j < kpl_n - kpl_middle ? 0 : kpl_n))) KPL_DONE
+  KPL_WRITE(L, kpl_n, KPL_PUT(kpl_b, kpl_j, KPL_A(kpl_j + kpl_middle - (kpl_j < kpl_n - kpl_middle ? 0 : kpl_n)))) KPL_DONE
 
 // Packs the elements that pass into `out`, which may be the input, and counts them in kpl_kept. The test sees the
 // element as kpl_e; `otherwise` deals with one that fails, whose place among those is kpl_j - kpl_place.
@@ -95,7 +91,7 @@
     const int64_t kpl_place = kpl_kept + L##_SCAN(kpl_keep);                    \
     if (kpl_j < kpl_n && L##_LEADS) {                                           \
       if (kpl_keep)                                                             \
-        kpl_at(out, kpl_place) = kpl_e;                                         \
+        KPL_PUT(out, kpl_place, kpl_e);                                         \
       else                                                                      \
         otherwise;                                                              \
     }                                                                           \
@@ -120,7 +116,7 @@
 #define KPL_UNIQUE_COPY_5(L, a, b, ...) KPL_WITH2(a, b) KPL_KEEP(L, kpl_b, KPL_IS_NEW(__VA_ARGS__))
 #define KPL_PARTITION_COPY(L, a, passed, failed, x, ...)                                      \
   KPL_WITH2(a, passed) const auto kpl_c = KPL_SPAN(failed);                                   \
-  KPL_PACK(L, kpl_b, kpl_at(kpl_c, kpl_j - kpl_place) = kpl_e, KPL_OF(x, kpl_e, __VA_ARGS__)) \
+  KPL_PACK(L, kpl_b, KPL_PUT(kpl_c, kpl_j - kpl_place, kpl_e), KPL_OF(x, kpl_e, __VA_ARGS__)) \
   const kpl_pair kpl_both = {kpl_kept, kpl_n - kpl_kept};                                     \
   KPL_EXPRESSION_END(kpl_both)
 

@@ -47,6 +47,12 @@
 #define KPL_FACT(facts, d) (+facts[d])
 #define kpl_assert(condition) ((void)(0 && (condition)))
 #endif
+// Built-ins reach elements through these, which checks/watching.h may define instead.
+#if !KPL_WATCHES
+#define KPL_SEEN(place) place
+#define KPL_OVERWRITTEN(place) place
+#define KPL_ASSIGNED(is_element, place, value) place = value
+#endif
 #if !KPL_CHECKED && (KPL_ON_GPU || !KPL_LEAVES)
 #define KPL_BEGIN_CHECKS(p)
 #endif

@@ -17,6 +17,9 @@ typedef struct kpl_index {
 } kpl_index;
 
 KPL_INLINE void kpl_body(KPL_CONTEXT, kpl_index, kpl_acc *, bool);
+#if KPL_WATCHES
+KPL_INLINE void kpl_before_item(const int64_t *indices, bool final);
+#endif
 #if KPL_REDUCES
 KPL_INLINE void kpl_start(kpl_acc *, float zero);
 KPL_INLINE void kpl_init(kpl_acc *acc) { kpl_start(acc, 0); }
@@ -24,6 +27,9 @@ KPL_INLINE void kpl_join(kpl_acc *, const kpl_acc *);
 #endif
 
 KPL_INLINE void kpl_item(KPL_CONTEXT, kpl_index index, kpl_acc *acc, bool final) {
+#if KPL_WATCHES
+  kpl_before_item(index.kpl_is, final);
+#endif
 #if KPL_STEPS
   index.kpl_is[0] = kpl_p->plan.start + index.kpl_is[0] * kpl_p->plan.stride;
 #endif

@@ -14,7 +14,9 @@ enum {
   KPL_BAD_BARRIER,
   KPL_BAD_FIBRES,
   KPL_ABORTED,
-  KPL_NO_ROOM // in a list or a map
+  KPL_NO_ROOM,    // in a list or a map
+  KPL_BAD_ACCESS, // a race or an unwritten read, of which the engine knows the rest
+  KPL_BAD_VALUE   // a new NaN. Its index is the address that it was for, or 0; and its bytes
 };
 
 // What kpl_abort was given after its format. A text is among the fault's `texts`.

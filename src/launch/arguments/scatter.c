@@ -71,6 +71,7 @@ static bool copy_pays_on_gpu(const launch_state *state, const argument *argument
 static status choose_method(launch_state *state, argument *argument) {
   argument->offset = state->copy_bytes;
   argument->traits.method = SCATTER_ATOMICALLY;
+  if (state->traits.checked & WATCHING_CHECKS) return OK; // the checks follow atomics
   if (on_gpu(state) && copy_pays_on_gpu(state, argument)) {
     argument->traits.method = SCATTER_IN_BLOCK;
     state->copy_bytes += copy_bytes(state, argument->view);

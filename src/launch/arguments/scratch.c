@@ -18,8 +18,8 @@ static int64_t limit_of(const launch_state *state, int level) {
 
 static bool is_for_members(const kpl_arg *given) { return given->kind == KPL_ARG_MEMBER_SCRATCH; }
 
-// Of one view. An odd count of elements puts the same element of neighbouring members in different banks.
-static int64_t bytes_of(const kpl_arg *given) {
+// An odd count of elements puts the same element of neighbouring members in different banks.
+int64_t scratch_view_bytes(const kpl_arg *given) {
   const kpl_scratch *scratch = given->value;
   int64_t count = 1;
   for (int d = 0; d < scratch->rank; d++) count *= scratch->extents[d];
@@ -28,12 +28,12 @@ static int64_t bytes_of(const kpl_arg *given) {
 
 // An automatic team is as large as lets a few fit a multiprocessor.
 void shrink_team(launch_state *state) {
-  if (!on_gpu(state) || state->traits.team_size > 0) return;
+  if (!has_gpus_teams(&state->traits, on_gpu(state)) || state->traits.team_size > 0) return;
   int64_t each = 0, shared = 0;
   for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++) {
     const kpl_arg *given = argument->given;
     if (argument->kind->in_kernel.role != SCRATCH_ROLE || argument->traits.level) continue;
-    *(is_for_members(given) ? &each : &shared) += min64(bytes_of(given), MAX_LEVEL_1_BYTES);
+    *(is_for_members(given) ? &each : &shared) += min64(scratch_view_bytes(given), MAX_LEVEL_1_BYTES);
   }
   const int64_t limit = limit_of(state, 0) - GPU_ALIGNMENT * state->argument_count;
   for (int members; (members = team_size_on(&state->traits, true)) > 1; state->traits.halvings++) {
@@ -58,7 +58,7 @@ static bool is_tile(const launch_state *state, const kpl_arg *given) {
   for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++) {
     const parameter_role role = argument->kind->in_kernel.role;
     if (role == REDUCER_ROLE) return false; // it too takes of the little shared memory that a kernel may declare
-    if (role == SCRATCH_ROLE && !argument->traits.level) total += min64(bytes_of(argument->given), MAX_LEVEL_1_BYTES);
+    if (role == SCRATCH_ROLE && !argument->traits.level) total += min64(scratch_view_bytes(argument->given), MAX_LEVEL_1_BYTES);
   }
   return total <= FIXED_SCRATCH_BYTES;
 }
@@ -69,7 +69,7 @@ static status reserve(launch_state *state, argument *argument) {
     for (int d = 0; d < scratch->rank; d++) argument->traits.length |= (uint32_t)scratch->extents[d] << 8 * d;
     if (on_gpu(state)) return OK;
   }
-  int64_t bytes = bytes_of(argument->given), *total = &state->scratch_bytes[scratch->level];
+  int64_t bytes = scratch_view_bytes(argument->given), *total = &state->scratch_bytes[scratch->level];
   if (is_for_members(argument->given)) {
     shrink_team(state);
     bytes = min64(bytes, INT64_MAX >> 12) * team_size_on(&state->traits, on_gpu(state));
@@ -104,7 +104,7 @@ static status pack(launch_state *state, const argument *argument, int64_t *words
   (void)state;
   const kpl_scratch *scratch = argument->given->value;
   *words++ = argument->offset;
-  if (is_for_members(argument->given)) *words++ = bytes_of(argument->given);
+  if (is_for_members(argument->given)) *words++ = scratch_view_bytes(argument->given);
   pack_shape(words, scratch->rank, NULL, scratch->extents, NULL);
   return OK;
 }
@@ -122,7 +122,8 @@ static void declare_fields(writer *writer, const parameter *scratch) {
 static void declare_local(writer *writer, const parameter *scratch) {
   const char *type = spell_type(writer, scratch->type);
   const schedule *schedule = writer->schedule;
-  if (scratch->traits.length && (schedule->is_gpu || schedule->team_size == 1)) {
+  const bool is_watched = writer->signature->traits.checked & WATCHING_CHECKS; // so the engine must know its address
+  if (scratch->traits.length && (schedule->is_gpu || (schedule->team_size == 1 && !is_watched))) {
     WRITE(writer, "%s%s kpl_p%d[%" PRId64 "] __attribute__((aligned(%d)));\n", schedule->is_gpu ? "__shared__ " : "",
           type, scratch->number, tile_stride(scratch, -1), schedule->is_gpu ? GPU_ALIGNMENT : HOST_ALIGNMENT);
     return declare_indexed(writer, scratch);
