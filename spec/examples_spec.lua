@@ -2,7 +2,7 @@ local mpi = require "spec.mpi.launch"
 local support = require "spec.support"
 local files, shell = support.files, support.shell
 
-local function checked(name, ...) return { "--checked", files.root .. "/examples/" .. name, ... } end
+local function checked(name, ...) return { "--checked=all", files.root .. "/examples/" .. name, ... } end
 
 -- What each example prints once it has checked itself, and arguments that make it small.
 local examples = {
@@ -18,7 +18,7 @@ local examples = {
 
 describe("the example", function()
   for _, name in ipairs(files.list("examples", "%.lua$")) do
-    it(name .. " passes its own check, in checked mode", function()
+    it(name .. " passes its own check, and every one of checked mode", function()
       local example = assert(examples[name], "this spec does not list it")
       if example.uses_mpi and mpi.missing then return pending(mpi.missing) end
       local words, folder = checked(name, support.unpack(example, 2)), files.temporary()
@@ -26,6 +26,20 @@ describe("the example", function()
       assert.matches(example[1], shell.output(result))
     end)
   end
+
+  it("that has lost any one barrier is caught", function()
+    local removed = 0
+    for name, example in pairs(examples) do
+      local source = files.read("examples/" .. name)
+      for from, to in source:gmatch "()kpl_team_barrier%(%);()" do
+        local flags, args = { "--space", "serial", "--checked=races" }, { support.unpack(example, 2) }
+        local result = shell.script(source:sub(1, from - 1) .. source:sub(to), { flags = flags, args = args })
+        assert.matches("a race on .*kpl_team_barrier", result.stderr)
+        removed = removed + 1
+      end
+    end
+    assert.is_true(removed > 0)
+  end)
 
   it("heat.lua takes a field that NumPy wrote, agrees with NumPy bit for bit, and draws a picture", function()
     local python, folder = shell.python(), files.temporary()
