@@ -63,12 +63,21 @@ static void declare_comparisons(writer *writer) {
   WRITE(writer, "\n");
 }
 
+static bool has_plain_items(const writer *writer) {
+  const signature *signature = writer->signature;
+  FOR_EACH (parameter, signature->parameters) {
+    if (has_role(parameter, SCATTER_ROLE)) return false;
+  }
+  return !signature->traits.team_size && signature->traits.pattern != PATTERN_SCAN && !reaches(writer->effects, "kpl_atomic_*");
+}
+
 // A NaN that was read unseen would seem to be new.
 void declare_watches(writer *writer) {
   if (!watches(writer)) return;
   const uint8_t checked = writer->signature->traits.checked;
   WRITE(writer, "#define KPL_FINDS_NAN %d\n#define KPL_WATCHED_LANES %d\n",
         checked & CHECK_NAN && !has_unseen_accesses(writer->effects), watched_lanes(writer));
+  WRITE(writer, "#define KPL_HAS_PLAIN_ITEMS %d\n", has_plain_items(writer));
   declare_comparisons(writer);
   if (checked & SHADOW_CHECKS && !writer->schedule->is_gpu) paste_file(writer, "checks/host_accesses.h");
   paste_file(writer, "checks/watching.h");

@@ -305,6 +305,9 @@ static kpl_status mistakes(kpl_engine *engine) {
   const kpl_status overrun = run(engine, kpl_parallel_for, "x(i + 1) = 0;", x, (kpl_arg){0}, checked);
   CHECK(overrun != OK, "an overrun passed");
   if (overrun != KPL_ERROR_KERNEL) return overrun;
+  const kpl_status race = run(engine, kpl_parallel_for, "x(0) += 1;", x, (kpl_arg){0}, (kpl_launch){.checks = "races"});
+  CHECK(race != OK, "a race passed");
+  if (race != KPL_ERROR_KERNEL && !strstr(kpl_error(engine), "need a CPU")) return race;
   const kpl_status misspelt = run(engine, kpl_parallel_for, "x(i) = nonsense;", x, (kpl_arg){0}, (kpl_launch){0});
   CHECK(misspelt != OK, "nonsense compiled");
   return misspelt == KPL_ERROR_SOURCE ? OK : misspelt;

@@ -16,15 +16,15 @@ static void put_element(const watcher *watcher, uintptr_t address, size_t bytes,
   }
 }
 
-static void put_item(const watcher *watcher, const record *record, text *words) {
+static void put_item(const watcher *watcher, const kpl_record *record, text *words) {
   const watched_launch *launch = &watcher->launch;
-  int64_t position = record->time - watcher->launch_start, index[MAX_RANK];
+  int64_t position = record->time - watcher->shared.launch_start, index[MAX_RANK];
   for (int d = launch->traits.rank - 1; d >= 0; position /= launch->extents[d--])
     index[d] = launch->lo[d] + position % launch->extents[d] * launch->step;
   text_printf(words, "iteration %s", phrase_of_index(index, launch->traits.rank).text);
 }
 
-static void put_thread(const watcher *watcher, const record *record, text *words) {
+static void put_thread(const watcher *watcher, const kpl_record *record, text *words) {
   const uint32_t *starts = (const uint32_t *)watcher->team_starts.data;
   int64_t team = (int64_t)(watcher->team_starts.length / sizeof *starts) - 1;
   while (team > 0 && starts[team] > record->time) team--;
@@ -35,7 +35,7 @@ static void put_thread(const watcher *watcher, const record *record, text *words
   text_printf(words, "league_rank %" PRId64 ", team_rank %d", team, record->thread / watcher->lanes);
 }
 
-static void put_deed(const watcher *watcher, const record *record, text *words) {
+static void put_deed(const watcher *watcher, const kpl_record *record, text *words) {
   static const char *const deeds[] = {[KPL_READS] = "reads it",
                                       [KPL_WRITES] = "writes it",
                                       [KPL_UPDATES] = "updates it",

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+_Static_assert(sizeof(kpl_shadow) == 14, "with a bit for each byte, a complex number's shadow takes 16 bytes");
+
 // The sizes of a type's numbers, or-ed together. A struct may hold a complex number at any multiple of one part.
 static size_t grains_of(const kpl_type *type, bool is_field) {
   if (type->kind == KPL_ARRAY) return grains_of(type->element, true);
@@ -83,11 +85,11 @@ status lay_out_regions(kpl_engine *engine, watcher *watcher) {
     cells += cell_count(watcher, region);
     bit_bytes += scratch_bit_bytes(watcher, region);
   }
-  TRY(reserve_shadow(engine, watcher, cells * sizeof(cell)));
+  TRY(reserve_shadow(engine, watcher, cells * sizeof(kpl_shadow)));
   text_truncate(&watcher->scratch_bits, 0);
   uint8_t *next_bits = (uint8_t *)text_extend(&watcher->scratch_bits, bit_bytes);
   if (!next_bits) return NO_MEMORY_IN(engine);
-  cell *next_cell = (cell *)watcher->shadow;
+  kpl_shadow *next_cell = (kpl_shadow *)watcher->shadow;
   for (region *region = regions; region < end; region++) {
     if (cell_count(watcher, region)) {
       region->cells = next_cell;

@@ -4,18 +4,12 @@
 
 #include "src/check/watcher.h"
 
-// The shadow of one number: its latest write, and one other access. watcher.c has the rules.
-typedef struct cell {
-  record write, other;
-} cell;
-_Static_assert(sizeof(cell) == 14, "with a bit for each byte, the shadow of a complex number takes 16 bytes");
-
 // Subjects that overlap are one region.
 typedef struct region {
   uintptr_t low, bytes;
   bool is_scratch, may_write;
   int shift;        // from an offset in bytes to its cell
-  cell *cells;      // NULL if it can have no race
+  kpl_shadow *cells;      // NULL if it can have no race
   uint8_t *written; // NULL if all of it counts as written
   uintptr_t first_byte; // the address that the first of those bits is for
 } region;

@@ -3,7 +3,7 @@
 //
 // Each access leaves a record, with a time, in the cells that it touches. An item of a range has a time of its own.
 // Teams run one after another, and take a new time at each meeting of their members or lanes. So the times at which the
-// launch, the team, its phase and the lanes' turn began tell whether anything orders a record before the present access.
+// launch, the team and its phase began, and the present time, tell whether anything orders a record before the present access.
 // Records from before the launch count as empty.
 //
 // A cell has two records, which is enough since items end in order: of two rival reads, the earlier is a rival to every
@@ -26,78 +26,86 @@ static bool is_read(int kind) { return kind == KPL_READS || kind == KPL_READS_AT
 enum { IN_ORDER = -1 };
 
 // Whose race it would be, if the two conflict; or IN_ORDER. `earlier` is of this launch, and of this team if in scratch.
-static inline int rivalry(const watcher *watcher, const record *earlier, const record *now) {
-  if (!watcher->launch.traits.team_size) return earlier->time == now->time ? IN_ORDER : RACE_OF_ITEMS;
-  if (earlier->time < watcher->item_start) return RACE_OF_ITEMS;
-  if (earlier->time < watcher->phase_start) return IN_ORDER;
-  if ((earlier->thread ^ now->thread) >= watcher->lanes) return RACE_OF_MEMBERS;
-  if (earlier->time < watcher->turn_start) return IN_ORDER;
-  return earlier->thread != now->thread || earlier->by_every_lane || now->by_every_lane ? RACE_OF_LANES : IN_ORDER;
+static inline int rivalry(const watcher *watcher, kpl_record earlier, kpl_record now) {
+  if (!watcher->launch.traits.team_size) return earlier.time == now.time ? IN_ORDER : RACE_OF_ITEMS;
+  if (earlier.time < watcher->item_start) return RACE_OF_ITEMS;
+  if (earlier.time < watcher->phase_start) return IN_ORDER;
+  if ((earlier.thread ^ now.thread) >= watcher->lanes) return RACE_OF_MEMBERS;
+  if (earlier.time < watcher->shared.now) return IN_ORDER;
+  return earlier.thread != now.thread || earlier.by_every_lane || now.by_every_lane ? RACE_OF_LANES : IN_ORDER;
 }
 
-static bool conflict(const watcher *watcher, int rivalry, const record *earlier, const record *now, bool is_same) {
-  if ((is_read(earlier->kind) && is_read(now->kind)) || (is_atomic(earlier->kind) && is_atomic(now->kind))) return false;
-  if (is_read(now->kind) && earlier->kind == WRITES_ALIKE) return false;
-  if (is_same && (earlier->kind == KPL_WRITES || earlier->kind == WRITES_ALIKE)) return false;
+static bool conflict(const watcher *watcher, int rivalry, kpl_record earlier, kpl_record now, bool is_same) {
+  if ((is_read(earlier.kind) && is_read(now.kind)) || (is_atomic(earlier.kind) && is_atomic(now.kind))) return false;
+  if (is_read(now.kind) && earlier.kind == WRITES_ALIKE) return false;
+  if (is_same && (earlier.kind == KPL_WRITES || earlier.kind == WRITES_ALIKE)) return false;
   // Each lane has made such a write itself, and may read it, or follow it with another of the kind.
-  if (rivalry == RACE_OF_LANES && earlier->by_every_lane && earlier->kind == KPL_WRITES &&
-      (is_read(now->kind) || (now->by_every_lane && now->kind == KPL_WRITES)))
+  if (rivalry == RACE_OF_LANES && earlier.by_every_lane && earlier.kind == KPL_WRITES &&
+      (is_read(now.kind) || (now.by_every_lane && now.kind == KPL_WRITES)))
     return false;
-  return !(watcher->has_acquired && (!earlier->access || watcher->numbered[earlier->access]->is_published));
+  return !(watcher->has_acquired && (!earlier.access || watcher->numbered[earlier.access]->is_published));
 }
 
-static bool find_race(watcher *watcher, int rivalry, const record *earlier, const record *now) {
-  watcher->finding = (finding){.problem = rivalry, .earlier = *earlier, .later = *now};
+static bool find_race(watcher *watcher, int rivalry, kpl_record earlier, kpl_record now) {
+  watcher->finding = (finding){.problem = rivalry, .earlier = earlier, .later = now};
   return false;
 }
 
 // Keeps, of the cell's records and the new one, the two that are rivals to the most.
-static inline void remember(cell *cell, const record *now, uint32_t since, int with_write, int with_other) {
-  const bool has_other = cell->other.time >= since;
-  if (is_plain_write(now->kind)) {
-    if (with_write != IN_ORDER && with_other == IN_ORDER && cell->write.kind == KPL_WRITES) {
-      cell->other = cell->write;
-      cell->other.kind = WRITES_ALIKE;
-    }
-    cell->write = *now;
-  } else if (!has_other) {
-    cell->other = *now;
-  } else if (cell->other.kind == now->kind || (is_atomic_write(cell->other.kind) && is_atomic_write(now->kind))) {
-    if (with_other == IN_ORDER) cell->other = *now;
-    if (with_other == RACE_OF_LANES) cell->other.by_every_lane = true;
-  } else if (now->kind != KPL_READS_ATOMICALLY && (cell->other.kind != WRITES_ALIKE || with_other == IN_ORDER)) {
-    // A read and an atomic update are, between them, rivals to all that a write is.
-    if (cell->other.kind == KPL_READS || (now->kind == KPL_READS && is_atomic_write(cell->other.kind))) cell->write = cell->other;
-    cell->other = *now;
+static void remember(kpl_shadow *cell, kpl_record now, uint32_t since, int with_write, int with_other) {
+  kpl_record write = kpl_record_in(cell, KPL_WRITE_RECORD), other = kpl_record_in(cell, KPL_OTHER_RECORD);
+  if (is_plain_write(now.kind)) {
+    const bool repeats_rival = with_write != IN_ORDER && write.kind == KPL_WRITES;
+    write.kind = WRITES_ALIKE;
+    if (repeats_rival && with_other == IN_ORDER) kpl_put_record(cell, KPL_OTHER_RECORD, write);
+    kpl_put_record(cell, KPL_WRITE_RECORD, now);
+  } else if (other.time < since) {
+    kpl_put_record(cell, KPL_OTHER_RECORD, now);
+  } else if (other.kind == now.kind || (is_atomic_write(other.kind) && is_atomic_write(now.kind))) {
+    other.by_every_lane |= with_other == RACE_OF_LANES;
+    kpl_put_record(cell, KPL_OTHER_RECORD, with_other == IN_ORDER ? now : other);
+  } else if (now.kind != KPL_READS_ATOMICALLY && (other.kind != WRITES_ALIKE || with_other == IN_ORDER)) {
+    // A read and an atomic write are, between them, rivals to all that a plain write is.
+    if (other.kind == KPL_READS || is_atomic_write(other.kind)) kpl_put_record(cell, KPL_WRITE_RECORD, other);
+    kpl_put_record(cell, KPL_OTHER_RECORD, now);
   }
 }
 
-static inline bool touch_cell(watcher *watcher, cell *cell, const record *now, uint32_t since, bool is_same) {
-  const int with_other = cell->other.time < since ? IN_ORDER : rivalry(watcher, &cell->other, now);
-  const int with_write = cell->write.time < since ? IN_ORDER : rivalry(watcher, &cell->write, now);
-  if (with_write != IN_ORDER && conflict(watcher, with_write, &cell->write, now, is_same))
-    return find_race(watcher, with_write, &cell->write, now);
-  if (with_other != IN_ORDER && conflict(watcher, with_other, &cell->other, now, is_same))
-    return find_race(watcher, with_other, &cell->other, now);
-  if (watcher->keeps_reads || !is_read(now->kind)) remember(cell, now, since, with_write, with_other);
+static __attribute__((noinline)) bool touch_used_cell(watcher *watcher, kpl_shadow *cell, kpl_record now, uint32_t since, bool is_same) {
+  int rivalries[2];
+  for (int n = KPL_WRITE_RECORD; n <= KPL_OTHER_RECORD; n++) {
+    const kpl_record earlier = kpl_record_in(cell, n);
+    rivalries[n] = earlier.time < since ? IN_ORDER : rivalry(watcher, earlier, now);
+    if (rivalries[n] != IN_ORDER && conflict(watcher, rivalries[n], earlier, now, is_same))
+      return find_race(watcher, rivalries[n], earlier, now);
+  }
+  if (watcher->keeps_reads || !is_read(now.kind)) remember(cell, now, since, rivalries[KPL_WRITE_RECORD], rivalries[KPL_OTHER_RECORD]);
+  return true;
+}
+
+// Most accesses are the first to their cell.
+static inline bool touch_cell(watcher *watcher, kpl_shadow *cell, kpl_record now, uint32_t since, bool is_same) {
+  if (cell->times[KPL_WRITE_RECORD] >= since || cell->times[KPL_OTHER_RECORD] >= since || !watcher->keeps_reads)
+    return touch_used_cell(watcher, cell, now, since, is_same);
+  kpl_put_record(cell, is_plain_write(now.kind) ? KPL_WRITE_RECORD : KPL_OTHER_RECORD, now);
   return true;
 }
 
 static inline bool has_no_race(watcher *watcher, kpl_access *access, uintptr_t offset, size_t bytes, bool is_same) {
   const region *region = access->region;
   const int lane = watcher->shared.lane;
-  const record now = {.time = watcher->turn_start,
+  const kpl_record now = {.time = watcher->shared.now,
                       .thread = watcher->member * watcher->lanes + (lane == KPL_EVERY_LANE ? 0 : lane),
                       .by_every_lane = lane == KPL_EVERY_LANE,
-                      .access = access->number <= MOST_NUMBERED_ACCESSES ? access->number : 0,
+                      .access = access->number,
                       .kind = access->kind};
   access->item = watcher->item_start;
   watcher->has_atomic |= is_atomic(access->kind);
-  if (now.by_every_lane && now.kind == KPL_UPDATES) return find_race(watcher, RACE_OF_LANES, &now, &now);
-  const uint32_t since = region->is_scratch ? watcher->item_start : watcher->launch_start;
-  cell *const last = &region->cells[(offset + bytes - 1) >> region->shift];
-  for (cell *cell = &region->cells[offset >> region->shift]; cell <= last; cell++)
-    if (!touch_cell(watcher, cell, &now, since, is_same)) return false;
+  if (now.by_every_lane && now.kind == KPL_UPDATES) return find_race(watcher, RACE_OF_LANES, now, now);
+  const uint32_t since = region->is_scratch ? watcher->item_start : watcher->shared.launch_start;
+  kpl_shadow *const last = &region->cells[(offset + bytes - 1) >> region->shift];
+  for (kpl_shadow *cell = &region->cells[offset >> region->shift]; cell <= last; cell++)
+    if (!touch_cell(watcher, cell, now, since, is_same)) return false;
   return true;
 }
 
@@ -117,10 +125,11 @@ static inline bool has_no_unwritten_read(watcher *watcher, const kpl_access *acc
 }
 
 // If the address is in no region, the access is told the whole gap, so that it need not ask again.
-static __attribute__((noinline)) bool find_region(watcher *watcher, kpl_access *access, uintptr_t address) {
-  if (!access->number) {
-    access->number = ++watcher->access_count;
-    if (access->number <= MOST_NUMBERED_ACCESSES) watcher->numbered[access->number] = access;
+static __attribute__((noinline)) bool find_region(watcher *watcher, kpl_access *access, uintptr_t address, size_t bytes) {
+  if (!access->has_run) {
+    access->has_run = true;
+    if (watcher->access_count < MOST_NUMBERED_ACCESSES) access->number = ++watcher->access_count;
+    if (access->number) watcher->numbered[access->number] = access;
     access->next = watcher->accesses;
     watcher->accesses = access;
   }
@@ -135,7 +144,10 @@ static __attribute__((noinline)) bool find_region(watcher *watcher, kpl_access *
   }
   const uintptr_t gap = above ? regions[above - 1].low + regions[above - 1].bytes : 0;
   if (address < gap) {
-    access->region = &regions[above - 1];
+    const region *region = access->region = &regions[above - 1];
+    access->plain_low = region->low;
+    access->plain_bytes = !region->written && bytes == (size_t)1 << region->shift ? region->bytes : 0;
+    access->cells = region->cells;
     return true;
   }
   access->quiet_low = gap;
@@ -146,7 +158,7 @@ static __attribute__((noinline)) bool find_region(watcher *watcher, kpl_access *
 static int touch(kpl_watcher *shared, kpl_access *access, uintptr_t address, size_t bytes, int is_same) {
   watcher *watcher = (struct watcher *)shared;
   const bool is_known = access->region && address - access->region->low < access->region->bytes;
-  if (!is_known && !find_region(watcher, access, address)) return true;
+  if (!is_known && !find_region(watcher, access, address, bytes)) return true;
   const region *region = access->region;
   const uintptr_t offset = address - region->low;
   if (bytes > region->bytes - offset) bytes = region->bytes - offset; // a pointer's bounds are not checked
@@ -165,7 +177,7 @@ static int touch(kpl_watcher *shared, kpl_access *access, uintptr_t address, siz
 static void join_lanes(kpl_watcher *shared) {
   watcher *watcher = (struct watcher *)shared;
   watcher->clock += watcher->clock < UINT32_MAX;
-  watcher->turn_start = watcher->clock;
+  watcher->shared.now = watcher->clock;
 }
 
 static void begin_phase(watcher *watcher) {
@@ -175,25 +187,17 @@ static void begin_phase(watcher *watcher) {
 
 static void begin_team(watcher *watcher) {
   begin_phase(watcher);
-  watcher->item_start = watcher->clock;
   text_append(&watcher->team_starts, &watcher->clock, sizeof watcher->clock);
   memset(watcher->scratch_bits.data, 0, watcher->scratch_bits.length);
 }
 
-// A range with a step counts its items from 0 here.
-static void begin_item(kpl_watcher *shared, const int64_t *indices, int is_last_run) {
+static void begin_item(kpl_watcher *shared, int member, int is_last_run) {
   watcher *watcher = (struct watcher *)shared;
-  const watched_launch *launch = &watcher->launch;
   watcher->keeps_reads = is_last_run;
-  if (launch->traits.team_size) {
-    watcher->member = (int)indices[1];
-    if (watcher->member) return;
-    begin_team(watcher);
-  } else {
-    int64_t position = launch->traits.steps ? indices[0] : indices[0] - launch->lo[0];
-    for (int d = 1; d < launch->traits.rank; d++) position = position * launch->extents[d] + indices[d] - launch->lo[d];
-    watcher->item_start = watcher->turn_start = watcher->launch_start + (uint32_t)position;
-  }
+  watcher->member = member;
+  if (member) return;
+  if (watcher->launch.traits.team_size) begin_team(watcher);
+  watcher->item_start = shared->now;
   watcher->has_atomic = watcher->has_acquired = false;
 }
 
@@ -223,7 +227,7 @@ static status make_watcher(kpl_engine *engine) {
   if (engine->watcher) return OK;
   engine->watcher = calloc(1, sizeof *engine->watcher);
   if (!engine->watcher) return NO_MEMORY_IN(engine);
-  engine->watcher->shared = (kpl_watcher){{host_fibres_run, meet}, touch, begin_item, join_lanes, fence, 0};
+  engine->watcher->shared = (kpl_watcher){.fibres = {host_fibres_run, meet}, touch, begin_item, join_lanes, fence};
   return OK;
 }
 
@@ -246,9 +250,11 @@ status start_watch(kpl_space *space, const void *params) {
   if (watcher->subjects.failed) return NO_MEMORY_IN(engine);
   if (!(traits->checked & SHADOW_CHECKS)) return OK;
   TRY(lay_out_regions(engine, watcher));
-  watcher->launch_start = watcher->clock + 1;
+  watcher->shared.launch_start = watcher->clock + 1;
   if (!traits->team_size && traits->checked & CHECK_RACES) watcher->clock += (uint32_t)launch->count;
   watcher->member = 0;
+  watcher->keeps_reads = true;
+  watcher->has_atomic = watcher->has_acquired = false;
   watcher->lanes = traits->team_size && traits->checked & CHECK_RACES ? traits->vector_length : 1;
   watcher->shared.lane = watcher->lanes > 1 ? KPL_EVERY_LANE : 0;
   return OK;

@@ -16,15 +16,6 @@ typedef struct watched_launch {
   int64_t subject_count; // they follow this struct
 } watched_launch;
 
-// One access, as the shadow of an element remembers it.
-typedef struct __attribute__((packed)) record {
-  uint32_t time;
-  unsigned thread : 10;       // member * lanes + lane
-  unsigned by_every_lane : 1; // or by several
-  unsigned access : 10;       // its number, or 0 if there were too many to number
-  unsigned kind : 3;
-} record;
-
 enum { MOST_NUMBERED_ACCESSES = 1023 };
 // A kind of record: a write whose value a rival has written again.
 enum { WRITES_ALIKE = KPL_UPDATES_ATOMICALLY + 1 };
@@ -36,7 +27,7 @@ typedef struct finding {
   problem problem;
   uintptr_t address;
   size_t bytes;
-  record earlier, later; // of a race
+  kpl_record earlier, later; // of a race
 } finding;
 
 typedef struct watcher {
@@ -52,15 +43,15 @@ typedef struct watcher {
   text scratch_bits; // which bytes the running team has written
   text team_starts;  // the time of each team so far, as a uint32_t
 
-  // The times at which these began. A phase is a team's work between two meetings, and a turn the same for lanes.
-  uint32_t launch_start, item_start, phase_start, turn_start;
+  // The times at which these began. A phase is a team's work between two meetings.
+  uint32_t item_start, phase_start;
   uint32_t clock; // no record is later
   int member, lanes;
   bool keeps_reads;               // false while a scan's item has another run to come
   bool has_atomic, has_acquired;  // the item has used an atomic; and then a fence
   kpl_access *accesses;           // that have run, linked
   const kpl_access *numbered[MOST_NUMBERED_ACCESSES + 1];
-  uint32_t access_count;
+  int access_count;
 } watcher;
 
 // What a watched launch's plan has as its fibres.

@@ -14,16 +14,38 @@ static __attribute__((noinline, unused)) void kpl_tell_watcher(kpl_access *acces
 }
 
 KPL_INLINE bool kpl_is_quiet(const kpl_access *access, uintptr_t address) {
-  return address - access->quiet_low < access->quiet_bytes;
+  return __builtin_expect(address - access->quiet_low < access->quiet_bytes, 1);
+}
+
+static uint32_t kpl_launch_start, kpl_now;
+
+// With no teams, reruns or atomics, an access that meets no other item's is recorded here, which is far quicker.
+KPL_INLINE bool kpl_is_recorded(const kpl_access *access, int kind, uintptr_t address, size_t bytes) {
+  if (!KPL_HAS_PLAIN_ITEMS || address - access->plain_low >= access->plain_bytes) return false;
+  kpl_shadow *cell = access->cells + (address - access->plain_low) / bytes;
+  const uint32_t written = cell->times[KPL_WRITE_RECORD], other = cell->times[KPL_OTHER_RECORD];
+  if (written >= kpl_launch_start && written != kpl_now) return false;
+  if (other >= kpl_launch_start && (kind == KPL_READS || other != kpl_now)) return kind == KPL_READS;
+  kpl_put_record(cell, kind == KPL_READS ? KPL_OTHER_RECORD : KPL_WRITE_RECORD, (kpl_record){kpl_now, 0, false, access->number, kind});
+  return true;
 }
 
 #define KPL_TOUCH(kind, pointer, is_same)                    \
   static kpl_access kpl_here = {__FILE__, __LINE__, kind};   \
-  if (!kpl_is_quiet(&kpl_here, (uintptr_t)pointer)) \
+  if (!kpl_is_quiet(&kpl_here, (uintptr_t)pointer) && !kpl_is_recorded(&kpl_here, kind, (uintptr_t)pointer, sizeof *pointer)) \
   kpl_tell_watcher(&kpl_here, (uintptr_t)pointer, sizeof *pointer, is_same)
 
-KPL_INLINE void kpl_announce_item(const int64_t *indices, bool final) {
-  KPL_WATCHER->begin_item(KPL_WATCHER, indices, final || !KPL_SCANS);
+// An item's time is the launch's, plus its position in row-major order.
+KPL_INLINE void kpl_announce_item(const kpl_plan *plan, const int64_t *indices, bool final) {
+  kpl_watcher *watcher = (kpl_watcher *)plan->fibres;
+  if (!KPL_TEAMS) {
+    int64_t position = 0;
+    KPL_UNROLL
+    for (int d = 0; d < KPL_RANK; d++) position = position * plan->extent[d] + indices[d] - plan->lo[d];
+    kpl_launch_start = watcher->launch_start;
+    kpl_now = watcher->now = kpl_launch_start + (uint32_t)position;
+  }
+  if (!KPL_HAS_PLAIN_ITEMS) watcher->begin_item(watcher, KPL_TEAMS ? indices[KPL_TEAMS] : 0, final || !KPL_SCANS);
 }
 
 KPL_INLINE void kpl_announce_fence(void) { KPL_WATCHER->fence(KPL_WATCHER); }

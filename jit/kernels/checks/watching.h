@@ -5,7 +5,7 @@
 
 #ifndef KPL_TOUCH
 #define KPL_TOUCH(kind, pointer, is_same)
-#define kpl_announce_item(indices, final)
+#define kpl_announce_item(plan, indices, final)
 #endif
 
 // ---- NaNs ----
@@ -20,7 +20,7 @@ KPL_COMPARED_TYPES(KPL_OVERLOAD)
 __shared__ volatile bool kpl_nan_flags[KPL_TEAMS ? 1 : KPL_THREADS];
 #define kpl_has_read_nan kpl_nan_flags[KPL_TEAMS ? 0 : KPL_THREAD]
 
-KPL_INLINE void kpl_before_item(const int64_t *, bool) {
+KPL_INLINE void kpl_before_item(const kpl_plan *, const int64_t *, bool) {
   if (KPL_TEAMS) __syncthreads();
   kpl_has_read_nan = false;
   if (KPL_TEAMS) __syncthreads();
@@ -41,9 +41,9 @@ KPL_INLINE bool kpl_never(const void *x, const void *y) { return false; }
 
 static bool kpl_has_read_nan;
 
-KPL_INLINE void kpl_before_item(const int64_t *indices, bool final) {
+KPL_INLINE void kpl_before_item(const kpl_plan *plan, const int64_t *indices, bool final) {
   if (!KPL_TEAMS || indices[KPL_TEAMS] == 0) kpl_has_read_nan = false;
-  kpl_announce_item(indices, final);
+  kpl_announce_item(plan, indices, final);
 }
 #endif
 

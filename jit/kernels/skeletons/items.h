@@ -18,7 +18,7 @@ typedef struct kpl_index {
 
 KPL_INLINE void kpl_body(KPL_CONTEXT, kpl_index, kpl_acc *, bool);
 #if KPL_WATCHES
-KPL_INLINE void kpl_before_item(const int64_t *indices, bool final);
+KPL_INLINE void kpl_before_item(const kpl_plan *plan, const int64_t *indices, bool final);
 #endif
 #if KPL_REDUCES
 KPL_INLINE void kpl_start(kpl_acc *, float zero);
@@ -28,7 +28,7 @@ KPL_INLINE void kpl_join(kpl_acc *, const kpl_acc *);
 
 KPL_INLINE void kpl_item(KPL_CONTEXT, kpl_index index, kpl_acc *acc, bool final) {
 #if KPL_WATCHES
-  kpl_before_item(index.kpl_is, final);
+  kpl_before_item(&kpl_p->plan, index.kpl_is, final);
 #endif
 #if KPL_STEPS
   index.kpl_is[0] = kpl_p->plan.start + index.kpl_is[0] * kpl_p->plan.stride;
