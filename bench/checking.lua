@@ -12,8 +12,8 @@ local examples = {
   { "heat.lua", 128, 40 },
   { "heat_mpi.lua", 128, 40 },
   { "lennard_jones.lua", 16, 10 },
-  { "monte_carlo.lua", 5e6 },
-  { "spmv.lua", 2e5 },
+  { "monte_carlo.lua", 5000000 },
+  { "spmv.lua", 200000 },
   { "transpose.lua", 3000 },
   { "tune_tile.lua", 2000 },
 }

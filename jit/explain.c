@@ -166,6 +166,8 @@ static void explain_costs(explainer *explainer) {
     say(explainer, "%snothing is optimised, since kpl does not read %s", place_of(explainer, effects->doubt),
         effects->doubt.words);
   if (traits->checked) say(explainer, "checked mode tests every index");
+  if (traits->checked & WATCHING_CHECKS)
+    say(explainer, "it watches every access too%s", schedule->is_gpu ? "" : ", on one thread");
   if (schedule->fibres)
     say(explainer, "members meet, so a CPU runs each on a stack of its own; an AUTO team is faster");
   if (schedule->wide && !schedule->bins)

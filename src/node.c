@@ -49,7 +49,8 @@ static const struct launcher {
 };
 
 int job_rank(void) {
-  static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PALS_RANKID", "FLUX_TASK_RANK", "SLURM_PROCID"};
+  static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PALS_RANKID", "FLUX_TASK_RANK",
+                                          "SLURM_PROCID"};
   for (int n = 0; n < COUNT_OF(variables); n++)
     if (getenv(variables[n])) return number_in(variables[n]);
   return 0;

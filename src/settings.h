@@ -12,9 +12,9 @@ enum { MAX_TARGETS = 8 };
 typedef struct settings {
   char *space, *dump_source, *cache_dir, *cc; // NULL for the default
   int threads;                                // 0 for the default
-  uint8_t checked; // the CHECK_ flags of jit/signature.h
+  uint8_t checked;                            // the CHECK_ flags of jit/signature.h
   bool explain;
-  FILE *digests; // or NULL
+  FILE *digests;         // or NULL
   uint64_t memory_limit; // 0 for none
   int also_count;
   struct {

@@ -87,6 +87,7 @@ void find_writes(const signature *signature, const effects *effects, bool *may_w
   }
   WALK (at, effects->syntax ? effects->syntax->body : NULL) {
     const symbol *view = at->kind == NODE_CALL ? at->child->symbol : at->symbol;
-    if (is_element(at) && runs(at) && may_change(at->usage) && view->parameter) may_write[view->parameter->number] = true;
+    if (is_element(at) && runs(at) && may_change(at->usage) && view->parameter)
+      may_write[view->parameter->number] = true;
   }
 }

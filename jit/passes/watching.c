@@ -54,7 +54,8 @@ static void declare_comparisons(writer *writer) {
   if (signature->accumulator) list_structs(writer, signature->accumulator, &types);
   for (int n = 0; n < types.count; n++) {
     WRITE(writer, "typedef %s kpl_compared%d;\n", spell_type(writer, types.items[n]), n);
-    WRITE(writer, "KPL_INLINE bool kpl_equals%d(const kpl_compared%d *kpl_x, const kpl_compared%d *kpl_y) {\n", n, n, n);
+    WRITE(writer, "KPL_INLINE bool kpl_equals%d(const kpl_compared%d *kpl_x, const kpl_compared%d *kpl_y) {\n", n, n,
+          n);
     write_comparison(writer, types.items[n], "", 0);
     WRITE(writer, "return true;\n}\n");
   }
@@ -68,7 +69,8 @@ static bool has_plain_items(const writer *writer) {
   FOR_EACH (parameter, signature->parameters) {
     if (has_role(parameter, SCATTER_ROLE)) return false;
   }
-  return !signature->traits.team_size && signature->traits.pattern != PATTERN_SCAN && !reaches(writer->effects, "kpl_atomic_*");
+  return !signature->traits.team_size && signature->traits.pattern != PATTERN_SCAN &&
+         !reaches(writer->effects, "kpl_atomic_*");
 }
 
 // A NaN that was read unseen would seem to be new.
@@ -139,7 +141,9 @@ static const node *watched_place(const writer *writer, const node *root, bool fo
   const node *place = place_from(root);
   if (is_accumulator && is_whole(place->type)) return NULL;
   const bool is_target = place->parent->kind == NODE_ASSIGN || place->parent->kind == NODE_STEP;
-  return place->usage == USED_AS_VALUE || (may_change(place->usage) && is_target && place->type->kind != C_ARRAY) ? place : NULL;
+  return place->usage == USED_AS_VALUE || (may_change(place->usage) && is_target && place->type->kind != C_ARRAY)
+             ? place
+             : NULL;
 }
 
 static const char *opening_for(writer *writer, const char *macro, const node *root, const char *rest) {

@@ -109,7 +109,8 @@ static const handle_class word_class = {"constant", (const luaL_Reg[]){{"__tostr
 
 // Pushes a setting's value as the command line spells it; or nil, for the default.
 static void push_setting(lua_State *L, const char *key) {
-  const bool is_plain_switch = same_string(key, "explain") || (same_string(key, "checked") && lua_type(L, -1) != LUA_TSTRING);
+  const bool is_plain_switch =
+      same_string(key, "explain") || (same_string(key, "checked") && lua_type(L, -1) != LUA_TSTRING);
   const bool is_switch = is_plain_switch || same_string(key, "profile");
   const bool is_count = same_string(key, "threads") || same_string(key, "memory_limit");
   const int at = lua_gettop(L);
@@ -143,8 +144,9 @@ static void restore_setting(lua_State *L, int accepted, const char *key) {
 
 static int configure(lua_State *L) {
   // Those that are hardest to undo come last.
-  static const char *const keys[] = {"space", "threads",     "checked",   "explain", "memory_limit", "also_compile",
-                                     "cc",    "dump_source", "cache_dir", "digests", "profile", "tools",        NULL};
+  static const char *const keys[] = {"space",        "threads", "checked",     "explain",   "memory_limit",
+                                     "also_compile", "cc",      "dump_source", "cache_dir", "digests",
+                                     "profile",      "tools",   NULL};
   take_arguments(L, 1);
   if (!check_options(L, 1, keys)) raise_expected(L, 1, "the options", "a table");
   luaL_checkstack(L, COUNT_OF(keys) + LUA_MINSTACK, NULL);

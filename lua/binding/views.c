@@ -97,7 +97,8 @@ FACT(view_is_contiguous, lua_pushboolean(L, facts->contiguous))
 static int view_data(lua_State *L) {
   kpl_view *view = self(L, 1);
   const kpl_view_facts *facts = kpl_view_describe(view);
-  if (facts->memory == KPL_MEMORY_HOST && !kpl_graph_recording(engine_of(L))) check_status(L, kpl_view_wait(engine_of(L), view));
+  if (facts->memory == KPL_MEMORY_HOST && !kpl_graph_recording(engine_of(L)))
+    check_status(L, kpl_view_wait(engine_of(L), view));
   lua_pushlightuserdata(L, facts->data);
   return 1;
 }

@@ -17,9 +17,9 @@ local kpl = { io = {} }
 ---@alias kpl.Shape number|number[]
 
 --- Changes settings, which are the command's options. `false` restores a default. The keys are space, threads, checked,
---- explain, profile, tools, also_compile, dump_source, cache_dir, memory_limit and cc.
+--- digests, explain, profile, tools, also_compile, dump_source, cache_dir, memory_limit and cc.
 ---
----     kpl.configure { space = "serial", checked = true }
+---     kpl.configure { space = "serial", checked = "races,init" }
 ---@param opts table the settings to change
 function kpl.configure(opts) end
 

@@ -24,7 +24,7 @@ local kpl = {}
 ---@class kpl.Options
 ---@field use? kpl.Library[]
 ---@field math? "strict"|"contract"|"fast"
----@field checked? boolean
+---@field checked? boolean|string Or "all", or some of "races,init,nan"
 ---@field into? kpl.View|table
 ---@field total? boolean
 

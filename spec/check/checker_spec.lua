@@ -82,6 +82,13 @@ describe("the checks", function()
     assert.view_equal(results(false), results "all")
   end)
 
+  it("pass algorithms whose tiles wait for each other, and find a race in an algorithm's expression", function()
+    kpl.configure { checked = "all" }
+    local x, kept = kpl.view("int", 100000), kpl.view("kept", "int", 100000, { init = false })
+    assert.equal(100000, kpl.algo.copy_if(x, kept, "x == 0"))
+    raises(function() kpl.algo.for_each(x, "count(0)++", { count = kept }) end, "a race on view 'kept'")
+  end)
+
   it("say once for a kernel what they cannot follow, and raise no false alarm there", function()
     local result = shell.script([=[
       local kpl = require "kpl"

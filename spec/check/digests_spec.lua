@@ -63,8 +63,9 @@ describe("digests", function()
   it("come from the flag and the variable, which refuse a file that cannot be written", function()
     local folder = files.temporary()
     local script = 'local kpl = require "kpl"; kpl.algo.fill(kpl.view("x", "int", 3), 7)'
-    shell.output(shell.script(script, { cwd = folder, flags = { "--digests", "a" } }))
-    shell.output(shell.script(script, { cwd = folder, env = { KPL_DIGESTS = "b", PMI_RANK = "2" } }))
+    shell.output(shell.script(script, { cwd = folder, flags = { "--space", "serial", "--digests", "a" } }))
+    local third_rank = { KPL_SPACE = "serial", KPL_DIGESTS = "b", PMI_RANK = "2" }
+    shell.output(shell.script(script, { cwd = folder, env = third_rank }))
     assert.matches("^1\tkpl.algo.fill\tx\t" .. ("%x"):rep(16) .. "\n$", files.read(folder .. "/a"))
     assert.equal(files.read(folder .. "/a"), files.read(folder .. "/b.2"))
     support.raises(function() kpl.configure { digests = folder .. "/no/file" } end, "cannot write digests", "no/file")

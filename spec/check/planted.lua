@@ -1,7 +1,7 @@
 -- Faults that were planted on purpose, each with its mended twin.
 --
 -- In a body, `{{wrong|right}}` is the one difference between the two, and `//!` marks a line that the report must show.
--- The words that follow are those that it must hold. The bodies of a group share one kernel, which keeps compiling cheap.
+-- The words that follow are those that it must hold. A group's bodies share one kernel, which keeps compiling cheap.
 
 local kpl = require "kpl"
 
@@ -15,11 +15,9 @@ local library = kpl.library [[
   void mark(kpl_span_double row, double value) { for (int k = 0; k < kpl_len(row); k++) kpl_at(row, k) = value; }
 ]]
 
-local function counting(label, type, shape)
-  local view = kpl.view(label, type, shape)
-  kpl.deep_copy(view:reshape { view:size() }, kpl.from_table(type, require("spec.support").list(view:size(), function(n)
-    return n + 1
-  end)))
+local function counting(label, shape)
+  local view = kpl.view(label, "double", shape)
+  kpl.algo.sequence(view:reshape { view:size() }, 1)
   return view
 end
 
@@ -30,9 +28,10 @@ local function arguments()
   local x, y, bins = kpl.view("x", "double", N), kpl.view("y", "double", N), kpl.view("bins", "int32", 8)
   local z = kpl.view("z", "complex128", N)
   return {
-    x = x, y = y, f = { x, y }, v = counting("v", "double", N), m = counting("m", "double", { N, N }),
-    t = kpl.view("t", "double", { N, N }), bins = bins, tally = kpl.scatter(bins), total = kpl.view("total", "double", {}),
-    flag = kpl.view("flag", "int32", {}), bytes = kpl.view("bytes", "uint8", N), p = kpl.view("p", particle, N),
+    x = x, y = y, f = { x, y }, v = counting("v", N), m = counting("m", { N, N }),
+    t = kpl.view("t", "double", { N, N }), bins = bins, tally = kpl.scatter(bins),
+    total = kpl.view("total", "double", {}), flag = kpl.view("flag", "int32", {}),
+    bytes = kpl.view("bytes", "uint8", N), p = kpl.view("p", particle, N),
     z = z, im = z:field "im", h = kpl.view("h", "half", N),
     head = whole:sub { 0, N }, tail = whole:sub { N - 1, 2 * N - 1 }, even = whole:sub { 0, 2 * N, 2 },
     odd = whole:sub { 1, 2 * N, 2 }, back = x:sub { N - 1, -1, -1 },
@@ -54,7 +53,8 @@ local range = {
   { "a shared temporary", "{{total()|y(i)}} = v(i); //!\nx(i) = {{total()|y(i)}};", "view 'total' at ()" },
   { "a sum with no reduction", "{{total() += v(i)|kpl_atomic_add(&total(), v(i))}}; //!", "updates it", "atomic" },
   { "a histogram", "{{bins|tally}}(i % 8)++; //!", "view 'bins' at (0)", "iteration (8)", "scatter" },
-  { "a maximum that is tested first", "{{if (v(i) > total()) total() = v(i)|kpl_atomic_max(&total(), v(i))}}; //!", "total" },
+  { "a maximum that is tested first", "{{if (v(i) > total()) total() = v(i)|kpl_atomic_max(&total(), v(i))}}; //!",
+    "total" },
   { "writes of different values", "flag() = {{i % 2|1}}; //!", "view 'flag'", "writes it" },
   { "equal writes, and then another", "flag() = 1; //!\nif (i == n - 1) flag() = {{2|1}}; //!", "view 'flag'" },
   { "a flag that is read while it is set", "if (i == 9) flag() = 1; //!\n{{y(i) = flag()|}}; //!", "view 'flag'" },
@@ -62,8 +62,10 @@ local range = {
   { "a counter that hands out places", "y({{flag()++|kpl_atomic_add(&flag(), 1)}}) = i; //!", "view 'flag'" },
   { "a total that item 0 clears", "if (i == 0) {{total|flag}}() = 0; //!\nkpl_atomic_add(&total(), 1); //!",
     "updates it atomically", "make both atomic" },
-  { "a plain read of an atomic sum", "kpl_atomic_add(&flag(), 1);\ny(i) = {{flag()|kpl_atomic_load(&flag())}};", "atomically" },
-  { "a read before the item's own atomic", "{{if (i == 0) y(0) = flag()|}}; //!\nkpl_atomic_add(&flag(), 1); //!", "reads it" },
+  { "a plain read of an atomic sum", "kpl_atomic_add(&flag(), 1);\ny(i) = {{flag()|kpl_atomic_load(&flag())}};",
+    "atomically" },
+  { "a read before the item's own atomic", "{{if (i == 0) y(0) = flag()|}}; //!\nkpl_atomic_add(&flag(), 1); //!",
+    "reads it" },
   { "a read of a scatter's view", "tally(i % 8) += 1; //!\ny(i) = {{bins(7)|0}}; //!", "view 'bins' at (7)" },
   { "a flag with no fence", [[
       if (i == 0) {
@@ -82,32 +84,47 @@ local range = {
   { "bytes that are neighbours", "bytes(i {{/ 2|}}) = i; //!", "view 'bytes' at (0)" },
   { "one field of a struct", "p(i).mass = 1; //!\np((i + 1) % n).{{mass = 2|id = 2}}; //!", "view 'p' at (1).mass" },
   { "an array in a struct", "p(i / 2).at[{{1|i % 2}}] += 1; //!", "view 'p' at (0).at[1]" },
-  { "a whole struct and its field", "p(i).id = i; //!\n{{particle next = p((i + 1) % n); y(i) = next.mass|y(i) = p((i + 1) % n).mass}}; //!", "(1).id" },
+  { "a whole struct and its field",
+    "p(i).id = i; //!\n{{particle next = p((i + 1) % n); y(i) = next.mass|y(i) = p((i + 1) % n).mass}}; //!",
+    "(1).id" },
   { "a complex number and its part", "z(i) *= kpl_complex(0.0, 1.0); //!\ny(i) = im({{n - 1 - |}}i); //!", "view 'z'" },
   { "halves", "h(i {{/ 2|}}) += 1; //!", "view 'h' at (0)" },
-  { "views that overlap by one element", "head(i) = 1; //!\nif (i > {{-1|0}}) y(i) = tail(i); //!", "at (63), which is also" },
+  { "views that overlap by one element", "head(i) = 1; //!\nif (i > {{-1|0}}) y(i) = tail(i); //!",
+    "at (63), which is also" },
   { "views that interleave", "even(i) = {{head|odd}}(n - 1 - i); //!", "view 'whole'" },
   { "a view and its reverse", "{{x|y}}(i) = back(i); //!", "view 'x' at (32)", "view 'x' at (31)" },
   { "a list of views", "f[{{0|1}}](i) = f[0]((i + 1) % n); //!", "view 'x' at (1)" },
-  { "a column for a row", "mark(kpl_slice(t, {{i % 2 ? i : 0|i}}, KPL_ALL), i);", "view 't' at (0, 0)", "kpl_at(row, k) = value" },
-  { "subspans that overlap", "if (i < 8) kpl_at(kpl_subspan(x, 8 * i, n), {{i ? 0 : 8|0}}) = i; //!", "view 'x' at (8)" },
+  { "a column for a row", "mark(kpl_slice(t, {{i % 2 ? i : 0|i}}, KPL_ALL), i);",
+    "view 't' at (0, 0)", "kpl_at(row, k) = value" },
+  { "subspans that overlap", "if (i < 8) kpl_at(kpl_subspan(x, 8 * i, n), {{i ? 0 : 8|0}}) = i; //!",
+    "view 'x' at (8)" },
   { "refs in a library", "if (i < n - 1) shift(kpl_ref({{x|y}}), kpl_ref(x), i);", "kpl_at(from, k + 1)" },
   { "a pointer to an element", "add_to(&y(i {{/ 2|}}), 1);", "view 'y' at (0)", "// in the library" },
-  { "a pointer to a row", "double *row = &t(i, 0);\nfor (int k = 0; k <{{=|}} n && k < n + (i < 9); k++) row[k] = i; //!", "view 't' at (1, 0)" },
-  { "an algorithm's output", "kpl_copy(kpl_slice(m, i, KPL_ALL), kpl_slice(t, i {{/ 2|}}, KPL_ALL)); //!", "view 't' at (0, 0)" },
-  { "an algorithm's input", "y(i) = kpl_reduce(kpl_slice(m, {{KPL_ALL, i|i, KPL_ALL}})); //!\nm(i, 0) = 0; //!", "view 'm'" },
+  { "a pointer to a row",
+    "double *row = &t(i, 0);\nfor (int k = 0; k <{{=|}} n && k < n + (i < 9); k++) row[k] = i; //!",
+    "view 't' at (1, 0)" },
+  { "an algorithm's output", "kpl_copy(kpl_slice(m, i, KPL_ALL), kpl_slice(t, i {{/ 2|}}, KPL_ALL)); //!",
+    "view 't' at (0, 0)" },
+  { "an algorithm's input", "y(i) = kpl_reduce(kpl_slice(m, {{KPL_ALL, i|i, KPL_ALL}})); //!\nm(i, 0) = 0; //!",
+    "view 'm'" },
   { "a read of what others push", "kpl_push(q, i); //!\ny(i) = q({{0|kpl_len(q) - 1}}); //!", "list 'queue' at (0)" },
-  { "a count in a map", "kpl_map_insert(map, i % 4, 0);\n{{map(kpl_map_find(map, i % 4))++|kpl_atomic_add(&map(kpl_map_find(map, i % 4)), 1)}}; //!", "map 'map'" },
+  { "a count in a map", [[
+      kpl_map_insert(map, i % 4, 0);
+      int64_t slot = kpl_map_find(map, i % 4);
+      {{map(slot)++|kpl_atomic_add(&map(slot), 1)}}; //!]], "map 'map'" },
 
-  { "an element that a fill missed", "y(i) = fresh(i {{|% (n - 1)}}); //!", "view 'fresh' at (63)", "nothing has written" },
+  { "an element that a fill missed", "y(i) = fresh(i {{|% (n - 1)}}); //!",
+    "view 'fresh' at (63)", "nothing has written" },
   { "an update of an unwritten element", "fresh(i) {{+=|=}} 1; //!", "view 'fresh' at (63)", "iteration (63)" },
   { "an atomic on an unwritten element", "kpl_atomic_{{add|store}}(&fresh(n - 1), 1); //!", "nothing has written" },
   { "an unwritten field", "blank(i).mass = 1;\ny(i) = blank(i).{{id|mass}}; //!", "view 'blank' at (0).id" },
-  { "an algorithm over unwritten elements", "y(i) = kpl_reduce(kpl_subspan(fresh, 0, n{{| - 1}})); //!", "view 'fresh' at (63)" },
+  { "an algorithm over unwritten elements", "y(i) = kpl_reduce(kpl_subspan(fresh, 0, n{{| - 1}})); //!",
+    "view 'fresh' at (63)" },
 
   { "zero over zero", "y(i) = x(i) / (v(i) - {{8|0.5}}); //!", "a NaN is stored in view 'y' at (7)", "iteration (7)" },
   { "a NaN from an update", "y(i) = INFINITY;\ny(i) {{-=|+=}} INFINITY; //!", "a NaN", "view 'y' at (0)" },
-  { "a NaN in a struct", "particle made = { { 0, sqrt({{3 - v(i)|v(i)}}), 0 } };\np(i) = made; //!", "a NaN", "view 'p' at (3)" },
+  { "a NaN in a struct", "particle made = { { 0, sqrt({{3 - v(i)|v(i)}}), 0 } };\np(i) = made; //!",
+    "a NaN", "view 'p' at (3)" },
   { "a NaN in a complex number", "z(i) = kpl_complex(1.0, sqrt({{-|}}v(i))); //!", "a NaN", "view 'z' at (0)" },
   { "a NaN in a half", "h(i) = x(i) / {{x|v}}(i); //!", "a NaN", "view 'h' at (0)" },
   { "a NaN for an atomic", "kpl_atomic_add(&total(), x(i) / {{x|v}}(i)); //!", "a NaN", "view 'total'" },
@@ -130,9 +147,11 @@ local reduction = {
 }
 
 local scan = {
-  { "a scan in place that reads ahead", "double item = x({{(i + 1) % n|i}}); //!\nif (final) x(i) = acc; //!\nacc += item;", "view 'x'" },
+  { "a scan in place that reads ahead",
+    "double item = x({{(i + 1) % n|i}}); //!\nif (final) x(i) = acc; //!\nacc += item;", "view 'x'" },
   { "a scan in place that reads behind", "acc += x({{i / 2|i}}); //!\nif (final) x(i) = acc; //!", "view 'x' at (0)" },
-  { "a compaction with no test", "bool keeps = i % 2;\nif (final{{| && keeps}}) y((int)acc) = i; //!\nacc += keeps;", "view 'y' at (0)" },
+  { "a compaction with no test", "bool keeps = i % 2;\nif (final{{| && keeps}}) y((int)acc) = i; //!\nacc += keeps;",
+    "view 'y' at (0)" },
 }
 
 local teams = {
@@ -155,7 +174,8 @@ local teams = {
         if (team_rank < half) s(team_rank) += s(team_rank + half); //!
         {{|kpl_team_barrier();}}
       }]], "a race on scratch 's' at (1)" },
-  { "a single that implies no barrier", "KPL_SINGLE { far(0) = 7; } //!\n{{|kpl_team_barrier();}}\nown(0) = far(0); //!", "scratch 'far'" },
+  { "a single that implies no barrier",
+    "KPL_SINGLE { far(0) = 7; } //!\n{{|kpl_team_barrier();}}\nown(0) = far(0); //!", "scratch 'far'" },
   { "a count that is read too soon", [[
       KPL_SINGLE { far(0) = 0; }
       kpl_team_barrier();
@@ -163,7 +183,8 @@ local teams = {
       {{|kpl_team_barrier();}}
       KPL_SINGLE { y(league_rank) = far(0) / team_size; } //!]], "scratch 'far'" },
   { "every member's update", "{{|KPL_SINGLE}} y(league_rank) += 1; //!", "view 'y' at (0)", "KPL_TEAM_REDUCE" },
-  { "a barrier between teams", "KPL_SINGLE { x(league_rank) = 1; } //!\nkpl_team_barrier();\nown(0) = x({{2 - |}}league_rank); //!",
+  { "a barrier between teams",
+    "KPL_SINGLE { x(league_rank) = 1; } //!\nkpl_team_barrier();\nown(0) = x({{2 - |}}league_rank); //!",
     "league_rank 2", "league_rank 0" },
   { "a team's reduction after its loop", [[
       KPL_TEAM_FOR(j, 0, n) { t(league_rank, j) = j; } //!
@@ -175,16 +196,21 @@ local teams = {
       {{|kpl_team_barrier();}}
       y(league_rank) = kpl_team_count(kpl_slice(t, league_rank, KPL_ALL), 3); //!]], "view 't'" },
   { "a sort by every member", "kpl_{{|team_}}reverse(kpl_slice(m, league_rank, KPL_ALL)); //!", "view 'm'" },
-  { "scratch that the last team wrote", "KPL_SINGLE { if ({{league_rank == 0|true}}) far(1) = 1; }\nkpl_team_barrier();\nown(0) = far(1); //!",
+  { "scratch that the last team wrote",
+    "KPL_SINGLE { if ({{league_rank == 0|true}}) far(1) = 1; }\nkpl_team_barrier();\nown(0) = far(1); //!",
     "scratch 'far' at (1)", "nothing has written", "league_rank 1" },
-  { "a member's scratch that only one wrote", "if ({{team_rank == 0|true}}) own(2) = 1;\nown(3) = own(2); //!", "scratch 'own' at (2)", "team_rank 1" },
+  { "a member's scratch that only one wrote", "if ({{team_rank == 0|true}}) own(2) = 1;\nown(3) = own(2); //!",
+    "scratch 'own' at (2)", "team_rank 1" },
   { "a NaN from a collective", "y(league_rank) = kpl_team_sum(0.0) / {{0.0|1.0}}; //!", "a NaN", "view 'y' at (0)" },
 }
 
 local lanes = {
-  { "lanes that shift a row", "KPL_TEAM_FOR(r, 0, 8) { KPL_VECTOR_FOR(k, 1, 8) { {{m|t}}(r, k) = m(r, k - 1); } } //!", "lane 1 of", "lane 0 of" },
-  { "lanes that add to one element", "KPL_TEAM_FOR(r, 0, 8) KPL_VECTOR_FOR(k, 0, 8) {{y(r) += k|kpl_atomic_add(&y(r), k)}}; //!", "lane 1 of" },
-  { "an update by every lane", "KPL_TEAM_FOR(r, 0, 8) { {{|KPL_MEMBER_SINGLE}} y(r) = y(r) + 1; } //!", "KPL_MEMBER_SINGLE" },
+  { "lanes that shift a row", "KPL_TEAM_FOR(r, 0, 8) { KPL_VECTOR_FOR(k, 1, 8) { {{m|t}}(r, k) = m(r, k - 1); } } //!",
+    "lane 1 of", "lane 0 of" },
+  { "lanes that add to one element",
+    "KPL_TEAM_FOR(r, 0, 8) KPL_VECTOR_FOR(k, 0, 8) {{y(r) += k|kpl_atomic_add(&y(r), k)}}; //!", "lane 1 of" },
+  { "an update by every lane", "KPL_TEAM_FOR(r, 0, 8) { {{|KPL_MEMBER_SINGLE}} y(r) = y(r) + 1; } //!",
+    "KPL_MEMBER_SINGLE" },
   { "a pivot that a lane overwrites", [[
       KPL_TEAM_FOR(r, 0, 8) {
         double pivot = {{|kpl_vector_broadcast}}(m(r, 0){{|, 0}}); //!
@@ -206,6 +232,13 @@ local lanes = {
       }]], "view 'm' at (0, 0)" },
 }
 
+local one_member = {
+  { "lanes with no barrier", [[
+      KPL_VECTOR_FOR(k, 0, 8) { tile(0, k) = k; } //!
+      {{|kpl_team_barrier();}}
+      KPL_VECTOR_FOR(k, 0, 8) { t(league_rank, k) = tile(0, 7 - k); } //!]], "scratch 'tile' at (0, 7)", "lane 3 of" },
+}
+
 return {
   library = library,
   arguments = arguments,
@@ -217,5 +250,6 @@ return {
     { name = "a scan", faults = scan, policy = N, pattern = "parallel_scan" },
     { name = "automatic teams", faults = teams, policy = kpl.team(3) },
     { name = "vector lanes", faults = lanes, policy = kpl.team(1, kpl.AUTO, { vector_length = 4 }) },
+    { name = "a team of one", faults = one_member, policy = kpl.team(2, 1, { vector_length = 4 }) },
   },
 }

@@ -8,7 +8,7 @@ local support = require "spec.support"
 
 kpl.configure { space = "serial", checked = "init" } -- so that views are followed from when they are made
 
-local WRONG, RIGHT = 1, 2
+local WRONG, RIGHT, CHECKS = 1, 2, "races,init,nan"
 
 local function version(body, which)
   return (body:gsub("{{(.-)|(.-)}}", function(...) return (select(which, ...)) end))
@@ -26,16 +26,17 @@ for _, group in ipairs(planted.groups) do
   local function run(n, which, checked)
     local args = planted.arguments()
     args.which = kpl.int32(2 * n + which)
-    kpl[group.pattern or "parallel_for"]("planted", group.policy, args, body, { use = { planted.library }, checked = checked })
+    local options = { use = { planted.library }, checked = checked }
+    kpl[group.pattern or "parallel_for"]("planted", group.policy, args, body, options)
     return args
   end
 
   describe("in " .. group.name .. ", the checker finds", function()
     for n, fault in ipairs(group.faults) do
       it(fault[1] .. ", and passes its twin", function()
-        local report = support.raises(function() run(n, WRONG, "races,init,nan") end, "planted", support.unpack(fault, 3))
+        local report = support.raises(function() run(n, WRONG, CHECKS) end, "planted", support.unpack(fault, 3))
         for line in version(fault[2], WRONG):gmatch " *([^\n]*) //!" do assert.matches(line, report, 1, true) end
-        local checked, plain = run(n, RIGHT, "races,init,nan"), run(n, RIGHT, false)
+        local checked, plain = run(n, RIGHT, CHECKS), run(n, RIGHT, false)
         for _, name in ipairs { "x", "y", "m", "t", "total" } do assert.view_equal(plain[name], checked[name]) end
       end)
     end

@@ -45,7 +45,7 @@ describe("the command", function()
       { "unknown option --spaec", "--spaec", "serial" },
       { "--threads needs a value", "--threads" },
       { "--space needs a value", "--space=" },
-      { "--checked takes no value", "--checked=1" },
+      { "--explain takes no value", "--explain=1" },
       { "-e needs some code", "-e" },
       { "many", "--threads", "many" },
       { "nowhere", "--space", "nowhere" },

@@ -36,7 +36,7 @@ static const launch_kind launch_kinds[] = {
     {.traits = {.pattern = PATTERN_FOR, .rank = 1}},
     {.traits = {.pattern = PATTERN_FOR, .rank = 1, .math = MATH_FAST}},
     {.traits = {.pattern = PATTERN_FOR, .rank = 2}},
-    {.traits = {.pattern = PATTERN_FOR, .rank = 1, .checked = true}},
+    {.traits = {.pattern = PATTERN_FOR, .rank = 1, .checked = CHECK_BOUNDS | WATCHING_CHECKS}},
     {.traits = {.pattern = PATTERN_FOR, .rank = 2, .team_size = 4, .vector_length = 2}},
     {{.pattern = PATTERN_REDUCE, .rank = 1}, &whole, "sum"},
     {{.pattern = PATTERN_REDUCE, .rank = 1}, &cell, "max"},

@@ -54,8 +54,8 @@ status choose_checks(launch_state *state) {
   if (launch->checking == KPL_CHECK_OFF) return OK;
   *checks = state->engine->settings.checked | (launch->checking == KPL_CHECK_ON ? CHECK_BOUNDS : 0);
   if (launch->checks) TRY(parse_checks(state->engine, launch->checks, checks));
-  // Such as an algorithm that was told to fill a view with NaNs, or sums some that are there.
-  if (launch->body->composed) *checks &= ~CHECK_NAN;
+  // An algorithm may have been told to store NaNs. Its teams hand their results on through volatile words.
+  if (launch->body->composed) *checks &= ~(CHECK_NAN | (state->policy->kind == KPL_TEAM ? CHECK_RACES : 0));
   if (*checks & SHADOW_CHECKS && on_gpu(state)) TRY(leave_out_shadows(state));
   if (*checks & CHECK_RACES && state->count > MOST_WATCHED_ITEMS)
     return REFUSE(state->engine, "at most %d items can be checked for races, and this launch has %" PRId64,
@@ -83,7 +83,7 @@ static status submit_watch(launch_state *state, text *subjects) {
 // A kernel that is checked for unwritten reads notes each of its own writes. Any other is taken to write all it can.
 static status follow_subjects(launch_state *state, const text *subjects) {
   const bool checks = state->traits.checked & CHECK_INIT, sees_writes = checks && !state->kernel->has_unseen_accesses;
-  EACH_SUBJECT (subject, subjects) {
+  EACH_SUBJECT(subject, subjects) {
     if (!subject->allocation) continue;
     if (checks && subject->allocation->is_untouched) TRY(start_following(subject->allocation));
     if (subject->is_result || (subject->may_write && !sees_writes))

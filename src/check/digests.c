@@ -18,7 +18,8 @@ status set_digests(kpl_engine *engine, const char *path) {
     if (job_rank()) text_printf(&name, ".%d", job_rank());
     file = name.failed ? NULL : fopen(name.data, "we");
     const status result =
-        file ? OK : FAIL(&engine->error, IO_FAILED, "cannot write digests to %s: %s", text_string(&name), strerror(errno));
+        file ? OK
+             : FAIL(&engine->error, IO_FAILED, "cannot write digests to %s: %s", text_string(&name), strerror(errno));
     text_free(&name);
     TRY(result);
   }

@@ -8,9 +8,10 @@
 static void put_element(const watcher *watcher, uintptr_t address, size_t bytes, const char *opening, text *words) {
   enum { MOST_NAMES = 3 };
   int names = 0;
-  EACH_SUBJECT (subject, &watcher->subjects) {
+  EACH_SUBJECT(subject, &watcher->subjects) {
     text name = {0};
-    if (names < MOST_NAMES && name_element(subject, address, bytes, &name) && !strstr(text_string(words), text_string(&name)))
+    if (names < MOST_NAMES && name_element(subject, address, bytes, &name) &&
+        !strstr(text_string(words), text_string(&name)))
       text_printf(words, "%s%s", names++ ? ", which is also " : opening, text_string(&name));
     text_free(&name);
   }
@@ -76,19 +77,23 @@ static const char *cure_for(const finding *race) {
   if (race->problem == RACE_OF_LANES && race->later.by_every_lane && later != KPL_READS)
     return "On a GPU every lane runs the code outside a loop over lanes: put this in KPL_MEMBER_SINGLE.";
   if (race->problem != RACE_OF_ITEMS && !both_update)
-    return "Nothing orders the two: put a barrier, kpl_team_barrier(), between them, or give each an element of its own.";
+    return "Nothing orders the two: put a barrier, kpl_team_barrier(), between them, or give each an element of its "
+           "own.";
   if (race->problem != RACE_OF_ITEMS)
     return "Nothing orders the two: use an atomic, such as kpl_atomic_add, or a reduction, such as KPL_TEAM_REDUCE.";
   if (is_atomic(earlier) || is_atomic(later))
     return "An atomic is safe only from other atomics: make both atomic, or move one to another launch.";
   if (has_read)
     return "Items run in any order: write to a second view; or, to combine their values, use a scatter or an atomic.";
-  return "Items run in any order: combine their values with a scatter or an atomic, or give each an element of its own.";
+  return "Items run in any order: combine their values with a scatter or an atomic, or give each an element of its "
+         "own.";
 }
 
-void describe_rival(const kpl_engine *engine, const provenance *provenance, text *message) {
+void describe_cure(const kpl_engine *engine, const provenance *provenance, text *message) {
   const watcher *watcher = engine->watcher;
   const finding *race = &watcher->finding;
+  if (race->problem == UNWRITTEN_READ && watcher->launch.traits.team_size)
+    text_put(message, "\nIf another member is to write it first, put a barrier, kpl_team_barrier(), between the two.");
   if (race->problem > RACE_OF_LANES) return;
   const kpl_access *access = watcher->numbered[race->earlier.access];
   text words = {0};

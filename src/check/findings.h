@@ -7,7 +7,7 @@
 
 // For a fault of the kind KPL_BAD_ACCESS or KPL_BAD_VALUE. Returns whether the words say which item it was.
 bool describe_finding(const kpl_engine *engine, const kpl_fault *fault, text *words);
-// For a race, appends the other access's line and the usual cure.
-void describe_rival(const kpl_engine *engine, const provenance *provenance, text *message);
+// Follows the report of a bad access with the usual cure; and first, for a race, with the other access's line.
+void describe_cure(const kpl_engine *engine, const provenance *provenance, text *message);
 
 #endif

@@ -43,7 +43,7 @@ static void absorb(region *whole, const region *part) {
 // Returns how many there are.
 static int64_t find_regions(const watcher *watcher, region *regions) {
   int64_t count = 0, merged = 0;
-  EACH_SUBJECT (subject, &watcher->subjects) {
+  EACH_SUBJECT(subject, &watcher->subjects) {
     if (!subject->is_result && subject->low < subject->high) regions[count++] = region_of(watcher, subject);
   }
   qsort(regions, count, sizeof *regions, by_address);
@@ -86,7 +86,7 @@ status lay_out_regions(kpl_engine *engine, watcher *watcher) {
     bit_bytes += scratch_bit_bytes(watcher, region);
   }
   TRY(reserve_shadow(engine, watcher, cells * sizeof(kpl_shadow)));
-  text_truncate(&watcher->scratch_bits, 0);
+  text_free(&watcher->scratch_bits);
   uint8_t *next_bits = (uint8_t *)text_extend(&watcher->scratch_bits, bit_bytes);
   if (!next_bits) return NO_MEMORY_IN(engine);
   kpl_shadow *next_cell = (kpl_shadow *)watcher->shadow;

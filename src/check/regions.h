@@ -8,9 +8,9 @@
 typedef struct region {
   uintptr_t low, bytes;
   bool is_scratch, may_write;
-  int shift;        // from an offset in bytes to its cell
-  kpl_shadow *cells;      // NULL if it can have no race
-  uint8_t *written; // NULL if all of it counts as written
+  int shift;            // from an offset in bytes to its cell
+  kpl_shadow *cells;    // NULL if it can have no race
+  uint8_t *written;     // NULL if all of it counts as written
   uintptr_t first_byte; // the address that the first of those bits is for
 } region;
 

@@ -51,7 +51,8 @@ void gather_subjects(const launch_state *state, text *subjects) {
     for (int64_t k = 0; list && k < list->count; k++)
       append_subject(subjects, ((const kpl_view *const *)list->items)[k], role, may_write);
     if (argument->view) append_subject(subjects, argument->view, role, may_write);
-    if (role == MAP_ROLE) append_subject(subjects, ((const container *)argument->given->value)->storage, role, may_write);
+    if (role == MAP_ROLE)
+      append_subject(subjects, ((const container *)argument->given->value)->storage, role, may_write);
     if (role == SCRATCH_ROLE && state->plan.scratch && !on_gpu(state)) append_scratch(state, argument, subjects);
   }
   for (int n = 0; state->traits.pattern != PATTERN_FOR && n < state->launch->into_count; n++) {
@@ -66,7 +67,8 @@ status submit_with_subjects(kpl_space *space, engine_call *call, const void *hea
   text_append(&params, head, bytes);
   text_append(&params, text_string(subjects), subjects->length);
   const bool failed = params.failed || subjects->failed;
-  const status result = failed ? NO_MEMORY_IN(space->object.engine) : submit_call(space, call, params.data, params.length);
+  const status result =
+      failed ? NO_MEMORY_IN(space->object.engine) : submit_call(space, call, params.data, params.length);
   text_free(&params);
   text_free(subjects);
   return result;
@@ -89,7 +91,11 @@ static void put_field(const kpl_type *type, size_t offset, size_t bytes, text *w
 }
 
 bool name_element(const subject *subject, uintptr_t address, size_t bytes, text *words) {
-  static const char *const nouns[] = {[PLAIN_ROLE] = "view", [SCRATCH_ROLE] = "scratch", [SCATTER_ROLE] = "view", [LIST_ROLE] = "list", [MAP_ROLE] = "map"};
+  static const char *const nouns[] = {[PLAIN_ROLE] = "view",
+                                      [SCRATCH_ROLE] = "scratch",
+                                      [SCATTER_ROLE] = "view",
+                                      [LIST_ROLE] = "list",
+                                      [MAP_ROLE] = "map"};
   if (subject->is_result || address < subject->low || address >= subject->high) return false;
   const kpl_view_facts *facts = &subject->facts;
   const int64_t size = (int64_t)facts->type->size;

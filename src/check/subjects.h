@@ -22,8 +22,8 @@ void gather_subjects(const launch_state *state, text *subjects);
 
 static inline int64_t count_subjects(const text *subjects) { return (int64_t)(subjects->length / sizeof(subject)); }
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared here
-#define EACH_SUBJECT(name, subjects)                                                         \
-  for (const struct subject *name = (const void *)(subjects)->data;                          \
+#define EACH_SUBJECT(name, subjects)                                \
+  for (const struct subject *name = (const void *)(subjects)->data; \
        name && name < (const struct subject *)(subjects)->data + count_subjects(subjects); name++)
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -114,7 +114,8 @@ static status run_write(kpl_space *space, const void *params) {
 // A graph that is recorded without the setting follows nothing: its replays stop the following of all that it uses.
 status follow_write(kpl_space *space, allocation *allocation, const kpl_view_facts *shape, const kpl_view *from) {
   const kpl_engine *engine = space->object.engine;
-  if (allocation->memory != KPL_MEMORY_HOST || (engine->recording && !(engine->settings.checked & CHECK_INIT))) return OK;
+  if (allocation->memory != KPL_MEMORY_HOST || (engine->recording && !(engine->settings.checked & CHECK_INIT)))
+    return OK;
   const write write = {allocation, from ? from->allocation : NULL, *shape, from ? from->facts : *shape};
   return submit_call(space, run_write, &write, sizeof write);
 }

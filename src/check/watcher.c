@@ -3,8 +3,8 @@
 //
 // Each access leaves a record, with a time, in the cells that it touches. An item of a range has a time of its own.
 // Teams run one after another, and take a new time at each meeting of their members or lanes. So the times at which the
-// launch, the team and its phase began, and the present time, tell whether anything orders a record before the present access.
-// Records from before the launch count as empty.
+// launch, the team and its phase began, and the present time, tell whether anything orders a record before the present
+// access. Records from before the launch count as empty.
 //
 // A cell has two records, which is enough since items end in order: of two rival reads, the earlier is a rival to every
 // later write that the other is. A scan reruns its items out of order, so only the reads of their last runs are kept.
@@ -25,7 +25,8 @@ static bool is_read(int kind) { return kind == KPL_READS || kind == KPL_READS_AT
 
 enum { IN_ORDER = -1 };
 
-// Whose race it would be, if the two conflict; or IN_ORDER. `earlier` is of this launch, and of this team if in scratch.
+// Whose race it would be, if the two conflict; or IN_ORDER. `earlier` is of this launch, and of this team if in
+// scratch.
 static inline int rivalry(const watcher *watcher, kpl_record earlier, kpl_record now) {
   if (!watcher->launch.traits.team_size) return earlier.time == now.time ? IN_ORDER : RACE_OF_ITEMS;
   if (earlier.time < watcher->item_start) return RACE_OF_ITEMS;
@@ -71,7 +72,8 @@ static void remember(kpl_shadow *cell, kpl_record now, uint32_t since, int with_
   }
 }
 
-static __attribute__((noinline)) bool touch_used_cell(watcher *watcher, kpl_shadow *cell, kpl_record now, uint32_t since, bool is_same) {
+static __attribute__((noinline)) bool touch_used_cell(watcher *watcher, kpl_shadow *cell, kpl_record now,
+                                                      uint32_t since, bool is_same) {
   int rivalries[2];
   for (int n = KPL_WRITE_RECORD; n <= KPL_OTHER_RECORD; n++) {
     const kpl_record earlier = kpl_record_in(cell, n);
@@ -79,7 +81,8 @@ static __attribute__((noinline)) bool touch_used_cell(watcher *watcher, kpl_shad
     if (rivalries[n] != IN_ORDER && conflict(watcher, rivalries[n], earlier, now, is_same))
       return find_race(watcher, rivalries[n], earlier, now);
   }
-  if (watcher->keeps_reads || !is_read(now.kind)) remember(cell, now, since, rivalries[KPL_WRITE_RECORD], rivalries[KPL_OTHER_RECORD]);
+  if (watcher->keeps_reads || !is_read(now.kind))
+    remember(cell, now, since, rivalries[KPL_WRITE_RECORD], rivalries[KPL_OTHER_RECORD]);
   return true;
 }
 
@@ -95,10 +98,10 @@ static inline bool has_no_race(watcher *watcher, kpl_access *access, uintptr_t o
   const region *region = access->region;
   const int lane = watcher->shared.lane;
   const kpl_record now = {.time = watcher->shared.now,
-                      .thread = watcher->member * watcher->lanes + (lane == KPL_EVERY_LANE ? 0 : lane),
-                      .by_every_lane = lane == KPL_EVERY_LANE,
-                      .access = access->number,
-                      .kind = access->kind};
+                          .thread = watcher->member * watcher->lanes + (lane == KPL_EVERY_LANE ? 0 : lane),
+                          .by_every_lane = lane == KPL_EVERY_LANE,
+                          .access = access->number,
+                          .kind = access->kind};
   access->item = watcher->item_start;
   watcher->has_atomic |= is_atomic(access->kind);
   if (now.by_every_lane && now.kind == KPL_UPDATES) return find_race(watcher, RACE_OF_LANES, now, now);
@@ -125,7 +128,8 @@ static inline bool has_no_unwritten_read(watcher *watcher, const kpl_access *acc
 }
 
 // If the address is in no region, the access is told the whole gap, so that it need not ask again.
-static __attribute__((noinline)) bool find_region(watcher *watcher, kpl_access *access, uintptr_t address, size_t bytes) {
+static __attribute__((noinline)) bool find_region(watcher *watcher, kpl_access *access, uintptr_t address,
+                                                  size_t bytes) {
   if (!access->has_run) {
     access->has_run = true;
     if (watcher->access_count < MOST_NUMBERED_ACCESSES) access->number = ++watcher->access_count;

@@ -47,9 +47,9 @@ typedef struct watcher {
   uint32_t item_start, phase_start;
   uint32_t clock; // no record is later
   int member, lanes;
-  bool keeps_reads;               // false while a scan's item has another run to come
-  bool has_atomic, has_acquired;  // the item has used an atomic; and then a fence
-  kpl_access *accesses;           // that have run, linked
+  bool keeps_reads;              // false while a scan's item has another run to come
+  bool has_atomic, has_acquired; // the item has used an atomic; and then a fence
+  kpl_access *accesses;          // that have run, linked
   const kpl_access *numbered[MOST_NUMBERED_ACCESSES + 1];
   int access_count;
 } watcher;

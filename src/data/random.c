@@ -1,8 +1,8 @@
 // Random pools, their saved states, and fill_random.
 #include "src/data/random.h"
-#include "src/check/digests.h"
 #include "base/tunables.h"
 #include "jit/files.h"
+#include "src/check/digests.h"
 #include "src/data/hazards.h"
 #include "src/data/type.h"
 #include "src/events.h"

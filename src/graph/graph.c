@@ -190,7 +190,8 @@ kpl_status kpl_graph_begin_with(kpl_engine *engine, const kpl_graph_options *giv
   TRY(check_options(engine, &options));
   kpl_graph *graph = object_create(engine, sizeof *graph, graph_destroy);
   if (!graph) return NO_MEMORY_IN(engine);
-  graph->may_optimise = options.optimize != KPL_OPTIMIZE_NEVER && !engine->settings.checked && !engine->settings.digests;
+  graph->may_optimise =
+      options.optimize != KPL_OPTIMIZE_NEVER && !engine->settings.checked && !engine->settings.digests;
   graph->follows_writes = engine->settings.checked & CHECK_INIT;
   // A wrong `discard` is refused however the graph runs.
   if (graph->may_optimise || options.discard_count > 0) {
@@ -274,7 +275,8 @@ static status replay(kpl_engine *engine, kpl_graph *graph, int64_t times) {
     TRY(view_fill(engine, space, entry->key, &key));
     pool->launches += entry->launches * times;
   }
-  for (const held *entry = graph->allocations; engine->followed_count && !graph->follows_writes && entry; entry = entry->next)
+  for (const held *entry = graph->allocations; engine->followed_count && !graph->follows_writes && entry;
+       entry = entry->next)
     stop_following(entry->object);
   space->issued++;
   // A route holds only what its new launches use.
@@ -318,7 +320,8 @@ kpl_status kpl_graph_explain(kpl_engine *engine, kpl_graph *graph, const char **
   if (!graph->steps.count)
     text_put(reply, "It holds no work.\n");
   else if (!graph->may_optimise)
-    text_put(reply, "It is replayed as it was recorded, since it is checked, has digests, or is not to be optimised.\n");
+    text_put(reply,
+             "It is replayed as it was recorded, since it is checked, has digests, or is not to be optimised.\n");
   else
     TRY(explain_optimiser(graph->optimiser, reply));
   *words = text_string(reply);

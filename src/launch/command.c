@@ -39,5 +39,6 @@ status command_submit(kpl_space *space, const command *command) {
 }
 
 status submit_call(kpl_space *space, engine_call *call, const void *params, size_t bytes) {
-  return command_submit(space, &(command){.kind = DO_CALL, .call = call, .dispatch = {.params = params, .params_size = bytes}});
+  return command_submit(
+      space, &(command){.kind = DO_CALL, .call = call, .dispatch = {.params = params, .params_size = bytes}});
 }

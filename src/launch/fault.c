@@ -131,7 +131,8 @@ static void describe_full(const fault_context *context, const kpl_fault *fault, 
               fault->extent[0], is_list ? "" : "up to ", fault->extent[0] + fault->index[0]);
 }
 
-static void describe_fault(const kpl_engine *engine, const fault_context *context, const kpl_fault *fault, text *words) {
+static void describe_fault(const kpl_engine *engine, const fault_context *context, const kpl_fault *fault,
+                           text *words) {
   const kernel_traits *traits = &context->kernel->traits;
   switch (fault->kind) {
   case KPL_BAD_ASSERT: text_put(words, "kpl_assert failed"); break;
@@ -169,8 +170,8 @@ static void describe_fault(const kpl_engine *engine, const fault_context *contex
     text_printf(words, ", in iteration %s", phrase_of_index(fault->iteration, traits->rank).text);
 }
 
-static void write_report(const kpl_engine *engine, const fault_context *context, const kpl_fault *fault, bool is_named, const char *outcome,
-                         text *message) {
+static void write_report(const kpl_engine *engine, const fault_context *context, const kpl_fault *fault, bool is_named,
+                         const char *outcome, text *message) {
   const place *launch = context->launch.line ? &context->launch : NULL;
   const provenance provenance = {context->kernel->pieces, context->kernel->piece_count, .launch = launch};
   text words = {0};
@@ -179,7 +180,7 @@ static void write_report(const kpl_engine *engine, const fault_context *context,
   text_put(&words, outcome);
   if (!explain_line(&provenance, fault->file, fault->line, text_string(&words), message))
     text_put(message, text_string(&words));
-  if (fault->kind == KPL_BAD_ACCESS) describe_rival(engine, &provenance, message);
+  if (fault->kind == KPL_BAD_ACCESS) describe_cure(engine, &provenance, message);
   message->failed |= words.failed;
   text_free(&words);
 }

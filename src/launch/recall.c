@@ -65,7 +65,8 @@ static inline uint64_t *write_name(const request *request, uint64_t *at, const c
 static uint64_t *write_code(const launch_state *state, pattern pattern, const kpl_space *space, uint64_t *at) {
   const kpl_launch *launch = state->launch;
   const settings *settings = &state->engine->settings;
-  if ((unsigned)launch->use_count > MOST_ARGUMENTS || (launch->use_count && !launch->use) || launch->checks) return NULL;
+  if ((unsigned)launch->use_count > MOST_ARGUMENTS || (launch->use_count && !launch->use) || launch->checks)
+    return NULL;
   *at++ = (uintptr_t)launch->body;
   *at++ = (uintptr_t)launch->reducer;
   *at++ = pair(launch->math, launch->checking);

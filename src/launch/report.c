@@ -127,11 +127,13 @@ static bool is_news(kpl_engine *engine, const remark *warning, arena *arena) {
   return !table_find(&engine->warnings, key) && table_insert(&engine->warnings, key, engine);
 }
 
-static void say_once(kpl_engine *engine, const provenance *provenance, const char *heading, remark remark, arena *arena) {
+static void say_once(kpl_engine *engine, const provenance *provenance, const char *heading, remark remark,
+                     arena *arena) {
   if (!engine->hooks.warn || !is_news(engine, &remark, arena)) return;
   text message = {0};
   remark.words = arena_printf(arena, "%s: %s", heading, remark.words);
-  if (explain_remark(provenance, &remark, &message) && !message.failed) engine->hooks.warn(engine->hooks.data, message.data);
+  if (!explain_remark(provenance, &remark, &message) && !remark.file) text_printf(&message, "kpl: %s", remark.words);
+  if (message.length && !message.failed) engine->hooks.warn(engine->hooks.data, message.data);
   text_free(&message);
 }
 
@@ -151,13 +153,15 @@ static status report_warnings(launch_state *state, const provenance *provenance,
 static void report_unchecked(kpl_engine *engine, const provenance *provenance, const effects *effects, arena *arena) {
   remark note = effects->doubt;
   if (!effects->syntax) {
-    note.words = arena_printf(arena, "this kernel is unchecked for races, unwritten reads and NaNs, since kpl does not read %s", note.words);
+    note.words = arena_printf(
+        arena, "this kernel is unchecked for races, unwritten reads and NaNs, since kpl does not read %s", note.words);
   } else {
     const node *escape = find_escape(effects);
     if (!escape) return;
     note = remark_at(&effects->syntax->tokens.items[escape->first],
                      has_unseen_accesses(effects)
-                         ? "a built-in such as memcpy may be given this raw pointer, and its accesses are unchecked; so are this kernel's NaNs, and unwritten reads of what it writes"
+                         ? "a built-in such as memcpy may be given this raw pointer, and its accesses are unchecked; "
+                           "so are this kernel's NaNs, and unwritten reads of what it writes"
                          : "accesses through this raw pointer are unchecked for bounds and NaNs");
   }
   say_once(engine, provenance, "note", note, arena);
@@ -171,9 +175,10 @@ status report_findings(launch_state *state, const signature *signature, const ef
   const place place = engine_locate(engine);
   const provenance provenance = provenance_of(signature, &place);
   if (effects->syntax)
-    TRY(report_warnings(state, &provenance, find_warnings(signature, effects, schedule->is_gpu, state->count <= 1, arena),
-                    arena));
-  if (state->traits.checked & WATCHING_CHECKS && !state->launch->body->composed) report_unchecked(engine, &provenance, effects, arena);
+    TRY(report_warnings(state, &provenance,
+                        find_warnings(signature, effects, schedule->is_gpu, state->count <= 1, arena), arena));
+  if (state->traits.checked & WATCHING_CHECKS && !state->launch->body->composed)
+    report_unchecked(engine, &provenance, effects, arena);
   if (!engine->settings.explain || !engine->hooks.report) return OK;
   text explanation = {0};
   text_printf(&explanation, "kernel '%s', on %s:\n", launch_label(state), state->space->name);

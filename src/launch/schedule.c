@@ -55,7 +55,8 @@ static bool members_meet(const effects *effects) {
 
 int team_size_on(const kernel_traits *traits, bool is_gpu) {
   if (traits->team_size > 0) return traits->team_size;
-  return has_gpus_teams(traits, is_gpu) ? (int)max64(AUTO_TEAM_THREADS / traits->vector_length >> traits->halvings, 1) : 1;
+  return has_gpus_teams(traits, is_gpu) ? (int)max64(AUTO_TEAM_THREADS / traits->vector_length >> traits->halvings, 1)
+                                        : 1;
 }
 
 static void choose_threads(const signature *signature, const effects *effects, schedule *schedule) {

@@ -54,13 +54,13 @@
       kpl_sum = KPL_OF2(x, kpl_before, y, kpl_term, __VA_ARGS__);                             \
     else                                                                                      \
       kpl_sum = kpl_term;                                                                     \
-    KPL_PUT(kpl_b, kpl_j, exclusive ? kpl_before : kpl_sum);                                          \
+    KPL_PUT(kpl_b, kpl_j, exclusive ? kpl_before : kpl_sum);                                  \
   }                                                                                           \
   KPL_SCAN_LATER_RUNS(exclusive, t, term, x, y, __VA_ARGS__);                                 \
   if (L##_SIZE > 1) {                                                                         \
     if (kpl_active) kpl_saved = KPL_B(kpl_lo);                                                \
     for (int kpl_step = 1;; kpl_step *= 2) {                                                  \
-      if (kpl_active) KPL_PUT(kpl_b, kpl_lo, kpl_sum);                                                \
+      if (kpl_active) KPL_PUT(kpl_b, kpl_lo, kpl_sum);                                        \
       L##_SYNC();                                                                             \
       if (kpl_step >= L##_SIZE) break;                                                        \
       if (kpl_active && L##_RANK >= kpl_step)                                                 \
@@ -69,9 +69,9 @@
     }                                                                                         \
     if (kpl_active && L##_RANK > 0) kpl_sum = KPL_B(kpl_lo - kpl_each);                       \
     L##_SYNC();                                                                               \
-    if (kpl_active) KPL_PUT(kpl_b, kpl_lo, exclusive && L##_RANK > 0 ? kpl_sum : kpl_saved);          \
+    if (kpl_active) KPL_PUT(kpl_b, kpl_lo, exclusive &&L##_RANK > 0 ? kpl_sum : kpl_saved);   \
     for (int64_t kpl_j = kpl_lo + exclusive; L##_RANK > 0 && kpl_j < kpl_hi; kpl_j++)         \
-      KPL_PUT(kpl_b, kpl_j, KPL_OF2(x, kpl_sum, y, KPL_B(kpl_j), __VA_ARGS__));                       \
+      KPL_PUT(kpl_b, kpl_j, KPL_OF2(x, kpl_sum, y, KPL_B(kpl_j), __VA_ARGS__));               \
   }                                                                                           \
   L##_SYNC();                                                                                 \
   KPL_EXPRESSION_END(kpl_n)

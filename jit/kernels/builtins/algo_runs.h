@@ -39,7 +39,7 @@ enum { KPL_RUN_TERMS = 1024, KPL_GROUP_RUNS = 1024 };
       else                                                                                             \
         kpl_local = kpl_term;                                                                          \
       kpl_sum = KPL_OF2(x, kpl_carry, y, kpl_local, __VA_ARGS__);                                      \
-      KPL_PUT(kpl_b, kpl_j, exclusive ? kpl_before : kpl_sum);                                                 \
+      KPL_PUT(kpl_b, kpl_j, exclusive ? kpl_before : kpl_sum);                                         \
     }                                                                                                  \
     KPL_ADD_RUN(x, y, __VA_ARGS__);                                                                    \
     kpl_sum = KPL_OF2(x, kpl_groups, y, kpl_group, __VA_ARGS__);                                       \

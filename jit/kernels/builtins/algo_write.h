@@ -21,8 +21,10 @@
 #define KPL_FILL(L, a, value) \
   KPL_WITH(a) KPL_VALUE(kpl_u, kpl_a, value) KPL_WRITE(L, kpl_n, KPL_PUT(kpl_a, kpl_j, kpl_u)) KPL_DONE
 #define KPL_FILL_N(L, a, n, value) KPL_FILL(L, KPL_HEAD(a, n), value)
-#define KPL_UNINITIALIZED_FILL(L, a, value) \
-  KPL_WITH(a) KPL_VALUE(kpl_u, kpl_a, value) KPL_WRITE(L, kpl_n, KPL_CONSTRUCT(KPL_OVERWRITTEN(kpl_at(kpl_a, kpl_j)), kpl_u)) KPL_DONE
+#define KPL_UNINITIALIZED_FILL(L, a, value)                                                                       \
+  KPL_WITH(a)                                                                                                     \
+  KPL_VALUE(kpl_u, kpl_a, value) KPL_WRITE(L, kpl_n, KPL_CONSTRUCT(KPL_OVERWRITTEN(kpl_at(kpl_a, kpl_j)), kpl_u)) \
+      KPL_DONE
 #define KPL_UNINITIALIZED_FILL_N(L, a, n, value) KPL_UNINITIALIZED_FILL(L, KPL_HEAD(a, n), value)
 #define KPL_UNINITIALIZED_COPY(L, a, b) \
   KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_CONSTRUCT(KPL_OVERWRITTEN(kpl_at(kpl_b, kpl_j)), KPL_A(kpl_j))) KPL_DONE
@@ -72,13 +74,15 @@
 #define KPL_FLIP(L, lo, hi) KPL_WRITE(L, (hi - lo) / 2, KPL_SWAP(kpl_a, lo + kpl_j, kpl_a, hi - 1 - kpl_j))
 #define KPL_SWAP_RANGES(L, a, b) KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_SWAP(kpl_a, kpl_j, kpl_b, kpl_j)) KPL_DONE
 #define KPL_REVERSE(L, a) KPL_WITH(a) KPL_FLIP(L, 0, kpl_n) KPL_DONE
-#define KPL_REVERSE_COPY(L, a, b) KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_PUT(kpl_b, kpl_j, KPL_A(kpl_n - 1 - kpl_j))) KPL_DONE
+#define KPL_REVERSE_COPY(L, a, b) \
+  KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_PUT(kpl_b, kpl_j, KPL_A(kpl_n - 1 - kpl_j))) KPL_DONE
 #define KPL_ROTATE(L, a, middle)                   \
   KPL_WITH(a) const int64_t kpl_middle = (middle); \
   KPL_FLIP(L, 0, kpl_middle) KPL_FLIP(L, kpl_middle, kpl_n) KPL_FLIP(L, 0, kpl_n) KPL_EXPRESSION_END(kpl_n - kpl_middle)
-#define KPL_ROTATE_COPY(L, a, middle, b)               \
-  KPL_WITH2(a, b) const int64_t kpl_middle = (middle); \
-  KPL_WRITE(L, kpl_n, KPL_PUT(kpl_b, kpl_j, KPL_A(kpl_j + kpl_middle - (kpl_j < kpl_n - kpl_middle ? 0 : kpl_n)))) KPL_DONE
+#define KPL_ROTATE_COPY(L, a, middle, b)                                                                           \
+  KPL_WITH2(a, b) const int64_t kpl_middle = (middle);                                                             \
+  KPL_WRITE(L, kpl_n, KPL_PUT(kpl_b, kpl_j, KPL_A(kpl_j + kpl_middle - (kpl_j < kpl_n - kpl_middle ? 0 : kpl_n)))) \
+  KPL_DONE
 
 // Packs the elements that pass into `out`, which may be the input, and counts them in kpl_kept. The test sees the
 // element as kpl_e; `otherwise` deals with one that fails, whose place among those is kpl_j - kpl_place.

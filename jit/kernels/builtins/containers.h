@@ -24,7 +24,7 @@ KPL_COLD bool kpl_count_refusal(kpl_counters *counters, const void *container) {
   (void)KPL_EXPRESSION_BEGIN const kpl_typeof(kpl_view##n) kpl_pushed = x;                   \
   const int64_t kpl_last = KPL_FETCH(add, (unsigned long long *)kpl_p->kpl_counts##n, 1ull); \
   if (kpl_last < KPL_LIST_CAPACITY(n))                                                       \
-    KPL_ASSIGNED(1, kpl_p##n[kpl_last], kpl_pushed);                                                      \
+    KPL_ASSIGNED(1, kpl_p##n[kpl_last], kpl_pushed);                                         \
   else                                                                                       \
     KPL_FIND_NO_ROOM(n, KPL_LIST_CAPACITY(n))                                                \
   list.kpl_extent[0] = kpl_view##n.kpl_extent[0] = KPL_LIST_LENGTH(n, kpl_last + 1);         \

@@ -26,13 +26,15 @@ KPL_INLINE bool kpl_is_recorded(const kpl_access *access, int kind, uintptr_t ad
   const uint32_t written = cell->times[KPL_WRITE_RECORD], other = cell->times[KPL_OTHER_RECORD];
   if (written >= kpl_launch_start && written != kpl_now) return false;
   if (other >= kpl_launch_start && (kind == KPL_READS || other != kpl_now)) return kind == KPL_READS;
-  kpl_put_record(cell, kind == KPL_READS ? KPL_OTHER_RECORD : KPL_WRITE_RECORD, (kpl_record){kpl_now, 0, false, access->number, kind});
+  kpl_put_record(cell, kind == KPL_READS ? KPL_OTHER_RECORD : KPL_WRITE_RECORD,
+                 (kpl_record){kpl_now, 0, false, access->number, kind});
   return true;
 }
 
-#define KPL_TOUCH(kind, pointer, is_same)                    \
-  static kpl_access kpl_here = {__FILE__, __LINE__, kind};   \
-  if (!kpl_is_quiet(&kpl_here, (uintptr_t)pointer) && !kpl_is_recorded(&kpl_here, kind, (uintptr_t)pointer, sizeof *pointer)) \
+#define KPL_TOUCH(kind, pointer, is_same)                                     \
+  static kpl_access kpl_here = {__FILE__, __LINE__, kind};                    \
+  if (!kpl_is_quiet(&kpl_here, (uintptr_t)pointer) &&                         \
+      !kpl_is_recorded(&kpl_here, kind, (uintptr_t)pointer, sizeof *pointer)) \
   kpl_tell_watcher(&kpl_here, (uintptr_t)pointer, sizeof *pointer, is_same)
 
 // An item's time is the launch's, plus its position in row-major order.
@@ -75,15 +77,17 @@ static int64_t kpl_first_turn; // of the loop over lanes
 
 // Each member takes the turns that its lanes would have on a GPU.
 #undef KPL_TEAM_VECTOR_FOR
-#define KPL_TEAM_VECTOR_FOR(name, lo, hi)                                                                \
-  for (int64_t name = KPL_INDEX(lo) + KPL_MEMBER * KPL_WATCHED_LANES, kpl_end_named_##name = KPL_INDEX(hi), kpl_turns = 0; \
-       name < kpl_end_named_##name; name += ++kpl_turns % KPL_WATCHED_LANES ? 1 : 1 + (KPL_TEAM_SIZE - 1) * KPL_WATCHED_LANES)
+#define KPL_TEAM_VECTOR_FOR(name, lo, hi)                                                                   \
+  for (int64_t name = KPL_INDEX(lo) + KPL_MEMBER * KPL_WATCHED_LANES, kpl_end_named_##name = KPL_INDEX(hi), \
+               kpl_turns = 0;                                                                               \
+       name < kpl_end_named_##name;                                                                         \
+       name += ++kpl_turns % KPL_WATCHED_LANES ? 1 : 1 + (KPL_TEAM_SIZE - 1) * KPL_WATCHED_LANES)
 
-#define KPL_AMONG_LANES(x)         \
-  ({                               \
-    const auto kpl_shared = (x);   \
-    kpl_join_lanes();              \
-    kpl_shared;                    \
+#define KPL_AMONG_LANES(x)       \
+  ({                             \
+    const auto kpl_shared = (x); \
+    kpl_join_lanes();            \
+    kpl_shared;                  \
   })
 #undef KPL_VECTOR_FOLD
 #undef KPL_FROM_LANE

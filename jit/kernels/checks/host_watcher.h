@@ -56,5 +56,5 @@ typedef struct kpl_watcher {
   void (*join_lanes)(struct kpl_watcher *);
   void (*fence)(struct kpl_watcher *);
   uint32_t launch_start, now; // times. Outside teams, the kernel sets the second
-  int lane; // that the running code stands for
+  int lane;                   // that the running code stands for
 } kpl_watcher;

@@ -57,9 +57,10 @@ KPL_COLD void kpl_refuse_nan(int64_t address, int64_t bytes, const char *file, i
 
 // `kpl_target` is the address that is being stored to, where a macro below knows it.
 enum { kpl_target };
-#define KPL_STORED(is_element, ...)                                                                         \
-  KPL_EXPRESSION_BEGIN const auto kpl_stored = ((void)0, __VA_ARGS__);                                      \
-  if (KPL_FINDS_NAN && is_element && kpl_holds_nan(&kpl_stored)) kpl_refuse_nan(kpl_target, sizeof kpl_stored, __FILE__, __LINE__); \
+#define KPL_STORED(is_element, ...)                                    \
+  KPL_EXPRESSION_BEGIN const auto kpl_stored = ((void)0, __VA_ARGS__); \
+  if (KPL_FINDS_NAN && is_element && kpl_holds_nan(&kpl_stored))       \
+    kpl_refuse_nan(kpl_target, sizeof kpl_stored, __FILE__, __LINE__); \
   KPL_EXPRESSION_END(kpl_stored)
 
 // ---- Places, which stay assignable ----
@@ -79,12 +80,12 @@ template <class T> KPL_INLINE T &kpl_changed(int64_t &target, T &place) {
 #define KPL_OVERWRITTEN(...) (__VA_ARGS__)
 
 #else
-#define KPL_TOUCHED(kind, place, ...)       \
-  (*({                                      \
-    const auto kpl_touched = &place;        \
-    KPL_TOUCH(kind, kpl_touched, false);    \
-    __VA_ARGS__;                            \
-    kpl_touched;                            \
+#define KPL_TOUCHED(kind, place, ...)    \
+  (*({                                   \
+    const auto kpl_touched = &place;     \
+    KPL_TOUCH(kind, kpl_touched, false); \
+    __VA_ARGS__;                         \
+    kpl_touched;                         \
   }))
 #define KPL_SEEN(...) KPL_TOUCHED(KPL_READS, (__VA_ARGS__), KPL_NOTE_NAN(kpl_touched))
 #define KPL_CHANGED(...) \
@@ -94,26 +95,26 @@ template <class T> KPL_INLINE T &kpl_changed(int64_t &target, T &place) {
 
 // ---- Stores ----
 
-#define KPL_ASSIGNED(is_element, place, value)                               \
-  KPL_EXPRESSION_BEGIN const auto kpl_assigned = &place;                     \
-  const KPL_TYPEOF(*kpl_assigned) kpl_given = value;                         \
-  const int64_t kpl_target = (int64_t)kpl_assigned;                          \
+#define KPL_ASSIGNED(is_element, place, value)                                \
+  KPL_EXPRESSION_BEGIN const auto kpl_assigned = &place;                      \
+  const KPL_TYPEOF(*kpl_assigned) kpl_given = value;                          \
+  const int64_t kpl_target = (int64_t)kpl_assigned;                           \
   KPL_TOUCH(KPL_WRITES, kpl_assigned, KPL_IS_SAME(kpl_assigned, &kpl_given)); \
-  *kpl_assigned = KPL_STORED(is_element, kpl_given);                         \
+  *kpl_assigned = KPL_STORED(is_element, kpl_given);                          \
   KPL_EXPRESSION_END(kpl_given)
 
 // Around `KPL_CHANGED(place) += x`, or the like.
-#define KPL_UPDATING(is_element, ...)        \
+#define KPL_UPDATING(is_element, ...)          \
   KPL_EXPRESSION_BEGIN int64_t kpl_target = 0; \
   KPL_EXPRESSION_END(KPL_STORED(is_element, __VA_ARGS__))
 
 // `call` is the atomic itself, on kpl_atom.
-#define KPL_ATOMICALLY(kind, address, call)              \
-  KPL_EXPRESSION_BEGIN const auto kpl_atom = address;    \
-  const int64_t kpl_target = (int64_t)kpl_atom;          \
-  KPL_NOTE_NAN(kpl_atom);     \
-  const auto kpl_was = call;                             \
-  KPL_TOUCH(kind, kpl_atom, false);   \
+#define KPL_ATOMICALLY(kind, address, call)           \
+  KPL_EXPRESSION_BEGIN const auto kpl_atom = address; \
+  const int64_t kpl_target = (int64_t)kpl_atom;       \
+  KPL_NOTE_NAN(kpl_atom);                             \
+  const auto kpl_was = call;                          \
+  KPL_TOUCH(kind, kpl_atom, false);                   \
   KPL_EXPRESSION_END(kpl_was)
 
 #undef KPL_SCATTER_ATOMICALLY

@@ -58,7 +58,8 @@ static bool is_tile(const launch_state *state, const kpl_arg *given) {
   for (const argument *argument = state->arguments; argument < state->arguments + state->argument_count; argument++) {
     const parameter_role role = argument->kind->in_kernel.role;
     if (role == REDUCER_ROLE) return false; // it too takes of the little shared memory that a kernel may declare
-    if (role == SCRATCH_ROLE && !argument->traits.level) total += min64(scratch_view_bytes(argument->given), MAX_LEVEL_1_BYTES);
+    if (role == SCRATCH_ROLE && !argument->traits.level)
+      total += min64(scratch_view_bytes(argument->given), MAX_LEVEL_1_BYTES);
   }
   return total <= FIXED_SCRATCH_BYTES;
 }
