@@ -21,13 +21,12 @@
 #define KPL_FILL(L, a, value) \
   KPL_WITH(a) KPL_VALUE(kpl_u, kpl_a, value) KPL_WRITE(L, kpl_n, KPL_PUT(kpl_a, kpl_j, kpl_u)) KPL_DONE
 #define KPL_FILL_N(L, a, n, value) KPL_FILL(L, KPL_HEAD(a, n), value)
-#define KPL_UNINITIALIZED_FILL(L, a, value)                                                                       \
-  KPL_WITH(a)                                                                                                     \
-  KPL_VALUE(kpl_u, kpl_a, value) KPL_WRITE(L, kpl_n, KPL_CONSTRUCT(KPL_OVERWRITTEN(kpl_at(kpl_a, kpl_j)), kpl_u)) \
-      KPL_DONE
+#define KPL_MAKE(span, j, from) KPL_CONSTRUCT(KPL_OVERWRITTEN(kpl_at(span, j)), from)
+#define KPL_UNINITIALIZED_FILL(L, a, value) \
+  KPL_WITH(a) KPL_VALUE(kpl_u, kpl_a, value) KPL_WRITE(L, kpl_n, KPL_MAKE(kpl_a, kpl_j, kpl_u)) KPL_DONE
 #define KPL_UNINITIALIZED_FILL_N(L, a, n, value) KPL_UNINITIALIZED_FILL(L, KPL_HEAD(a, n), value)
 #define KPL_UNINITIALIZED_COPY(L, a, b) \
-  KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_CONSTRUCT(KPL_OVERWRITTEN(kpl_at(kpl_b, kpl_j)), KPL_A(kpl_j))) KPL_DONE
+  KPL_WITH2(a, b) KPL_WRITE(L, kpl_n, KPL_MAKE(kpl_b, kpl_j, KPL_A(kpl_j))) KPL_DONE
 #define KPL_UNINITIALIZED_COPY_N(L, a, n, b) KPL_UNINITIALIZED_COPY(L, KPL_HEAD(a, n), b)
 #define KPL_SEQUENCE_1(L, a) KPL_SEQUENCE_3(L, a, 0, 1)
 #define KPL_SEQUENCE_2(L, a, start) KPL_SEQUENCE_3(L, a, start, 1)
