@@ -17,6 +17,7 @@
 #include "jit/passes/scatters.h"
 #include "jit/passes/staging.h"
 #include "jit/passes/streaming.h"
+#include "jit/passes/watching.h"
 #include "jit/struct_helpers.h"
 #include "jit/user_code.h"
 
@@ -50,7 +51,8 @@ static void write_facts(writer *writer, bool is_quick) {
       {"SHARED_BINS_BYTES", SCATTER_SHARED_BYTES},
       {"SCATTER_QUEUE", SCATTER_QUEUE},
       {"UNQUEUED_BYTES", SCATTER_UNQUEUED_BYTES},
-      {"CHECKED", traits->checked},
+      {"CHECKED", traits->checked != 0},
+      {"WATCHES", is_watched(signature, writer->effects, schedule->is_gpu)},
       {"LEAVES", schedule->leaves},
       {"KEEPS_CURRENT", schedule->keeps_current},
       {"STEPS", traits->steps},
@@ -178,6 +180,7 @@ static void write_kernel(writer *writer, const compiler *compiler, bool is_quick
     if (parameter->kind->declare_functions) parameter->kind->declare_functions(writer, parameter);
   }
   write_struct_helpers(writer);
+  declare_watches(writer);
 
   write_libraries(writer);
   write_entry_points(writer, has_block_copies);

@@ -104,6 +104,7 @@ static int64_t copies_kept(const launch_state *state, const argument *argument) 
 static status choose_method(launch_state *state, argument *argument) {
   argument->offset = state->copy_bytes;
   argument->traits.method = SCATTER_ATOMICALLY;
+  if (state->traits.checked & WATCHING_CHECKS) return OK; // the checks follow atomics
   if (on_gpu(state) && copy_pays_on_gpu(state, argument)) {
     argument->traits.method = SCATTER_IN_BLOCK;
     argument->shared_offset = (uint16_t)state->command.dispatch.gpu.shared_bytes;
