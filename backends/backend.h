@@ -84,6 +84,8 @@ typedef struct backend {
   const char *name;
   int tool_type; // Kokkos's number for this kind of device
   const compiler *compiler;
+  const struct fft_library *fft; // see maths.h
+  const struct blas_library *blas;
 
   // A negative index picks, modulo the device count, device `-1 - index`.
   status (*open)(int index, device **device, error *error);

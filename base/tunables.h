@@ -229,6 +229,9 @@ enum {
   FIBRE_STAGGER_BYTES = 192,
 };
 
+// ---- FFTW. Not measured: by default it times fewer threads too ----
+enum { FFT_POINTS_A_THREAD = 8 << 10 };
+
 // ---- A CPU's copies and fills. Xeon ----
 enum {
   COPY_THREADED_BYTES = 256 << 10, // a smaller copy stays on one thread

@@ -14,6 +14,7 @@ local examples = {
   ["spmv.lua"] = { "every row agrees", 300 },
   ["transpose.lua"] = { "every element is in its place", 70, 45 },
   ["tune_tile.lua"] = { "best tile", 100 },
+  ["turbulence.lua"] = { "viscosity explains that", 16, 0.5 },
 }
 
 describe("the example", function()

@@ -7,6 +7,7 @@
 #include "src/space.h"
 
 #include <assert.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -113,6 +114,21 @@ place engine_locate(kpl_engine *engine) {
   place.file[0] = '\0';
   place.line = engine->hooks.locate ? engine->hooks.locate(engine->hooks.data, place.file, sizeof place.file) : 0;
   return place;
+}
+
+void engine_warn(kpl_engine *engine, const char *format, ...) {
+  if (!engine->hooks.warn) return;
+  const place place = engine_locate(engine);
+  error warning;
+  const int length = place.line ? sprintf(warning.message, "%s:%d: warning: ", place.file, place.line)
+                                : sprintf(warning.message, "warning: ");
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(warning.message + length, sizeof warning.message - length, format, arguments);
+  va_end(arguments);
+  const digest key = digest_of(warning.message, strlen(warning.message));
+  if (!table_find(&engine->warnings, key) && table_insert(&engine->warnings, key, engine))
+    engine->hooks.warn(engine->hooks.data, warning.message);
 }
 
 const char *engine_label(kpl_engine *engine, const char *label, phrase *room) {

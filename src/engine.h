@@ -74,6 +74,8 @@ place engine_locate(kpl_engine *engine);
 const char *engine_label(kpl_engine *engine, const char *label, phrase *room);
 // Whether a label says only where the script is, which an error says anyway.
 bool engine_is_default_label(kpl_engine *engine, const char *label);
+// Shows "file:line: warning: ..." through the hook, unless it has shown the same before.
+void engine_warn(kpl_engine *engine, const char *format, ...) __attribute__((format(printf, 2, 3)));
 // Destroys what listeners released. Call it when the outermost delivery of an event is over.
 void engine_settle(kpl_engine *engine);
 // Fails while a graph is being recorded. `action` completes "cannot ...".

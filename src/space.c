@@ -38,6 +38,7 @@ static void space_destroy(void *pointer) {
   kpl_engine *engine = space->object.engine;
   space_drain(space, NULL);
   allocations_forget(engine, space);
+  kpl_release(space->blas);
   for (int role = 0; role < WORKSPACE_COUNT; role++) kpl_release(space->workspaces[role].allocation);
   kpl_space **link = &engine->instances;
   while (*link != space) link = &(*link)->next;

@@ -16,6 +16,8 @@ typedef enum workspace_role {
   WORK_TOTAL,          // a result on its way into views
   WORK_SCRATCH,        // teams' scratch
   WORK_LENGTH,         // of the list that a range is over
+  WORK_STAGING,        // the views that an FFT or a product cannot use in place, and the FFT's own memory
+  WORK_BLAS,           // of one size, so that it never moves
   WORK_COUNTERS,       // from here on, they are zero between launches
   WORK_FAULT_COUNTERS, // those of kernels that may fail, and so may leave them in any state
   WORK_COPIES,         // each thread's own copy of the scatters
@@ -47,6 +49,7 @@ struct kpl_space {
   uint64_t issued, finished;
   uint32_t ticket; // tells one result in pinned memory from the last
   workspace workspaces[WORKSPACE_COUNT];
+  struct allocation *blas; // holds the handle of a GPU's BLAS, once it has one
 
   // Only a default instance has these.
   crowding crowding;

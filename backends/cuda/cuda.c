@@ -2,6 +2,7 @@
 #include "backends/cuda/cuda.h"
 #include "backends/cuda/nvrtc.h"
 #include "backends/gpu/gpu.h"
+#include "backends/maths.h"
 #include "base/util.h"
 
 #include <dlfcn.h>
@@ -138,5 +139,10 @@ static const vendor nvidia = {
 
 static status open_cuda(int index, device **device, error *error) { return gpu_open(&nvidia, index, device, error); }
 
-const backend cuda_backend = {
-    .name = "cuda", .tool_type = 2, .compiler = &cuda_compiler, .open = open_cuda, GPU_MEMBERS};
+const backend cuda_backend = {.name = "cuda",
+                              .tool_type = 2,
+                              .compiler = &cuda_compiler,
+                              .fft = &cufft,
+                              .blas = &cublas,
+                              .open = open_cuda,
+                              GPU_MEMBERS};

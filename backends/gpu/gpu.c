@@ -61,6 +61,12 @@ static status report_on(device *device, int code, const char *action, error *err
 
 #define CHECKED(device, action, call) report_on(device, ON_DEVICE(device, call), action, error)
 
+status gpu_enter(device *device, int *saved, error *error) {
+  return report_on(device, enter((const gpu *)device, saved), "select the device", error);
+}
+
+void gpu_leave(device *device, int saved) { ((const gpu *)device)->vendor->leave(saved); }
+
 static int read_facts(gpu *gpu) {
   const vendor *vendor = gpu->vendor;
   const driver *driver = vendor->driver;

@@ -4,7 +4,7 @@
 
 #include "backends/backend.h"
 #include "backends/gpu/driver.h"
-#include "backends/gpu/library.h"
+#include "backends/library.h"
 
 // The stack that each thread gets for recursion. A GPU sets it aside for every thread that it can hold at once.
 enum { GPU_RECURSION_BYTES = 32 << 10 };
@@ -69,6 +69,10 @@ status gpu_record(queue *queue, error *error);
 status gpu_record_end(queue *queue, void **graph, error *error);
 status gpu_replay(queue *queue, void *graph, error *error);
 void gpu_graph_destroy(device *device, void *graph);
+
+// For another library's calls: makes the device current in this thread, and puts back what was.
+status gpu_enter(device *device, int *saved, error *error);
+void gpu_leave(device *device, int saved);
 
 #define GPU_MEMBERS                                                                                                   \
   .close = gpu_close, .queue_create = gpu_queue_create, .queue_destroy = gpu_queue_destroy, .allocate = gpu_allocate, \

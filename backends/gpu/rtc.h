@@ -2,7 +2,7 @@
 #ifndef KPL_BACKENDS_GPU_RTC_H
 #define KPL_BACKENDS_GPU_RTC_H
 
-#include "backends/gpu/library.h"
+#include "backends/library.h"
 #include "base/text.h"
 
 // The shared implementation of `compiler`. `options` are separated by single blanks.

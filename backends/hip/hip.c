@@ -2,6 +2,7 @@
 #include "backends/hip/hip.h"
 #include "backends/gpu/gpu.h"
 #include "backends/gpu/rtc.h"
+#include "backends/maths.h"
 #include "base/util.h"
 
 #include <dlfcn.h>
@@ -161,4 +162,10 @@ static const vendor amd = {
 
 static status open_hip(int index, device **device, error *error) { return gpu_open(&amd, index, device, error); }
 
-const backend hip_backend = {.name = "hip", .tool_type = 3, .compiler = &hip_compiler, .open = open_hip, GPU_MEMBERS};
+const backend hip_backend = {.name = "hip",
+                             .tool_type = 3,
+                             .compiler = &hip_compiler,
+                             .fft = &hipfft,
+                             .blas = &hipblas,
+                             .open = open_hip,
+                             GPU_MEMBERS};

@@ -2,6 +2,7 @@
 #include "backends/host/host.h"
 #include "backends/host/stacks.h"
 #include "backends/host/threads.h"
+#include "backends/maths.h"
 #include "base/files.h"
 #include "base/tunables.h"
 #include "base/util.h"
@@ -111,7 +112,7 @@ static void unload(device *device, void *module) {
 #define HOST_MEMBERS                                                                                                   \
   .compiler = &host_compiler, .close = close_host, .queue_create = host_queue_create,                                  \
   .queue_destroy = host_queue_destroy, .allocate = host_allocate, .release = host_release, .load = load, .find = find, \
-  .unload = unload, .launch = host_launch
+  .unload = unload, .launch = host_launch, .fft = &fftw, .blas = &openblas
 
 const backend serial_backend = {.name = "serial", .tool_type = 0, .open = open_serial, HOST_MEMBERS};
 const backend openmp_backend = {.name = "openmp", .tool_type = 1, .open = open_openmp, HOST_MEMBERS};

@@ -28,6 +28,7 @@ local groups = {
   },
   { name = "graphs", families = { "graphs" } },
   { name = "copies", families = { "transfers" } },
+  { name = "prompt", families = { "libraries" } },
 }
 
 --- `sets` gives the rows that each group or family holds.

@@ -17,10 +17,14 @@ static const int64_t *check_per_dimension(lua_State *L, const char *what, int64_
 }
 
 void check_view_options(lua_State *L, int at, int rank, view_options *view) {
+  check_options(L, at, (const char *const[]){"space", "layout", "strides", "begins", "init", NULL});
+  read_view_options(L, at, rank, view);
+}
+
+void read_view_options(lua_State *L, int at, int rank, view_options *view) {
   kpl_view_options *options = &view->options;
   *options = (kpl_view_options){.size = sizeof *options};
   view->rank = rank;
-  check_options(L, at, (const char *const[]){"space", "layout", "strides", "begins", "init", NULL});
   if (push_option(L, at, "space")) check_place(L, -1, "option space", &options->space, &options->memory);
   static const kpl_layout layouts[] = {KPL_LAYOUT_RIGHT, KPL_LAYOUT_LEFT, KPL_LAYOUT_NATIVE};
   if (push_option(L, at, "layout"))

@@ -12,6 +12,8 @@ typedef struct view_options {
 
 // `rank` is the view's, or -1 if that is not known yet.
 void check_view_options(lua_State *L, int at, int rank, view_options *view);
+// The same, for a caller that allows other keys and has checked them.
+void read_view_options(lua_State *L, int at, int rank, view_options *view);
 // Pushes a userdata with all the elements, in row-major order.
 void *push_elements(lua_State *L, kpl_view *view);
 int view_to_table(lua_State *L);

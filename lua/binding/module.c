@@ -221,6 +221,7 @@ static int push_module(lua_State *L) {
   lua_pop(L, 1);
   lua_newtable(L);
   for (int n = 0; n < COUNT_OF(parts); n++) parts[n](L);
+  open_maths(L);
   set_functions(L, "kpl.", functions);
   define_class(L, &word_class);
   for (int n = 0; n < COUNT_OF(word_names); n++) {
@@ -266,6 +267,8 @@ static int open_submodule(lua_State *L, const char *name) {
   return 1;
 }
 
+int luaopen_kpl_blas(lua_State *L) { return open_submodule(L, "blas"); }
 int luaopen_kpl_busted(lua_State *L) { return open_submodule(L, "busted"); }
 int luaopen_kpl_ffi(lua_State *L) { return open_submodule(L, "ffi"); }
+int luaopen_kpl_fft(lua_State *L) { return open_submodule(L, "fft"); }
 int luaopen_kpl_mpi(lua_State *L) { return open_submodule(L, "mpi"); }

@@ -6,13 +6,16 @@
 
 #define LUA_ENTRY __attribute__((visibility("default")))
 LUA_ENTRY int luaopen_kpl(lua_State *L);
+LUA_ENTRY int luaopen_kpl_blas(lua_State *L);
 LUA_ENTRY int luaopen_kpl_busted(lua_State *L);
 LUA_ENTRY int luaopen_kpl_ffi(lua_State *L);
+LUA_ENTRY int luaopen_kpl_fft(lua_State *L);
 LUA_ENTRY int luaopen_kpl_mpi(lua_State *L);
 
 // The parts that have no header of their own. Each adds itself to the kpl table, which is on top of the stack.
 void open_algo(lua_State *L);
 void open_io(lua_State *L);
+void open_maths(lua_State *L); // kpl.fft and kpl.blas, which it leaves for import()
 void open_mpi(lua_State *L);
 void open_tools(lua_State *L);
 

@@ -65,6 +65,14 @@ static void quantize(const number_format *format, char *bytes, int64_t count, do
   }
 }
 
+static char *push_enlarged(lua_State *L, const char *pixels, int64_t rows, int64_t columns, int64_t scale) {
+  char *enlarged = lua_newbuffer(L, rows * columns * scale * scale), *to = enlarged;
+  for (int64_t row = 0; row < rows * scale; row++)
+    for (int64_t column = 0; column < columns; column++, to += scale)
+      memset(to, pixels[row / scale * columns + column], scale);
+  return enlarged;
+}
+
 static void write_file(lua_State *L, const char *path, const void *bytes, size_t count) {
   draft draft;
   if (draft_open(&draft, path, 0666)) {
@@ -81,7 +89,8 @@ int save_png(lua_State *L) {
   const char *path = check_string(L, 1, "the path");
   kpl_view *view = check_view(L, 2, "the second argument");
   const kpl_view_facts facts = *kpl_view_describe(view);
-  check_options(L, 3, (const char *const[]){"min", "max", NULL});
+  check_options(L, 3, (const char *const[]){"min", "max", "scale", NULL});
+  const int64_t scale = push_option(L, 3, "scale") ? check_positive(L, -1, "option scale") : 1;
   const double low = check_limit(L, "min", "option min"), high = check_limit(L, "max", "option max");
   if (low >= high) raise_error(L, "option min, %g, must be below option max, %g", low, high);
   if (facts.rank != 2) raise_error(L, "view '%s' has rank %d, but a picture needs rank 2", facts.label, facts.rank);
@@ -89,8 +98,10 @@ int save_png(lua_State *L) {
   if (facts.type->kind == KPL_COMPLEX)
     raise_error(L, "view '%s' holds complex numbers; draw one part, such as view:field(\"re\")", facts.label);
   if (facts.size == 0) raise_error(L, "view '%s' is empty", facts.label);
-  if (max64(facts.extents[0], facts.extents[1]) > LONGEST_SIDE)
+  if (max64(facts.extents[0], facts.extents[1]) > LONGEST_SIDE / scale)
     raise_error(L, "view '%s' is too large: a picture has at most %d pixels a side", facts.label, LONGEST_SIDE);
+  if (scale > 1 && facts.size * scale * scale > INT32_MAX)
+    raise_error(L, "option scale is too large: the picture would have over %d pixels", INT32_MAX);
 
   void *library = dlopen("libpng16.so.16", RTLD_NOW);
   __typeof__(png_image_write_to_memory) *encode = library ? dlsym(library, "png_image_write_to_memory") : NULL;
@@ -98,11 +109,12 @@ int save_png(lua_State *L) {
 
   char *pixels = push_elements(L, view);
   quantize(format_of(facts.type), pixels, facts.size, low, high);
+  if (scale > 1) pixels = push_enlarged(L, pixels, facts.extents[0], facts.extents[1], scale);
   uint8_t palette[LEVELS + 1][4] = {{0}};
   for (int level = 0; level < LEVELS; level++) heat_colour(level / (LEVELS - 1.0), palette[level]);
   png_image image = {.version = PNG_IMAGE_VERSION,
-                     .width = (png_uint_32)facts.extents[1],
-                     .height = (png_uint_32)facts.extents[0],
+                     .width = (png_uint_32)(facts.extents[1] * scale),
+                     .height = (png_uint_32)(facts.extents[0] * scale),
                      .format = PNG_FORMAT_RGBA_COLORMAP,
                      .colormap_entries = LEVELS + 1};
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);

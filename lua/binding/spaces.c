@@ -91,6 +91,15 @@ FACT(space_concurrency, push_int64, concurrency)
 FACT(space_device_id, push_int64, device_id)
 FACT(space_instance_id, push_int64, instance_id)
 
+static int space_stream(lua_State *L) {
+  const kpl_space_facts *facts = kpl_space_describe(self(L, 1));
+  if (facts->is_gpu)
+    lua_pushlightuserdata(L, facts->stream);
+  else
+    lua_pushnil(L);
+  return 1;
+}
+
 static int space_fence(lua_State *L) {
   kpl_space *space = self(L, 2);
   const char *label = optional_string(L, 2, "the label");
@@ -127,6 +136,7 @@ static const handle_class space_class = {
         {"device_id", space_device_id},
         {"instance_id", space_instance_id},
         {"new_instance", space_new_instance},
+        {"stream", space_stream},
         {"fence", space_fence},
         {"__tostring", show_space},
         {"__gc", collect_handle},

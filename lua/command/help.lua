@@ -63,6 +63,7 @@ end
 --- Every table of functions, by the prefix of their names.
 local function families()
   local found = { ["kpl."] = kpl, ["mpi."] = package.loaded["kpl.mpi"] }
+  found["fft."], found["blas."] = package.loaded["kpl.fft"], package.loaded["kpl.blas"]
   for name, member in pairs(kpl) do
     if type(member) == "table" then found["kpl." .. name .. "."] = member end
   end

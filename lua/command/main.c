@@ -11,8 +11,10 @@
 
 static void preload_modules(lua_State *L) {
   static const luaL_Reg modules[] = {{"kpl", luaopen_kpl},
+                                     {"kpl.blas", luaopen_kpl_blas},
                                      {"kpl.busted", luaopen_kpl_busted},
                                      {"kpl.ffi", luaopen_kpl_ffi},
+                                     {"kpl.fft", luaopen_kpl_fft},
                                      {"kpl.mpi", luaopen_kpl_mpi},
                                      {NULL, NULL}};
   lua_getglobal(L, "package");

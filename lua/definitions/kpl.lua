@@ -1,5 +1,5 @@
 ---@meta kpl
--- What editors and the REPL's help() know of kpl: spaces, types, files and settings. An indented line is an example.
+-- What editors and the REPL's help() know of kpl: spaces, types and settings. An indented line is an example.
 
 ---@class kpl
 ---@field version string
@@ -7,7 +7,7 @@
 ---@field AUTO kpl.Constant In kpl.team, the team size that is fast on the space
 ---@field tools kpl.tools
 ---@field algo kpl.algo
-local kpl = { io = {} }
+local kpl = {}
 
 ---@class kpl.Constant
 ---@class kpl.Struct
@@ -76,6 +76,10 @@ function space:device_id() end
 ---@return integer
 function space:instance_id() end
 
+--- A GPU instance's stream, for other libraries; nil on a CPU.
+---@return lightuserdata?
+function space:stream() end
+
 --- An independent queue on the same device.
 ---
 ---     local side = kpl.range(0, 100, { space = kpl.space():new_instance() })
@@ -143,29 +147,6 @@ kpl.complex128 = kpl.complex64
 ---@param value boolean
 ---@return kpl.Scalar
 function kpl.bool(value) end
-
---- Writes a view as NumPy's .npy. A save that fails leaves the old file whole.
----
----     kpl.io.save("x.npy", kpl.view("double", 4))
----@param path string
----@param view kpl.View
-function kpl.io.save(path, view) end
-
---- Reads a .npy file.
----
----     local u = kpl.io.load("u.npy", { begins = { -1, -1 } })
----@param path string
----@param opts? kpl.ViewOptions as for kpl.view
----@return kpl.View
-function kpl.io.load(path, opts) end
-
---- Draws a rank-2 view as a heat map, one pixel for each element and one row for each first index. NaN is transparent.
----
----     kpl.io.save_png("slice.png", u:sub(0, kpl.ALL, kpl.ALL), { min = 0, max = 1 })
----@param path string
----@param view kpl.View
----@param opts? {min: number?, max: number?} the ends of the colour map; by default the least and greatest finite values
-function kpl.io.save_png(path, view, opts) end
 
 --- A progress bar on standard error. It draws only on a terminal.
 ---

@@ -261,6 +261,19 @@ static kpl_status npy(kpl_engine *engine) {
   return expect_at(engine, loaded, N - 1, N);
 }
 
+static kpl_status csv(kpl_engine *engine) {
+  kpl_view *x;
+  kpl_contents *contents;
+  int count;
+  TRY(make_ramp(engine, &x));
+  TRY(kpl_save_csv(engine, "x.csv", x, (const char *const[]){"ramp"}, 1));
+  const kpl_load_options options = {.size = sizeof options, .format = KPL_CSV, .into = x};
+  TRY(kpl_load_file(engine, "x.csv", &options, &contents));
+  const kpl_entry *entries = kpl_contents_entries(contents, &count);
+  CHECK(count == 2 && entries[0].view == x && strcmp(entries[1].string, "ramp") == 0, "%d entries", count);
+  return expect_at(engine, x, N - 1, N);
+}
+
 static void answer(void *data, const kpl_event *event) {
   (void)data;
   if (event->kind == KPL_REQUEST_VALUES) event->outputs[0].value.integer = 8;
@@ -314,23 +327,15 @@ work *work_named(const char *name) {
   static const struct {
     const char *name;
     work *run;
-  } works[] = {{"views", views},
-               {"launches", launches},
-               {"reducers", reducers},
-               {"scans", scans},
-               {"teams", teams},
-               {"algorithms", algorithms},
-               {"graphs", graphs},
-               {"fused graphs", fused_graphs},
-               {"npy", npy},
-               {"tools", tools},
-               {"compiling", compiling},
-               {"mistakes", mistakes},
-               {"team_reducers", team_reducers},
-               {"scatters", scatters},
-               {"lists", lists},
-               {"maps", maps},
-               {"complex", complex_numbers}};
+  } works[] = {{"views", views},       {"launches", launches},
+               {"reducers", reducers}, {"scans", scans},
+               {"teams", teams},       {"algorithms", algorithms},
+               {"graphs", graphs},     {"fused graphs", fused_graphs},
+               {"npy", npy},           {"csv", csv},
+               {"tools", tools},       {"compiling", compiling},
+               {"mistakes", mistakes}, {"team_reducers", team_reducers},
+               {"scatters", scatters}, {"lists", lists},
+               {"maps", maps},         {"complex", complex_numbers}};
   for (size_t n = 0; n < sizeof works / sizeof *works; n++)
     if (strcmp(works[n].name, name) == 0) return works[n].run;
   return NULL;

@@ -18,6 +18,12 @@ extern const fuzz_target fuzz_targets[];
 bool run_front(kpl_engine *engine, const char *input, size_t length);
 extern const char *const front_seeds[], *const front_words[];
 
+// The targets in files.c.
+bool run_csv(kpl_engine *engine, const char *input, size_t length);
+bool run_npz(kpl_engine *engine, const char *input, size_t length);
+bool run_hdf5(kpl_engine *engine, const char *input, size_t length);
+extern const char *const csv_seeds[], *const csv_words[], *const damage_seeds[], *const damage_words[];
+
 // Changes C text so that no path in it leads out of the working folder.
 void keep_includes_in_folder(char *code);
 

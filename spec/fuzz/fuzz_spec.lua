@@ -5,7 +5,8 @@
 local support = require "spec.support"
 
 describe("the fuzzer", function()
-  for target, inputs in pairs { npy = 1500, struct = 5000, pool = 5000, log = 2000, front = 300 } do
+  local counts = { npy = 1500, struct = 5000, pool = 5000, log = 2000, front = 300, csv = 1500, npz = 400, hdf5 = 400 }
+  for target, inputs in pairs(counts) do
     it("finds no fault in the " .. target .. " parser, which takes some inputs and refuses others", function()
       local report = support.shell.output(support.shell.run { support.files.build .. "/kpl-fuzz", target, 1, inputs })
       local tried, accepted = report:match "(%d+) inputs, (%d+) accepted"

@@ -156,6 +156,9 @@ const fuzz_target fuzz_targets[] = {
      LIST("@", "@:", "@(", "\n", "\r", "\\", "\f", ":3:", "): ", "error: ", "note: ", "#error ", "#include ", "#if 0\n",
           "\"h\"", "<", "/*", "//", "{", "}", "(", "]", "'", "\"", "99999999999",
           "kpl_device::", "; did you mean 'kpl_", " at line ", " of ")},
+    {"csv", run_csv, csv_seeds, csv_words},
+    {"npz", run_npz, damage_seeds, damage_words},
+    {"hdf5", run_hdf5, damage_seeds, damage_words},
     {"front", run_front, front_seeds, front_words},
     {NULL, NULL, NULL, NULL},
 };

@@ -36,6 +36,8 @@ static _Thread_local int depth;
 // The current context's device, or -1.
 static int current(void) { return depth && stack[depth - 1]->retained ? (int)(stack[depth - 1] - contexts) : -1; }
 
+int sim_current_device(void) { return current(); }
+
 static sim_status no_context(const char *caller) {
   SIM_TRY(sim_check_device(0));
   return sim_fail(SIM_BAD_CONTEXT, "%s needs a current context", caller);

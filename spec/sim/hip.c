@@ -21,6 +21,8 @@ _Static_assert(offsetof(device_properties, architecture) == 1160 && sizeof(devic
 
 static _Thread_local int current;
 
+int sim_current_device(void) { return current; }
+
 static sim_status start(void) {
   if (sim_machine.architecture) return sim_start(&sim_machine);
   const bool narrow = sim_setting("KPL_SIM_WIDTH", 64, 32, 64) == 32;

@@ -146,6 +146,9 @@ sim_status sim_function_attribute(int *value, int attribute, const sim_function 
 sim_status sim_check_launch(const sim_launch *launch);
 sim_status sim_run_grid(const sim_launch *launch, void **parameters);
 
+// cuda.c and hip.c: the calling thread's device, or -1.
+int sim_current_device(void);
+
 // stream.c: streams, events and graphs. `device` is the caller's current one, which gives a null stream its meaning.
 
 typedef struct sim_stream sim_stream;

@@ -77,6 +77,19 @@ void shape_order(const kpl_view_facts *shape, int *slowest_first) {
   }
 }
 
+bool has_distinct_elements(const kpl_view_facts *facts) {
+  int slowest_first[MAX_RANK];
+  shape_order(facts, slowest_first);
+  int64_t span = 1;
+  for (int n = facts->rank - 1; n >= 0; n--) {
+    const int64_t stride = abs64(facts->strides[slowest_first[n]]), extent = facts->extents[slowest_first[n]];
+    if (extent <= 1) continue;
+    if (stride < span) return false;
+    span += stride * (extent - 1);
+  }
+  return true;
+}
+
 // The stride of a dimension of one element says nothing.
 static bool has_strides_of(const kpl_view_facts *shape, const kpl_view_facts *packed) {
   for (int d = 0; d < shape->rank; d++)

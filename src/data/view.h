@@ -34,6 +34,8 @@ status begins_check(kpl_engine *engine, const kpl_view_facts *shape);
 void shape_pack(kpl_view_facts *shape, const int *slowest_first);
 // The dimensions from the longest stride to the shortest.
 void shape_order(const kpl_view_facts *shape, int *slowest_first);
+// Whether no two of its indices name one element.
+bool has_distinct_elements(const kpl_view_facts *facts);
 // An uninitialised view of `shape`'s type, extents, strides, begins, layout and label.
 status view_allocate(kpl_engine *engine, kpl_view_facts *shape, kpl_space *space, kpl_memory memory,
                      allocation_role role, kpl_view **view);

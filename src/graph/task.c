@@ -48,19 +48,6 @@ static bool is_near(const box *box) {
   return true;
 }
 
-bool has_distinct_elements(const kpl_view_facts *facts) {
-  int slowest_first[MAX_RANK];
-  shape_order(facts, slowest_first);
-  int64_t span = 1;
-  for (int n = facts->rank - 1; n >= 0; n--) {
-    const int64_t stride = abs64(facts->strides[slowest_first[n]]), extent = facts->extents[slowest_first[n]];
-    if (extent <= 1) continue;
-    if (stride < span) return false;
-    span += stride * (extent - 1);
-  }
-  return true;
-}
-
 static bool is_defined(const symbol *function) {
   FOR_EACH (declaration, function->declarations) {
     if ((*declaration)->last_child->kind == NODE_FUNCTION && (*declaration)->last_child->child) return true;

@@ -50,8 +50,6 @@ typedef ARRAY(const task *) task_list;
 const task *read_task(kpl_engine *engine, const action *action, arena *arena);
 const kpl_arg *argument_of(const task *task, const parameter *parameter);
 box box_of_view(const kpl_view *view);
-// Whether no two of its indices name one element.
-bool has_distinct_elements(const kpl_view_facts *facts);
 // Whether a library declares the word, as a name or as a tag.
 bool is_of_library(const word *word);
 

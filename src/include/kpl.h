@@ -35,6 +35,8 @@ typedef struct kpl_graph kpl_graph;
 typedef struct kpl_list kpl_list;
 typedef struct kpl_map kpl_map;
 typedef struct kpl_listener kpl_listener;
+typedef struct kpl_contents kpl_contents;
+typedef struct kpl_fft kpl_fft;
 
 // ---- Engines ----
 
@@ -87,7 +89,8 @@ KPL_API kpl_status kpl_clear_cache(kpl_engine *engine);
 // Safe in a signal handler.
 KPL_API const char *kpl_running_kernel(const kpl_engine *engine);
 
-// Count the references to a view, pool, list, map, graph or space. Both accept NULL. Queued work keeps what it needs.
+// Count the references to a view, pool, list, map, graph, space, FFT plan or file's contents. Both accept NULL. Queued
+// work keeps what it needs.
 KPL_API void kpl_retain(void *object);
 KPL_API void kpl_release(void *object);
 
@@ -256,6 +259,93 @@ KPL_API kpl_status kpl_free(kpl_engine *engine, void *pointer);
 KPL_API kpl_status kpl_save(kpl_engine *engine, const char *path, kpl_view *view);
 KPL_API kpl_status kpl_load(kpl_engine *engine, const char *path, const kpl_view_options *options, int rank,
                             kpl_view **view);
+
+// ---- Other files ----
+// All of these wait. A failed save leaves the old file whole, and a refused file leaves `into` as it was.
+
+// One named thing in a file: a view, a string, or one number. The members of the other two are NULL.
+typedef struct kpl_entry {
+  const char *name;
+  kpl_view *view;
+  const char *string;
+  const kpl_type *type;
+  const void *value; // of `type`
+} kpl_entry;
+
+typedef enum kpl_format { KPL_NPY, KPL_NPZ, KPL_HDF5, KPL_CSV, KPL_RAW } kpl_format;
+typedef enum kpl_csv_header { KPL_HEADER_GUESS, KPL_HEADER_PRESENT, KPL_HEADER_ABSENT } kpl_csv_header;
+
+typedef struct kpl_load_options {
+  size_t size;
+  kpl_format format;
+  const char *name;             // the one entry to load from .npz or HDF5; NULL loads them all
+  kpl_view *into;               // takes the elements, in place of a new view
+  const kpl_view_options *view; // for new views; or NULL
+  int view_rank;                // the length of its `strides` and `begins`, if it has either
+  const kpl_type *type;         // of a raw file's elements; or of a CSV's, which are doubles by default
+  int rank;                     // of a raw file, which is in column-major order if `view` says KPL_LAYOUT_LEFT
+  int64_t extents[KPL_MAX_RANK];
+  int64_t skip;            // the bytes before a raw file's elements, or the lines before a CSV's table
+  char delimiter, decimal; // of a CSV; kpl finds those that are 0
+  kpl_csv_header header;
+} kpl_load_options;
+
+// `contents` is a reference, which holds the entries and their views. A CSV's view is followed by a string for each
+// column, if they have names.
+KPL_API kpl_status kpl_load_file(kpl_engine *engine, const char *path, const kpl_load_options *options,
+                                 kpl_contents **contents);
+KPL_API const kpl_entry *kpl_contents_entries(const kpl_contents *contents, int *count);
+
+// Only HDF5 takes strings and numbers.
+KPL_API kpl_status kpl_save_hdf5(kpl_engine *engine, const char *path, const kpl_entry *entries, int count);
+KPL_API kpl_status kpl_save_npz(kpl_engine *engine, const char *path, const kpl_entry *entries, int count,
+                                bool compress);
+// `names` is NULL, or has `count` names, one for each column.
+KPL_API kpl_status kpl_save_csv(kpl_engine *engine, const char *path, kpl_view *view, const char *const *names,
+                                int count);
+
+// Fields on a grid; or, with `points`, on particles.
+typedef struct kpl_vtk {
+  size_t size;
+  const kpl_entry *cell, *point;
+  int cell_count, point_count;
+  int rank;                       // of the grid; 0 is the lowest rank of the fields
+  const double *origin, *spacing; // each is NULL, or has a number for each axis
+  kpl_view *points;
+} kpl_vtk;
+
+KPL_API kpl_status kpl_save_vtk(kpl_engine *engine, const char *path, const kpl_vtk *vtk);
+
+// ---- Fourier transforms and products ----
+// These call the space's own library, take any layout, and may be recorded. A NULL `space` acts as it does for
+// kpl_deep_copy. Their views hold float, double, complex64 or complex128.
+
+typedef struct kpl_fft_options {
+  size_t size;
+  const int64_t *axes; // up to 3 dimensions, from 0 or back from -1; NULL is all of them
+  int axis_count;
+  bool estimate; // FFTW guesses at the fastest method, and times none
+} kpl_fft_options;
+
+typedef struct kpl_fft_facts {
+  const kpl_type *type, *spectrum_type;
+  int rank;
+  int64_t extents[KPL_MAX_RANK], spectrum_extents[KPL_MAX_RANK]; // a real signal's last axis of n becomes n / 2 + 1
+} kpl_fft_facts;
+
+// A reference to a plan for signals with the type and extents of `like`. `options` may be NULL.
+KPL_API kpl_status kpl_fft_create(kpl_engine *engine, kpl_view *like, const kpl_fft_options *options, kpl_fft **fft);
+KPL_API const kpl_fft_facts *kpl_fft_describe(const kpl_fft *fft);
+// The inverse divides by the number of points. The views may overlap; if they do not, `from` keeps its values.
+KPL_API kpl_status kpl_fft_forward(kpl_engine *engine, kpl_space *space, kpl_fft *fft, kpl_view *from, kpl_view *to);
+KPL_API kpl_status kpl_fft_inverse(kpl_engine *engine, kpl_space *space, kpl_fft *fft, kpl_view *from, kpl_view *to);
+
+// c = alpha a b + beta c, for each first index if `c` has rank 3; and y = alpha a x + beta y. `alpha` and `beta` point
+// to one element in host memory, or are NULL for 1 and 0.
+KPL_API kpl_status kpl_gemm(kpl_engine *engine, kpl_space *space, kpl_view *c, kpl_view *a, kpl_view *b,
+                            const void *alpha, const void *beta);
+KPL_API kpl_status kpl_gemv(kpl_engine *engine, kpl_space *space, kpl_view *y, kpl_view *a, kpl_view *x,
+                            const void *alpha, const void *beta);
 
 // ---- Reducers ----
 

@@ -30,6 +30,7 @@ status command_run(kpl_space *space, const command *command) {
     memset(command->to, 0, command->bytes);
     return OK;
   case DO_CHECK: return check_for_fault(space, command->dispatch.params);
+  case DO_CALL: return ((library_function *)command->dispatch.function)(space->queue, command->dispatch.params, error);
   }
   return OK;
 }

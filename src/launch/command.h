@@ -7,11 +7,14 @@
 
 #include "jit/kernels/skeletons/plan.h" // which needs <stdint.h> first
 
-typedef enum command_kind { DO_LAUNCH, DO_COPY, DO_ZERO, DO_CHECK } command_kind;
+typedef enum command_kind { DO_LAUNCH, DO_COPY, DO_ZERO, DO_CHECK, DO_CALL } command_kind;
+
+// The function of a DO_CALL, which hands work to another library. A GPU's queue may be recording meanwhile.
+typedef status library_function(queue *queue, const void *params, error *error);
 
 typedef struct command {
   command_kind kind;
-  dispatch dispatch; // of a check, only the parameters, which are a fault's context
+  dispatch dispatch; // of a check, only the parameters, which are a fault's context; of a call, the function too
   pace *pace;        // if set, it decides how threads share a host launch of so many `items`
   int64_t items;
   const int64_t *length; // if set, a host launch has no more units than this says when it starts

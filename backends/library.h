@@ -1,6 +1,6 @@
 // Finding and opening a vendor's shared library at run time.
-#ifndef KPL_BACKENDS_GPU_LIBRARY_H
-#define KPL_BACKENDS_GPU_LIBRARY_H
+#ifndef KPL_BACKENDS_LIBRARY_H
+#define KPL_BACKENDS_LIBRARY_H
 
 #include "base/error.h"
 
@@ -14,11 +14,20 @@ typedef struct library {
   const char *usual_root;       // or NULL
   const char *const *symbols;   // NULL ends the list
   void *functions;              // a struct with a pointer for each symbol
+  const char *package;          // what to install for it, or NULL
   void *handle;
   bool tried;
   char failure[512];
 } library;
 
 status library_open(library *library, error *error);
+// The file of one that is open.
+const char *library_path(const library *library);
+
+// For a list of functions whose columns are our name, theirs, the result and the parameters; and for a list of
+// constants, with our name, the value and their name.
+#define LIBRARY_MEMBER(name, symbol, result, parameters) result(*name) parameters; // NOLINT(bugprone-macro-parentheses)
+#define LIBRARY_SYMBOL(name, symbol, ...) #symbol,
+#define LIBRARY_CONSTANT(name, value, ...) name = (value),
 
 #endif

@@ -1,14 +1,15 @@
-// Opens the vendors' libraries at run time.
+// Opens other people's libraries at run time.
 //
 // A machine often has several releases, and the loader goes by name, so asking it for each name in turn would take the
 // system's newest over the one that the user chose. So we go by place, and take the newest name only within a place:
 // what the process has loaded; each folder of LD_LIBRARY_PATH; the toolkit that a variable names; the loader's other
 // folders; and the toolkit's usual folder.
-#include "backends/gpu/library.h"
+#include "backends/library.h"
 #include "base/files.h"
 #include "base/util.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,5 +76,12 @@ status library_open(library *library, error *error) {
   if (!library->tried) find_library(library);
   library->tried = true;
   pthread_mutex_unlock(&lock);
-  return library->handle ? OK : FAIL(error, UNAVAILABLE, "%s", library->failure);
+  if (library->handle) return OK;
+  if (!library->package) return FAIL(error, UNAVAILABLE, "%s", library->failure);
+  return FAIL(error, UNAVAILABLE, "%s; install %s", library->failure, library->package);
+}
+
+const char *library_path(const library *library) {
+  struct link_map *map;
+  return dlinfo(library->handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
 }

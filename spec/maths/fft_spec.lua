@@ -1,0 +1,104 @@
+-- kpl.fft, against NumPy. KPL_RANDOM_SEED and KPL_RANDOM_CASES choose the random cases.
+-- CI: cuda hip sanitizers
+
+local cases = require "spec.maths.cases"
+local fft = require "kpl.fft"
+local kpl = require "kpl"
+local support = require "spec.support"
+local raises = support.raises
+
+local missing = cases.missing(function() fft.plan(kpl.view("double", 2)):forward(kpl.view("double", 2)) end)
+local it = missing and function(name) it(name, function() pending(missing) end) end or it
+
+local function try_case(judge, seed)
+  local random = support.random(seed)
+  local type, rank = random:pick(cases.types), random:integer(1, support.size(4, 3))
+  local shape = support.list(rank, function() return random:pick { 1, 2, 3, 4, 5, 6, 8, 9 } end)
+  local axes = random:shuffle(support.list(rank, function(d) return d end))
+  if random:chance(0.5) then table.sort(axes) end
+  for _ = random:integer(1, math.min(rank, 3)) + 1, rank do table.remove(axes, 1) end
+  local is_real, half, lengths = not type:find "complex", { support.unpack(shape) }, {}
+  if is_real then half[axes[#axes] + 1] = math.floor(shape[axes[#axes] + 1] / 2) + 1 end
+  for n, axis in ipairs(axes) do lengths[n] = shape[axis + 1] end
+
+  local signal = cases.view(random, type, shape)
+  local plan, given = fft.plan(signal, { axes = axes, estimate = seed % 16 ~= 0 }), judge:array(signal)
+  local in_place = not is_real and random:chance(0.25)
+  local spectrum = in_place and signal or cases.view(random, ({ float = "complex64", double = "complex128" })[type] or type, half)
+  local back = in_place and signal or cases.view(random, type, shape)
+  local about = ("seed %d: %s {%s}, axes {%s}"):format(seed, type, table.concat(shape, ", "), table.concat(axes, ", "))
+  local expected = ("np.fft.%sfftn(%s, [%s], [%s])"):format(is_real and "r" or "", given, table.concat(lengths, ","),
+    table.concat(axes, ","))
+  plan:forward(signal, spectrum)
+  if in_place then judge:expect(spectrum, expected, about .. ", forward") end
+  plan:inverse(spectrum, back)
+  judge:expect(back, given, about .. ", inverse")
+  if in_place then return end
+  judge:expect(spectrum, expected, about .. ", forward, and kept by the inverse")
+  judge:expect(signal, given, about .. ", the source")
+end
+
+describe("a Fourier transform", function()
+  it("agrees with NumPy over types, axes, layouts and strides, and keeps its source", function()
+    local judge = cases.judge()
+    for seed = cases.seed, cases.seed + cases.count - 1 do try_case(judge, seed) end
+    if not judge:decide() then pending "there is no Python with NumPy" end
+  end)
+
+  it("agrees with NumPy on a grid that takes many threads, and makes its results if need be", function()
+    local judge, u = cases.judge(), kpl.view("double", support.size({ 96, 250 }, { 6, 10 }))
+    kpl.fill_random(u, kpl.random_pool(1))
+    local plan = fft.plan(u, { axes = { 0, -1 }, estimate = true })
+    local spectrum = plan:forward(u)
+    judge:expect(spectrum, ("np.fft.rfft2(%s)"):format(judge:array(u)), "forward")
+    judge:expect(plan:inverse(spectrum), judge:array(u), "inverse")
+    if not judge:decide() then pending "there is no Python with NumPy" end
+  end)
+
+  it("is right when its views overlap", function()
+    local z = kpl.from_table("complex128", { 1, 2, 3, 4, 0 })
+    fft.plan(z:sub { 0, 4 }):forward(z:sub { 0, 4 }, z:sub { 1, 5 })
+    assert.same({ 1, 10, -2, -2, -2 }, z:field("re"):to_table())
+    assert.same({ 0, 0, 2, 0, -2 }, z:field("im"):to_table())
+  end)
+
+  it("runs in a graph, between launches, after its plan and its workspace have gone", function()
+    local u, hat = kpl.from_table("double", { 1, 2, 3, 4 }), kpl.view("complex128", 3)
+    local graph = kpl.graph(function()
+      local plan = fft.plan(u)
+      kpl.parallel_for(4, { u = u }, "u(i) += 1;")
+      plan:forward(u, hat)
+      kpl.parallel_for(3, { hat = hat }, "hat(i) = hat(i) * 2.0;")
+      plan:inverse(hat, u)
+      kpl.parallel_for(4, { u = u }, "u(i) -= 1;")
+      kpl.parallel_for(4, { u = u }, "u(i) -= 1;")
+    end, { optimize = true, discard = { hat } })
+    assert.same({ 1, 2, 3, 4 }, u:to_table())
+    local large = kpl.view("double", { 200, 4 })
+    fft.plan(large, { axes = { 0 }, estimate = true }):forward(large)
+    collectgarbage()
+    graph:launch(20)
+    assert.same({ 2 ^ 20, 2 ^ 21, 3 * 2 ^ 20, 2 ^ 22 }, u:to_table())
+  end)
+
+  it("serves two instances with one plan, and follows their work when it names none", function()
+    local u, v = kpl.from_table("double", { 1, 2, 3, 4 }), kpl.from_table("double", { 1, 1, 1, 1 })
+    local plan, first, second = fft.plan(u), kpl.space():new_instance(), kpl.space():new_instance()
+    local u_hat, v_hat = plan:forward(first, u), plan:forward(second, v)
+    assert.same({ 1, 1, 1, 1 }, plan:inverse(v_hat):to_table())
+    assert.same({ 10, -2, -2 }, u_hat:field("re"):to_table())
+  end)
+
+  it("refuses what does not fit its plan", function()
+    local u = kpl.view("u", "double", { 4, 6 })
+    local plan = fft.plan(u)
+    assert.equal("FFT plan: double {4, 6} to complex128 {4, 4}", tostring(plan))
+    raises(function() plan:forward(u, kpl.view("w", "complex128", { 4, 6 })) end, "spectrum", "{4, 4}", "'w'", "{4, 6}")
+    raises(function() plan:inverse(u) end, "spectrum is complex128", "'u' is double")
+    raises(function() fft.plan(kpl.view("n", "int32", 4)) end, "'n' holds int32")
+    raises(function() fft.plan(u, { axes = { 2 } }) end, "no axis 2")
+    raises(function() fft.plan(u, { axes = { 1, -1 } }) end, "given twice")
+    raises(function() fft.plan(kpl.view("double", { 2, 2, 2, 2 })) end, "1 to 3 axes", "option axes")
+    raises(function() fft.plan(kpl.view("double", 0)) end, "no points")
+  end)
+end)

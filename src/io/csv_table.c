@@ -1,0 +1,149 @@
+// The table starts at the first line that some delimiter cuts into nothing but numbers. The last line of text above
+// that is the header, if it fits the table, and all the others are a title. A line that might be a damaged row is never
+// dropped or taken for names in silence.
+#include "src/io/csv_table.h"
+
+#include <stdio.h>
+
+enum { MOST_TITLE_LINES = 1000 };
+
+void csv_count_cell(csv_row *row, const csv_reader *reader, cell_kind kind) {
+  if (kind == CELL_TEXT && !row->texts++) row->first_text = row->cells;
+  row->numbers += kind == CELL_NUMBER;
+  if (kind != CELL_EMPTY && !row->past) row->first = row->cells;
+  row->cells++;
+  if (kind != CELL_EMPTY) row->past = row->cells;
+  row->flaw = reader->flaw;
+}
+
+status csv_refuse_cell(kpl_engine *engine, const csv_reader *reader, int64_t line, int64_t column) {
+  if (reader->flaw) return FAIL_AT(engine, line, ", column %" PRId64 ": %s", column + 1, reader->flaw);
+  return FAIL_AT(engine, line, ", column %" PRId64 ": \"%.60s\" is not a number", column + 1, reader->cell);
+}
+
+static csv_row survey(csv_reader *reader, csv_place start, char delimiter) {
+  csv_row row = {.start = start};
+  csv_number number;
+  reader->at = start;
+  reader->delimiter = delimiter;
+  do {
+    csv_next_cell(reader);
+    csv_count_cell(&row, reader, csv_classify(reader->cell, &number));
+  } while (!reader->row_has_ended);
+  return row;
+}
+
+static status refuse_row(kpl_engine *engine, csv_reader *reader, csv_place start, char delimiter) {
+  const csv_row row = survey(reader, start, delimiter);
+  const int64_t column = row.flaw ? row.cells - 1 : row.first_text;
+  reader->at = start;
+  for (int64_t n = 0; n <= column; n++) csv_next_cell(reader);
+  return csv_refuse_cell(engine, reader, start.line, column);
+}
+
+// What lies above the first row of numbers. A line of 0 means that there is none.
+typedef struct preamble {
+  csv_place text, comment; // the last of each
+  csv_row suspect;         // the first line that is most like a row, to blame if no table is found
+  char suspect_delimiter;
+} preamble;
+
+// Whether the line at `start` is a row of numbers. If so, its delimiter is in the reader. If not, it is stepped over.
+static bool try_line(csv_reader *reader, const char *delimiters, csv_place start, preamble *above, csv_row *row) {
+  csv_place end = start;
+  bool is_blank = false;
+  for (const char *delimiter = delimiters; *delimiter; delimiter++) {
+    *row = survey(reader, start, *delimiter);
+    const bool is_clean = !row->flaw && !row->texts;
+    if (is_clean && row->past && (row->cells > 1 || !delimiters[1])) return true;
+    if (is_clean && row->past && !delimiter[1]) {
+      reader->delimiter = ','; // for one column, so that its name may have spaces
+      return true;
+    }
+    is_blank |= is_clean && !row->past;
+    if (!row->flaw && reader->at.offset > end.offset) end = reader->at;
+    if ((row->texts && row->numbers > above->suspect.numbers && *delimiter != ' ') ||
+        (!above->suspect.start.line && (row->flaw || (row->texts && row->numbers)))) {
+      above->suspect = *row;
+      above->suspect_delimiter = *delimiter;
+    }
+  }
+  if (!is_blank) above->text = start;
+  if (end.offset > start.offset) reader->at = end;
+  return false;
+}
+
+static status find_first_row(const loading *loading, csv_reader *reader, preamble *above, csv_row *row) {
+  const char given[] = {loading->options.delimiter, '\0'};
+  const char *delimiters = *given ? given : loading->options.decimal == ',' ? "\t;| " : "\t;|, ";
+  for (int titles = 0; titles < MOST_TITLE_LINES && csv_peek(reader, 0) != EOF;) {
+    const csv_place start = reader->at;
+    if (csv_take_comment_mark(reader)) {
+      above->comment = reader->at;
+      csv_skip_line(reader);
+    } else if (try_line(reader, delimiters, start, above, row)) {
+      if (!*given && loading->options.decimal == ',' && reader->delimiter == ',') reader->delimiter = ';';
+      return OK;
+    }
+    titles += above->text.line == start.line;
+  }
+  if (!above->suspect.start.line) return FAIL_IO(loading->engine, "it has no row of numbers");
+  return refuse_row(loading->engine, reader, above->suspect.start, above->suspect_delimiter);
+}
+
+// Whether the row is one number with a decimal comma, as well as two without.
+static bool may_be_one_number(csv_reader *reader, const csv_row *row) {
+  csv_number number;
+  reader->at = row->start;
+  reader->delimiter = ';';
+  csv_next_cell(reader);
+  reader->delimiter = ',';
+  return row->cells == 2 && row->numbers == 2 && csv_classify(reader->cell, &number) == CELL_NUMBER;
+}
+
+static status judge_header(const loading *loading, csv_reader *reader, csv_place start, const csv_row *row,
+                           csv_table *table) {
+  kpl_engine *engine = loading->engine;
+  const char delimiter = reader->delimiter;
+  const csv_row line = survey(reader, start, delimiter);
+  if (line.flaw || loading->options.header == KPL_HEADER_ABSENT) return refuse_row(engine, reader, start, delimiter);
+  const bool fits = line.cells >= row->past && row->cells >= line.past;
+  if (line.numbers && (fits || line.first_text > line.first) && loading->options.header == KPL_HEADER_GUESS) {
+    const status result = refuse_row(engine, reader, start, delimiter);
+    return FAIL(&engine->error, result,
+                "%s. If that line has the columns' names, give header = true; if it is a title, "
+                "give skip = %" PRId64,
+                engine->error.message, start.line);
+  }
+  const bool is_guessed = !loading->options.delimiter && !loading->options.decimal;
+  if (line.cells == 1 && delimiter == ',' && is_guessed && may_be_one_number(reader, row))
+    return FAIL_AT(engine, row->start.line, ": \"%.60s\" may be one number or two; give decimal = \",\" or \".\"",
+                   reader->cell);
+  const bool is_title = delimiter == ' ' ? !fits : line.past == 1 && row->past > 1;
+  if (!is_title) table->header = line;
+  return OK;
+}
+
+status csv_find_table(const loading *loading, csv_reader *reader, csv_table *table) {
+  kpl_engine *engine = loading->engine;
+  const int first = csv_peek(reader, 0), second = csv_peek(reader, 1);
+  if ((first == 0xff && second == 0xfe) || (first == 0xfe && second == 0xff))
+    return FAIL_IO(engine, "it is in UTF-16; save it as UTF-8");
+  if (first == 0xef && second == 0xbb && csv_peek(reader, 2) == 0xbf) reader->at.offset = 3;
+  while (reader->at.line <= loading->options.skip && csv_peek(reader, 0) != EOF) csv_skip_line(reader);
+
+  preamble above = {0};
+  csv_row row = {0};
+  TRY(find_first_row(loading, reader, &above, &row));
+  *table = (csv_table){.start = row.start};
+  const csv_place after_row = reader->at;
+  if (above.text.line) TRY(judge_header(loading, reader, above.text, &row, table));
+  if (table->header.cells || loading->options.header == KPL_HEADER_ABSENT) return OK;
+  if (loading->options.header == KPL_HEADER_PRESENT) {
+    *table = (csv_table){.header = row, .start = after_row};
+  } else if (above.comment.line == row.start.line - 1 && row.cells > 1) { // as NumPy's savetxt writes names
+    const csv_row comment = survey(reader, above.comment, reader->delimiter);
+    if (!comment.flaw && comment.texts == row.cells && comment.cells == row.cells) table->header = comment;
+  }
+  return OK;
+}
