@@ -32,3 +32,12 @@ local mean, law, deviation = got.sum / darts, math.sqrt(math.pi / 2), math.sqrt(
 print(("mean distance %.6f, expected %.6f +- %.6f; worst throw %.3f"):format(mean, law, deviation, got.worst))
 print(("chi-squared %.1f, with %d degrees of freedom"):format(chi_squared, rings - 1))
 assert(math.abs(mean - law) < 5 * deviation and chi_squared < 50, "the darts do not follow the law")
+
+-- The first of the same darts, counted in squares, make darts.png.
+local board = kpl.view("board", "int32", { 64, 64 })
+kpl.parallel_for("draw", math.min(darts, 1e5), { rng = kpl.random_pool(42), board = kpl.scatter(board) }, [[
+  double x = 32 + 10 * kpl_rand_normal(rng);
+  double y = 32 + 10 * kpl_rand_normal(rng);
+  if (x >= 0 && x < 64 && y >= 0 && y < 64) board((int)y, (int)x) += 1;
+]])
+kpl.io.save_png("darts.png", board, { scale = 4 })

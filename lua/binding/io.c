@@ -107,18 +107,8 @@ static int save_csv(lua_State *L) {
   const char *path = check_string(L, 1, "the path");
   kpl_view *view = check_view(L, 2, "the second argument");
   check_options(L, 3, (const char *const[]){"names", NULL});
-  const char **names = NULL;
   int count = 0;
-  if (push_option(L, 3, "names")) {
-    check_list(L, -1, "option names");
-    const int copy = push_private_copy(L, lua_gettop(L), &count);
-    names = lua_newbuffer(L, (count + 1) * sizeof *names);
-    for (int n = 0; n < count; n++) {
-      lua_rawgeti(L, copy, n + 1);
-      names[n] = check_string(L, -1, "each name");
-      lua_pop(L, 1);
-    }
-  }
+  const char *const *names = push_option(L, 3, "names") ? push_names(L, "option names", &count) : NULL;
   check_status(L, kpl_save_csv(engine_of(L), path, view, names, count));
   return 0;
 }

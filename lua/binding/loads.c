@@ -113,15 +113,30 @@ static char check_character(lua_State *L, const char *key, const char *what) {
   return *string;
 }
 
+const char *const *push_names(lua_State *L, const char *what, int *count) {
+  const int list = lua_gettop(L);
+  *count = (int)check_list(L, list, what);
+  const char **names = lua_newbuffer(L, (*count + 1) * sizeof *names);
+  lua_createtable(L, *count, 0);
+  for (int n = 0; n < *count; n++) {
+    lua_rawgeti(L, list, n + 1);
+    names[n] = check_string(L, -1, "each name");
+    lua_rawseti(L, -2, n + 1);
+  }
+  return names;
+}
+
 static int load_csv(lua_State *L) {
   take_arguments(L, 2);
   load load;
-  check_load(L, KPL_CSV, 2, (const char *const[]){LOAD_KEYS, "type", "delimiter", "decimal", "header", "skip", NULL},
+  check_load(L, KPL_CSV, 2,
+             (const char *const[]){LOAD_KEYS, "type", "delimiter", "decimal", "header", "skip", "columns", NULL},
              &load);
   load.options.delimiter = check_character(L, "delimiter", "option delimiter");
   load.options.decimal = check_character(L, "decimal", "option decimal");
   if (push_option(L, 2, "type")) load.options.type = check_type(L, -1, "option type");
   if (push_option(L, 2, "skip")) load.options.skip = check_integer(L, -1, "option skip");
+  if (push_option(L, 2, "columns")) load.options.columns = push_names(L, "option columns", &load.options.column_count);
   if (push_option(L, 2, "header"))
     load.options.header = check_boolean(L, -1, "option header") ? KPL_HEADER_PRESENT : KPL_HEADER_ABSENT;
   run_load(L, &load);

@@ -12,6 +12,7 @@ local kpl = { io = {} }
 ---@field delimiter? ","|";"|"\t"|" "|"|"
 ---@field decimal? "."|","
 ---@field header? boolean
+---@field columns? string[] The only columns to load. The others may hold text
 ---@field skip? number Lines to pass over first
 
 ---@class kpl.RawOptions: kpl.LoadOptions
@@ -93,7 +94,7 @@ function kpl.io.save_csv(path, view, opts) end
 ---
 ---     local data, names = kpl.io.load_csv "history.csv"
 ---@param path string
----@param opts? kpl.CsvOptions type, delimiter, decimal, header, skip and into, or those of kpl.view
+---@param opts? kpl.CsvOptions type, delimiter, decimal, header, columns, skip and into, or those of kpl.view
 ---@return kpl.View view
 ---@return string[]? names
 function kpl.io.load_csv(path, opts) end

@@ -57,6 +57,12 @@ describe("a heat map", function()
     assert.same({ { low, low } }, picture(kpl.from_table("double", { { 3, 3 } })))
   end)
 
+  it("draws each element as a square, with a scale", function()
+    local view = kpl.from_table("double", { { 0, 1 } })
+    local low, high = support.unpack(picture(view)[1])
+    assert.same({ { low, low, high, high }, { low, low, high, high } }, picture(view, { scale = 2 }))
+  end)
+
   it("refuses what is no picture, and leaves the old file whole", function()
     local path, square = files.write(files.temporary() .. "/old.png", "old"), kpl.from_table("double", { { 1 } })
     support.raises(function() kpl.io.save_png(path, kpl.from_table("line", "double", { 1 })) end, "line", "rank 2")

@@ -17,6 +17,8 @@ static kpl_contents *load(kpl_engine *engine, const char *path, kpl_load_options
 // What loads can be saved, and loads again with the same numbers and names.
 bool run_csv(kpl_engine *engine, const char *input, size_t length) {
   CHECK(file_write("in.csv", input, length));
+  const char *const columns[] = {"x", "t"};
+  kpl_release(load(engine, "in.csv", (kpl_load_options){.format = KPL_CSV, .columns = columns, .column_count = 2}));
   kpl_contents *first = load(engine, "in.csv", (kpl_load_options){.format = KPL_CSV});
   if (!first) return false;
   int count, count_again;

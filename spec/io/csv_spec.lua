@@ -31,6 +31,8 @@ describe("a CSV file", function()
     ["empty columns at its sides"] = ",t,x,\n,0.001,-2.5,,\n,30,1250\n",
     ["Fortran's exponents"] = "t x\n1.0D-3 -0.25d+01\n3.0+001 1.25E+03\n",
     ["a typeset minus"] = "t,x\n0.001,−2.5\n30,1250\n",
+    ["units under the names"] = "t,x\ns,m\n0.001,-2.5\n30,1250\n",
+    ["a title of two cells"] = "Results, final\nt,x\n0.001,-2.5\n30,1250\n",
     ["names in a comment"] = "# t x\n0.001 -2.5\n30 1250\n",
   } do
     it("gives the same view with " .. form, function() assert.same({ numbers, names }, read(text)) end)
@@ -45,6 +47,14 @@ describe("a CSV file", function()
     assert.same({ numbers }, read "My best results\n0.001,-2.5\n30,1250\n")
     assert.same({ { { 1 }, { 2 } }, { "my value" } }, read "my value\n1\n2\n")
     assert.same({ 1.5, 2 }, read("x\n1,5\n2\n", { decimal = ",", into = kpl.view("float", 2) })[1])
+  end)
+
+  it("gives chosen columns in their order, whatever the others hold", function()
+    local text = 'Log\nx;day;t;note\n-2,5;5.1.2024;0,001;"a;b"\n\n1250;6.1.2024;30;\n'
+    assert.same({ numbers, names }, read(text, { columns = names }))
+    raises(function() load(text) end, "line 3, column 2", "option columns")
+    raises(function() load(text, { columns = { "t", "y" } }) end, "no column 'y'")
+    raises(function() load(text, { columns = { "day" } }) end, 'line 3, column 2: "5.1.2024" is not a number')
   end)
 
   it("has NaN for what is missing", function()

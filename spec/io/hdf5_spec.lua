@@ -16,7 +16,7 @@ describe("a stored HDF5 file", function()
   it("opens with its begins, structs, number types and attributes", function()
     local file = kpl.io.load_hdf5 "spec/io/stored/state.h5"
     local u = file["fields/u"]
-    assert.same({ 0.5, { { 0.5, 1.5, 2.5 }, { 3.5, 4.5, 5.5 } } }, { u:get(-1, 2), u:to_table() })
+    assert.same({ -1, 2, { { 0.5, 1.5, 2.5 }, { 3.5, 4.5, 5.5 } } }, { u:bounds(0), u:bounds(1), u:to_table() })
     assert.same({ body, bodies }, { file.bodies:type(), file.bodies:to_table() })
     assert.same({ "complex64", { { re = 1, im = -2 } } }, { file.z:type(), file.z:to_table() })
     assert.same({ "half", { 0.5, -2 } }, { file.h:type(), file.h:to_table() })

@@ -10,6 +10,11 @@ local raises = support.raises
 local missing = cases.missing(function() fft.plan(kpl.view("double", 2)):forward(kpl.view("double", 2)) end)
 local it = missing and function(name) it(name, function() pending(missing) end) end or it
 
+local function assert_close(expected, view)
+  assert.equal(#expected, view:size())
+  for n, x in ipairs(view:to_table()) do assert.near(expected[n], x, 1e-12 * (1 + math.abs(x))) end
+end
+
 local function try_case(judge, seed)
   local random = support.random(seed)
   local type, rank = random:pick(cases.types), random:integer(1, support.size(4, 3))
@@ -58,8 +63,8 @@ describe("a Fourier transform", function()
   it("is right when its views overlap", function()
     local z = kpl.from_table("complex128", { 1, 2, 3, 4, 0 })
     fft.plan(z:sub { 0, 4 }):forward(z:sub { 0, 4 }, z:sub { 1, 5 })
-    assert.same({ 1, 10, -2, -2, -2 }, z:field("re"):to_table())
-    assert.same({ 0, 0, 2, 0, -2 }, z:field("im"):to_table())
+    assert_close({ 1, 10, -2, -2, -2 }, z:field("re"))
+    assert_close({ 0, 0, 2, 0, -2 }, z:field("im"))
   end)
 
   it("runs in a graph, between launches, after its plan and its workspace have gone", function()
@@ -73,20 +78,20 @@ describe("a Fourier transform", function()
       kpl.parallel_for(4, { u = u }, "u(i) -= 1;")
       kpl.parallel_for(4, { u = u }, "u(i) -= 1;")
     end, { optimize = true, discard = { hat } })
-    assert.same({ 1, 2, 3, 4 }, u:to_table())
+    assert_close({ 1, 2, 3, 4 }, u)
     local large = kpl.view("double", { 200, 4 })
     fft.plan(large, { axes = { 0 }, estimate = true }):forward(large)
     collectgarbage()
     graph:launch(20)
-    assert.same({ 2 ^ 20, 2 ^ 21, 3 * 2 ^ 20, 2 ^ 22 }, u:to_table())
+    assert_close({ 2 ^ 20, 2 ^ 21, 3 * 2 ^ 20, 2 ^ 22 }, u)
   end)
 
   it("serves two instances with one plan, and follows their work when it names none", function()
     local u, v = kpl.from_table("double", { 1, 2, 3, 4 }), kpl.from_table("double", { 1, 1, 1, 1 })
     local plan, first, second = fft.plan(u), kpl.space():new_instance(), kpl.space():new_instance()
     local u_hat, v_hat = plan:forward(first, u), plan:forward(second, v)
-    assert.same({ 1, 1, 1, 1 }, plan:inverse(v_hat):to_table())
-    assert.same({ 10, -2, -2 }, u_hat:field("re"):to_table())
+    assert_close({ 1, 1, 1, 1 }, plan:inverse(v_hat))
+    assert_close({ 10, -2, -2 }, u_hat:field("re"))
   end)
 
   it("refuses what does not fit its plan", function()

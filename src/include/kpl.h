@@ -288,6 +288,8 @@ typedef struct kpl_load_options {
   int64_t skip;            // the bytes before a raw file's elements, or the lines before a CSV's table
   char delimiter, decimal; // of a CSV; kpl finds those that are 0
   kpl_csv_header header;
+  const char *const *columns; // the names of the only columns to load, in the order wanted; or NULL
+  int column_count;
 } kpl_load_options;
 
 // `contents` is a reference, which holds the entries and their views. A CSV's view is followed by a string for each

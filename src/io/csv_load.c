@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { MOST_CHOSEN_COLUMNS = 1024 };
+
 // The first number with a decimal point, or with a decimal comma.
 typedef struct mark_use {
   int64_t line;
@@ -94,6 +96,10 @@ static bool find_row(csv_reader *reader) {
   return csv_peek(reader, 0) != EOF;
 }
 
+static bool is_left_out(const csv_loader *loader, int64_t column) {
+  return loader->table.slots && (column >= loader->table.header.cells || loader->table.slots[column] < 0);
+}
+
 static status check_width(csv_loader *loader, const csv_row *row) {
   if (!loader->narrowest.cells || row->cells < loader->narrowest.cells) loader->narrowest = *row;
   if (row->past > loader->widest.past) loader->widest = *row;
@@ -114,9 +120,10 @@ static status survey_rows(csv_loader *loader) {
     do {
       csv_next_cell(reader);
       const cell_kind kind = csv_classify(reader->cell, &loader->number);
-      if (kind == CELL_TEXT || reader->flaw)
+      const bool is_wanted = !is_left_out(loader, row.cells);
+      if ((kind == CELL_TEXT && is_wanted) || reader->flaw)
         return csv_refuse_cell(loader->loading->engine, reader, row.start.line, row.cells);
-      if (loader->number.mark) TRY(note_mark(loader, row.start.line));
+      if (loader->number.mark && is_wanted) TRY(note_mark(loader, row.start.line));
       csv_count_cell(&row, reader, kind);
     } while (!reader->row_has_ended);
     if (!row.past) continue;
@@ -127,10 +134,19 @@ static status survey_rows(csv_loader *loader) {
 }
 
 static status put_number(csv_loader *loader, int64_t line, int64_t column) {
-  if (!store_number(loader, loader->buffer + loader->filled * loader->type->size))
+  const int64_t place = loader->filled + (loader->table.slots ? loader->table.slots[column] : 0);
+  if (csv_classify(loader->reader.cell, &loader->number) == CELL_TEXT ||
+      !store_number(loader, loader->buffer + place * loader->type->size))
     return FAIL_AT(loader->loading->engine, line, ", column %" PRId64 ": %s cannot hold \"%.60s\"", column + 1,
                    loader->type->name, loader->reader.cell);
-  if (!loader->view || ++loader->filled < loader->pieces.size) return OK;
+  return OK;
+}
+
+// Counts numbers that have been put in the buffer, and writes each piece that they complete.
+static status advance(csv_loader *loader, int count) {
+  if (!loader->view) return OK;
+  loader->filled += count;
+  if (loader->filled < loader->pieces.size) return OK;
   loader->filled = 0;
   TRY(piece_write(&loader->pieces, loader->view, loader->buffer));
   if (!next_piece(&loader->pieces)) loader->view = NULL;
@@ -152,25 +168,28 @@ static status read_rows(csv_loader *loader) {
   for (reader->at = loader->table.start; find_row(reader);) {
     if (skip_blank_row(reader)) continue;
     const int64_t line = reader->at.line;
-    int64_t column = 0;
-    do {
+    reader->row_has_ended = false;
+    for (int64_t column = 0; !reader->row_has_ended; column++) {
       csv_next_cell(reader);
-      if (csv_classify(reader->cell, &loader->number) == CELL_TEXT)
-        return csv_refuse_cell(loader->loading->engine, reader, line, column);
-      if (column >= loader->first_column && column < loader->widest.past) TRY(put_number(loader, line, column));
-      column++;
-    } while (!reader->row_has_ended);
+      if (column < loader->first_column || column >= loader->widest.past || is_left_out(loader, column)) continue;
+      TRY(put_number(loader, line, column));
+      if (!loader->table.slots) TRY(advance(loader, 1));
+    }
+    // Chosen columns come in any order. They are so few that a piece is whole rows.
+    if (loader->table.slots) TRY(advance(loader, loader->loading->options.column_count));
   }
   return OK;
 }
 
 static status add_names(csv_loader *loader) {
   csv_reader *reader = &loader->reader;
+  const kpl_load_options *options = &loader->loading->options;
+  for (int n = 0; options->columns && n < options->column_count; n++)
+    TRY(add_value(loader->loading, (kpl_entry){.string = options->columns[n]}));
   reader->at = loader->table.header.start;
-  for (int64_t column = 0; column < loader->widest.past; column++) {
+  for (int64_t column = 0; !options->columns && column < loader->widest.past; column++) {
     csv_next_cell(reader);
-    const char *name = reader->cell + (reader->cell[0] == '\'' && csv_needs_apostrophe(reader->cell));
-    if (column >= loader->first_column) TRY(add_value(loader->loading, (kpl_entry){.string = name}));
+    if (column >= loader->first_column) TRY(add_value(loader->loading, (kpl_entry){.string = csv_name(reader)}));
   }
   return OK;
 }
@@ -183,6 +202,7 @@ static status load(csv_loader *loader) {
   const kpl_view *into = loading->options.into;
   kpl_view_facts stored = {
       .type = loader->type, .rank = 2, .extents = {loader->rows, loader->widest.past - loader->first_column}};
+  if (loading->options.columns) stored.extents[1] = loading->options.column_count;
   if (into && into->facts.rank == 1 && stored.extents[1] == 1) stored.rank = 1;
   if (loader->type->kind != KPL_FLOATING) TRY(read_rows(loader));
   TRY(add_view(loading, NULL, &stored, &loader->view));
@@ -197,6 +217,10 @@ static status check_options(kpl_engine *engine, const kpl_load_options *options,
   if (!is_number(type)) return REFUSE(engine, "a CSV file holds real numbers, not %s", type->name);
   if (!strchr(",;\t |", options->delimiter))
     return REFUSE(engine, "the delimiter must be a comma, a semicolon, a tab, a space or a bar");
+  if (options->columns && (options->column_count < 1 || options->column_count > MOST_CHOSEN_COLUMNS))
+    return REFUSE(engine, "choose 1 to %d columns, not %d", MOST_CHOSEN_COLUMNS, options->column_count);
+  for (int n = 0; options->columns && n < options->column_count; n++)
+    if (!options->columns[n] || !*options->columns[n]) return REFUSE(engine, "a chosen column has no name");
   if (!strchr(".,", options->decimal)) return REFUSE(engine, "the decimal mark must be a point or a comma");
   return (unsigned)options->header > KPL_HEADER_ABSENT ? REFUSE(engine, "the option header is unknown") : OK;
 }
@@ -218,6 +242,7 @@ status load_csv(loading *loading) {
   status result = loader->locale && loader->buffer ? load(loader) : NO_MEMORY_IN(engine);
   if (loader->reader.failure) result = FAIL_IO(engine, "%s", strerror(loader->reader.failure));
   if (loader->locale) freelocale(loader->locale);
+  free(loader->table.slots);
   free(loader->buffer);
   free(loader);
   return result;

@@ -4,6 +4,7 @@
 #include "src/io/csv_table.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { MOST_TITLE_LINES = 1000 };
 
@@ -19,6 +20,10 @@ void csv_count_cell(csv_row *row, const csv_reader *reader, cell_kind kind) {
 status csv_refuse_cell(kpl_engine *engine, const csv_reader *reader, int64_t line, int64_t column) {
   if (reader->flaw) return FAIL_AT(engine, line, ", column %" PRId64 ": %s", column + 1, reader->flaw);
   return FAIL_AT(engine, line, ", column %" PRId64 ": \"%.60s\" is not a number", column + 1, reader->cell);
+}
+
+const char *csv_name(const csv_reader *reader) {
+  return reader->cell + (reader->cell[0] == '\'' && csv_needs_apostrophe(reader->cell));
 }
 
 static csv_row survey(csv_reader *reader, csv_place start, char delimiter) {
@@ -44,7 +49,8 @@ static status refuse_row(kpl_engine *engine, csv_reader *reader, csv_place start
 // What lies above the first row of numbers. A line of 0 means that there is none.
 typedef struct preamble {
   csv_place text, comment; // the last of each
-  csv_row suspect;         // the first line that is most like a row, to blame if no table is found
+  csv_place earlier_text;
+  csv_row suspect; // the first line that is most like a row, to blame if no table is found
   char suspect_delimiter;
 } preamble;
 
@@ -55,11 +61,7 @@ static bool try_line(csv_reader *reader, const char *delimiters, csv_place start
   for (const char *delimiter = delimiters; *delimiter; delimiter++) {
     *row = survey(reader, start, *delimiter);
     const bool is_clean = !row->flaw && !row->texts;
-    if (is_clean && row->past && (row->cells > 1 || !delimiters[1])) return true;
-    if (is_clean && row->past && !delimiter[1]) {
-      reader->delimiter = ','; // for one column, so that its name may have spaces
-      return true;
-    }
+    if (is_clean && row->past && (row->cells > 1 || !delimiter[1])) return true;
     is_blank |= is_clean && !row->past;
     if (!row->flaw && reader->at.offset > end.offset) end = reader->at;
     if ((row->texts && row->numbers > above->suspect.numbers && *delimiter != ' ') ||
@@ -68,27 +70,34 @@ static bool try_line(csv_reader *reader, const char *delimiters, csv_place start
       above->suspect_delimiter = *delimiter;
     }
   }
-  if (!is_blank) above->text = start;
+  if (!is_blank) {
+    above->earlier_text = above->text;
+    above->text = start;
+  }
   if (end.offset > start.offset) reader->at = end;
   return false;
 }
 
-static status find_first_row(const loading *loading, csv_reader *reader, preamble *above, csv_row *row) {
-  const char given[] = {loading->options.delimiter, '\0'};
-  const char *delimiters = *given ? given : loading->options.decimal == ',' ? "\t;| " : "\t;|, ";
+static status find_first_row(const loading *loading, csv_reader *reader, const char *delimiters, preamble *above,
+                             csv_row *row) {
   for (int titles = 0; titles < MOST_TITLE_LINES && csv_peek(reader, 0) != EOF;) {
     const csv_place start = reader->at;
     if (csv_take_comment_mark(reader)) {
       above->comment = reader->at;
       csv_skip_line(reader);
     } else if (try_line(reader, delimiters, start, above, row)) {
-      if (!*given && loading->options.decimal == ',' && reader->delimiter == ',') reader->delimiter = ';';
+      // The name of a lone column may have spaces.
+      if (row->cells == 1 && delimiters[1]) reader->delimiter = loading->options.decimal == ',' ? ';' : ',';
       return OK;
     }
     titles += above->text.line == start.line;
   }
-  if (!above->suspect.start.line) return FAIL_IO(loading->engine, "it has no row of numbers");
-  return refuse_row(loading->engine, reader, above->suspect.start, above->suspect_delimiter);
+  kpl_engine *engine = loading->engine;
+  if (!above->suspect.start.line) return FAIL_IO(engine, "it has no row of numbers");
+  const status result = refuse_row(engine, reader, above->suspect.start, above->suspect_delimiter);
+  if (above->suspect.flaw) return result;
+  return FAIL(&engine->error, result, "%s; to leave out a column of text, name the others in the option columns",
+              engine->error.message);
 }
 
 // Whether the row is one number with a decimal comma, as well as two without.
@@ -124,6 +133,55 @@ static status judge_header(const loading *loading, csv_reader *reader, csv_place
   return OK;
 }
 
+// A header may have a line of units under it. A title may have as many cells by chance, but it is prose: it has a space
+// after its comma.
+static void look_above_units(csv_reader *reader, csv_place start, csv_row *header) {
+  const csv_row line = survey(reader, start, reader->delimiter);
+  if (line.flaw || reader->at.offset != header->start.offset || reader->delimiter == ' ') return;
+  reader->at = start;
+  csv_next_cell(reader);
+  if (line.texts > 1 && line.texts == line.cells && line.cells == header->cells && csv_peek(reader, 0) != ' ')
+    *header = line;
+}
+
+// ---- Chosen columns ----
+
+// Returns the first chosen name that the line lacks, or the number of names.
+static int match_names(const kpl_load_options *options, csv_reader *reader, const csv_row *line, int *slots) {
+  for (int64_t cell = 0; cell < line->cells; cell++) slots[cell] = -1;
+  for (int n = 0; n < options->column_count; n++) {
+    int64_t cell = 0;
+    for (reader->at = line->start; cell < line->cells; cell++) {
+      csv_next_cell(reader);
+      if (slots[cell] < 0 && same_string(csv_name(reader), options->columns[n])) break;
+    }
+    if (cell == line->cells) return n;
+    slots[cell] = n;
+  }
+  return options->column_count;
+}
+
+// The header is the first line that has all the names.
+static status find_columns(const loading *loading, csv_reader *reader, const char *delimiters, csv_table *table) {
+  int most = 0;
+  for (int lines = 0; lines < MOST_TITLE_LINES && csv_peek(reader, 0) != EOF; lines++) {
+    csv_take_comment_mark(reader);
+    const csv_place start = reader->at;
+    for (const char *delimiter = delimiters; *delimiter; delimiter++) {
+      table->header = survey(reader, start, *delimiter);
+      table->start = reader->at;
+      free(table->slots);
+      table->slots = malloc(table->header.cells * sizeof *table->slots);
+      if (!table->slots) return NO_MEMORY_IN(loading->engine);
+      most = (int)max64(most, match_names(&loading->options, reader, &table->header, table->slots));
+      if (most == loading->options.column_count) return OK;
+    }
+    reader->at = start;
+    csv_skip_line(reader);
+  }
+  return REFUSE(loading->engine, "it has no column '%s'", loading->options.columns[most]);
+}
+
 status csv_find_table(const loading *loading, csv_reader *reader, csv_table *table) {
   kpl_engine *engine = loading->engine;
   const int first = csv_peek(reader, 0), second = csv_peek(reader, 1);
@@ -132,12 +190,17 @@ status csv_find_table(const loading *loading, csv_reader *reader, csv_table *tab
   if (first == 0xef && second == 0xbb && csv_peek(reader, 2) == 0xbf) reader->at.offset = 3;
   while (reader->at.line <= loading->options.skip && csv_peek(reader, 0) != EOF) csv_skip_line(reader);
 
+  const char given[] = {loading->options.delimiter, '\0'};
+  const char *delimiters = *given ? given : loading->options.decimal == ',' ? "\t;| " : "\t;|, ";
+  if (loading->options.columns) return find_columns(loading, reader, delimiters, table);
+
   preamble above = {0};
   csv_row row = {0};
-  TRY(find_first_row(loading, reader, &above, &row));
+  TRY(find_first_row(loading, reader, delimiters, &above, &row));
   *table = (csv_table){.start = row.start};
   const csv_place after_row = reader->at;
   if (above.text.line) TRY(judge_header(loading, reader, above.text, &row, table));
+  if (table->header.cells && above.earlier_text.line) look_above_units(reader, above.earlier_text, &table->header);
   if (table->header.cells || loading->options.header == KPL_HEADER_ABSENT) return OK;
   if (loading->options.header == KPL_HEADER_PRESENT) {
     *table = (csv_table){.header = row, .start = after_row};

@@ -18,10 +18,13 @@ typedef struct csv_row {
 typedef struct csv_table {
   csv_row header; // with no cells, if there is none
   csv_place start;
+  int *slots; // if columns are chosen: for each cell of the header, its place among those, or -1. The caller frees it
 } csv_table;
 
 // Leaves the delimiter in the reader.
 status csv_find_table(const loading *loading, csv_reader *reader, csv_table *table);
+// The latest cell as a column's name.
+const char *csv_name(const csv_reader *reader);
 // Adds the reader's latest cell to a row.
 void csv_count_cell(csv_row *row, const csv_reader *reader, cell_kind kind);
 
