@@ -94,11 +94,13 @@ for _ = 1, steps do
   local now = measure()
   dissipated, last = dissipated + viscosity * dt * (last.enstrophy + now.enstrophy), now
 end
-print(("%d x %d on %s: %d steps, %.3f ms each"):format(n, n, kpl.space():name(), steps, 1e3 * (kpl.time() - start) / steps))
+print(("%d x %d on %s: %d steps, %.3f ms each"):format(
+  n, n, kpl.space():name(), steps, 1e3 * (kpl.time() - start) / steps))
 
 local imbalance = math.abs(first.energy - last.energy - dissipated) / dissipated
 assert(imbalance < 50 / n ^ 2, "the energy is out of balance by " .. imbalance)
-print(("the energy fell from %.5f to %.5f, and viscosity explains that to %.1e"):format(first.energy, last.energy, imbalance))
+print(("the energy fell from %.5f to %.5f, and viscosity explains that to %.1e"):format(
+  first.energy, last.energy, imbalance))
 
 one:inverse(w, grid)
 kpl.io.save_png("turbulence.png", grid)

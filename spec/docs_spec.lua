@@ -28,7 +28,9 @@ describe("the manual", function()
       it("has Lua that runs, in " .. page, function()
         local uses_mpi = script:find "kpl.mpi"
         if uses_mpi and mpi.missing then return pending(mpi.missing) end
-        shell.output(uses_mpi and mpi.script(nil, script) or shell.script(script))
+        local result = uses_mpi and mpi.script(nil, script) or shell.script(script)
+        if support.lacks(result.stderr) then return pending(support.lacks(result.stderr)) end
+        shell.output(result)
       end)
     end
   end

@@ -24,6 +24,7 @@ describe("the example", function()
       if example.uses_mpi and mpi.missing then return pending(mpi.missing) end
       local words, folder = checked(name, support.unpack(example, 2)), files.temporary()
       local result = example.uses_mpi and mpi.run(nil, words, folder) or shell.kpl(words, { cwd = folder })
+      if support.lacks(result.stderr) then return pending(support.lacks(result.stderr)) end
       assert.matches(example[1], shell.output(result))
     end)
   end

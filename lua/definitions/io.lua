@@ -114,5 +114,5 @@ function kpl.io.load_raw(path, type, shape, opts) end
 ---     kpl.io.save_png("slice.png", u:sub(0, kpl.ALL, kpl.ALL), { min = 0, max = 1, scale = 4 })
 ---@param path string
 ---@param view kpl.View
----@param opts? {min: number?, max: number?, scale: number?} the ends of the colour map, and the pixels across an element
+---@param opts? {min: number?, max: number?, scale: number?} the colour map's ends; an element's side in pixels
 function kpl.io.save_png(path, view, opts) end

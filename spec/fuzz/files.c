@@ -98,5 +98,5 @@ bool run_hdf5(kpl_engine *engine, const char *input, size_t length) {
   return survives_damage(engine, KPL_HDF5, input);
 }
 
-const char *const damage_seeds[] = {"", "10", "170 ", "2047 61", NULL};
+const char *const damage_seeds[] = {"none", "no change", NULL};
 const char *const damage_words[] = {" ", "1", "27", "305", "4096", NULL};

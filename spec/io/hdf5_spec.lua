@@ -7,6 +7,7 @@ local support = require "spec.support"
 local files, raises, shell = support.files, support.raises, support.shell
 local counting, path, refuses = helpers.counting, helpers.path, helpers.refuses
 
+local it = support.it_if(it, pending, function() kpl.io.save_hdf5(path "probe.h5", {}) end)
 local no_h5py = "there is no Python with h5py"
 local body = kpl.struct("body", "int32_t id; double pos[2]; bool alive;")
 local bodies = { { id = 1, pos = { 1.5, 2.5 }, alive = true }, { id = -2, pos = { 3.5, 4.5 }, alive = false } }
@@ -60,7 +61,8 @@ print(len(ours['all']))]])
     })
     local seen = helpers.python("h5py", [[
 f = h5py.File('state.h5')
-print(f['bodies'].dtype, f['bodies']['pos'].tolist(), f['g/u'].attrs['kpl_begins'].tolist(), f['none'].shape, f['one'][()])
+print(f['bodies'].dtype, f['bodies']['pos'].tolist(), f['g/u'].attrs['kpl_begins'].tolist(),
+      f['none'].shape, f['one'][()])
 print(f.attrs['time'], f.attrs['step'].dtype, f['g/u'].attrs['units'] == '\xb5m', f['run/by'].attrs['code'])]])
     if not seen then return pending(no_h5py) end
     assert.equal("[('id', '<i4'), ('pos', '<f8', (2,)), ('alive', '?')] [[1.5, 2.5], [3.5, 4.5]] [-1, 3] (0, 2) 2.5\n"

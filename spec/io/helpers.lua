@@ -36,7 +36,8 @@ function helpers.counting(type, rows, columns, form)
       return i * columns + j
     end)
   end))
-  local view = form == "strided" and kpl.view(type, { rows, 2 * columns }):sub({ rows - 1, -1, -1 }, { 0, 2 * columns, 2 })
+  local view = form == "strided"
+    and kpl.view(type, { rows, 2 * columns }):sub({ rows - 1, -1, -1 }, { 0, 2 * columns, 2 })
     or kpl.view(type, { rows, columns }, { layout = form })
   kpl.deep_copy(view, whole)
   return view

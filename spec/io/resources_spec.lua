@@ -5,6 +5,11 @@ local support = require "spec.support"
 local files, shell = support.files, support.shell
 
 describe("saving and loading", function()
+  local it = support.it_if(it, pending, function()
+    require("kpl").io.load_npz "spec/io/stored/arrays.npz"
+    require("kpl").io.load_hdf5 "spec/io/stored/state.h5"
+  end)
+
   it("take far less than 64 MiB beyond a strided view of 96 MiB", function()
     if support.small or support.sanitized then return pending "a simulator or a sanitizer has memory of its own" end
     local grown = shell.output(shell.script [[
@@ -20,7 +25,7 @@ describe("saving and loading", function()
         kpl.io.load_hdf5("u", "u", { into = u })
         kpl.io.save_vtk("u.vti", { cell = { u = u } })
       end
-      local function strided(rows, columns) return kpl.view("double", { rows, columns + 1 }):sub(kpl.ALL, { 0, columns }) end
+      local function strided(m, n) return kpl.view("double", { m, n + 1 }):sub(kpl.ALL, { 0, n }) end
       local u = strided(3 * 1024, 4096)
       round_trips(strided(3, 4))
       local before = peak()

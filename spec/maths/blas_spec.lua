@@ -9,8 +9,8 @@ local raises = support.raises
 
 local function matrix(rows) return kpl.from_table("double", rows) end
 
-local missing = cases.missing(function() blas.gemm(matrix { { 0 } }, matrix { { 1 } }, matrix { { 1 } }) end)
-local it = missing and function(name) it(name, function() pending(missing) end) end or it
+local function probe() blas.gemm(matrix { { 0 } }, matrix { { 1 } }, matrix { { 1 } }) end
+local it = support.it_if(it, pending, probe)
 
 local function try_case(judge, seed)
   local random = support.random(seed)
@@ -26,7 +26,8 @@ local function try_case(judge, seed)
   local c = rank == 1 and cases.view(random, type, { m }) or operand(m, n, false)
   local alpha, beta = random:pick { 1, -0.5 }, random:pick { 0, 0, 1, 2 }
   local turn = type:find "complex" and random:pick { 0, 3 } or 0
-  local expected = ("(%g + %dj) * (%s @ %s) + %g * %s"):format(alpha, turn, judge:array(a), judge:array(b), beta, judge:array(c))
+  local expected = ("(%g + %dj) * (%s @ %s) + %g * %s"):format(
+    alpha, turn, judge:array(a), judge:array(b), beta, judge:array(c))
   local product = rank == 1 and blas.gemv or blas.gemm
   assert.equal(c, product(c, a, b, { alpha = turn ~= 0 and kpl.complex(alpha, turn) or alpha, beta = beta }))
   judge:expect(c, expected, ("seed %d: %s, rank %d, m %d, n %d, k %d"):format(seed, type, rank, m, n, k))
@@ -40,7 +41,8 @@ describe("a product", function()
     local a, b = kpl.view("double", { side, side + 1 }), kpl.view("double", { side + 1, side + 2 }, { layout = "left" })
     kpl.fill_random(a, kpl.random_pool(1))
     kpl.fill_random(b, kpl.random_pool(2))
-    judge:expect(blas.gemm(kpl.view("double", { side, side + 2 }), a, b), judge:array(a) .. " @ " .. judge:array(b), "large")
+    local c = blas.gemm(kpl.view("double", { side, side + 2 }), a, b)
+    judge:expect(c, judge:array(a) .. " @ " .. judge:array(b), "large")
     if not judge:decide() then pending "there is no Python with NumPy" end
   end)
 

@@ -27,8 +27,8 @@ function cases.view(random, type, shape)
     strides[d], size = size, size * math.max(larger[d], 1)
   end
   local function number() return random:double(-1, 1) end
-  local values = support.list(size, type:find "complex" and function() return { re = number(), im = number() } end or number)
-  local flat = kpl.from_table(type, values)
+  local function pair() return { re = number(), im = number() } end
+  local flat = kpl.from_table(type, support.list(size, type:find "complex" and pair or number))
   local stored = {}
   for d = 1, #shape do stored[d] = d end
   table.sort(stored, function(a, b) return strides[a] > strides[b] or (strides[a] == strides[b] and a < b) end)
@@ -70,13 +70,6 @@ def check(ours, theirs, tolerance, about):
   assert.equal("", (verdicts:gsub("ok\n", "")))
   assert.equal(3 * #self.lines, #verdicts)
   return true
-end
-
---- Why `try` cannot run on this machine; or nil. It raises any other error.
-function cases.missing(try)
-  local ok, message = pcall(try)
-  if not ok and not message:find "; install " then error(message, 0) end
-  return not ok and message or nil
 end
 
 return cases

@@ -7,8 +7,8 @@ local kpl = require "kpl"
 local support = require "spec.support"
 local raises = support.raises
 
-local missing = cases.missing(function() fft.plan(kpl.view("double", 2)):forward(kpl.view("double", 2)) end)
-local it = missing and function(name) it(name, function() pending(missing) end) end or it
+local function probe() fft.plan(kpl.view("double", 2)):forward(kpl.view("double", 2)) end
+local it = support.it_if(it, pending, probe)
 
 local function assert_close(expected, view)
   assert.equal(#expected, view:size())
@@ -29,7 +29,8 @@ local function try_case(judge, seed)
   local signal = cases.view(random, type, shape)
   local plan, given = fft.plan(signal, { axes = axes, estimate = seed % 16 ~= 0 }), judge:array(signal)
   local in_place = not is_real and random:chance(0.25)
-  local spectrum = in_place and signal or cases.view(random, ({ float = "complex64", double = "complex128" })[type] or type, half)
+  local complex = ({ float = "complex64", double = "complex128" })[type] or type
+  local spectrum = in_place and signal or cases.view(random, complex, half)
   local back = in_place and signal or cases.view(random, type, shape)
   local about = ("seed %d: %s {%s}, axes {%s}"):format(seed, type, table.concat(shape, ", "), table.concat(axes, ", "))
   local expected = ("np.fft.%sfftn(%s, [%s], [%s])"):format(is_real and "r" or "", given, table.concat(lengths, ","),

@@ -9,6 +9,8 @@
 --   support.sanitized                 whether the build has AddressSanitizer, as KPL_SPEC_SANITIZED=1 says
 --   support.list(n, fn)               { fn(0), ..., fn(n - 1) }
 --   support.compiles(fn)              how many kernels fn compiles
+--   support.lacks(message)            the line of an error that says an optional library is missing, or nil
+--   support.it_if(it, pending, try)   `it`; or one that skips, if `try` raises such an error
 --   support.unpack                    on either interpreter
 --   support.random, .bits, .files, .generated, .shell   the modules of those names in this folder
 
@@ -36,6 +38,15 @@ function support.raises(fn, ...)
 end
 
 function support.compiles(fn) return #require("kpl").tools.record(fn, { "compiles" }) / 2 end
+
+function support.lacks(message) return message:match "cannot load [^\n]*; install [^\n]*" end
+
+function support.it_if(it, pending, try)
+  local ok, message = pcall(try)
+  if ok then return it end
+  local reason = support.lacks(message) or error(message, 0)
+  return function(name) it(name, function() pending(reason) end) end
+end
 
 function support.size(normal, small)
   if support.small then return small end
