@@ -251,7 +251,7 @@ static long long at(const matrix *matrix, int member, int row, int column) {
 
 static sim_status run_product(sim_task *head) {
   const product_task *task = (product_task *)head;
-  const number alpha = CMPLX(task->alpha[0], task->alpha[1]), beta = CMPLX(task->beta[0], task->beta[1]);
+  const number alpha = task->alpha[0] + task->alpha[1] * I, beta = task->beta[0] + task->beta[1] * I;
   for (int member = 0; member < task->count; member++)
     for (int i = 0; i < task->m; i++)
       for (int j = 0; j < task->n; j++) {

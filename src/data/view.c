@@ -78,7 +78,7 @@ void shape_order(const kpl_view_facts *shape, int *slowest_first) {
 }
 
 bool has_distinct_elements(const kpl_view_facts *facts) {
-  int slowest_first[MAX_RANK];
+  int slowest_first[MAX_RANK] = {0};
   shape_order(facts, slowest_first);
   int64_t span = 1;
   for (int n = facts->rank - 1; n >= 0; n--) {

@@ -110,18 +110,21 @@ static bool may_be_one_number(csv_reader *reader, const csv_row *row) {
   return row->cells == 2 && row->numbers == 2 && csv_classify(reader->cell, &number) == CELL_NUMBER;
 }
 
-static status judge_header(const loading *loading, csv_reader *reader, csv_place start, const csv_row *row,
+static status judge_header(const loading *loading, csv_reader *reader, const preamble *above, const csv_row *row,
                            csv_table *table) {
   kpl_engine *engine = loading->engine;
   const char delimiter = reader->delimiter;
+  const csv_place start = above->text;
   const csv_row line = survey(reader, start, delimiter);
   if (line.flaw || loading->options.header == KPL_HEADER_ABSENT) return refuse_row(engine, reader, start, delimiter);
   const bool fits = line.cells >= row->past && row->cells >= line.past;
+  const bool is_under_header =
+      above->earlier_text.line && survey(reader, above->earlier_text, delimiter).past == row->past;
+  if (line.numbers && fits && is_under_header && row->past > 1) return refuse_row(engine, reader, start, delimiter);
   if (line.numbers && (fits || line.first_text > line.first) && loading->options.header == KPL_HEADER_GUESS) {
     const status result = refuse_row(engine, reader, start, delimiter);
     return FAIL(&engine->error, result,
-                "%s. If that line has the columns' names, give header = true; if it is a title, "
-                "give skip = %" PRId64,
+                "%s. If that line has the columns' names, give header = true; if it is a title, give skip = %" PRId64,
                 engine->error.message, start.line);
   }
   const bool is_guessed = !loading->options.delimiter && !loading->options.decimal;
@@ -199,7 +202,7 @@ status csv_find_table(const loading *loading, csv_reader *reader, csv_table *tab
   TRY(find_first_row(loading, reader, delimiters, &above, &row));
   *table = (csv_table){.start = row.start};
   const csv_place after_row = reader->at;
-  if (above.text.line) TRY(judge_header(loading, reader, above.text, &row, table));
+  if (above.text.line) TRY(judge_header(loading, reader, &above, &row, table));
   if (table->header.cells && above.earlier_text.line) look_above_units(reader, above.earlier_text, &table->header);
   if (table->header.cells || loading->options.header == KPL_HEADER_ABSENT) return OK;
   if (loading->options.header == KPL_HEADER_PRESENT) {

@@ -21,10 +21,10 @@ status check_maths_type(kpl_engine *engine, const kpl_view *view) {
 static status choose_space(maths_call *call, kpl_view *const *views) {
   if (!call->space) return space_for_views(call->engine, views, call->count, &call->space);
   TRY(space_or_default(call->engine, &call->space));
-  for (int n = 0; n < call->count; n++)
-    if (!space_reaches(call->space, views[n]->allocation))
+  for (const operand *at = call->operands; at < call->operands + call->count; at++)
+    if (!space_reaches(call->space, at->given->allocation))
       return REFUSE(call->engine, "space %s cannot reach view '%s', which is in %s memory", call->space->name,
-                    views[n]->facts.label, memory_name(views[n]->facts.memory));
+                    at->shape.label, memory_name(at->shape.memory));
   return OK;
 }
 

@@ -57,7 +57,9 @@ kpl_status kpl_fft_create(kpl_engine *engine, kpl_view *like, const kpl_fft_opti
   TRY(check_maths_type(engine, like));
   const kpl_type *type = like->facts.type;
   const bool is_real = type->kind != KPL_COMPLEX;
-  kpl_fft model = {.facts = {type, is_real ? type_number(KPL_COMPLEX, 2 * type->size) : type, like->facts.rank},
+  kpl_fft model = {.facts = {.type = type,
+                             .spectrum_type = is_real ? type_number(KPL_COMPLEX, 2 * type->size) : type,
+                             .rank = like->facts.rank},
                    .estimates = options.estimate};
   TRY(read_axes(engine, &like->facts, &options, &model));
   memcpy(model.facts.extents, like->facts.extents, like->facts.rank * sizeof(int64_t));
