@@ -50,6 +50,10 @@ const char *const csv_words[] = {",", ";",   "\t",   " ",    "\n", "\r",    "\""
 
 // ---- .npz and HDF5 ----
 
+// HDF5 1.10 leaks the header of an object whose checksum is wrong.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) { return "leak:libhdf5"; }
+
 // Mutation would not find its way through their checksums. So an input is a list of offsets in a good file, and the
 // byte at each is changed.
 static void write_damaged(const char *path, const char *input) {

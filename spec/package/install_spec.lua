@@ -25,7 +25,8 @@ describe("the exported symbols", function()
   end)
 
   it("of the module are its entry points", function()
-    assert.equal("luaopen_kpl\nluaopen_kpl_busted\nluaopen_kpl_ffi\nluaopen_kpl_mpi\n",
+    assert.equal("luaopen_kpl\nluaopen_kpl_blas\nluaopen_kpl_busted\nluaopen_kpl_ffi\nluaopen_kpl_fft\n"
+      .. "luaopen_kpl_mpi\n",
       exported(("%s/lua/%s/kpl.so"):format(files.build, jit and "5.1" or "5.4")))
   end)
 end)
