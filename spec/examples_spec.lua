@@ -14,6 +14,7 @@ local examples = {
   ["spmv.lua"] = { "every row agrees", 300 },
   ["transpose.lua"] = { "every element is in its place", 70, 45 },
   ["tune_tile.lua"] = { "best tile", 100 },
+  ["turbulence.lua"] = { "viscosity explains that", 16, 0.5 },
 }
 
 describe("the example", function()
@@ -23,6 +24,7 @@ describe("the example", function()
       if example.uses_mpi and mpi.missing then return pending(mpi.missing) end
       local words, folder = checked(name, support.unpack(example, 2)), files.temporary()
       local result = example.uses_mpi and mpi.run(nil, words, folder) or shell.kpl(words, { cwd = folder })
+      if support.lacks(result.stderr) then return pending(support.lacks(result.stderr)) end
       assert.matches(example[1], shell.output(result))
     end)
   end

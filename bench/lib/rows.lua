@@ -29,7 +29,7 @@ local groups = {
   { name = "same_bits", families = { "exact" } },
   { name = "graphs", families = { "graphs" } },
   { name = "copies", families = { "transfers" } },
-  { name = "prompt", families = { "views" } },
+  { name = "prompt", families = { "views", "libraries" } },
 }
 
 --- `sets` gives the rows that each group or family holds.

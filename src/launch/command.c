@@ -29,6 +29,8 @@ status command_run(kpl_space *space, const command *command) {
     memset(command->to, 0, command->bytes);
     return OK;
   case DO_CALL: return command->call(space, command->dispatch.params);
+  case DO_LIBRARY:
+    return ((library_function *)command->dispatch.function)(space->queue, command->dispatch.params, error);
   }
   return OK;
 }

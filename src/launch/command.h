@@ -7,14 +7,16 @@
 
 #include "jit/kernels/skeletons/plan.h" // which needs <stdint.h> first
 
-typedef enum command_kind { DO_LAUNCH, DO_COPY, DO_ZERO, DO_CALL } command_kind;
+typedef enum command_kind { DO_LAUNCH, DO_COPY, DO_ZERO, DO_CALL, DO_LIBRARY } command_kind;
 
 // Work that the engine does itself, on the calling thread, such as a look for a fault.
 typedef status engine_call(kpl_space *space, const void *params);
+// Hands work to another library. A GPU's queue may be recording meanwhile.
+typedef status library_function(queue *queue, const void *params, error *error);
 
 typedef struct command {
   command_kind kind;
-  dispatch dispatch; // of a call, only the parameters
+  dispatch dispatch; // of a call, only the parameters; of a library's work, its function too
   pace *pace;        // if set, it decides how threads share a host launch of so many `items`
   int64_t items;
   const int64_t *length; // if set, a host launch has no more units than this says when it starts
