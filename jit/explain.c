@@ -187,10 +187,8 @@ static void explain_costs(explainer *explainer) {
 static const char *objection_to_call(const node *call) {
   const char *name = built_in_called(call);
   if (is_inexact_maths(call) && !(call->must_be_constant && call->value.is_known))
-    return "the last bits of %s differ between targets";
-  if (*name && call->child->symbol->alias && call->type->kind == C_UNKNOWN && !strstr(name, "min") &&
-      !strstr(name, "max") && *name != '_')
-    return "the last bits of %s may differ between targets";
+    return *name ? "the last bits of %s differ between targets, on a long double"
+                 : "the last bits of %s differ between targets";
   if (same_string(name, "kpl_push")) return "the items of %s land in the order of threads";
   if (same_string(name, "kpl_map_insert"))
     return "which caller of %s adds a key, and in which slot, depends on the order of threads";
@@ -204,10 +202,10 @@ static const char *objection_to_call(const node *call) {
 static void explain_calls(explainer *explainer, const node *root, const char **named) {
   WALK (at, root) {
     const char *objection = objection_to_call(at);
-    if (!objection || at->is_unevaluated || is_among(*named, built_in_called(at))) continue;
-    *named = arena_printf(&explainer->arena, "%s %s", *named, built_in_called(at));
-    say(explainer, "%s%s", place_of_node(explainer, at),
-        arena_printf(&explainer->arena, objection, built_in_called(at)));
+    const char *name = at->kind == NODE_NAME ? at->op : built_in_called(at);
+    if (!objection || at->is_unevaluated || is_among(*named, name)) continue;
+    *named = arena_printf(&explainer->arena, "%s %s", *named, name);
+    say(explainer, "%s%s", place_of_node(explainer, at), arena_printf(&explainer->arena, objection, name));
   }
 }
 
@@ -238,6 +236,8 @@ static void explain_promise(explainer *explainer) {
   if ((traits->team_size < 0 || traits->vector_length > 1) && may_show_team_shape(explainer))
     say(explainer, "the team's size or its lanes depend on the space");
   if (explainer->effects->depends_on_target) say(explainer, "the code asks KPL_ON_GPU");
+  if (explainer->effects->needs_library_maths)
+    say(explainer, "exp and its kin are the target's own, since kpl cannot work out a constant or see every call");
   if (!syntax) return say(explainer, "not known, since the code was not read");
   FOR_EACH (function, syntax->functions) explain_calls(explainer, *function, &named);
   FOR_EACH (declaration, syntax->declarations) {

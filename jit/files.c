@@ -56,14 +56,14 @@ bool any_file_mentions(const char *name) {
   return false;
 }
 
-bool any_file_provides(const char *name) {
+const char *file_that_provides(const char *name) {
   const size_t wanted = strlen(name);
   for (int n = 0; kernel_files[n].name; n++) {
     const char *word = kernel_files[n].text;
     for (size_t length = 0; next_listed("// provides: ", &word, &length);)
-      if (length == wanted && memcmp(word, name, length) == 0) return true;
+      if (length == wanted && memcmp(word, name, length) == 0) return kernel_files[n].name;
   }
-  return false;
+  return NULL;
 }
 
 void offer_built_ins(spelling *spelling, arena *arena) {
@@ -80,7 +80,11 @@ static void paste_number(writer *writer, int n) {
   writer->pasted[n] = true;
   const char *word = kernel_files[n].text;
   for (size_t length = 0; next_listed("// needs: ", &word, &length);) paste_number(writer, file_number(word, length));
-  text_put(writer->out, kernel_files[n].text);
+  word = kernel_files[n].text;
+  size_t length = 0;
+  while (next_listed("// types: ", &word, &length))
+    WRITE(writer, "#define KPL_T %.*s\n%s#undef KPL_T\n", (int)length, word, kernel_files[n].text);
+  if (!length) text_put(writer->out, kernel_files[n].text);
 }
 
 void paste_file(writer *writer, const char *name) { paste_number(writer, file_number(name, strlen(name))); }

@@ -48,6 +48,8 @@ static void write_facts(writer *writer, bool is_quick) {
       {"BIN_BYTES", schedule->bins},
       {"SHARED_BINS_BYTES", SCATTER_SHARED_BYTES},
       {"CHECKED", traits->checked},
+      {"FAST", schedule->math >= MATH_FAST},
+      {"LIBRARY_MATHS", writer->effects->needs_library_maths || (schedule->is_gpu && schedule->math != MATH_STRICT)},
       {"LEAVES", schedule->leaves},
       {"KEEPS_CURRENT", schedule->keeps_current},
       {"STEPS", traits->steps},

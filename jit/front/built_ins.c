@@ -5,6 +5,7 @@
 #include "jit/files.h"
 #include "jit/front/keywords.h"
 #include "jit/front/lexer.h"
+#include "jit/front/own_maths.h"
 #include "jit/front/types.h"
 
 #include <math.h>
@@ -134,17 +135,15 @@ static bool calls_maths(const node *call, const char *name) {
 }
 
 // clang-format off
-#define EXACT(name) {#name, true, name##f128}
-#define ROUNDED(name) {#name, false, name##f128}
-static const struct { const char *name; bool is_exact; quad (*of)(quad); } unary_maths[] = {
-    EXACT(sqrt),   EXACT(fabs),    EXACT(floor),   EXACT(ceil),    EXACT(trunc),    EXACT(round),   EXACT(rint),
-    EXACT(nearbyint), EXACT(logb), ROUNDED(sin),   ROUNDED(cos),   ROUNDED(tan),    ROUNDED(asin),  ROUNDED(acos),
-    ROUNDED(atan), ROUNDED(sinh),  ROUNDED(cosh),  ROUNDED(tanh),  ROUNDED(asinh),  ROUNDED(acosh), ROUNDED(atanh),
-    ROUNDED(exp),  ROUNDED(exp2),  ROUNDED(exp10), ROUNDED(expm1), ROUNDED(log),    ROUNDED(log2),  ROUNDED(log10),
-    ROUNDED(log1p), ROUNDED(cbrt), ROUNDED(erf),   ROUNDED(erfc),  ROUNDED(tgamma), ROUNDED(lgamma),
+#define ROW(name) {#name, name##f128}
+static const struct { const char *name; quad (*of)(quad); } unary_maths[] = {
+    ROW(sqrt),  ROW(fabs),  ROW(floor), ROW(ceil),  ROW(trunc), ROW(round),  ROW(rint),   ROW(nearbyint), ROW(logb),
+    ROW(sin),   ROW(cos),   ROW(tan),   ROW(asin),  ROW(acos),  ROW(atan),   ROW(sinh),   ROW(cosh),      ROW(tanh),
+    ROW(asinh), ROW(acosh), ROW(atanh), ROW(exp),   ROW(exp2),  ROW(exp10),  ROW(expm1),  ROW(log),       ROW(log2),
+    ROW(log10), ROW(log1p), ROW(cbrt),  ROW(erf),   ROW(erfc),  ROW(tgamma), ROW(lgamma),
 };
-static const struct { const char *name; bool is_exact; quad (*of)(quad, quad); } binary_maths[] = {
-    EXACT(fmod), EXACT(remainder), EXACT(copysign), ROUNDED(pow), ROUNDED(atan2), ROUNDED(hypot),
+static const struct { const char *name; quad (*of)(quad, quad); } binary_maths[] = {
+    ROW(fmod), ROW(remainder), ROW(copysign), ROW(pow), ROW(atan2), ROW(hypot),
 };
 // clang-format on
 
@@ -194,12 +193,17 @@ bool is_function_as_number(const syntax *syntax, const node *name) {
   return is_maths(name->op) || (name->symbol->alias && *name->op >= 'a' && *name->op <= 'z');
 }
 
-bool is_inexact_maths(const node *call) {
-  for (int n = 0; n < COUNT_OF(unary_maths); n++)
-    if (calls_maths(call, unary_maths[n].name)) return !unary_maths[n].is_exact;
-  for (int n = 0; n < COUNT_OF(binary_maths); n++)
-    if (calls_maths(call, binary_maths[n].name)) return !binary_maths[n].is_exact;
-  return calls_maths(call, "sincos") || is_among("carg cexp clog", built_in_called(call));
+bool is_inexact_maths(const node *at) {
+  if (own_maths_for(built_in_called(at))) return at->type->kind == C_FLOATING && at->type->size > sizeof(double);
+  if (!is_named(at, SYMBOL_BUILT_IN) || !at->symbol->alias) return false;
+  return is_among("builtins/std_special.h builtins/std_vendor_maths.h", file_that_provides(at->symbol->alias)) ||
+         is_among("remquo remquof __tanhf __expf __exp10f __logf __log2f __log10f __sinf __cosf __tanf __powf "
+                  "__fdividef __sincosf",
+                  at->op);
+}
+
+bool is_costly_maths(const node *at) {
+  return own_maths_for(built_in_called(at)) || is_among("carg cexp clog", built_in_called(at)) || is_inexact_maths(at);
 }
 
 // As kpl_min does, it ignores a NaN and puts -0 below +0.
@@ -223,6 +227,12 @@ static const long double *fold_maths(const node *call, int count, const long dou
     *result = fabsl(x[0]);
     return result;
   }
+  const double narrow[] = {(double)x[0], (double)x[1]};
+  double own;
+  if (call->type->size <= sizeof own && work_out_own_maths(name, call->type->size < sizeof own, count, narrow, &own)) {
+    *result = own;
+    return result;
+  }
   for (int n = 0; count == 1 && n < COUNT_OF(unary_maths); n++)
     if (calls_maths(call, unary_maths[n].name)) {
       *result = rounded_for(call, unary_maths[n].of(x[0]));
@@ -238,7 +248,7 @@ static const long double *fold_maths(const node *call, int count, const long dou
 
 static void fold_call(node *call) {
   const c_type *widest = c_number(C_FLOATING, 16);
-  long double x[2], result;
+  long double x[2] = {0}, result;
   int count = 0;
   for (const node *argument = call->child->next; argument; argument = argument->next) {
     const constant value = convert(convert(argument->value, argument->type, call->type), call->type, widest);
@@ -353,7 +363,7 @@ static bool is_our_type(reader *reader, const char *name) {
 
 const char *alias_of(arena *arena, const char *name) {
   const char *alias = arena_printf(arena, "kpl_std_%s", name);
-  return any_file_provides(alias) ? alias : NULL;
+  return file_that_provides(alias) ? alias : NULL;
 }
 
 static symbol_kind kind_of(reader *reader, symbol *symbol) {

@@ -31,7 +31,10 @@ bool is_maths_pointer(const syntax *syntax, const node *name);
 bool is_function_as_number(const syntax *syntax, const node *name);
 // Whether the call asks its first argument only for an extent or a first index.
 bool asks_shape(const node *call);
-// Whether the call is of a function, such as exp, whose last bits differ between targets.
-bool is_inexact_maths(const node *call);
+// Whether the node uses a function whose last bits differ between targets: it names one such as erfinv, or calls one
+// such as exp on a long double.
+bool is_inexact_maths(const node *at);
+// Whether it uses one of those, or exp or its kin.
+bool is_costly_maths(const node *at);
 
 #endif

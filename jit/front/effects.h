@@ -43,6 +43,8 @@ typedef struct effects {
   ARRAY(free_name) names;
   ARRAY(const char *) built_ins; // those that are reached, by the names that kernel files provide
   bool prints;
+  // exp and its kin must be the compiler's, and not ours: the text may hide a call, or need one worked out early.
+  bool needs_library_maths;
   bool has_complex, has_half; // values of kpl's own such types
   ARRAY(const char *)
   unparsed_pointers; // the maths functions that may be used as pointers, if the text could not be parsed

@@ -5,12 +5,14 @@
 #include "jit/front/built_ins.h"
 #include "jit/front/effects.h"
 #include "jit/front/keywords.h"
+#include "jit/front/own_maths.h"
 
 typedef struct scanner {
   reader *reader;
   const char *earlier, *last; // the two tokens before this one
   int depth;                  // in braces
   bool is_library, in_directive, in_enum, in_first_value;
+  bool in_static; // a declaration that has that word, as far as its first value ends
 } scanner;
 
 static bool spells(const char *token, const char *word) { return is_word(token, token + name_length(token), word); }
@@ -52,7 +54,15 @@ static void list_paths(reader *reader, const char *at, size_t length, int flags)
   }
 }
 
-static void scan_word(const scanner *scanner, const char *at, size_t length) {
+static void scan_maths(scanner *scanner, const word *word) {
+  reader *reader = scanner->reader;
+  scanner->in_static |= !scanner->in_directive && same_string(word->text, "static");
+  if (!own_maths_for(word->text)) return;
+  note_word(reader, word_for(reader, own_maths_for(word->text)));
+  reader->effects->needs_library_maths |= (scanner->is_library && scanner->in_first_value) || scanner->in_static;
+}
+
+static void scan_word(scanner *scanner, const char *at, size_t length) {
   reader *reader = scanner->reader;
   word *word = intern(reader, at, length);
   const char *next = skip_blanks(at + length);
@@ -62,6 +72,7 @@ static void scan_word(const scanner *scanner, const char *at, size_t length) {
   word->seems_local |= !scanner->is_library && !scanner->in_directive && (is_set || follows_type(scanner));
   word->may_be_type = !scanner->in_directive && !word->is_keyword && name_length(next);
   note_word(reader, word);
+  scan_maths(scanner, word);
   // Only the body sees the arguments, and a library's macros may be expanded there.
   const bool may_be_argument = (!scanner->is_library || scanner->in_directive) && !follows_member_mark(scanner);
   list_paths(reader, at, length, may_be_argument ? NAME_REACHED | NAME_AS_VALUE : 0);
@@ -69,11 +80,13 @@ static void scan_word(const scanner *scanner, const char *at, size_t length) {
 
 static void scan_mark(scanner *scanner, const char *at) {
   if (*at == '#') scanner->in_directive = true;
+  if (*at == '#' && at[1] == '#') scanner->reader->effects->needs_library_maths = true;
   if (*at == '<' && spells(scanner->last, "include")) scanner->reader->has_system_header = true;
   if (scanner->in_directive) return;
   scanner->depth += (*at == '{') - (*at == '}');
   if (*at == '{') scanner->in_enum = spells(scanner->last, "enum") || spells(scanner->earlier, "enum");
   if (*at == '}') scanner->in_enum = false;
+  if (*at == ';' || (*at == '{' && *scanner->last == ')')) scanner->in_static = false;
   if (!scanner->depth && (*at == '=' || *at == ';')) scanner->in_first_value = *at == '=';
 }
 
@@ -130,4 +143,5 @@ void list_unparsed_words(reader *reader) {
     if (intern(reader, path->text, strcspn(path->text, "."))->seems_local) path->name_flags &= NAME_MENTIONED;
   }
   list_standard_names(reader);
+  reader->effects->needs_library_maths |= reader->has_system_header || signature->has_unseen_macros;
 }

@@ -153,8 +153,8 @@ static void rename_arguments(printer *printer) {
   }
 }
 
-// A compiler works out exp(2) by other means than the running kernel does, and may get other bits. So it must not learn
-// what an earlier task has stored. It cannot know that this factor is 1.
+// A compiler works out erfcx(2) by other means than the running kernel does, and may get other bits. So it must not
+// learn what an earlier task has stored. It cannot know that this factor is 1.
 static const char *hide_value(composer *composer, const kpl_view *view, const char *value) {
   static const int32_t one = 1;
   const char *factor =

@@ -130,7 +130,7 @@ static const char *check_fusion(fusion *fusion) {
 // ---- Whether it pays ----
 
 static int64_t cost_of(const task *task) {
-  return task->effects->words + task->effects->unrolled_words + task->has_inexact_maths * GRAPH_INEXACT_MATHS_WORDS;
+  return task->effects->words + task->effects->unrolled_words + task->has_costly_maths * GRAPH_COSTLY_MATHS_WORDS;
 }
 
 // A CPU's vectors do badly with a test for each item, and its arithmetic is not free.

@@ -75,6 +75,7 @@ static void inspect_code(task *task, const node *root) {
   WALK (at, root) {
     if (!task->is_barrier) task->is_barrier = barrier_at(at);
     task->has_inexact_maths |= is_inexact_maths(at);
+    task->has_costly_maths |= is_costly_maths(at);
     if (root != task->effects->syntax->body) continue;
     const bool is_named_label =
         at->kind == NODE_LABEL && !same_string(at->op, "case") && !same_string(at->op, "default");
@@ -201,6 +202,7 @@ static const char *separateness_of(const task *task) {
   const effects *effects = task->effects;
   const signature *signature = &task->signature;
   if (effects->has_loop) return "it has a long loop";
+  if (effects->needs_library_maths) return "it needs the target's own maths functions";
   if (reaches(effects, "kpl_atomic_*") || reaches(effects, "kpl_memory_fence")) return "it has atomics";
   if (effects->syntax->min_blocks || signature->structs.count) return "it has structs, or a tuning of its own";
   FOR_EACH (leaf, signature->leaves) {

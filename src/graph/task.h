@@ -35,7 +35,7 @@ typedef struct task {
   loop_order loop_order;
   box range;
   ARRAY(touch) touches;
-  bool draws, has_inexact_maths;
+  bool draws, has_inexact_maths, has_costly_maths;
 
   // Reasons, or NULL. Each implies those after it.
   const char *is_barrier;  // it may touch anything, so nothing moves past it

@@ -1,16 +1,21 @@
 // The maths functions are macros, so the front end writes kpl_function_of(sin) where a pointer to one is wanted.
 // provides: kpl_function_of
-// needs: builtins/maths.h
+// needs: builtins/maths.h maths/erf.h maths/gamma.h maths/hypot.h maths/inverse_trig.h
 
-#if KPL_ON_GPU
-#define kpl_function_of(name) name
-#else
 #define kpl_function_of(name) kpl_function_##name
+// On a GPU, a pointer to a function of floats may do without the suffix.
+#if KPL_ON_GPU
+#define KPL_OVERLOAD(name, parameters, arguments) static inline float kpl_function_##name parameters { return name arguments; }
+#else
+#define KPL_OVERLOAD(name, parameters, arguments)
+#endif
 #define KPL_FUNCTION_OF_ONE(name)                                        \
   static inline double kpl_function_##name(double x) { return name(x); } \
+  KPL_OVERLOAD(name, (float x), (x)) \
   static inline float kpl_function_##name##f(float x) { return name(x); }
 #define KPL_FUNCTION_OF_TWO(name)                                                     \
   static inline double kpl_function_##name(double x, double y) { return name(x, y); } \
+  KPL_OVERLOAD(name, (float x, float y), (x, y)) \
   static inline float kpl_function_##name##f(float x, float y) { return name(x, y); }
 KPL_FUNCTION_OF_ONE(sqrt);
 KPL_FUNCTION_OF_ONE(fabs);
@@ -56,4 +61,3 @@ KPL_FUNCTION_OF_TWO(fmin);
 KPL_FUNCTION_OF_TWO(fmax);
 KPL_FUNCTION_OF_TWO(fdim);
 KPL_FUNCTION_OF_TWO(nextafter);
-#endif

@@ -1,6 +1,6 @@
-// The functions of <complex.h> that every space has. Each works on doubles, and rounds its result to its argument's
-// width. cabs and csqrt use only + - * / and sqrt, and docs/same-bits.md states them: they are frozen.
-// provides: kpl_std_creal kpl_std_cimag kpl_std_conj kpl_std_cabs kpl_std_carg kpl_std_cexp kpl_std_clog kpl_std_csqrt
+// The functions of <complex.h> that need only + - * / and sqrt. Each works on doubles, and rounds its result to its
+// argument's width. docs/same-bits.md states them: they are frozen.
+// provides: kpl_std_creal kpl_std_cimag kpl_std_conj kpl_std_cabs kpl_std_csqrt
 
 KPL_INLINE double kpl_larger_part(double x, double y) { return fabs(x) < fabs(y) ? fabs(y) : fabs(x); }
 
@@ -25,40 +25,17 @@ KPL_BRANCHY kpl_complex128 kpl_complex_root(double x, double y) {
   return x >= 0 ? kpl_complex(t, copysign(u, y)) : kpl_complex(u, copysign(t, y));
 }
 
-// In two steps where exp(x) alone would overflow.
-KPL_BRANCHY kpl_complex128 kpl_complex_exponential(double x, double y) {
-  if (y == 0) return kpl_complex(exp(x), y);
-  const double first = exp(x > 709 ? x / 2 : x), second = x > 709 ? first : 1;
-  return kpl_complex(first * cos(y) * second, first * sin(y) * second);
-}
-
-// Near the unit circle, the modulus has lost the digits that the logarithm needs.
-KPL_BRANCHY kpl_complex128 kpl_complex_logarithm(double x, double y) {
-  const double larger = kpl_larger_part(x, y), smaller = fabs(x) < fabs(y) ? x : y;
-  if (larger > 0.5 && larger < 2)
-    return kpl_complex(log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2, atan2(y, x));
-  const double scale = larger > 0x1p1020 ? 0.5 : larger < 0x1p-1000 ? 0x1p54 : 1;
-  const double doublings = larger > 0x1p1020 ? 1 : larger < 0x1p-1000 ? -54 : 0;
-  return kpl_complex(log(kpl_modulus(x * scale, y * scale)) + doublings * M_LN2, atan2(y, x));
-}
-
 #define KPL_DEFINE_FUNCTIONS(Z, T)                                                          \
   KPL_INLINE T kpl_creal_##T(Z z) { return KPL_RE(z); }                                     \
   KPL_INLINE T kpl_cimag_##T(Z z) { return KPL_IM(z); }                                     \
   KPL_INLINE T kpl_cabs_##T(Z z) { return (T)kpl_modulus(KPL_RE(z), KPL_IM(z)); }           \
-  KPL_INLINE T kpl_carg_##T(Z z) { return (T)atan2((double)KPL_IM(z), (double)KPL_RE(z)); } \
   KPL_INLINE Z kpl_conj_##T(Z z) { return kpl_complex(KPL_RE(z), -KPL_IM(z)); }             \
-  KPL_INLINE Z kpl_csqrt_##T(Z z) { return kpl_complex_root(KPL_RE(z), KPL_IM(z)); }        \
-  KPL_INLINE Z kpl_cexp_##T(Z z) { return kpl_complex_exponential(KPL_RE(z), KPL_IM(z)); }  \
-  KPL_INLINE Z kpl_clog_##T(Z z) { return kpl_complex_logarithm(KPL_RE(z), KPL_IM(z)); }
+  KPL_INLINE Z kpl_csqrt_##T(Z z) { return kpl_complex_root(KPL_RE(z), KPL_IM(z)); }
 KPL_DEFINE_FUNCTIONS(kpl_complex64, float)
 KPL_DEFINE_FUNCTIONS(kpl_complex128, double)
 
 #define kpl_std_creal(z) KPL_BY_WIDTH(kpl_creal, z)
 #define kpl_std_cimag(z) KPL_BY_WIDTH(kpl_cimag, z)
 #define kpl_std_cabs(z) KPL_BY_WIDTH(kpl_cabs, z)
-#define kpl_std_carg(z) KPL_BY_WIDTH(kpl_carg, z)
 #define kpl_std_conj(z) KPL_BY_WIDTH(kpl_conj, z)
 #define kpl_std_csqrt(z) KPL_BY_WIDTH(kpl_csqrt, z)
-#define kpl_std_cexp(z) KPL_BY_WIDTH(kpl_cexp, z)
-#define kpl_std_clog(z) KPL_BY_WIDTH(kpl_clog, z)

@@ -3,7 +3,7 @@
 // provides: kpl_std___finitef kpl_std___signbit kpl_std___signbitf kpl_std___expf kpl_std___exp10f kpl_std___logf
 // provides: kpl_std___log2f kpl_std___log10f kpl_std___sinf kpl_std___cosf kpl_std___tanf kpl_std___powf
 // provides: kpl_std___fdividef kpl_std___sincosf kpl_std___saturatef
-// needs: builtins/std_define.h
+// needs: builtins/std_define.h maths/pow.h maths/trig.h
 
 // Quick and approximate on a GPU, and the ordinary functions on a CPU.
 KPL_GPU_INTRINSIC(float, __expf, (float x), (x), exp(x));

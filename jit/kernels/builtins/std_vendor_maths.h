@@ -14,7 +14,7 @@ KPL_VENDOR_MATHS(rcbrt, KPL_X, 1 / __builtin_cbrtl(x));
 #define kpl_std_rcbrt(x) KPL_FOLLOW1(rcbrt, x)
 
 #define KPL_X_POWER(T, name) T name(T x, int n)
-KPL_OWN_MATHS(powi, KPL_X_POWER, pow(x, n));
+KPL_OWN_MATHS(powi, KPL_X_POWER, KPL_MATH2(pow, x, n));
 #define kpl_std_powi(x, n) KPL_FOLLOW(powi, (x))(KPL_ARGUMENT(x), (int)(n))
 
 KPL_GPU_INTRINSIC(float, fdividef, (float x, float y), (x, y), x / y);
@@ -29,12 +29,12 @@ KPL_INLINE double kpl_std_fdivide(double x, double y) { return x / y; }
   ({                                                                                                         \
     const auto within_one = x - 2 * rint(x / 2);                                                             \
     const auto within_half = 2 * fabs(within_one) > 1 ? (within_one > 0 ? 1 : -1) - within_one : within_one; \
-    within_half == 0 ? 0 * x : sin(KPL_TIMES_PI(within_half));                                               \
+    within_half == 0 ? 0 * x : KPL_MATH1(sin, KPL_TIMES_PI(within_half));                                               \
   })
 #define KPL_COSPI(x)                                          \
   ({                                                          \
     const auto complement = 0.5f - fabs(x - 2 * rint(x / 2)); \
-    sin(KPL_TIMES_PI(complement));                            \
+    KPL_MATH1(sin, KPL_TIMES_PI(complement));                            \
   })
 #endif
 KPL_VENDOR_MATHS(sinpi, KPL_X, KPL_SINPI(x));
@@ -70,9 +70,9 @@ KPL_VENDOR_MATHS(sincospi, KPL_X_RESULTS, (void)(*sine = kpl_std_sinpi(x), *cosi
     length;                                                              \
   })
 KPL_VENDOR_MATHS(rhypot, KPL_XY, 1 / __builtin_hypotl(x, y));
-KPL_VENDOR_MATHS(norm3d, KPL_XYZ, hypot(hypot(x, y), z));
+KPL_VENDOR_MATHS(norm3d, KPL_XYZ, KPL_MATH2(hypot, KPL_MATH2(hypot, x, y), z));
 KPL_VENDOR_MATHS(rnorm3d, KPL_XYZ, 1 / __builtin_hypotl(__builtin_hypotl(x, y), z));
-KPL_VENDOR_MATHS(norm4d, KPL_XYZW, hypot(hypot(x, y), hypot(z, w)));
+KPL_VENDOR_MATHS(norm4d, KPL_XYZW, KPL_MATH2(hypot, KPL_MATH2(hypot, x, y), KPL_MATH2(hypot, z, w)));
 KPL_VENDOR_MATHS(rnorm4d, KPL_XYZW, 1 / __builtin_hypotl(__builtin_hypotl(x, y), __builtin_hypotl(z, w)));
 KPL_VENDOR_MATHS(norm, KPL_ARRAY, KPL_ARRAY_LENGTH(n, p));
 KPL_VENDOR_MATHS(rnorm, KPL_ARRAY, 1 / KPL_ARRAY_LENGTH(n, p));

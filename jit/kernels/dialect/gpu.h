@@ -81,6 +81,15 @@ template <class T> KPL_INLINE double kpl_real(T x) {
 // The brackets keep our macro of the same name from expanding.
 #define KPL_MATH1(name, x) (::name)(kpl_real(x))
 #define KPL_MATH2(name, x, y) kpl_##name(kpl_real(x), kpl_real(y))
+template <auto for_floats, auto for_doubles, class... X> KPL_INLINE auto kpl_by_type(X... x) {
+  if constexpr (((sizeof x == sizeof(float)) && ...))
+    return for_floats(x...);
+  else
+    return for_doubles(x...);
+}
+#define KPL_OWN1(name, x) (kpl_by_type<kpl_own_##name##_float, kpl_own_##name##_double>(kpl_real(x)))
+#define KPL_OWN2(name, x, y) (kpl_by_type<kpl_own_##name##_float, kpl_own_##name##_double>(kpl_real(x), kpl_real(y)))
+#define KPL_OWN_EXP10(x) KPL_OWN1(exp10, x)
 #define KPL_MATH1_WITH(name, x, other) (::name)(kpl_real(x), other)
 #define KPL_FMA(x, y, z) kpl_fma(kpl_real(x), kpl_real(y), kpl_real(z))
 #define KPL_CLASSIFY(name, x) ((int)((::name)(kpl_real(x)) != 0))

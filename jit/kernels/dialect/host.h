@@ -52,6 +52,10 @@ double kpl_complex_maths(double _Complex, ...) __attribute__((error(KPL_COMPLEX_
 #define KPL_BY(real, name) KPL_CHOOSE(real, __builtin_##name##f, __builtin_##name, __builtin_##name##l)
 #define KPL_MATH1(name, x) KPL_BY((x), name)(x)
 #define KPL_MATH2(name, x, y) KPL_BY(KPL_REAL(x) + KPL_REAL(y), name)(x, y)
+#define KPL_OWN_BY(real, name, for_long_double) \
+  KPL_CHOOSE(real, kpl_own_##name##_float, kpl_own_##name##_double, for_long_double)
+#define KPL_OWN1(name, x) KPL_OWN_BY((x), name, __builtin_##name##l)(x)
+#define KPL_OWN2(name, x, y) KPL_OWN_BY(KPL_REAL(x) + KPL_REAL(y), name, __builtin_##name##l)(x, y)
 #define KPL_MATH1_WITH(name, x, other) KPL_BY((x), name)(x, other)
 #define KPL_FMA(x, y, z) KPL_BY(KPL_REAL(x) + KPL_REAL(y) + KPL_REAL(z), fma)(x, y, z)
 #define KPL_SQRT(x) KPL_MATH1(sqrt, x)
@@ -69,8 +73,10 @@ float kpl_exp10_float(float) __asm__("exp10f");
 double kpl_exp10_double(double) __asm__("exp10");
 long double kpl_exp10_long_double(long double) __asm__("exp10l");
 #define KPL_EXP10(x) KPL_CHOOSE((x), kpl_exp10_float, kpl_exp10_double, kpl_exp10_long_double)(x)
+#define KPL_OWN_EXP10(x) KPL_OWN_BY((x), exp10, kpl_exp10_long_double)(x)
 #else
 #define KPL_EXP10(x) KPL_MATH1(exp10, x)
+#define KPL_OWN_EXP10(x) KPL_OWN1(exp10, x)
 #endif
 
 // Atomics on unsigned words. They order nothing else.
