@@ -27,6 +27,7 @@ local groups = {
     has_mean = true,
   },
   { name = "graphs", families = { "graphs" } },
+  { name = "same_bits", families = { "maths" } },
   { name = "copies", families = { "transfers" } },
 }
 

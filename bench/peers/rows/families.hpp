@@ -9,11 +9,13 @@
 
 Rows team_rows(), container_rows(), number_rows(), primitive_rows(), graph_rows();
 Rows reduction_rows(), matrix_rows(), system_rows(), stencil_rows(), hydro_rows(), irregular_rows();
+Rows maths_rows();
 
 // The families above, after a peer's own. A strict peer is built from only the files that CMakeLists.txt names.
 inline std::vector<Rows> with_shared_families(std::vector<Rows> families) {
 #ifndef BENCH_STRICT
   families.insert(families.end(), {team_rows(), container_rows(), number_rows(), primitive_rows(), graph_rows()});
+  families.push_back(maths_rows());
 #endif
   families.insert(families.end(),
                   {reduction_rows(), matrix_rows(), system_rows(), stencil_rows(), hydro_rows(), irregular_rows()});

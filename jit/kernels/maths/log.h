@@ -20,8 +20,7 @@ KPL_INLINE KPL_OWN(factors) KPL_OWN(factorise)(KPL_T x) {
 
 // y, if x is positive and finite; and otherwise the logarithm of x.
 KPL_INLINE KPL_T KPL_OWN(log_or)(KPL_T x, KPL_T y) {
-  const KPL_T unusual = KPL_SELECT(x == 0, -INFINITY, KPL_SELECT(x < 0, NAN, x));
-  return KPL_SELECT((x > 0) & (x < INFINITY), y, unusual);
+  return KPL_SELECT(x > 0, KPL_SELECT(x == INFINITY, x, y), KPL_SELECT(x == 0, -INFINITY, NAN));
 }
 
 // log(1 + f) - f + f^2 / 2 + extra. A polynomial in f would be too long for a double, so that has one in f / (2 + f).
