@@ -42,7 +42,6 @@ file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS base/*.c backends/*.c jit/*.c
 add_library(kpl_objects OBJECT ${engine_sources} "${PROJECT_BINARY_DIR}/kernel_files.c")
 target_include_directories(kpl_objects PUBLIC . src/include PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_compile_definitions(kpl_objects PRIVATE KPL_VERSION_STRING="${PROJECT_VERSION}")
-set_source_files_properties(jit/front/own_maths.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 target_link_libraries(kpl_objects PUBLIC OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_library(kpl SHARED)

@@ -3,7 +3,7 @@
 
 # The specs that hold the pinned bits and the complex product, and the teams, which switch stacks in assembly on x86.
 exact_specs=(spec/core/same_bits_spec.lua spec/core/maths_spec.lua spec/core/teams_spec.lua
-  spec/types/complex_spec.lua spec/types/half_spec.lua)
+  spec/types/complex_spec.lua spec/types/half_spec.lua spec/maths/digests_spec.lua spec/maths/spellings_spec.lua)
 
 # compile_with PACKAGE VERSION FILES ARCHITECTURE...: compiles CUDA sources, which are one to a line, with one NVRTC.
 compile_with() {

@@ -7,6 +7,7 @@ local function checked(name, ...) return { "--checked", files.root .. "/examples
 -- What each example prints once it has checked itself, and arguments that make it small.
 local examples = {
   ["cg.lua"] = { "root mean square error", 7 },
+  ["chaos.lua"] = { "digest %d+", 16, 20 },
   ["heat.lua"] = { "largest difference from the analytic decay", 12, 20 },
   ["heat_mpi.lua"] = { "largest difference from the analytic decay", 11, 5, uses_mpi = true },
   ["lennard_jones.lua"] = { "500 atoms", 5, support.size(50, 3) },
@@ -26,6 +27,11 @@ describe("the example", function()
       assert.matches(example[1], shell.output(result))
     end)
   end
+
+  it("chaos.lua ends with the same bits everywhere, though its twins have parted", function()
+    if support.small then return pending "10,000 steps take a simulated GPU too long" end
+    assert.matches("differ by 13%.5\ndigest 4270409320\n", shell.output(shell.kpl { files.root .. "/examples/chaos.lua" }))
+  end)
 
   it("heat.lua takes a field that NumPy wrote, agrees with NumPy bit for bit, and draws a picture", function()
     local python, folder = shell.python(), files.temporary()

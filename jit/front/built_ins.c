@@ -3,12 +3,13 @@
 #include "jit/front/built_ins.h"
 #include "base/quad.h"
 #include "jit/files.h"
+#include "jit/front/effects.h"
 #include "jit/front/keywords.h"
 #include "jit/front/lexer.h"
-#include "jit/front/own_maths.h"
 #include "jit/front/types.h"
 
 #include <math.h>
+#include <stdio.h>
 
 // ---- Which names there are ----
 
@@ -193,8 +194,25 @@ bool is_function_as_number(const syntax *syntax, const node *name) {
   return is_maths(name->op) || (name->symbol->alias && *name->op >= 'a' && *name->op <= 'z');
 }
 
+// The name under which jit/kernels/maths provides a function, from any of its spellings; or "".
+static phrase own_name_for(const char *word) {
+  if (starts_with(word, "__builtin_")) word += strlen("__builtin_");
+  phrase name = {""};
+  if (!*word || !is_maths(word)) return name;
+  const int length = snprintf(name.text, sizeof name.text, "kpl_own_%s", word);
+  if (!file_that_provides(name.text) && name.text[length - 1] == 'f') name.text[length - 1] = '\0';
+  return file_that_provides(name.text) ? name : (phrase){""};
+}
+
+bool is_own_maths(const char *word) { return *own_name_for(word).text; }
+
+void note_own_maths(reader *reader, const char *word) {
+  const phrase name = own_name_for(word);
+  if (*name.text) note_word(reader, word_for(reader, name.text));
+}
+
 bool is_inexact_maths(const node *at) {
-  if (own_maths_for(built_in_called(at))) return at->type->kind == C_FLOATING && at->type->size > sizeof(double);
+  if (is_own_maths(built_in_called(at))) return at->type->kind == C_FLOATING && at->type->size > sizeof(double);
   if (!is_named(at, SYMBOL_BUILT_IN) || !at->symbol->alias) return false;
   return is_among("builtins/std_special.h builtins/std_vendor_maths.h", file_that_provides(at->symbol->alias)) ||
          is_among("remquo remquof __tanhf __expf __exp10f __logf __log2f __log10f __sinf __cosf __tanf __powf "
@@ -203,7 +221,7 @@ bool is_inexact_maths(const node *at) {
 }
 
 bool is_costly_maths(const node *at) {
-  return own_maths_for(built_in_called(at)) || is_among("carg cexp clog", built_in_called(at)) || is_inexact_maths(at);
+  return is_own_maths(built_in_called(at)) || is_among("carg cexp clog", built_in_called(at)) || is_inexact_maths(at);
 }
 
 // As kpl_min does, it ignores a NaN and puts -0 below +0.
@@ -215,7 +233,7 @@ static long double rounded_for(const node *call, quad value) {
 }
 
 // NULL if the call is not of a function that we can work out.
-static const long double *fold_maths(const node *call, int count, const long double x[2], long double *result) {
+static const quad *fold_maths(const node *call, int count, const long double x[2], quad *result) {
   const char *name = built_in_called(call);
   const bool is_min = same_string(name, "kpl_min") || calls_maths(call, "fmin");
   const bool is_max = same_string(name, "kpl_max") || calls_maths(call, "fmax");
@@ -227,35 +245,35 @@ static const long double *fold_maths(const node *call, int count, const long dou
     *result = fabsl(x[0]);
     return result;
   }
-  const double narrow[] = {(double)x[0], (double)x[1]};
-  double own;
-  if (call->type->size <= sizeof own && work_out_own_maths(name, call->type->size < sizeof own, count, narrow, &own)) {
-    *result = own;
-    return result;
-  }
   for (int n = 0; count == 1 && n < COUNT_OF(unary_maths); n++)
     if (calls_maths(call, unary_maths[n].name)) {
-      *result = rounded_for(call, unary_maths[n].of(x[0]));
+      *result = unary_maths[n].of(x[0]);
       return result;
     }
   for (int n = 0; count == 2 && n < COUNT_OF(binary_maths); n++)
     if (calls_maths(call, binary_maths[n].name)) {
-      *result = rounded_for(call, binary_maths[n].of(x[0], x[1]));
+      *result = binary_maths[n].of(x[0], x[1]);
       return result;
     }
   return NULL;
 }
 
-static void fold_call(node *call) {
+// Where C needs a constant, the kernel gets this value. Elsewhere it calls its own exp or the like, which is sure to
+// agree only if there is nothing to round.
+static void fold_call(node *call, bool needs_constant) {
   const c_type *widest = c_number(C_FLOATING, 16);
-  long double x[2] = {0}, result;
+  long double x[2];
+  quad result;
   int count = 0;
   for (const node *argument = call->child->next; argument; argument = argument->next) {
     const constant value = convert(convert(argument->value, argument->type, call->type), call->type, widest);
     if (!value.is_known || count == 2) return;
     x[count++] = value.real;
   }
-  if (fold_maths(call, count, x, &result)) call->value = convert((constant){true, .real = result}, widest, call->type);
+  if (!fold_maths(call, count, x, &result)) return;
+  const long double rounded = is_whole(call->type) ? (long double)result : rounded_for(call, result);
+  if (needs_constant || rounded == result || !is_own_maths(built_in_called(call)))
+    call->value = convert((constant){true, .real = rounded}, widest, call->type);
 }
 
 static const c_type *type_of_sum(const node *first, bool is_real) {
@@ -310,14 +328,14 @@ static void fold_shape(node *call) {
                                                                : begin);
 }
 
-void type_built_in_call(arena *arena, node *call) {
+void type_built_in_call(arena *arena, node *call, bool needs_constant) {
   if (!row_called(call)) return;
   call->type = result_type(arena, call, row_called(call)->rule);
   // The second argument of these is no operand, so they follow their first alone.
   const bool scales = is_among("ldexp scalbn frexp modf", built_in_called(call));
   if (scales && call->child->next)
     call->type = is_whole(call->child->next->type) ? C_DOUBLE : promoted(call->child->next->type);
-  fold_call(call);
+  fold_call(call, needs_constant);
   if (asks_shape(call)) fold_shape(call);
   const node *first = call->child->next;
   if (first && first->type->kind == C_ARRAY && is_named(first, SYMBOL_ARGUMENT) &&

@@ -22,7 +22,7 @@ const char *ref_element_name(const char *name, int *rank);
 // The meaning of a name that nothing in scope declares: a built-in, a type, or SYMBOL_UNDECLARED.
 symbol *outermost_symbol(reader *reader, word *name);
 // Sets the type of a call of a built-in; and its value, if it is maths on constants.
-void type_built_in_call(arena *arena, node *call);
+void type_built_in_call(arena *arena, node *call, bool needs_constant);
 // Whether builtins/maths_pointers.h has a function for this maths macro.
 bool has_function(const char *name);
 // Whether the node names a maths function, and does not call it.
@@ -31,6 +31,10 @@ bool is_maths_pointer(const syntax *syntax, const node *name);
 bool is_function_as_number(const syntax *syntax, const node *name);
 // Whether the call asks its first argument only for an extent or a first index.
 bool asks_shape(const node *call);
+// Whether the word is a spelling of a function of jit/kernels/maths, as exp, expf and __builtin_exp are.
+bool is_own_maths(const char *word);
+// Notes that the code reaches that function, if it is.
+void note_own_maths(reader *reader, const char *word);
 // Whether the node uses a function whose last bits differ between targets: it names one such as erfinv, or calls one
 // such as exp on a long double.
 bool is_inexact_maths(const node *at);

@@ -6,7 +6,6 @@
 #include "jit/front/mistakes.h"
 #include "jit/front/misuses.h"
 #include "jit/front/number_rules.h"
-#include "jit/front/own_maths.h"
 #include "jit/front/parser.h"
 #include "jit/front/short_loops.h"
 #include "jit/front/types.h"
@@ -74,8 +73,7 @@ static void reach_symbol(reader *reader, symbol *symbol, node_list *waiting) {
   if (symbol->is_reached) return;
   symbol->is_reached = true;
   if (symbol->alias) note_word(reader, word_for(reader, symbol->alias));
-  const char *own = symbol->kind == SYMBOL_BUILT_IN ? own_maths_for(symbol->name->text) : NULL;
-  if (own) note_word(reader, word_for(reader, own));
+  if (symbol->kind == SYMBOL_BUILT_IN) note_own_maths(reader, symbol->name->text);
   FOR_EACH (declaration, symbol->declarations) PUSH(reader->arena, waiting, *declaration);
 }
 
@@ -100,7 +98,7 @@ static void reach(reader *reader, node *root, node_list *waiting) {
   WALK (at, root) {
     if (at->symbol) reach_symbol(reader, at->symbol, waiting);
     if (is_maths_pointer(syntax, at)) note_word(reader, word_for(reader, "kpl_function_of"));
-    effects->needs_library_maths |= at->must_be_constant && !at->value.is_known && own_maths_for(built_in_called(at));
+    effects->needs_library_maths |= at->must_be_constant && !at->value.is_known && is_own_maths(built_in_called(at));
     if (at->is_dead && !at->parent->is_dead) effects->words -= count_words(syntax, at);
     const bool loops = is_loop(at) && !at->is_dead;
     effects->has_loop |= loops;

@@ -418,7 +418,9 @@ static node *parse_declared_name(parser *parser, node *declaration, const specif
   made->symbol = declare_name(parser, declaration, specifiers, found.name, type);
   made->symbol->is_shared = made->is_static || specifiers->is_extern;
   if (made->kind == NODE_FUNCTION && sees(parser, "{")) parse_definition(parser, made, &found);
+  parser->needs_constant = made->is_static;
   if (made->kind == NODE_VARIABLE && accept(parser, "=")) parse_first_value(parser, made);
+  parser->needs_constant = false;
   if (made->kind == NODE_VARIABLE && (made->child || !made->symbol->declaration)) made->symbol->declaration = made;
   return close_node(parser, made);
 }

@@ -184,7 +184,7 @@ static node *parse_call(parser *parser, node *callee) {
   }
   expect(parser, ")");
   if (callee->kind == NODE_LISTED || callee->type->kind == C_FUNCTION) call->type = element_type(callee->type);
-  type_built_in_call(parser->reader->arena, call);
+  type_built_in_call(parser->reader->arena, call, parser->needs_constant);
   return close_node(parser, call);
 }
 
@@ -362,7 +362,10 @@ node *parse_expression(parser *parser) {
 }
 
 node *parse_constant(parser *parser) {
+  const bool outer = parser->needs_constant;
+  parser->needs_constant = true;
   node *constant = open_node(parser, NODE_CONSTANT, parse_choice(parser));
+  parser->needs_constant = outer;
   constant->value = constant->child->value;
   return finish(parser, constant);
 }

@@ -24,6 +24,7 @@ typedef struct parser {
   int depth;           // of scopes
   ARRAY(scope_entry) declared;
   bool in_directive;
+  bool needs_constant; // in a constant expression, or the first value of a static variable
 } parser;
 
 // ---- Tokens, nodes and scopes (parser.c) ----

@@ -5,7 +5,6 @@
 #include "jit/front/built_ins.h"
 #include "jit/front/effects.h"
 #include "jit/front/keywords.h"
-#include "jit/front/own_maths.h"
 
 typedef struct scanner {
   reader *reader;
@@ -57,9 +56,9 @@ static void list_paths(reader *reader, const char *at, size_t length, int flags)
 static void scan_maths(scanner *scanner, const word *word) {
   reader *reader = scanner->reader;
   scanner->in_static |= !scanner->in_directive && same_string(word->text, "static");
-  if (!own_maths_for(word->text)) return;
-  note_word(reader, word_for(reader, own_maths_for(word->text)));
-  reader->effects->needs_library_maths |= (scanner->is_library && scanner->in_first_value) || scanner->in_static;
+  note_own_maths(reader, word->text);
+  const bool needs_constant = (scanner->is_library && scanner->in_first_value) || scanner->in_static;
+  reader->effects->needs_library_maths |= needs_constant && is_own_maths(word->text);
 }
 
 static void scan_word(scanner *scanner, const char *at, size_t length) {
@@ -71,8 +70,8 @@ static void scan_word(scanner *scanner, const char *at, size_t length) {
   const bool is_set = is_assignment(next) && !follows_member_mark(scanner); // which no argument can be
   word->seems_local |= !scanner->is_library && !scanner->in_directive && (is_set || follows_type(scanner));
   word->may_be_type = !scanner->in_directive && !word->is_keyword && name_length(next);
-  note_word(reader, word);
   scan_maths(scanner, word);
+  note_word(reader, word);
   // Only the body sees the arguments, and a library's macros may be expanded there.
   const bool may_be_argument = (!scanner->is_library || scanner->in_directive) && !follows_member_mark(scanner);
   list_paths(reader, at, length, may_be_argument ? NAME_REACHED | NAME_AS_VALUE : 0);

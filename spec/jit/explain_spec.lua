@@ -22,7 +22,7 @@ describe("--explain", function()
   local twice = [=[
     local x, y = kpl.view("x", "double", 64), kpl.view("y", "double", 64)
     for _ = 1, 2 do
-      kpl.parallel_for(kpl.range(1, 63), { x = x, y = y }, [[y(i) = exp(x(i - 1)) + x(i + 1);]])
+      kpl.parallel_for(kpl.range(1, 63), { x = x, y = y }, [[y(i) = erfcx(x(i - 1)) + x(i + 1);]])
       kpl.parallel_for(64, { x = x, y = y }, [[_Pragma("unheard_of") y(i) = 1;]])
     end]=]
 
@@ -30,8 +30,20 @@ describe("--explain", function()
     local stderr = explain(twice)
     assert.equal(2, select(2, stderr:gsub("runs as:", "")))
     assert.match("reads: +x%(i %- 1%), x%(i %+ 1%)\n +writes: +y%(i%)", stderr)
-    assert.match("script.lua:4: the last bits of exp", stderr)
+    assert.match("script.lua:4: the last bits of erfcx", stderr)
     assert.match("script.lua:5: nothing is optimised", stderr)
+  end)
+
+  it("names the maths functions that are outside the promise, and no others", function()
+    local stderr = explain [[
+      local args = { y = kpl.view("double", 8) }
+      kpl.parallel_for("inside", 8, args, "y(i) = exp(y(i)) + __builtin_sinf(y(i)) + carg(y(i)) + isless(y(i), 1);")
+      kpl.parallel_for("outside", 8, args, "y(i) = __expf(y(i)) + sinpi(y(i)) + exp(y(i));")
+      local serial = kpl.range(0, 1, { space = kpl.space "serial" })
+      kpl.parallel_reduce("wide", serial, {}, "acc += exp((long double)i);")]]
+    assert.does_not.match("bits vary", about("inside", stderr))
+    assert.match("last bits of __expf differ.*last bits of sinpi differ between targets\n$", about("outside", stderr))
+    assert.match("last bits of exp differ between targets, on a long double", about("wide", stderr))
   end)
 
   it("is KPL_EXPLAIN too", function() assert.match("runs as:", explain(twice, { env = { KPL_EXPLAIN = "1" } })) end)

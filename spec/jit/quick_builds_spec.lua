@@ -82,7 +82,7 @@ describe("a first launch", function()
       build(1000000)
       build(1, "for (int k = 0; k < x(0); k++) {}")
       build(1, "f(0);", { use = { kpl.library "int f(int n) { return n ? f(n - 1) : 0; }" } })
-      build(1, "if (x(0) < 0) x(0) = sin(x(0));")
+      build(1, "if (x(0) < 0) x(0) = erfinv(x(0));")
       build(1, "", { math = "fast" })
     ]]
     assert.equal(("optimised "):rep(5), run(script))

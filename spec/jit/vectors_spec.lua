@@ -9,6 +9,10 @@ describe("gcc vectorises the loop of", function()
     { "a triad", 'kpl.parallel_for(9, { x = line(), y = line() }, "y(i) += 3 * x(i);")' },
     { "a complex multiply-add", 'kpl.parallel_for(9, { a = kpl.complex(1, 2), x = line "complex128", '
       .. 'y = line "complex128" }, "y(i) += a * x(i);")', shows = "= vect_[^\n]* %* " },
+    { "exp, log and erfc", 'kpl.parallel_for(9, { x = line() }, "x(i) = x(i) > 1 ? exp(x(i)) : erfc(log(x(i)));")' },
+    { "sin and pow of floats", 'kpl.parallel_for(9, { x = line "float" }, "x(i) = pow(x(i), sin(x(i)));")' },
+    { "a sum of cosines, under fast maths",
+      'kpl.parallel_reduce(9, { x = line() }, "acc += cos(x(i));", { math = "fast" })' },
     { "a dot product", 'kpl.parallel_reduce(9, { x = line(), y = line() }, "acc += x(i) * y(i);")' },
     { "a sum of floats", 'kpl.parallel_reduce(9, { x = line "float" }, "acc += x(i);", kpl.sum "float")' },
     { "a maximum", 'kpl.parallel_reduce(9, { x = line() }, "acc = kpl_max(acc, x(i));", kpl.max "double")' },

@@ -4,9 +4,8 @@
 //
 // The function for doubles gives each error to about eight digits. MPFR then judges each result that seems the worst
 // so far, or that the two functions disagree about in kind.
-#define KPL_INLINE static inline __attribute__((always_inline))
-#include "jit/front/own_maths_source.h"
 #include "spec/maths/oracle.h"
+#include "spec/maths/own_functions.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -27,9 +26,13 @@ typedef struct function {
     for (int n = 0; n < RUN; n++) y[n] = kpl_own_##f##_double(x[n]);    \
   }
 #define ROW(f) {#f, narrow_##f, wide_##f},
-#define SKIP(f)
-OWN_FUNCTIONS(DEFINE_LOOPS, SKIP)
-static const function functions[] = {OWN_FUNCTIONS(ROW, SKIP)};
+// clang-format off
+#define FUNCTIONS(X)                                                                                                \
+  X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p) X(cbrt) X(sin) X(cos) X(tan) X(asin) X(acos)    \
+  X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc) X(lgamma) X(tgamma)
+FUNCTIONS(DEFINE_LOOPS)
+// clang-format on
+static const function functions[] = {FUNCTIONS(ROW)};
 
 typedef struct record {
   double error;
