@@ -176,8 +176,8 @@ enum {
   FUSED_RERUN_WORDS = 240,
   FUSED_ARGUMENTS = 64,
   GRAPH_COSTLY_MATHS_WORDS = 100, // what a body that calls exp or its kin counts for, on top of its words
-  SHORT_LAUNCH_ITEMS = 1 << 17,    // starting one costs more than its items do
-  THIN_LAUNCH_ITEMS = 1 << 11,     // the same on one of a CPU's threads
+  SHORT_LAUNCH_ITEMS = 1 << 17,   // starting one costs more than its items do
+  THIN_LAUNCH_ITEMS = 1 << 11,    // the same on one of a CPU's threads
   MOST_SIDE_BY_SIDE = 16,
 };
 

@@ -30,7 +30,8 @@ describe("the example", function()
 
   it("chaos.lua ends with the same bits everywhere, though its twins have parted", function()
     if support.small then return pending "10,000 steps take a simulated GPU too long" end
-    assert.matches("differ by 13%.5\ndigest 4270409320\n", shell.output(shell.kpl { files.root .. "/examples/chaos.lua" }))
+    local result = shell.kpl { files.root .. "/examples/chaos.lua" }
+    assert.matches("differ by 13%.5\ndigest 4270409320\n", shell.output(result))
   end)
 
   it("heat.lua takes a field that NumPy wrote, agrees with NumPy bit for bit, and draws a picture", function()

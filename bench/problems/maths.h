@@ -18,7 +18,7 @@ SHARED double option_price(int64_t i, int side) {
   return (spot_price(i) * (side + erf(lead + spread / 4)) - paid * (side + erf(lead - spread / 4))) / 2;
 }
 
-// Whether a price was worked out to about so many digits.
+// Whether a price is right, but for its type's rounding.
 SHARED bool is_fair(double price, int64_t i, int side, bool is_float) {
   return fabs(price - option_price(i, side)) < (is_float ? 1e-4 : 1e-12);
 }

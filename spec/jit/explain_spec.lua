@@ -35,12 +35,13 @@ describe("--explain", function()
   end)
 
   it("names the maths functions that are outside the promise, and no others", function()
-    local stderr = explain [[
+    local stderr = explain([[
       local args = { y = kpl.view("double", 8) }
       kpl.parallel_for("inside", 8, args, "y(i) = exp(y(i)) + __builtin_sinf(y(i)) + carg(y(i)) + isless(y(i), 1);")
       kpl.parallel_for("outside", 8, args, "y(i) = __expf(y(i)) + sinpi(y(i)) + exp(y(i));")
       local serial = kpl.range(0, 1, { space = kpl.space "serial" })
-      kpl.parallel_reduce("wide", serial, {}, "acc += exp((long double)i);")]]
+      kpl.parallel_reduce("wide", serial, {}, "acc += exp((long double)i);")
+    ]], { flags = { "--explain" }, env = { KPL_ALSO_COMPILE = false } })
     assert.does_not.match("bits vary", about("inside", stderr))
     assert.match("last bits of __expf differ.*last bits of sinpi differ between targets\n$", about("outside", stderr))
     assert.match("last bits of exp differ between targets, on a long double", about("wide", stderr))

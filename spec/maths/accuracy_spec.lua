@@ -11,7 +11,8 @@ local wanted = tonumber(os.getenv "KPL_MATHS_SAMPLES" or "")
 
 --- The bound for each function and type, from the manual's table.
 local bounds = { double = {}, float = {} }
-for names, double, float in files.read(files.root .. "/docs/same-bits.md"):gmatch "\n| (`[^|]*) | ([%d.]+) | ([%d.]+) |" do
+local manual = files.read(files.root .. "/docs/same-bits.md")
+for names, double, float in manual:gmatch "\n| (`[^|]*) | ([%d.]+) | ([%d.]+) |" do
   for name in names:gmatch "`(%w+)`" do bounds.double[name], bounds.float[name] = tonumber(double), tonumber(float) end
 end
 

@@ -2,10 +2,9 @@
 -- CI: cuda hip no-luajit
 local kpl = require "kpl"
 local samples = require "spec.maths.samples"
+local pinned = require "spec.maths.pinned_bits"
 local support = require "spec.support"
 local bits, list = support.bits, support.list
-
-local pinned = require "spec.maths.pinned_bits"
 
 --- NaNs differ in their payloads and signs.
 local function digest(values)

@@ -18,12 +18,12 @@ typedef struct function {
   void (*wide)(const float *restrict, double *restrict);
 } function;
 
-#define DEFINE_LOOPS(f)                                                 \
-  static void narrow_##f(const float *restrict x, float *restrict y) {  \
-    for (int n = 0; n < RUN; n++) y[n] = kpl_own_##f##_float(x[n]);     \
-  }                                                                     \
-  static void wide_##f(const float *restrict x, double *restrict y) {   \
-    for (int n = 0; n < RUN; n++) y[n] = kpl_own_##f##_double(x[n]);    \
+#define DEFINE_LOOPS(f)                                                \
+  static void narrow_##f(const float *restrict x, float *restrict y) { \
+    for (int n = 0; n < RUN; n++) y[n] = kpl_own_##f##_float(x[n]);    \
+  }                                                                    \
+  static void wide_##f(const float *restrict x, double *restrict y) {  \
+    for (int n = 0; n < RUN; n++) y[n] = kpl_own_##f##_double(x[n]);   \
   }
 #define ROW(f) {#f, narrow_##f, wide_##f},
 // clang-format off

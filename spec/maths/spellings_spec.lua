@@ -2,6 +2,7 @@
 -- CI: hip no-luajit
 local kpl = require "kpl"
 local support = require "spec.support"
+local shell = support.shell
 
 local n = 200
 local x = kpl.from_table("double", support.random(1):doubles(n, 0.1, 9))
@@ -44,7 +45,8 @@ describe("a maths function has the same bits", function()
     local cases = {}
     for k = 1, 8 do cases[k] = { ("erfc(%d / 7.0)"):format(k), ("erfc((zero + %d) / 7)"):format(k) } end
     cases[9] = { "exp(1767 / 1000.)", "exp((zero + 1767) / 1000)" }
-    cases[10] = { "exp(1767 / 1000.) == 0x1.769bee00f71b1p+2 ? 1 : 2", "exp(1.767 + zero) == 0x1.769bee00f71b1p+2 ? 1 : 2" }
+    local against_rounded = " == 0x1.769bee00f71b1p+2 ? 1 : 2" -- which kpl's exp misses by a bit
+    cases[10] = { "exp(1.767)" .. against_rounded, "exp(1.767 + zero)" .. against_rounded }
     assert.view_equal(kpl.view("int", { n, #cases }), differences(cases, "const double zero = x(i) < 0;"))
   end)
 
@@ -70,10 +72,12 @@ describe("a maths function", function()
   end)
 
   it("may fill a table in code that kpl does not read, where gcc allows that", function()
-    local is_gcc = not os.getenv "KPL_CC" and support.shell.run({ "cc", "--version" }).stdout:find "Free Software"
-    if not is_gcc then return pending "the compiler may not be gcc" end
-    local use = { kpl.library "#ifdef __ANY\n#endif\nstatic const double table[] = {exp(0.0), pow(2, 3)};" }
-    local policy = kpl.range(0, 1, { space = kpl.space "serial" })
-    assert.equal(9, kpl.parallel_reduce(policy, {}, "acc += table[0] + table[1];", { use = use }))
+    if not shell.run({ "cc", "--version" }).stdout:find "Free Software" then return pending "cc is not gcc" end
+    if os.getenv "KPL_CC" then return pending "KPL_CC may name another compiler" end
+    assert.matches("^9", shell.output(shell.script([[
+      local kpl = require "kpl"
+      local use = { kpl.library "#ifdef __ANY\n#endif\nstatic const double table[] = {exp(0.0), pow(2, 3)};" }
+      print(kpl.parallel_reduce(1, {}, "acc += table[0] + table[1];", { use = use }))
+    ]], { flags = { "--space", "serial" }, env = { KPL_ALSO_COMPILE = false } })))
   end)
 end)

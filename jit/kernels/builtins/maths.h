@@ -61,8 +61,8 @@ KPL_INLINE long double kpl_max_long_double(long double a, long double b) { retur
   })
 #endif
 
-// The functions whose results C leaves to each library are kpl's own, from maths/. Under fast maths, clang would regroup
-// their steps.
+// The functions whose results C leaves to each library are kpl's own, from maths/. Under fast maths, clang would
+// regroup their steps.
 #if KPL_LIBRARY_MATHS || (KPL_FAST && defined(__clang__))
 #define KPL_ROUNDED1 KPL_MATH1
 #define KPL_ROUNDED2 KPL_MATH2

@@ -5,17 +5,18 @@
 #define kpl_function_of(name) kpl_function_##name
 // On a GPU, a pointer to a function of floats may do without the suffix.
 #if KPL_ON_GPU
-#define KPL_OVERLOAD(name, parameters, arguments) static inline float kpl_function_##name parameters { return name arguments; }
+#define KPL_OVERLOAD(name, parameters, arguments) \
+  static inline float kpl_function_##name parameters { return name arguments; }
 #else
 #define KPL_OVERLOAD(name, parameters, arguments)
 #endif
 #define KPL_FUNCTION_OF_ONE(name)                                        \
   static inline double kpl_function_##name(double x) { return name(x); } \
-  KPL_OVERLOAD(name, (float x), (x)) \
+  KPL_OVERLOAD(name, (float x), (x))                                     \
   static inline float kpl_function_##name##f(float x) { return name(x); }
 #define KPL_FUNCTION_OF_TWO(name)                                                     \
   static inline double kpl_function_##name(double x, double y) { return name(x, y); } \
-  KPL_OVERLOAD(name, (float x, float y), (x, y)) \
+  KPL_OVERLOAD(name, (float x, float y), (x, y))                                      \
   static inline float kpl_function_##name##f(float x, float y) { return name(x, y); }
 KPL_FUNCTION_OF_ONE(sqrt);
 KPL_FUNCTION_OF_ONE(fabs);

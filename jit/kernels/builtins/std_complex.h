@@ -25,11 +25,11 @@ KPL_BRANCHY kpl_complex128 kpl_complex_root(double x, double y) {
   return x >= 0 ? kpl_complex(t, copysign(u, y)) : kpl_complex(u, copysign(t, y));
 }
 
-#define KPL_DEFINE_FUNCTIONS(Z, T)                                                          \
-  KPL_INLINE T kpl_creal_##T(Z z) { return KPL_RE(z); }                                     \
-  KPL_INLINE T kpl_cimag_##T(Z z) { return KPL_IM(z); }                                     \
-  KPL_INLINE T kpl_cabs_##T(Z z) { return (T)kpl_modulus(KPL_RE(z), KPL_IM(z)); }           \
-  KPL_INLINE Z kpl_conj_##T(Z z) { return kpl_complex(KPL_RE(z), -KPL_IM(z)); }             \
+#define KPL_DEFINE_FUNCTIONS(Z, T)                                                \
+  KPL_INLINE T kpl_creal_##T(Z z) { return KPL_RE(z); }                           \
+  KPL_INLINE T kpl_cimag_##T(Z z) { return KPL_IM(z); }                           \
+  KPL_INLINE T kpl_cabs_##T(Z z) { return (T)kpl_modulus(KPL_RE(z), KPL_IM(z)); } \
+  KPL_INLINE Z kpl_conj_##T(Z z) { return kpl_complex(KPL_RE(z), -KPL_IM(z)); }   \
   KPL_INLINE Z kpl_csqrt_##T(Z z) { return kpl_complex_root(KPL_RE(z), KPL_IM(z)); }
 KPL_DEFINE_FUNCTIONS(kpl_complex64, float)
 KPL_DEFINE_FUNCTIONS(kpl_complex128, double)

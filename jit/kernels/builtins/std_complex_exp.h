@@ -19,7 +19,7 @@ KPL_BRANCHY kpl_complex128 kpl_complex_logarithm(double x, double y) {
   return kpl_complex(log(kpl_modulus(x * scale, y * scale)) + doublings * M_LN2, atan2(y, x));
 }
 
-#define KPL_DEFINE_EXPONENTIALS(Z, T) \
+#define KPL_DEFINE_EXPONENTIALS(Z, T)                                                       \
   KPL_INLINE T kpl_carg_##T(Z z) { return (T)atan2((double)KPL_IM(z), (double)KPL_RE(z)); } \
   KPL_INLINE Z kpl_cexp_##T(Z z) { return kpl_complex_exponential(KPL_RE(z), KPL_IM(z)); }  \
   KPL_INLINE Z kpl_clog_##T(Z z) { return kpl_complex_logarithm(KPL_RE(z), KPL_IM(z)); }

@@ -29,12 +29,12 @@ KPL_INLINE double kpl_std_fdivide(double x, double y) { return x / y; }
   ({                                                                                                         \
     const auto within_one = x - 2 * rint(x / 2);                                                             \
     const auto within_half = 2 * fabs(within_one) > 1 ? (within_one > 0 ? 1 : -1) - within_one : within_one; \
-    within_half == 0 ? 0 * x : KPL_MATH1(sin, KPL_TIMES_PI(within_half));                                               \
+    within_half == 0 ? 0 * x : KPL_MATH1(sin, KPL_TIMES_PI(within_half));                                    \
   })
 #define KPL_COSPI(x)                                          \
   ({                                                          \
     const auto complement = 0.5f - fabs(x - 2 * rint(x / 2)); \
-    KPL_MATH1(sin, KPL_TIMES_PI(complement));                            \
+    KPL_MATH1(sin, KPL_TIMES_PI(complement));                 \
   })
 #endif
 KPL_VENDOR_MATHS(sinpi, KPL_X, KPL_SINPI(x));

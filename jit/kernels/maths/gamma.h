@@ -31,7 +31,8 @@ KPL_INLINE KPL_T2 KPL_OWN(reflection)(KPL_T a) {
   const bool is_steep = part > 0.25f;
   const KPL_T2 r = KPL_OWN(times)(pi, KPL_SELECT(is_steep, KPL_MINUS(0.5f, part), part));
   const KPL_OWN(angle) angle = {r.hi, r.lo, 0};
-  return KPL_OWN(divide)(pi, KPL_OWN(tidy)(KPL_OWN(select_pair)(is_steep, KPL_OWN(cosine)(angle), KPL_OWN(sine)(angle))));
+  return KPL_OWN(divide)(pi,
+                         KPL_OWN(tidy)(KPL_OWN(select_pair)(is_steep, KPL_OWN(cosine)(angle), KPL_OWN(sine)(angle))));
 }
 
 // log |gamma(x)|, which is tidy, or else has an infinite `hi`. For a tiny x, gamma is 1 / x.

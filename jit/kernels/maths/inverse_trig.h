@@ -30,7 +30,8 @@ KPL_INLINE KPL_T KPL_OWN(atan2)(KPL_T y, KPL_T x) {
   const KPL_T a = KPL_ABS(y), b = KPL_ABS(x);
   const bool is_steep = a > b;
   const KPL_T ratio = KPL_SELECT(is_steep, b, a) / KPL_SELECT(is_steep, a, b);
-  const KPL_T size = KPL_SELECT(a == b, KPL_SELECT(a == 0, 0, 1), ratio), z = size * size; // for two zeros or infinities
+  const KPL_T size = KPL_SELECT(a == b, KPL_SELECT(a == 0, 0, 1), ratio),
+              z = size * size; // for two zeros or infinities
   const KPL_T t = KPL_OWN(flip)(KPL_SELECT(is_steep, -size, size), KPL_TO_BITS(x));
   const KPL_T quarters = KPL_SELECT(is_steep, 1, 1 - KPL_WITH_SIGN(1, x));
   return KPL_WITH_SIGN(KPL_OWN(turned)(quarters, t, z * KPL_POLYNOMIAL(ATAN, z)), y);

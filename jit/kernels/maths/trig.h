@@ -53,7 +53,8 @@ KPL_INLINE KPL_T KPL_OWN(cos_of)(KPL_OWN(angle) r) {
 KPL_INLINE KPL_T KPL_OWN(tan_of)(KPL_OWN(angle) r) {
   const KPL_T2 s = KPL_OWN(tidy)(KPL_OWN(sine)(r)), c = KPL_OWN(tidy)(KPL_OWN(cosine)(r));
   const bool is_odd = r.quarters & 1;
-  const KPL_T y = KPL_OWN(total)(KPL_OWN(divide)(KPL_OWN(select_pair)(is_odd, c, s), KPL_OWN(select_pair)(is_odd, s, c)));
+  const KPL_T y =
+      KPL_OWN(total)(KPL_OWN(divide)(KPL_OWN(select_pair)(is_odd, c, s), KPL_OWN(select_pair)(is_odd, s, c)));
   return KPL_OWN(flip)(y, r.quarters << (8 * sizeof y - 1));
 }
 
