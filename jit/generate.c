@@ -53,6 +53,8 @@ static void write_facts(writer *writer, bool is_quick) {
       {"UNQUEUED_BYTES", SCATTER_UNQUEUED_BYTES},
       {"CHECKED", traits->checked != 0},
       {"WATCHES", is_watched(signature, writer->effects, schedule->is_gpu)},
+      {"FAST", schedule->math >= MATH_FAST},
+      {"LIBRARY_MATHS", writer->effects->needs_library_maths || (schedule->is_gpu && schedule->math != MATH_STRICT)},
       {"LEAVES", schedule->leaves},
       {"KEEPS_CURRENT", schedule->keeps_current},
       {"STEPS", traits->steps},

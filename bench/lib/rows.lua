@@ -28,6 +28,7 @@ local groups = {
   },
   { name = "same_bits", families = { "exact" } },
   { name = "graphs", families = { "graphs" } },
+  { name = "same_bits", families = { "maths" } },
   { name = "copies", families = { "transfers" } },
   { name = "prompt", families = { "views", "libraries" } },
 }

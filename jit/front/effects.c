@@ -73,6 +73,7 @@ static void reach_symbol(reader *reader, symbol *symbol, node_list *waiting) {
   if (symbol->is_reached) return;
   symbol->is_reached = true;
   if (symbol->alias) note_word(reader, word_for(reader, symbol->alias));
+  if (symbol->kind == SYMBOL_BUILT_IN) note_own_maths(reader, symbol->name->text);
   FOR_EACH (declaration, symbol->declarations) PUSH(reader->arena, waiting, *declaration);
 }
 
@@ -97,6 +98,7 @@ static void reach(reader *reader, node *root, node_list *waiting) {
   WALK (at, root) {
     if (at->symbol) reach_symbol(reader, at->symbol, waiting);
     if (is_maths_pointer(syntax, at)) note_word(reader, word_for(reader, "kpl_function_of"));
+    effects->needs_library_maths |= at->must_be_constant && !at->value.is_known && is_own_maths(built_in_called(at));
     if (at->is_dead && !at->parent->is_dead) effects->words -= count_words(syntax, at);
     const bool loops = is_loop(at) && !at->is_dead;
     effects->has_loop |= loops;

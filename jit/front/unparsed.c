@@ -11,6 +11,7 @@ typedef struct scanner {
   const char *earlier, *last; // the two tokens before this one
   int depth;                  // in braces
   bool is_library, in_directive, in_enum, in_first_value;
+  bool in_static; // a declaration that has that word, as far as its first value ends
 } scanner;
 
 static bool spells(const char *token, const char *word) { return is_word(token, token + name_length(token), word); }
@@ -52,7 +53,15 @@ static void list_paths(reader *reader, const char *at, size_t length, int flags)
   }
 }
 
-static void scan_word(const scanner *scanner, const char *at, size_t length) {
+static void scan_maths(scanner *scanner, const word *word) {
+  reader *reader = scanner->reader;
+  scanner->in_static |= !scanner->in_directive && same_string(word->text, "static");
+  note_own_maths(reader, word->text);
+  const bool needs_constant = (scanner->is_library && scanner->in_first_value) || scanner->in_static;
+  reader->effects->needs_library_maths |= needs_constant && is_own_maths(word->text);
+}
+
+static void scan_word(scanner *scanner, const char *at, size_t length) {
   reader *reader = scanner->reader;
   word *word = intern(reader, at, length);
   const char *next = skip_blanks(at + length);
@@ -61,6 +70,7 @@ static void scan_word(const scanner *scanner, const char *at, size_t length) {
   const bool is_set = is_assignment(next) && !follows_member_mark(scanner); // which no argument can be
   word->seems_local |= !scanner->is_library && !scanner->in_directive && (is_set || follows_type(scanner));
   word->may_be_type = !scanner->in_directive && !word->is_keyword && name_length(next);
+  scan_maths(scanner, word);
   note_word(reader, word);
   // Only the body sees the arguments, and a library's macros may be expanded there.
   const bool may_be_argument = (!scanner->is_library || scanner->in_directive) && !follows_member_mark(scanner);
@@ -69,11 +79,13 @@ static void scan_word(const scanner *scanner, const char *at, size_t length) {
 
 static void scan_mark(scanner *scanner, const char *at) {
   if (*at == '#') scanner->in_directive = true;
+  if (*at == '#' && at[1] == '#') scanner->reader->effects->needs_library_maths = true;
   if (*at == '<' && spells(scanner->last, "include")) scanner->reader->has_system_header = true;
   if (scanner->in_directive) return;
   scanner->depth += (*at == '{') - (*at == '}');
   if (*at == '{') scanner->in_enum = spells(scanner->last, "enum") || spells(scanner->earlier, "enum");
   if (*at == '}') scanner->in_enum = false;
+  if (*at == ';' || (*at == '{' && *scanner->last == ')')) scanner->in_static = false;
   if (!scanner->depth && (*at == '=' || *at == ';')) scanner->in_first_value = *at == '=';
 }
 
@@ -130,4 +142,5 @@ void list_unparsed_words(reader *reader) {
     if (intern(reader, path->text, strcspn(path->text, "."))->seems_local) path->name_flags &= NAME_MENTIONED;
   }
   list_standard_names(reader);
+  reader->effects->needs_library_maths |= reader->has_system_header || signature->has_unseen_macros;
 }

@@ -129,7 +129,9 @@ static const char *check_fusion(fusion *fusion) {
 
 // ---- Whether it pays ----
 
-static int64_t cost_of(const task *task) { return task->effects->words + task->effects->unrolled_words; }
+static int64_t cost_of(const task *task) {
+  return task->effects->words + task->effects->unrolled_words + task->has_costly_maths * GRAPH_COSTLY_MATHS_WORDS;
+}
 
 // A CPU's vectors do badly with a test for each item, and its arithmetic is not free.
 static const char *check_gain_on_host(const planning *planning, const fusion *fusion) {
