@@ -26,9 +26,8 @@ local groups = {
     families = { "primitives", "reductions", "matrices", "systems", "stencils", "hydro", "irregular" },
     has_mean = true,
   },
-  { name = "same_bits", families = { "exact" } },
   { name = "graphs", families = { "graphs" } },
-  { name = "same_bits", families = { "maths" } },
+  { name = "same_bits", families = { "maths", "exact" } },
   { name = "copies", families = { "transfers" } },
   { name = "prompt", families = { "views", "libraries" } },
 }

@@ -185,6 +185,9 @@ static node *parse_call(parser *parser, node *callee) {
   expect(parser, ")");
   if (callee->kind == NODE_LISTED || callee->type->kind == C_FUNCTION) call->type = element_type(callee->type);
   type_built_in_call(parser->reader->arena, call, parser->needs_constant);
+  // The running kernel may round it differently, so no proof about one launch may rest on it.
+  if (call->value.is_known && parser->reader->signature->knows_values && !parser->needs_constant)
+    call->value.is_known = !is_inexact_maths(call) && !is_costly_maths(call);
   return close_node(parser, call);
 }
 
