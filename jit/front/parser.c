@@ -143,7 +143,7 @@ static symbol *provide(parser *parser, const char *name, symbol_kind kind, const
 
 static constant value_of_constant(const signature *signature, const parameter *parameter) {
   const c_type *type = parameter->type;
-  if (signature->knows_values && type->kind == C_FLOATING && type->size == sizeof(double)) {
+  if (signature->knows_values && type && type->kind == C_FLOATING && type->size == sizeof(double)) {
     double real;
     memcpy(&real, parameter->constant, sizeof real);
     return (constant){real > 0 && real < INT32_MAX && real == (int32_t)real, .real = real};
