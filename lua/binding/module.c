@@ -216,6 +216,12 @@ static void open_private(lua_State *L) {
   lua_setfield(L, -2, "imported");
   lua_newtable(L);
   lua_setfield(L, -2, "classes");
+  lua_newtable(L);
+  lua_newtable(L);
+  lua_pushstring(L, "k");
+  lua_setfield(L, -2, "__mode");
+  lua_setmetatable(L, -2);
+  lua_setfield(L, -2, "gpu_instances");
   lua_pop(L, 1);
 }
 

@@ -2,6 +2,7 @@
 
 local private = ...
 local kpl = private.kpl
+local instances = private.import "whole/instances"
 
 local FACTS = { "least", "most", "mean", "finite", "nan", "above", "below" }
 
@@ -48,6 +49,7 @@ KPL_SINGLE {
 return function(view, rows, columns)
   local space = private.space_for { view }
   local bins = kpl.view("double", { rows, columns, #FACTS }, { space = space, init = false })
+  instances.settle { view }
   kpl.parallel_for(kpl.team(rows * columns, kpl.AUTO, { space = space }), { v = view, bins = bins }, BODY)
   local grid = bins:to_table()
   local whole = { least = math.huge, most = -math.huge, finite = 0, nan = 0, above = 0, below = 0 }

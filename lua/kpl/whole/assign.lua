@@ -6,7 +6,8 @@ local kernels, tree = private.import "whole/kernel", private.import "whole/tree"
 
 local assign = {}
 
-local function store(kernel, space, target, root)
+local function store(kernel, space, target, root, is_placed)
+  kernel.is_placed = is_placed
   kernel:nest(kernel:memory_order())
   local statements, value = kernel:code(root)
   local body = statements .. "\n" .. kernel:element(target) .. " = " .. value .. ";"
@@ -46,13 +47,13 @@ function assign.into(caller, destination, root, space)
   local kernel = kernels.new(target.shape, target, root)
   local reaching_all = private.space_for(kernel.views)
   if reaching_all and not is_hazardous(kernel, destination) then
-    return store(kernel, space or reaching_all, target, root)
+    return store(kernel, space or reaching_all, target, root, space ~= nil)
   end
   -- The values go by way of a temporary, in the operands' memory.
   local operands = kernels.new(target.shape, root)
   local where = space or operands:space(caller)
   local temporary = tree.of(kernels.allocate(where, target.type.name, target.shape, kernel:memory_order()))
-  store(kernels.new(target.shape, temporary, root), where, temporary, root)
+  store(kernels.new(target.shape, temporary, root), where, temporary, root, space ~= nil)
   kpl.deep_copy(space, destination, temporary.view)
   temporary.view:free()
 end

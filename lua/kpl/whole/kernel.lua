@@ -9,7 +9,7 @@
 
 local private = ...
 local kpl = private.kpl
-local tree = private.import "whole/tree"
+local instances, tree = private.import "whole/instances", private.import "whole/tree"
 
 ---@class Kernel
 ---@field shape integer[]
@@ -19,6 +19,7 @@ local tree = private.import "whole/tree"
 ---@field extents integer[] of the loops, the outermost first
 ---@field order integer[] the dimensions of `shape`, numbered from 1, in the order of the loops
 ---@field apart integer? the loop of the dimension that was not to be merged
+---@field is_placed boolean? whether the script named the instance, and so sees to the order itself
 ---@field private libraries string[]
 ---@field private aliases any[]
 ---@field private elements table<any, string> by view, the C for its element
@@ -208,11 +209,14 @@ function Kernel:launch(policy, body, reducer, into)
   for _, text in ipairs(self.libraries) do
     if not used[text] then used[text], use[#use + 1] = true, kpl.library(text) end
   end
+  local to_settle = self.is_placed and NONE or self.views
+  instances.settle(to_settle)
   if reducer then
     result = kpl.parallel_reduce(policy, self.args, body, reducer, { use = use, into = into })
   else
     kpl.parallel_for(policy, self.args, body, { use = use })
   end
+  instances.settle(to_settle)
   for _, view in ipairs(self.aliases) do view:free() end
   return result
 end

@@ -2,6 +2,7 @@
 
 local private = ...
 local kpl, raise, describe = private.kpl, private.raise, private.describe
+local instances = private.import "whole/instances"
 
 local ranges = {}
 
@@ -19,6 +20,7 @@ local function filled(type, count, args, body)
   local view = kpl.view(type, count, { init = false })
   args.v = view
   kpl.parallel_for(kpl.range(0, count, { space = private.space_for { view } }), args, body)
+  instances.settle { view }
   return view
 end
 

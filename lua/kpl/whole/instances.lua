@@ -1,0 +1,16 @@
+-- Orders our launches with the work on a script's own GPU instances.
+--
+-- The engine leaves it to the user to order a launch with those. But here we chose the instance, as the engine does for
+-- a copy that names no space, so the order is ours to keep. A script that holds no such instance never waits.
+
+local private = ...
+
+local instances = {}
+
+--- Waits for the work on these views. Call it before a launch on an instance that the script did not name, and after.
+function instances.settle(views)
+  if next(private.gpu_instances) == nil or private.is_recording() then return end
+  for _, view in ipairs(views) do private.wait_for(view) end
+end
+
+return instances
