@@ -156,6 +156,17 @@ describe("a new view", function()
   end)
 end)
 
+describe("kpl.arange", function()
+  it("is exact for integers that a double cannot hold", function()
+    if jit then return pending "LuaJIT's numbers are doubles" end
+    local large = math.tointeger(2 ^ 60)
+    assert.same({ large + 1, large + 2, large + 3 }, kpl.arange(large + 1, large + 4):to_table())
+    assert.same({ 0, large, 2 * large }, kpl.arange(0, 2 * large + 1, large):to_table())
+    assert.same({ 0, -large - 1 }, kpl.arange(0, -2 * large - 2, -large - 1):to_table())
+    assert.same({ -6 * large, 0 }, kpl.arange(-6 * large, 6 * large, 6 * large):to_table())
+  end)
+end)
+
 describe("reductions", function()
   it("give NaN for a least or greatest if any element is one", function()
     local m = kpl.view("double", { 40, 40 })

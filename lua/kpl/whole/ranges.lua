@@ -13,8 +13,23 @@ local function check_finite(caller, what, value)
   return value
 end
 
---- Beyond 2^53, LuaJIT's numbers would not be exact.
-local function is_whole(value) return value % 1 == 0 and value >= -2 ^ 53 and value <= 2 ^ 53 end
+--- Beyond 2^53, only Lua 5.4's integers are exact.
+local function is_whole(value)
+  return math.type and math.type(value) == "integer" or value % 1 == 0 and value >= -2 ^ 53 and value <= 2 ^ 53
+end
+
+--- The steps from `lo` that come before `hi`. Integers may differ by less than their doubles can show.
+local function count_steps(lo, hi, step)
+  local rough = hi + 0.0 - lo
+  local count = math.max(math.ceil((math.abs(rough) < 2 ^ 62 and hi - lo or rough) / step), 0)
+  if count > 2 ^ 53 or not (is_whole(lo) and is_whole(hi) and is_whole(step)) then return count end
+  -- The quotient was rounded, which may have lost the last element or added one. What is left after the last tells.
+  local stride = math.floor(step)
+  local left = math.floor(hi) - math.floor(lo) - (count - 1) * stride
+  if count == 0 or left == stride then return count end
+  if left == 0 or (left < 0) ~= (stride < 0) then return count - 1 end
+  return (left > stride) == (stride > 0) and count + 1 or count
+end
 
 local function filled(type, count, args, body)
   local view = kpl.view(type, count, { init = false })
@@ -30,10 +45,10 @@ function ranges.arange(caller, lo, hi, step)
   check_finite(caller, "the end", hi)
   step = step == nil and 1 or check_finite(caller, "the step", step)
   if step == 0 then raise(caller .. ": the step cannot be 0") end
-  local count = math.max(math.ceil((hi + 0.0 - lo) / step), 0)
-  if not is_whole(count) then raise(("%s: %s elements are too many"):format(caller, describe(count))) end
+  local count = count_steps(lo, hi, step)
+  if count > 2 ^ 53 then raise(("%s: %s elements are too many"):format(caller, describe(count))) end
   if is_whole(lo) and is_whole(hi) and is_whole(step) then
-    return filled("int64", count, { lo = kpl.int64(lo), step = kpl.int64(step) }, "v(i) = lo + i * step;")
+    return filled("int64", count, { lo = kpl.int64(lo), step = kpl.int64(step) }, "v(i) = lo + (uint64_t)i * step;")
   end
   return filled("double", count, { lo = lo, step = step }, "v(i) = i == 1 ? lo + step : lo + i * (lo + step - lo);")
 end
