@@ -68,34 +68,34 @@ function array:astype(type) end
 --- The sum of all the elements; or, along a dimension, a view of sums. Integers and booleans add in 64 bits.
 ---
 ---     print((x * x):sum(), m:sum(0))
----@param dimension? integer from 0
+---@param dimension? integer from 0, or back from -1
 ---@return any
 function array:sum(dimension) end
 
 --- The mean of all the elements; or, along a dimension, a view of means.
----@param dimension? integer from 0
+---@param dimension? integer from 0, or back from -1
 ---@return any
 function array:mean(dimension) end
 
 --- The least element; or, along a dimension, a view of those. It is NaN if any element is.
----@param dimension? integer from 0
+---@param dimension? integer from 0, or back from -1
 ---@return any
 function array:min(dimension) end
 
 --- The greatest element; or, along a dimension, a view of those. It is NaN if any element is.
----@param dimension? integer from 0
+---@param dimension? integer from 0, or back from -1
 ---@return any
 function array:max(dimension) end
 
 --- Whether any element is not zero; or, along a dimension, a view of such answers.
 ---
 ---     assert(not kpl.expr("isnan(x)", { x = x }):any())
----@param dimension? integer from 0
+---@param dimension? integer from 0, or back from -1
 ---@return any
 function array:any(dimension) end
 
 --- Whether no element is zero; or, along a dimension, a view of such answers.
----@param dimension? integer from 0
+---@param dimension? integer from 0, or back from -1
 ---@return any
 function array:all(dimension) end
 

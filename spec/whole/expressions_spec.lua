@@ -175,6 +175,12 @@ describe("reductions", function()
     assert.equal(0, m:max(0)[22])
   end)
 
+  it("count a dimension back from -1, as NumPy and kpl.fft do", function()
+    local m = doubles { { 1, 2 }, { 3, 4 } }
+    assert.same({ { 3, 7 }, { 4, 6 } }, { m:sum(-1):to_table(), m:sum(-2):to_table() })
+    raises(function() m:sum(-3) end, "no dimension -3")
+  end)
+
   it("of no elements give the identity, or are refused where there is none", function()
     local empty = kpl.view("double", { 0, 2 })
     assert.same({ 0, false, true }, { empty:sum(), empty:any(), empty:all() })

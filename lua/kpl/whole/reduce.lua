@@ -113,11 +113,11 @@ end
 local function check_dimension(caller, dimension, rank)
   if type(dimension) ~= "number" or dimension % 1 ~= 0 then
     raise(("%s: the dimension must be a whole number, not %s"):format(caller, private.describe(dimension)))
-  elseif dimension < 0 or dimension >= rank then
-    raise(("%s: the rank is %d, so there is no dimension %s (they start at 0)"):format(caller, rank,
-      private.describe(dimension)))
+  elseif dimension < -rank or dimension >= rank then
+    raise(("%s: the rank is %d, so there is no dimension %s (they count from 0, or back from -1)"):format(caller,
+      rank, private.describe(dimension)))
   end
-  return math.floor(dimension) + 1
+  return math.floor(dimension % rank) + 1
 end
 
 local methods = {}
