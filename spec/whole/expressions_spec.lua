@@ -83,7 +83,7 @@ describe("kpl.expr", function()
     local cloud = kpl.from_table(grain, { { mass = 2, id = 1 }, { mass = 3, id = 0 } })
     local names = { i = doubles { { 1 }, { 2 } } * 10, ["θ"] = cloud, acc = 100 }
     names.mass, names.other = "unused", kpl.view("int", 7)
-    local e = kpl.expr("θ.id ? i * θ.mass : acc // a comment", names)
+    local e = kpl.expr("θ.id ? i * θ.mass /* not other */ : acc // nor mass", names)
     assert.view_equal({ { 20, 100 }, { 40, 100 } }, e:eval())
   end)
 end)

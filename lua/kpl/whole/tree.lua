@@ -169,10 +169,17 @@ local function type_of_text(text, names, operands)
   return types.named[known_types[whole_key]]
 end
 
+local function without_comments(text)
+  local start, kind = text:match "()/([/*])"
+  if not start then return text end
+  local _, stop = text:find(kind == "/" and "\n" or "*/", start + 2, true)
+  return text:sub(1, start - 1) .. " " .. (stop and without_comments(text:sub(stop + 1)) or "")
+end
+
 --- Only the names that the text holds are looked up, in its order. A word after a dot is a struct's field.
 function tree.from_text(caller, text, values)
   local names, operands, declarations, seen = {}, {}, {}, {}
-  for dot, name in text:gmatch "(%.?)%s*([%w_\128-\255]+)" do
+  for dot, name in without_comments(text):gmatch "(%.?)%s*([%w_\128-\255]+)" do
     local value = nil
     if dot == "" and not seen[name] then value = values[name] end
     if value ~= nil then
