@@ -72,10 +72,14 @@ describe("kpl.expr", function()
     for text, type in pairs {
       ["f > 0 ? exp(-f) : 0"] = "float", ["a * f"] = "double", ["sqrt(i)"] = "double", ["i + i"] = "int32",
       ["cabs(z)"] = "float", ["conj(z)"] = "complex64", ["f < a"] = "bool", ["!i || f"] = "bool",
-      ["(uint8_t)f"] = "uint8",
+      ["(uint8_t)f"] = "uint8", ["max(f, 0)"] = "float", ["min(max(f, 0), a)"] = "double",
     } do
       assert.equal(type, kpl.expr(text, names):type(), text)
     end
+  end)
+
+  it("clips with min and max", function()
+    assert.view_equal({ 0, 0.5, 1 }, kpl.expr("min(max(x, 0), 1)", { x = doubles { -2, 0.5, 3 } }):eval())
   end)
 
   it("broadcasts the names that it uses, which may be expressions and structs, and be called anything", function()

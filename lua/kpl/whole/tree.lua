@@ -158,6 +158,15 @@ local TYPE_IN_C = { types.named.bool, types.named.double, types.named.double, ty
 --- By text and types. Reading the C takes longer than a launch.
 local known_types = {}
 
+--- The engine knows the types of min and max only under kpl's own names.
+local function with_own_names(text, names)
+  local is_name = {}
+  for _, name in ipairs(names) do is_name[name] = true end
+  return (text:gsub("([%w_\128-\255]+)(%s*%()", function(called, bracket)
+    if (called == "min" or called == "max") and not is_name[called] then return "kpl_" .. called .. bracket end
+  end))
+end
+
 local function type_of_text(text, names, operands)
   local given, key = {}, { text }
   for n, operand in ipairs(operands) do
@@ -165,7 +174,7 @@ local function type_of_text(text, names, operands)
     key[n + 1] = names[n] .. " " .. tostring(given[n])
   end
   local whole_key = table.concat(key, "\0")
-  known_types[whole_key] = known_types[whole_key] or private.expression_type(text, names, given)
+  known_types[whole_key] = known_types[whole_key] or private.expression_type(with_own_names(text, names), names, given)
   return types.named[known_types[whole_key]]
 end
 
