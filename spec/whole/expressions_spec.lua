@@ -289,6 +289,7 @@ describe("an error names the script's line, and", function()
     ["it has no length"] = function() return #kpl.view("int", {}) end,
     ["the step cannot be 0"] = function() kpl.arange(0, 1, 0) end,
     ["the count must be a whole number"] = function() kpl.linspace(0, 1, 2.5) end,
+    ["call :eval() on a part"] = function() local e = x for n = 1, 200 do e = e + n end e:sum() end,
     ["operations deep"] = function() for _ = 1, 2000 do stale = stale + 1 end end,
     [jit and "ipairs" or "for i, x in v:items()"] = function() for _, value in ipairs(x) do assert(value) end end,
   } do

@@ -20,6 +20,7 @@ local instances, tree = private.import "whole/instances", private.import "whole/
 ---@field order integer[] the dimensions of `shape`, numbered from 1, in the order of the loops
 ---@field apart integer? the loop of the dimension that was not to be merged
 ---@field is_placed boolean? whether the script named the instance, and so sees to the order itself
+---@field private view_count integer of those that are passed
 ---@field private libraries string[]
 ---@field private aliases any[]
 ---@field private elements table<any, string> by view, the C for its element
@@ -27,6 +28,7 @@ local Kernel = {}
 Kernel.__index = Kernel
 
 local NONE = {}
+local MOST_OPERANDS = 112 -- which leaves a reduction room for its own arguments, among the 128 of a kernel
 local INDICES = { "i1_", "i2_", "i3_", "i4_", "i5_", "i6_", "i7_", "i8_" }
 
 local function collect(self, node, seen)
@@ -148,6 +150,7 @@ function Kernel:nest(order, apart)
       self.elements[leaf.view] = bind(self, leaf, "v" .. #distinct .. "_", loops)
     end
   end
+  self.view_count = #distinct
 end
 
 --- The name of a loop's index.
@@ -184,6 +187,10 @@ function Kernel:code(root)
     return values[node]
   end
   local value = value_of(root)
+  if scalars + self.view_count > MOST_OPERANDS then
+    private.raise(("an expression holds at most %d views and numbers, not %d: call :eval() on a part of it"):format(
+      MOST_OPERANDS, scalars + self.view_count))
+  end
   return table.concat(statements, "\n"), value
 end
 
