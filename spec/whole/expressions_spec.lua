@@ -59,6 +59,11 @@ describe("an expression", function()
     assert.equal("expression: double, shape {3}\n[2 4 6]", tostring(2 * doubles { 1, 2, 3 }))
   end)
 
+  it("prints only its shape, if its values would take much memory", function()
+    local line = kpl.view("double", 1e6)
+    assert.matches("shape {1000000, 1000000} (too large to show", tostring(line:reshape { 1e6, 1 } - line), 1, true)
+  end)
+
   it("leaves memory to be freed with the script's own handle", function()
     local m = kpl.view("double", { 3, 4 })
     kpl.deep_copy(m, m + 1)

@@ -6,6 +6,8 @@ local kpl, raise, describe = private.kpl, private.raise, private.describe
 local assign, kernels = private.import "whole/assign", private.import "whole/kernel"
 local tree, types = private.import "whole/tree", private.import "whole/types"
 
+local MOST_SHOWN = 2 ^ 24 -- elements, since showing a few takes the memory for all
+
 local methods = {}
 
 local function self_node(caller, self) return tree.of_array(caller or "expression", "self", self) end
@@ -110,6 +112,7 @@ function methods.__tostring(_, self)
   local node = self_node(nil, self)
   local heading = ("expression: %s, shape %s"):format(node.type.name, tree.shape_text(node.shape))
   if private.is_recording() then return heading end
+  if tree.size(node.shape) > MOST_SHOWN then return heading .. " (too large to show: call :eval() for its values)" end
   local view = assign.evaluate(nil, node)
   local values = tostring(view):match "memory(\n.*)"
   view:free()
