@@ -108,14 +108,14 @@ end
 local function is_unfinished(problem) return problem:find "<eof>'?$" ~= nil end
 
 --- Statements that print an expression's values. It is an argument of the printer, since a tail call would lose the
---- line on LuaJIT. The bracket closes on the expression's own line, before any comment, or errors would name the next.
+--- line on LuaJIT. The bracket closes on the expression's own line, before a last comment, or errors would name the
+--- next.
 local function printing(expression)
-  local stop = 0
-  repeat
-    stop = expression:find("%-%-", stop + 1)
-    local statement = "(...)(" .. expression:sub(1, (stop or 0) - 1) .. ")"
-    if load(statement) then return statement end
-  until not stop
+  for stop = #expression + 1, 1, -1 do
+    local may_end_here = stop > #expression or expression:sub(stop, stop + 1) == "--"
+    local statement = may_end_here and "(...)(" .. expression:sub(1, stop - 1) .. ")"
+    if statement and load(statement) then return statement end
+  end
   return "return " .. expression
 end
 

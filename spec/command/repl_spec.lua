@@ -106,6 +106,10 @@ failed
     assert.matches("reached\t1000\n", result.stdout)
   end)
 
+  it("reads an expression on past a comment", function()
+    assert.equal("3\n7\n--\n\n", (piped "1 --[[ one ]] + 2\n3 --[[ a ]] + 4 --- b -- c\n'--' -- d\n"))
+  end)
+
   it("keeps the last result in _", function()
     assert.equal("6\t1\n7\n8\n\n", (piped "2 * 3, 1\nx = 1\nlocal _, y = 0, 0\n_ + 1\n_ + 1\n"))
   end)
