@@ -35,12 +35,20 @@ local function keep(closure)
   for name, n in pairs(upvalues(closure)) do cells[name] = { closure, n } end
 end
 
+--- A constant would have no cell, so each `<const>` goes. One in a string or a comment stays: there, any word will do.
+local function without_const(source)
+  return (source:gsub("()(<%s*const%s*>)()", function(start, attribute, stop)
+    local is_code = not load(source:sub(1, start - 1) .. "<unknown>" .. source:sub(stop))
+    return is_code and attribute:gsub("%S", " ") or nil
+  end))
+end
+
 --- Compiles statements, which load() accepts, so that they see the kept locals and add their own.
 ---@return function? chunk
 ---@return string? problem
 function locals.compile(source)
-  -- A constant would have no cell, and a view that is to be closed would be gone by the next entry.
-  source = source:gsub("^(%s*local%s+[%w_]+%s*)<%s*%l+%s*>", "%1")
+  -- A view that is to be closed would be gone by the next entry.
+  source = without_const(source):gsub("^(%s*local%s+[%w_]+%s*)<%s*close%s*>", "%1")
   local kept, mentions = { "local kpl_keep" }, {}
   for n, name in ipairs(names_in(source)) do
     mentions[n] = "_ = " .. name

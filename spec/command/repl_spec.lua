@@ -95,7 +95,9 @@ failed
 ]]
     assert.equal("3\tnil\n10\nnil\n\n", out)
     assert.matches("^stdin:1: no\n", errors)
-    if not jit then assert.equal("5\n\n", (piped "local c <const> = 5\nc\n")) end
+    if jit then return end
+    local constants = "local c <const> = 5; local s, d <const> = '<const>', 6\nc, s, d\n"
+    assert.equal("5\t<const>\t6\n\n", (piped(constants)))
   end)
 
   it("runs the tutorial as it is pasted in", function()
