@@ -84,7 +84,15 @@ end
 --- A topic's name, or a family's prefix.
 local function name_of(subject)
   if type(subject) == "string" then
-    return topics[subject] and subject or topics["kpl." .. subject] and "kpl." .. subject or nil
+    local short = subject:gsub("^kpl%.", "")
+    for _, name in ipairs { subject, "kpl." .. subject, short, "kpl.io." .. short, "view:" .. short } do
+      if topics[name] then return name end
+    end
+    for name in pairs(topics) do
+      local prefix = name:match "^.*[.:]"
+      if prefix == short .. "." or prefix == "kpl." .. short .. "." then return prefix end
+    end
+    return nil
   end
   for prefix, family in pairs(families()) do
     if rawequal(family, subject) then return prefix end

@@ -132,6 +132,13 @@ for i in ipairs { 4 } do print(i) end
 
   it("takes a bare help as a call", function() assert.equal(piped "help()\n", (piped "help\n")) end)
 
+  it("has help for a module, a method or a kind of file by its name", function()
+    local out = piped 'help "fft"\nhelp "kpl.blas"\nhelp "io"\nhelp "mean"\nhelp "load_csv"\n'
+    for _, words in ipairs { "fft.plan(", "blas.gemv(", "kpl.io.save_vtk(", "view:mean(", "finds its delimiter" } do
+      assert.matches(words, out, 1, true)
+    end
+  end)
+
   it("has help for each built-in of kernels", function()
     local lines = { 'help "kpl_atomic_add"', 'help "KPL_TEAM_FOR"', 'help "kpl_team_copy_if"', 'help "cabs"' }
     for name in files.read("jit/front/built_ins.c"):match "built_in rows%[%].-};":gmatch "kpl_[%w_]+" do
