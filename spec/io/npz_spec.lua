@@ -63,6 +63,13 @@ np.savez('mixed', x=np.zeros(2), words=np.array(['a']))]])
     raises(function() kpl.io.save_npz(good, { t = 1 }) end, "'t' must be a view")
   end)
 
+  it("is refused, and no array is left out, if damage has changed a type", function()
+    local file = path "retyped.npz"
+    kpl.io.save_npz(file, { u = kpl.view("double", 9000) })
+    files.write(file, (files.read(file):gsub("<f8", "<U8")))
+    raises(function() kpl.io.load_npz(file) end, "'u'", "damaged")
+  end)
+
   it("is refused before any memory is taken, if a size is false", function()
     if not helpers.python("zipfile", [[
 head = b"{'descr': '<f8', 'fortran_order': False, 'shape': (500000000,), }"

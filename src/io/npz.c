@@ -166,7 +166,10 @@ static status load_member(loading *loading, void *archive, const member_facts *f
     return FAIL_IO(loading->engine, "it is damaged: the archive is too small to hold %s",
                    phrase_of_bytes(facts->size).text);
   if (loading->options.into) TRY(read_member(loading, archive, facts, NULL));
-  return read_member(loading, archive, facts, name);
+  const status result = read_member(loading, archive, facts, name);
+  // Damage to a header can look like a type that no view holds, which would only be left out.
+  if (result == BAD_ARGUMENT && !loading->options.into) TRY(read_member(loading, archive, facts, NULL));
+  return result;
 }
 
 static status load_members(loading *loading, void *archive, text *name, text *names) {
