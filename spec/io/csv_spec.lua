@@ -32,6 +32,7 @@ describe("a CSV file", function()
     ["Fortran's exponents"] = "t x\n1.0D-3 -0.25d+01\n3.0+001 1.25E+03\n",
     ["a typeset minus"] = "t,x\n0.001,−2.5\n30,1250\n",
     ["units under the names"] = "t,x\ns,m\n0.001,-2.5\n30,1250\n",
+    ["a date for a title"] = "05.01.2024;\nt;x\n0,001;-2,5\n30;1250\n",
     ["a title of two cells"] = "Results, final\nt,x\n0.001,-2.5\n30,1250\n",
     ["names in a comment"] = "# t x\n0.001 -2.5\n30 1250\n",
   } do
@@ -71,6 +72,12 @@ describe("a CSV file", function()
     ['line 2, column 1: "2024-01-05" is not a number'] = "day,x\n2024-01-05,2\n2024-01-06,3\n",
     ['line 1, column 2: "2x" is not a number. If that line has the columns\' names'] = "1,2x\n3,4\n",
     ['line 2, column 1: "O.5" is not a number'] = "a,b\nO.5,2\n3,4\n",
+    ['line 2, column 1: "#DIV/0!" is not a number'] = "a,b\n#DIV/0!,#DIV/0!\n3,4\n",
+    ['line 2, column 1: "<0.01" is not a number'] = "x\n<0.01\n3\n",
+    ['line 2, column 1: "1.5V" is not a number'] = "a,b\n1.5V,2.5V\n3,4\n",
+    ['line 2, column 1: "*****" is not a number'] = "a b\n***** *****\n3 4\n",
+    ['line 2, column 1: "1.0-2.0" is not a number'] = "a b c\n1.0-2.0 3.0\n4 5 6\n",
+    ['line 2, column 1: "1 000" is not a number'] = "a\tb\n1 000\t2\n",
     ['line 1: "1,234" may be a fraction or thousands'] = "1,234\t5\n6\t7\n",
     ['line 2: "1.234" may be a fraction or thousands'] = "a;b\n1.234;5\n",
     ['line 2 has "3.5", and line 1 has "1,5"'] = "1,5;2\n3.5;4\n",
@@ -90,6 +97,9 @@ describe("a CSV file", function()
     assert.same({ { { 1, 5 } } }, read("x\n1,5\n", { delimiter = "," }))
     assert.same({ { { 3, 4 } }, { "t", "400" } }, read("t,400\n3,4\n", { header = true }))
     assert.same({ { { 3, 4 } }, { "1", "2" } }, read("1,2\n3,4\n", { header = true }))
+    assert.same({ { { 3, 4 } }, { "0.5M", "1.5M" } }, read("0.5M,1.5M\n3,4\n", { header = true }))
+    kpl.io.save_csv(path "doses.csv", kpl.view("double", { 1, 2 }), { names = { "0.5M", "<1" } })
+    assert.same({ "0.5M", "<1" }, select(2, kpl.io.load_csv(path "doses.csv")))
     assert.same({ { { 3, 4 } } }, read("100\n3,4\n", { skip = 1 }))
     raises(function() load("a,b\n1,2x\n3,4\n", { header = true }) end, 'line 2, column 2: "2x"')
     raises(function() load("a,b\n1,2\n", { header = false }) end, '"a" is not a number')

@@ -41,9 +41,10 @@ static void skip_padding(csv_reader *reader) {
   for (int c; is_space(c = csv_peek(reader, 0)) && (c != '\t' || reader->delimiter != '\t');) reader->at.offset++;
 }
 
-// A spreadsheet's errors, such as #N/A and #DIV/0!, are cells.
+// A spreadsheet's errors are cells, and not comments.
+static const char *const errors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
+
 static bool is_at_spreadsheet_error(csv_reader *reader) {
-  static const char *const errors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
   for (int n = 0; n < COUNT_OF(errors); n++) {
     int length = 0;
     while (errors[n][length] && csv_peek(reader, length) == errors[n][length]) length++;
@@ -177,9 +178,21 @@ cell_kind csv_classify(const char *cell, csv_number *number) {
   return CELL_NUMBER;
 }
 
+bool csv_is_spoiled_number(const char *cell) {
+  for (int n = 0; n < COUNT_OF(errors); n++)
+    if (same_string(cell, errors[n])) return true;
+  if (*cell == '*') return !cell[strspn(cell, "*")];
+  const bool is_bound = *cell == '<' || *cell == '>';
+  cell += is_bound;
+  cell += *cell == '-' || *cell == '+';
+  const size_t whole = strspn(cell, "0123456789");
+  return whole && (is_bound || ((cell[whole] == '.' || cell[whole] == ',') && is_digit(cell[whole + 1])));
+}
+
 bool csv_needs_apostrophe(const char *name) {
   csv_number number;
   name += strspn(name, "'");
   const char first = name[strspn(name, " ")];
-  return (first && strchr("=+-@\t\r\n", first)) || csv_classify(name, &number) != CELL_TEXT;
+  return (first && strchr("=+-@\t\r\n", first)) || csv_classify(name, &number) != CELL_TEXT ||
+         csv_is_spoiled_number(name);
 }

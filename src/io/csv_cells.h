@@ -40,6 +40,8 @@ typedef struct csv_number {
 
 // `number` is filled in for all but text. What is empty or missing is "nan".
 cell_kind csv_classify(const char *cell, csv_number *number);
+// Whether text stands for a number, as #DIV/0!, Fortran's *****, <0.01 and 1.5V do.
+bool csv_is_spoiled_number(const char *cell);
 // Whether a column's name needs a ' in front, lest it be taken for a formula or a number.
 bool csv_needs_apostrophe(const char *name);
 

@@ -11,6 +11,7 @@ enum { MOST_TITLE_LINES = 1000 };
 void csv_count_cell(csv_row *row, const csv_reader *reader, cell_kind kind) {
   if (kind == CELL_TEXT && !row->texts++) row->first_text = row->cells;
   row->numbers += kind == CELL_NUMBER;
+  row->spoiled += kind == CELL_TEXT && csv_is_spoiled_number(reader->cell);
   if (kind != CELL_EMPTY && !row->past) row->first = row->cells;
   row->cells++;
   if (kind != CELL_EMPTY) row->past = row->cells;
@@ -121,7 +122,9 @@ static status judge_header(const loading *loading, csv_reader *reader, const pre
   const bool is_under_header =
       above->earlier_text.line && survey(reader, above->earlier_text, delimiter).past == row->past;
   if (line.numbers && fits && is_under_header && row->past > 1) return refuse_row(engine, reader, start, delimiter);
-  if (line.numbers && (fits || line.first_text > line.first) && loading->options.header == KPL_HEADER_GUESS) {
+  const bool is_like_row = (line.numbers && (fits || line.first_text > line.first)) ||
+                           (line.spoiled == line.texts && (line.past > 1 || row->past == 1));
+  if (is_like_row && loading->options.header == KPL_HEADER_GUESS) {
     const status result = refuse_row(engine, reader, start, delimiter);
     return FAIL(&engine->error, result,
                 "%s. If that line has the columns' names, give header = true; if it is a title, give skip = %" PRId64,
@@ -131,6 +134,12 @@ static status judge_header(const loading *loading, csv_reader *reader, const pre
   if (line.cells == 1 && delimiter == ',' && is_guessed && may_be_one_number(reader, row))
     return FAIL_AT(engine, row->start.line, ": \"%.60s\" may be one number or two; give decimal = \",\" or \".\"",
                    reader->cell);
+  if (delimiter == ' ' && !fits && !loading->options.delimiter) { // a space may be inside a cell, as in 1 000
+    const int64_t names = survey(reader, start, '\t').cells;
+    if (names > 1 && names < row->cells && survey(reader, row->start, '\t').cells == names)
+      return refuse_row(engine, reader, row->start, '\t');
+    reader->delimiter = delimiter;
+  }
   const bool is_title = delimiter == ' ' ? !fits : line.past == 1 && row->past > 1;
   if (!is_title) table->header = line;
   return OK;

@@ -12,6 +12,7 @@ typedef struct csv_row {
   csv_place start;
   int64_t cells, first, past; // those from `first` up to `past` hold all that is not empty
   int64_t numbers, texts, first_text;
+  int64_t spoiled; // the texts that stand for numbers
   const char *flaw;
 } csv_row;
 
