@@ -58,6 +58,20 @@ describe("a CSV file", function()
     raises(function() load(text, { columns = { "day" } }) end, 'line 3, column 2: "5.1.2024" is not a number')
   end)
 
+  it("finds chosen columns in the header, and not in a title that has their names", function()
+    assert.same({ { { 1 } }, { "t" } }, read("# energy and t\n# t x energy\n1 2 3\n", { columns = { "t" } }))
+    for _, text in ipairs { "t x\n# x metres\n1 2\n", "# t x\n# x is in metres\n1 2\n" } do
+      assert.same({ { { 2 } }, { "x" } }, read(text, { columns = { "x" } }))
+    end
+    assert.same({ { { 1, 2 } }, names }, read("x against t\nRun 7\nt,x\n1,2\n", { columns = names }))
+  end)
+
+  it("gives chosen columns below a line of units, once that is skipped", function()
+    local text = "day,t\nUTC,s\n2024-01-05,1\n"
+    raises(function() load(text, { columns = { "t" } }) end, '"s" is not a number', "give skip = 2")
+    assert.same({ { { 1 } }, { "t" } }, read(text, { columns = { "t" }, skip = 2 }))
+  end)
+
   it("has NaN for what is missing", function()
     local view = load "a,b,c\n,NA,1\n#N/A,nan,-Inf\n"
     for n = 0, 3 do assert.is_true(view:get(math.floor(n / 2), n % 2) ~= view:get(math.floor(n / 2), n % 2)) end

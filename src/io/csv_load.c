@@ -112,6 +112,14 @@ static status check_width(csv_loader *loader, const csv_row *row) {
                  is_short ? loader->widest.past : loader->narrowest.cells);
 }
 
+static status refuse_cell(const csv_loader *loader, const csv_row *row) {
+  kpl_engine *engine = loader->loading->engine;
+  const status result = csv_refuse_cell(engine, &loader->reader, row->start.line, row->cells);
+  if (!loader->table.slots || loader->rows || row->numbers || loader->reader.flaw) return result;
+  return FAIL(&engine->error, result, "%s. If that line gives units, give skip = %" PRId64, engine->error.message,
+              row->start.line);
+}
+
 static status survey_rows(csv_loader *loader) {
   csv_reader *reader = &loader->reader;
   if (loader->table.header.cells) TRY(check_width(loader, &loader->table.header));
@@ -121,8 +129,7 @@ static status survey_rows(csv_loader *loader) {
       csv_next_cell(reader);
       const cell_kind kind = csv_classify(reader->cell, &loader->number);
       const bool is_wanted = !is_left_out(loader, row.cells);
-      if ((kind == CELL_TEXT && is_wanted) || reader->flaw)
-        return csv_refuse_cell(loader->loading->engine, reader, row.start.line, row.cells);
+      if ((kind == CELL_TEXT && is_wanted) || reader->flaw) return refuse_cell(loader, &row);
       if (loader->number.mark && is_wanted) TRY(note_mark(loader, row.start.line));
       csv_count_cell(&row, reader, kind);
     } while (!reader->row_has_ended);

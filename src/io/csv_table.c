@@ -173,25 +173,78 @@ static int match_names(const kpl_load_options *options, csv_reader *reader, cons
   return options->column_count;
 }
 
-// The header is the first line that has all the names.
-static status find_columns(const loading *loading, csv_reader *reader, const char *delimiters, csv_table *table) {
-  int most = 0;
+// A line that may be the header.
+typedef struct candidate {
+  csv_row line;
+  char delimiter;
+  int matched; // of the chosen names
+  bool is_comment, fits;
+} candidate;
+
+static status try_names(const loading *loading, csv_reader *reader, csv_table *table, candidate *next) {
+  next->line = survey(reader, next->line.start, next->delimiter);
+  table->start = reader->at;
+  free(table->slots);
+  table->slots = malloc(next->line.cells * sizeof *table->slots);
+  if (!table->slots) return NO_MEMORY_IN(loading->engine);
+  next->matched = match_names(&loading->options, reader, &next->line, table->slots);
+  return OK;
+}
+
+// Whether the header is as wide as the first line with a number, from `below` on.
+static bool fits_rows(csv_reader *reader, const candidate *header, csv_place below) {
+  reader->at = below;
   for (int lines = 0; lines < MOST_TITLE_LINES && csv_peek(reader, 0) != EOF; lines++) {
-    csv_take_comment_mark(reader);
-    const csv_place start = reader->at;
-    for (const char *delimiter = delimiters; *delimiter; delimiter++) {
-      table->header = survey(reader, start, *delimiter);
-      table->start = reader->at;
-      free(table->slots);
-      table->slots = malloc(table->header.cells * sizeof *table->slots);
-      if (!table->slots) return NO_MEMORY_IN(loading->engine);
-      most = (int)max64(most, match_names(&loading->options, reader, &table->header, table->slots));
-      if (most == loading->options.column_count) return OK;
+    const bool is_comment = csv_take_comment_mark(reader);
+    const csv_row row = survey(reader, reader->at, header->delimiter);
+    if (row.numbers && !is_comment) return header->line.cells >= row.past && row.cells >= header->line.past;
+  }
+  return false;
+}
+
+// A title or a remark may have all the names among its words. So the header is the last line with them all that fits
+// the rows, and a comment only if no other will do.
+static bool is_better(const candidate *next, const candidate *best) {
+  return next->matched > best->matched || (next->fits && (!best->fits || best->is_comment || !next->is_comment));
+}
+
+static status find_names(const loading *loading, csv_reader *reader, const char *delimiters, csv_table *table,
+                         candidate *best) {
+  const int count = loading->options.column_count;
+  for (int lines = 0; lines < MOST_TITLE_LINES && csv_peek(reader, 0) != EOF; lines++) {
+    candidate next = {.is_comment = csv_take_comment_mark(reader)};
+    const csv_place start = next.line.start = reader->at;
+    for (const char *delimiter = delimiters; *delimiter && next.matched < count; delimiter++) {
+      next.delimiter = *delimiter;
+      TRY(try_names(loading, reader, table, &next));
+      next.fits = next.matched == count && fits_rows(reader, &next, table->start);
+      if (is_better(&next, best)) *best = next;
+    }
+    if (next.matched < count && best->matched == count && !next.is_comment) {
+      const csv_row row = survey(reader, start, best->delimiter);
+      if (row.numbers && row.cells >= best->line.past) break;
     }
     reader->at = start;
     csv_skip_line(reader);
   }
-  return REFUSE(loading->engine, "it has no column '%s'", loading->options.columns[most]);
+  return OK;
+}
+
+// The names may be among the lines that were skipped, which start at `top`.
+static status find_columns(const loading *loading, csv_reader *reader, const char *delimiters, csv_place top,
+                           csv_table *table) {
+  const kpl_load_options *options = &loading->options;
+  const csv_place after_skip = reader->at;
+  candidate best = {0};
+  TRY(find_names(loading, reader, delimiters, table, &best));
+  reader->at = top;
+  if (best.matched < options->column_count && options->skip) TRY(find_names(loading, reader, delimiters, table, &best));
+  if (best.matched < options->column_count)
+    return REFUSE(loading->engine, "it has no column '%s'", options->columns[best.matched]);
+  TRY(try_names(loading, reader, table, &best));
+  table->header = best.line;
+  if (table->start.offset < after_skip.offset) table->start = after_skip;
+  return OK;
 }
 
 status csv_find_table(const loading *loading, csv_reader *reader, csv_table *table) {
@@ -200,11 +253,12 @@ status csv_find_table(const loading *loading, csv_reader *reader, csv_table *tab
   if ((first == 0xff && second == 0xfe) || (first == 0xfe && second == 0xff))
     return FAIL_IO(engine, "it is in UTF-16; save it as UTF-8");
   if (first == 0xef && second == 0xbb && csv_peek(reader, 2) == 0xbf) reader->at.offset = 3;
+  const csv_place top = reader->at;
   while (reader->at.line <= loading->options.skip && csv_peek(reader, 0) != EOF) csv_skip_line(reader);
 
   const char given[] = {loading->options.delimiter, '\0'};
   const char *delimiters = *given ? given : loading->options.decimal == ',' ? "\t;| " : "\t;|, ";
-  if (loading->options.columns) return find_columns(loading, reader, delimiters, table);
+  if (loading->options.columns) return find_columns(loading, reader, delimiters, top, table);
 
   preamble above = {0};
   csv_row row = {0};
