@@ -133,6 +133,12 @@ describe("a CSV file", function()
     end
   end)
 
+  it("does not turn a number that is too large for its type into an infinity", function()
+    local into = kpl.view("half", 3)
+    raises(function() load("1\ninf\n70000\n", { into = into }) end, 'line 3, column 1: half cannot hold "70000"')
+    assert.same({ 0, 0, 0 }, into:to_table())
+  end)
+
   it("keeps every bit of a view, for kpl and for NumPy", function()
     for _, type in ipairs { "half", "float", "double" } do
       local view = kpl.view(type, { 50, 3 }, { layout = "left" })

@@ -39,8 +39,9 @@ static bool store_number(const csv_loader *loader, void *element) {
   const kpl_type *type = loader->type;
   const char *spelling = loader->number.spelling;
   if (type->kind == KPL_FLOATING) {
-    format_of(type)->from_double(strtod_l(spelling, NULL, loader->locale), element);
-    return true;
+    const double real = strtod_l(spelling, NULL, loader->locale);
+    format_of(type)->from_double(real, element);
+    return isinf(real) || !isinf(format_of(type)->to_double(element));
   }
   const bool is_negative = *spelling == '-';
   char *end;
@@ -211,7 +212,7 @@ static status load(csv_loader *loader) {
       .type = loader->type, .rank = 2, .extents = {loader->rows, loader->widest.past - loader->first_column}};
   if (loading->options.columns) stored.extents[1] = loading->options.column_count;
   if (into && into->facts.rank == 1 && stored.extents[1] == 1) stored.rank = 1;
-  if (loader->type->kind != KPL_FLOATING) TRY(read_rows(loader));
+  if (loader->type != TYPE_DOUBLE) TRY(read_rows(loader));
   TRY(add_view(loading, NULL, &stored, &loader->view));
   loader->pieces = pieces_of(stored.rank, stored.extents, NULL, PIECE_BYTES / (int64_t)loader->type->size);
   if (!next_piece(&loader->pieces)) loader->view = NULL;
