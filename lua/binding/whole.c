@@ -112,6 +112,11 @@ static int overlap(lua_State *L) {
   return 1;
 }
 
+static int is_checked(lua_State *L) {
+  lua_pushboolean(L, binding_of(L)->checked);
+  return 1;
+}
+
 static int wait_for(lua_State *L) {
   kpl_view *view = check_view(L, 1, "the view");
   check_status(L, kpl_view_wait(engine_of(L), view));
@@ -176,10 +181,15 @@ static void add_helpers(lua_State *L) {
     const char *name, *caller;
     lua_CFunction function;
   } helpers[] = {
-      {"expression_of", NULL, expression_of}, {"classify", NULL, classify},
-      {"facts_of", NULL, facts_of},           {"overlap", NULL, overlap},
-      {"wait_for", NULL, wait_for},           {"space_for", NULL, space_for},
-      {"type_name", "astype", type_name},     {"expression_type", "kpl.expr", expression_type},
+      {"expression_of", NULL, expression_of},
+      {"classify", NULL, classify},
+      {"facts_of", NULL, facts_of},
+      {"overlap", NULL, overlap},
+      {"is_checked", NULL, is_checked},
+      {"wait_for", NULL, wait_for},
+      {"space_for", NULL, space_for},
+      {"type_name", "astype", type_name},
+      {"expression_type", "kpl.expr", expression_type},
       {"heat_colour", NULL, colour_at},
   };
   push_private(L);

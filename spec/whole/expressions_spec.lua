@@ -190,6 +190,12 @@ describe("reductions", function()
     raises(function() m:sum(-3) end, "no dimension -3")
   end)
 
+  it("along a dimension are checked in full, with no note about kpl's own code", function()
+    local code = 'print(require("kpl").linspace(1, 40, 40):sum(0):get() == 820)'
+    local result = support.shell.kpl { "--space", "serial", "--checked=all", "-e", code }
+    assert.same({ "true\n", "" }, { result.stdout, result.stderr })
+  end)
+
   it("of no elements give the identity, or are refused where there is none", function()
     local empty = kpl.view("double", { 0, 2 })
     assert.same({ 0, false, true }, { empty:sum(), empty:any(), empty:all() })

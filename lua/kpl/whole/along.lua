@@ -84,7 +84,8 @@ local function plan(kernel, space, words, chunks, rule)
     local league = divide_up(results, GPU_TEAM_CHUNKS)
     return bodies.SHARED_CHUNKS, kpl.team(league, GPU_TEAM_CHUNKS, { vector_length = LANES, space = space }), results
   end
-  words.hints = is_gpu and "" or hints_for_cpu(kernel, abreast)
+  -- Checked mode cannot follow a prefetch's pointer, and would give up some of its checks.
+  words.hints = (is_gpu or private.is_checked()) and "" or hints_for_cpu(kernel, abreast)
   if is_gpu then kernel:use(GPU_REGISTERS) end
   return bodies.WHOLE_CHUNKS, kernel.policy(space, { results }, { "item_" }), results
 end
