@@ -95,7 +95,9 @@ failed
 ]]
     assert.equal("3\tnil\n10\nnil\n\n", out)
     assert.matches("^stdin:1: no\n", errors)
-    if not jit then assert.equal("5\n\n", (piped "local c <const> = 5\nc\n")) end
+    if jit then return end
+    local constants = "local c <const> = 5; local s, d <const> = '<const>', 6\nc, s, d\n"
+    assert.equal("5\t<const>\t6\n\n", (piped(constants)))
   end)
 
   it("runs the tutorial as it is pasted in", function()
@@ -104,6 +106,10 @@ failed
     local result = shell.kpl({ "-i" }, { stdin = table.concat(blocks) .. "'reached', n\n", cwd = files.temporary() })
     assert.equal("", result.stderr)
     assert.matches("reached\t1000\n", result.stdout)
+  end)
+
+  it("reads an expression on past a comment", function()
+    assert.equal("3\n7\n--\n\n", (piped "1 --[[ one ]] + 2\n3 --[[ a ]] + 4 --- b -- c\n'--' -- d\n"))
   end)
 
   it("keeps the last result in _", function()
@@ -125,6 +131,13 @@ for i in ipairs { 4 } do print(i) end
   end)
 
   it("takes a bare help as a call", function() assert.equal(piped "help()\n", (piped "help\n")) end)
+
+  it("has help for a module, a method or a kind of file by its name", function()
+    local out = piped 'help "fft"\nhelp "kpl.blas"\nhelp "io"\nhelp "mean"\nhelp "load_csv"\n'
+    for _, words in ipairs { "fft.plan(", "blas.gemv(", "kpl.io.save_vtk(", "view:mean(", "finds its delimiter" } do
+      assert.matches(words, out, 1, true)
+    end
+  end)
 
   it("has help for each built-in of kernels", function()
     local lines = { 'help "kpl_atomic_add"', 'help "KPL_TEAM_FOR"', 'help "kpl_team_copy_if"', 'help "cabs"' }

@@ -59,6 +59,11 @@ describe("an expression", function()
     assert.equal("expression: double, shape {3}\n[2 4 6]", tostring(2 * doubles { 1, 2, 3 }))
   end)
 
+  it("prints only its shape, if its values would take much memory", function()
+    local line = kpl.view("double", 1e6)
+    assert.matches("shape {1000000, 1000000} (too large to show", tostring(line:reshape { 1e6, 1 } - line), 1, true)
+  end)
+
   it("leaves memory to be freed with the script's own handle", function()
     local m = kpl.view("double", { 3, 4 })
     kpl.deep_copy(m, m + 1)
@@ -72,10 +77,14 @@ describe("kpl.expr", function()
     for text, type in pairs {
       ["f > 0 ? exp(-f) : 0"] = "float", ["a * f"] = "double", ["sqrt(i)"] = "double", ["i + i"] = "int32",
       ["cabs(z)"] = "float", ["conj(z)"] = "complex64", ["f < a"] = "bool", ["!i || f"] = "bool",
-      ["(uint8_t)f"] = "uint8",
+      ["(uint8_t)f"] = "uint8", ["max(f, 0)"] = "float", ["min(max(f, 0), a)"] = "double",
     } do
       assert.equal(type, kpl.expr(text, names):type(), text)
     end
+  end)
+
+  it("clips with min and max", function()
+    assert.view_equal({ 0, 0.5, 1 }, kpl.expr("min(max(x, 0), 1)", { x = doubles { -2, 0.5, 3 } }):eval())
   end)
 
   it("broadcasts the names that it uses, which may be expressions and structs, and be called anything", function()
@@ -83,7 +92,7 @@ describe("kpl.expr", function()
     local cloud = kpl.from_table(grain, { { mass = 2, id = 1 }, { mass = 3, id = 0 } })
     local names = { i = doubles { { 1 }, { 2 } } * 10, ["θ"] = cloud, acc = 100 }
     names.mass, names.other = "unused", kpl.view("int", 7)
-    local e = kpl.expr("θ.id ? i * θ.mass : acc // a comment", names)
+    local e = kpl.expr("θ.id ? i * θ.mass /* not other */ : acc // nor mass", names)
     assert.view_equal({ { 20, 100 }, { 40, 100 } }, e:eval())
   end)
 end)
@@ -120,6 +129,24 @@ describe("deep_copy from an expression", function()
   end)
 end)
 
+describe("work that names no space", function()
+  it("follows the work of the script's own instance, which follows it in turn", function()
+    local instance, x, y = kpl.space():new_instance(), kpl.view("double", 4), kpl.view("double", 4)
+    local function copy_there(to, from)
+      kpl.parallel_for(kpl.range(0, 4, { space = instance }), { to = to, from = from }, "to(i) = from(i) + 1;")
+    end
+    copy_there(x, kpl.linspace(0, 3, 4))
+    assert.equal(10, x:sum())
+    copy_there(x, x)
+    kpl.deep_copy(y, 2 * x)
+    copy_there(x, y)
+    assert.view_equal({ 5, 7, 9, 11 }, x:astype "float")
+    copy_there(x, x)
+    copy_there(y, (x:reshape { 4, 1 }):sum(1))
+    assert.view_equal({ 7, 9, 11, 13 }, y)
+  end)
+end)
+
 describe("a new view", function()
   it("from clone or astype keeps the first indices, the layout and the memory", function()
     local v = doubles({ { 1.5, -2.5 }, { 3, 4 } }, { begins = { -1, 2 }, layout = "left", space = "pinned" })
@@ -138,12 +165,35 @@ describe("a new view", function()
   end)
 end)
 
+describe("kpl.arange", function()
+  it("is exact for integers that a double cannot hold", function()
+    if jit then return pending "LuaJIT's numbers are doubles" end
+    local large = math.tointeger(2 ^ 60)
+    assert.same({ large + 1, large + 2, large + 3 }, kpl.arange(large + 1, large + 4):to_table())
+    assert.same({ 0, large, 2 * large }, kpl.arange(0, 2 * large + 1, large):to_table())
+    assert.same({ 0, -large - 1 }, kpl.arange(0, -2 * large - 2, -large - 1):to_table())
+    assert.same({ -6 * large, 0 }, kpl.arange(-6 * large, 6 * large, 6 * large):to_table())
+  end)
+end)
+
 describe("reductions", function()
   it("give NaN for a least or greatest if any element is one", function()
     local m = kpl.view("double", { 40, 40 })
     m:set(17, 23, NAN)
     for _, got in ipairs { m:max(), m:max(0)[23], m:min(1)[17] } do assert.is_true(got ~= got) end
     assert.equal(0, m:max(0)[22])
+  end)
+
+  it("count a dimension back from -1, as NumPy and kpl.fft do", function()
+    local m = doubles { { 1, 2 }, { 3, 4 } }
+    assert.same({ { 3, 7 }, { 4, 6 } }, { m:sum(-1):to_table(), m:sum(-2):to_table() })
+    raises(function() m:sum(-3) end, "no dimension -3")
+  end)
+
+  it("along a dimension are checked in full, with no note about kpl's own code", function()
+    local code = 'print(require("kpl").linspace(1, 40, 40):sum(0):get() == 820)'
+    local result = support.shell.kpl { "--space", "serial", "--checked=all", "-e", code }
+    assert.same({ "true\n", "" }, { result.stdout, result.stderr })
   end)
 
   it("of no elements give the identity, or are refused where there is none", function()
@@ -250,6 +300,7 @@ describe("an error names the script's line, and", function()
     ["it has no length"] = function() return #kpl.view("int", {}) end,
     ["the step cannot be 0"] = function() kpl.arange(0, 1, 0) end,
     ["the count must be a whole number"] = function() kpl.linspace(0, 1, 2.5) end,
+    ["call :eval() on a part"] = function() local e = x for n = 1, 200 do e = e + n end e:sum() end,
     ["operations deep"] = function() for _ = 1, 2000 do stale = stale + 1 end end,
     [jit and "ipairs" or "for i, x in v:items()"] = function() for _, value in ipairs(x) do assert(value) end end,
   } do

@@ -39,8 +39,9 @@ static bool store_number(const csv_loader *loader, void *element) {
   const kpl_type *type = loader->type;
   const char *spelling = loader->number.spelling;
   if (type->kind == KPL_FLOATING) {
-    format_of(type)->from_double(strtod_l(spelling, NULL, loader->locale), element);
-    return true;
+    const double real = strtod_l(spelling, NULL, loader->locale);
+    format_of(type)->from_double(real, element);
+    return isinf(real) || !isinf(format_of(type)->to_double(element));
   }
   const bool is_negative = *spelling == '-';
   char *end;
@@ -112,6 +113,14 @@ static status check_width(csv_loader *loader, const csv_row *row) {
                  is_short ? loader->widest.past : loader->narrowest.cells);
 }
 
+static status refuse_cell(const csv_loader *loader, const csv_row *row) {
+  kpl_engine *engine = loader->loading->engine;
+  const status result = csv_refuse_cell(engine, &loader->reader, row->start.line, row->cells);
+  if (!loader->table.slots || loader->rows || row->numbers || loader->reader.flaw) return result;
+  return FAIL(&engine->error, result, "%s. If that line gives units, give skip = %" PRId64, engine->error.message,
+              row->start.line);
+}
+
 static status survey_rows(csv_loader *loader) {
   csv_reader *reader = &loader->reader;
   if (loader->table.header.cells) TRY(check_width(loader, &loader->table.header));
@@ -121,8 +130,7 @@ static status survey_rows(csv_loader *loader) {
       csv_next_cell(reader);
       const cell_kind kind = csv_classify(reader->cell, &loader->number);
       const bool is_wanted = !is_left_out(loader, row.cells);
-      if ((kind == CELL_TEXT && is_wanted) || reader->flaw)
-        return csv_refuse_cell(loader->loading->engine, reader, row.start.line, row.cells);
+      if ((kind == CELL_TEXT && is_wanted) || reader->flaw) return refuse_cell(loader, &row);
       if (loader->number.mark && is_wanted) TRY(note_mark(loader, row.start.line));
       csv_count_cell(&row, reader, kind);
     } while (!reader->row_has_ended);
@@ -204,7 +212,7 @@ static status load(csv_loader *loader) {
       .type = loader->type, .rank = 2, .extents = {loader->rows, loader->widest.past - loader->first_column}};
   if (loading->options.columns) stored.extents[1] = loading->options.column_count;
   if (into && into->facts.rank == 1 && stored.extents[1] == 1) stored.rank = 1;
-  if (loader->type->kind != KPL_FLOATING) TRY(read_rows(loader));
+  if (loader->type != TYPE_DOUBLE) TRY(read_rows(loader));
   TRY(add_view(loading, NULL, &stored, &loader->view));
   loader->pieces = pieces_of(stored.rank, stored.extents, NULL, PIECE_BYTES / (int64_t)loader->type->size);
   if (!next_piece(&loader->pieces)) loader->view = NULL;
