@@ -70,4 +70,13 @@ describe("digests", function()
     assert.equal(files.read(folder .. "/a"), files.read(folder .. "/b.2"))
     support.raises(function() kpl.configure { digests = folder .. "/no/file" } end, "cannot write digests", "no/file")
   end)
+
+  it("list a reduction's results by name, whatever the order of their table", function()
+    local lines = digests(default, function()
+      local parts, into = {}, {}
+      for name in ("abcdef"):gmatch "." do parts[name], into[name] = kpl.sum(), kpl.view(name, "double", {}) end
+      kpl.parallel_reduce("all", 3, {}, "acc.a += i;", kpl.combine(parts), { into = into })
+    end)
+    assert.equal("1 all a; 1 all b; 1 all c; 1 all d; 1 all e; 1 all f; ", without_hashes(lines))
+  end)
 end)

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 // ---- Listing ----
 
@@ -42,6 +43,25 @@ static void append_scratch(const launch_state *state, const argument *argument, 
   text_append(subjects, &made, sizeof made);
 }
 
+static int by_path(const void *a, const void *b) {
+  const char *first = ((const kpl_into *)a)->path, *second = ((const kpl_into *)b)->path;
+  return strcmp(first ? first : "", second ? second : "");
+}
+
+// They are sorted, as the arguments are, so that the order of a Lua table does not show in the digests.
+static void append_results(const kpl_launch *launch, text *subjects) {
+  text sorted = {0};
+  text_append(&sorted, launch->into, launch->into_count * sizeof *launch->into);
+  subjects->failed |= sorted.failed;
+  if (!sorted.failed) qsort(sorted.data, launch->into_count, sizeof *launch->into, by_path);
+  for (int n = 0; !sorted.failed && n < launch->into_count; n++) {
+    subject result = subject_of(((const kpl_into *)sorted.data)[n].view, PLAIN_ROLE, true);
+    result.is_result = true;
+    text_append(subjects, &result, sizeof result);
+  }
+  text_free(&sorted);
+}
+
 void gather_subjects(const launch_state *state, text *subjects) {
   for (int n = 0; n < state->argument_count; n++) {
     const argument *argument = &state->arguments[n];
@@ -55,11 +75,7 @@ void gather_subjects(const launch_state *state, text *subjects) {
       append_subject(subjects, ((const container *)argument->given->value)->storage, role, may_write);
     if (role == SCRATCH_ROLE && state->plan.scratch && !on_gpu(state)) append_scratch(state, argument, subjects);
   }
-  for (int n = 0; state->traits.pattern != PATTERN_FOR && n < state->launch->into_count; n++) {
-    subject result = subject_of(state->launch->into[n].view, PLAIN_ROLE, true);
-    result.is_result = true;
-    text_append(subjects, &result, sizeof result);
-  }
+  if (state->traits.pattern != PATTERN_FOR && state->launch->into_count) append_results(state->launch, subjects);
 }
 
 status submit_with_subjects(kpl_space *space, engine_call *call, const void *head, size_t bytes, text *subjects) {
