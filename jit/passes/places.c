@@ -44,8 +44,18 @@ static const node *find(const effects *effects, bool (*passes)(const node *)) {
 
 static bool is_refs_member(const node *at) { return at->kind == NODE_MEMBER && at->child->type->kind == C_REF; }
 
+static bool is_prefetch(const node *call) { return same_string(built_in_called(call), "__builtin_prefetch"); }
+
+// Whether the element's address, perhaps cast or moved along, goes only to a prefetch. That touches nothing.
+static bool is_only_prefetched(const node *element) {
+  const node *address = place_from(element)->parent;
+  if (!is_op(address, NODE_UNARY, "&")) return false;
+  while (address->parent->kind == NODE_BINARY || address->parent->kind == NODE_CAST) address = address->parent;
+  return is_prefetch(address->parent);
+}
+
 static bool escapes(const node *at) {
-  return is_refs_member(at) || (is_element(at) && place_from(at)->usage == ADDRESS_TAKEN);
+  return is_refs_member(at) || (is_element(at) && place_from(at)->usage == ADDRESS_TAKEN && !is_only_prefetched(at));
 }
 
 const node *find_escape(const effects *effects) { return find(effects, escapes); }
@@ -54,7 +64,8 @@ static bool is_pointer_for_built_in(const node *at) {
   const node *call = at->parent;
   if (!call || call->kind != NODE_CALL || call->child == at || call->child->kind != NODE_NAME) return false;
   const symbol *called = call->child->symbol;
-  if (starts_with(called->name->text, "kpl_") || same_string(called->name->text, "printf")) return false;
+  if (starts_with(called->name->text, "kpl_") || same_string(called->name->text, "printf") || is_prefetch(call))
+    return false;
   if (called->kind != SYMBOL_BUILT_IN && called->kind != SYMBOL_UNDECLARED && !called->is_linked) return false;
   return at->type->kind == C_POINTER || at->type->kind == C_ARRAY || (at->type->kind == C_UNKNOWN && !called->built_in);
 }
@@ -87,7 +98,7 @@ void find_writes(const signature *signature, const effects *effects, bool *may_w
   }
   WALK (at, effects->syntax ? effects->syntax->body : NULL) {
     const symbol *view = at->kind == NODE_CALL ? at->child->symbol : at->symbol;
-    if (is_element(at) && runs(at) && may_change(at->usage) && view->parameter)
+    if (is_element(at) && runs(at) && may_change(at->usage) && view->parameter && !is_only_prefetched(at))
       may_write[view->parameter->number] = true;
   }
 }

@@ -103,6 +103,17 @@ describe("the checks", function()
     assert.equal(2, select(2, result.stderr:gsub("note:", "")))
   end)
 
+  it("have nothing to say of a prefetch, and go on beside one", function()
+    local result = shell.script([=[
+      local kpl = require "kpl"
+      local x = kpl.view("x", "double", { 300, 2 }):fill(1)
+      x:sum(0)
+      kpl.parallel_for(2, { x = x }, [[ __builtin_prefetch((char *)&x(0, i) + 64); x(0, i) = log(-x(1, i)); ]])
+    ]=], { flags = { "--checked=all" } })
+    assert.matches("script.lua:4: a NaN is stored", result.stderr, 1, true)
+    assert.not_matches("note:", result.stderr)
+  end)
+
   it("make a warning an error, if they are `all`", function()
     local y = kpl.view("double", 1)
     for _ = 1, 2 do
