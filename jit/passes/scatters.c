@@ -1,6 +1,7 @@
 // The front end has refused every other use of a scatter's elements.
 #include "jit/passes/scatters.h"
 #include "jit/edits.h"
+#include "jit/passes/watching.h"
 
 bool declare_block_copies(writer *writer) {
   bool has_scatter = false, has_copy = false;
@@ -24,8 +25,9 @@ static const char *method_of(const writer *writer, const parameter *scatter) {
 
 static const char *macro_for(writer *writer, const parameter *scatter) {
   if (!scatter->traits.has_max) return arena_printf(&writer->arena, "KPL_SCATTER_%s(&", method_of(writer, scatter));
-  return arena_printf(&writer->arena, "KPL_SCATTER_TERM(%d, %s, %s, &", scatter->number, method_of(writer, scatter),
-                      is_c_complex(scatter->type) ? "kpl_complex128" : "double");
+  const bool watches = is_watched(writer->signature, writer->effects, writer->schedule->is_gpu);
+  return arena_printf(&writer->arena, "KPL_%s_TERM(%d, %s, %s, &", watches ? "WATCHED" : "SCATTER", scatter->number,
+                      method_of(writer, scatter), is_c_complex(scatter->type) ? "kpl_complex128" : "double");
 }
 
 void edit_addition(writer *writer, const node *update, const char *opening) {

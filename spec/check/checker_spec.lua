@@ -179,6 +179,13 @@ describe("the check of unwritten reads", function()
     assert.equal("567", unwritten(v))
   end)
 
+  it("does not take a scatter with `max` to write the elements between its own", function()
+    local v = blank()
+    local evens = v:sub { 0, 8, 2 }:fill(0)
+    kpl.parallel_for(4, { s = kpl.scatter(evens, { max = 1 }) }, "s(i) += 1;")
+    assert.equal("1357", unwritten(v))
+  end)
+
   it("follows loads, and does not take a save for a write", function()
     local v, path = blank(), files.temporary() .. "/v.npy"
     kpl.io.save(path, v)

@@ -19,6 +19,7 @@ describe("the check for NaNs", function()
     local args = {
       x = x, y = y, f = { y }, s = kpl.scatter(y), way = kpl.int32(way), q = kpl.list("q", "float", 300),
       p = kpl.view("p", pair, 300), z = kpl.view("z", "complex64", 300), h = kpl.view("h", "half", 300),
+      exact = kpl.scatter(y, { max = 1 }),
     }
     return kpl.parallel_reduce("ratios", 300, args, [[
       double ratio = x(i) / x(i);
@@ -34,6 +35,7 @@ describe("the check for NaNs", function()
       if (way == 9) kpl_fill(kpl_subspan(y, i, i + 1), ratio);
       if (way == 10) kpl_push(q, ratio);
       if (way == 11) acc += ratio;
+      if (way == 12) exact(i) += ratio;
     ]], options)
   end
 
@@ -44,6 +46,7 @@ describe("the check for NaNs", function()
     end
     raises(function() store(10, 0) end, "a NaN is stored in list 'q'")
     raises(function() store(11, 0) end, "a NaN is stored", "iteration (70)")
+    raises(function() store(12, 0) end, "a NaN is stored in view 'y' at (70)")
     assert.equal(300, store(11, 2))
   end)
 

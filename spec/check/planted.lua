@@ -36,6 +36,7 @@ local function arguments()
     head = whole:sub { 0, N }, tail = whole:sub { N - 1, 2 * N - 1 }, even = whole:sub { 0, 2 * N, 2 },
     odd = whole:sub { 1, 2 * N, 2 }, back = x:sub { N - 1, -1, -1 },
     fresh = fresh, blank = kpl.view("blank", particle, N, { init = false }),
+    exact = kpl.scatter(x, { max = 100 }), exact_fresh = kpl.scatter(fresh, { max = 100 }),
     q = kpl.list("queue", "int32", N), map = kpl.hash_map("map", "int64", "int32", 16), plus = kpl.sum "double",
     s = kpl.scratch("double", 256), tile = kpl.scratch("double", { 8, 8 }), far = kpl.scratch("int32", 4, 1),
     own = kpl.member_scratch("double", 4), n = kpl.const(kpl.int64(N)),
@@ -67,6 +68,7 @@ local range = {
   { "a read before the item's own atomic", "{{if (i == 0) y(0) = flag()|}}; //!\nkpl_atomic_add(&flag(), 1); //!",
     "reads it" },
   { "a read of a scatter's view", "tally(i % 8) += 1; //!\ny(i) = {{bins(7)|0}}; //!", "view 'bins' at (7)" },
+  { "a read of an exact scatter's view", "exact(i / 2) += {{x|v}}(7); //!", "view 'x' at (7)", "atomically" },
   { "a flag with no fence", [[
       if (i == 0) {
         total() = 1; //!
@@ -117,6 +119,7 @@ local range = {
     "view 'fresh' at (63)", "nothing has written" },
   { "an update of an unwritten element", "fresh(i) {{+=|=}} 1; //!", "view 'fresh' at (63)", "iteration (63)" },
   { "an atomic on an unwritten element", "kpl_atomic_{{add|store}}(&fresh(n - 1), 1); //!", "nothing has written" },
+  { "an exact scatter to an unwritten element", "exact_fresh(i {{|/ 2}}) += 1; //!", "view 'fresh' at (63)" },
   { "an unwritten field", "blank(i).mass = 1;\ny(i) = blank(i).{{id|mass}}; //!", "view 'blank' at (0).id" },
   { "an algorithm over unwritten elements", "y(i) = kpl_reduce(kpl_subspan(fresh, 0, n{{| - 1}})); //!",
     "view 'fresh' at (63)" },
@@ -128,6 +131,7 @@ local range = {
   { "a NaN in a complex number", "z(i) = kpl_complex(1.0, sqrt({{-|}}v(i))); //!", "a NaN", "view 'z' at (0)" },
   { "a NaN in a half", "h(i) = x(i) / {{x|v}}(i); //!", "a NaN", "view 'h' at (0)" },
   { "a NaN for an atomic", "kpl_atomic_add(&total(), x(i) / {{x|v}}(i)); //!", "a NaN", "view 'total'" },
+  { "a NaN for an exact scatter", "exact(5) -= y(i) / {{y|v}}(i); //!", "a NaN is stored in view 'x' at (5)" },
 }
 
 local grid = {

@@ -12,7 +12,7 @@ status choose_checks(launch_state *state);
 
 // Whether the next two have anything to do.
 static inline bool needs_watching(const launch_state *state) {
-  return state->traits.checked & WATCHING_CHECKS || follows_writes(state->engine);
+  return state->traits.checked & WATCHING_CHECKS || (follows_writes(state->engine) && !state->only_updates);
 }
 // The first must come before the arguments are packed, and the second after the kernel.
 status begin_watching(launch_state *state);

@@ -259,11 +259,22 @@ kpl_status kpl_parallel_scan(kpl_engine *engine, const kpl_launch *launch) {
   return launch_given(engine, PATTERN_SCAN, launch, false);
 }
 
-status launch_own(kpl_engine *engine, kpl_launch *launch, const char *body) {
+static status run_own(kpl_engine *engine, kpl_launch *launch, const char *body, bool only_updates) {
   launch->size = sizeof *launch;
   launch->checking = KPL_CHECK_OFF;
   TRY(source_compose(engine, body, NULL, 0, &launch->body));
-  return launch_given(engine, PATTERN_FOR, launch, true);
+  launch_state state;
+  TRY(start_state(&state, engine, launch));
+  state.only_updates = only_updates;
+  return run_launch(&state, PATTERN_FOR, true);
+}
+
+status launch_own(kpl_engine *engine, kpl_launch *launch, const char *body) {
+  return run_own(engine, launch, body, false);
+}
+
+status launch_own_update(kpl_engine *engine, kpl_launch *launch, const char *body) {
+  return run_own(engine, launch, body, true);
 }
 
 status launch_joined(kpl_engine *engine, pattern pattern, const kpl_launch *launch, const pool_words *pool_words) {

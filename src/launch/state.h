@@ -39,6 +39,7 @@ typedef struct launch_state {
   const char *label;            // NULL until launch_label() is asked
   bool is_partial;              // the result is for kpl_join_partials, so its exact sums are not rounded
   bool is_joined;               // a graph's optimiser made it, out of the user's launches
+  bool only_updates;            // see launch_own_update()
   const pool_words *pool_words; // if set, by argument as given: what those launches had
 
   // What decides the kernel. recall.c keeps these, so they may depend only on what it writes into a request.

@@ -120,3 +120,13 @@ template <class T> KPL_INLINE T &kpl_changed(int64_t &target, T &place) {
 #undef KPL_SCATTER_ATOMICALLY
 #define KPL_SCATTER_ATOMICALLY(place, operation, x) \
   ((void)KPL_ATOMICALLY(KPL_UPDATES_ATOMICALLY, (place), kpl_atomic_##operation(kpl_atom, x)))
+
+// With `max`, a scatter's pointer leads to its cells. The view itself is at kpl_copiesN.
+#define KPL_WATCHED_TERM(n, method, type, place, operation, x)                                     \
+  (void)KPL_EXPRESSION_BEGIN const auto kpl_stand_in = (place);                                    \
+  const auto kpl_atom = (KPL_TYPEOF(*kpl_p##n) *)kpl_p->kpl_copies##n + (kpl_stand_in - kpl_p##n); \
+  const int64_t kpl_target = (int64_t)kpl_atom;                                                    \
+  const type kpl_watched_term = (type)(x);                                                         \
+  KPL_TOUCH(KPL_UPDATES_ATOMICALLY, kpl_atom, false);                                              \
+  KPL_SCATTER_TERM(n, method, type, kpl_stand_in, operation, kpl_watched_term);                    \
+  KPL_EXPRESSION_END(0)

@@ -19,7 +19,8 @@
 #include "jit/kernels/builtins/long_sums.h" // which needs <stdint.h> first
 
 // The words that follow the shape. The first is where index 0 of the first private copy would be: an address on a CPU,
-// and an offset on a GPU. The second is the bytes from one copy to the next, or of the one copy.
+// and an offset on a GPU; or, for the checks, the address of the view's own index 0. The second is the bytes from one
+// copy to the next, or of the one copy.
 enum { COPIES, SPAN, LOWEST, MAX, UNIT, OWN_WORDS };
 
 static const kpl_view *view_in(const kpl_arg *given) { return ((const kpl_scatter *)given->value)->view; }
@@ -143,6 +144,7 @@ static status pack(launch_state *state, const argument *argument, int64_t *words
   own[UNIT] = unit_of(argument);
   const intptr_t first = (intptr_t)copies + argument->offset - own[LOWEST];
   own[COPIES] = on_gpu(state) ? argument->shared_offset - own[LOWEST] : first + argument->traits.has_max * own[SPAN];
+  if (state->traits.checked & WATCHING_CHECKS) own[COPIES] = (intptr_t)view->origin;
   TRY(pack_view(state, argument, words));
   if (argument->traits.has_max) state->pointers[state->command.dispatch.pointer_count - 1] = (void *)first;
   return OK;
@@ -179,7 +181,7 @@ static status add_up(launch_state *state, const argument *argument, kpl_view *ce
                           {"copies", KPL_ARG_VIEW, copies, NULL},
                           {"unit", KPL_ARG_SCALAR, &unit, TYPE_INT64}};
   kpl_launch launch = {.label = "kpl: add up a scatter", .policy = &policy, .args = args, .arg_count = 2 + has_max};
-  return launch_own(state->engine, &launch, has_max ? settling_body : adding_body);
+  return launch_own_update(state->engine, &launch, has_max ? settling_body : adding_body);
 }
 
 static status finish(launch_state *state, const argument *argument) {
