@@ -193,6 +193,22 @@ describe("the check of unwritten reads", function()
     assert.equal("", unwritten(kpl.io.load(path)))
   end)
 
+  it("finds what a transform or a product reads, in a graph too, and follows what it writes", function()
+    local blas, fft = require "kpl.blas", require "kpl.fft"
+    local a, c, signal = kpl.view("double", { 2, 2 }), blank { 2, 2 }, blank()
+    local ok, problem = pcall(function() blas.gemm(blank { 2, 2 }, a, a); fft.plan(signal) end)
+    if not ok then return pending(assert(support.lacks(problem), problem)) end
+    signal:sub { 0, 7 }:fill(1)
+    raises(function() fft.plan(signal):forward(signal) end, "checker_spec.lua:", "view 'blank' at (7) is read")
+    c:sub(0, kpl.ALL):fill(1)
+    raises(function() blas.gemm(c, a, a, { beta = 1 }) end, "view 'blank' at (1, 0) is read")
+    local square = kpl.graph(function() blas.gemm(a, c, c) end)
+    raises(function() square:launch() end, "view 'blank' at (1, 0) is read")
+    blas.gemm(c, a, a)
+    assert.equal("", unwritten(c))
+    square:launch()
+  end)
+
   it("follows a graph's writes when it is replayed, and not when it is recorded", function()
     local v = blank(4)
     local graph = kpl.graph(function()

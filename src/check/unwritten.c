@@ -119,3 +119,38 @@ status follow_write(kpl_space *space, allocation *allocation, const kpl_view_fac
   const write write = {allocation, from ? from->allocation : NULL, *shape, from ? from->facts : *shape};
   return submit_call(space, run_write, &write, sizeof write);
 }
+
+// ---- Reads that no kernel of ours makes ----
+
+typedef struct library_read {
+  allocation *allocation;
+  kpl_view_facts shape;
+  char label[128];
+} library_read;
+
+// Leaves the first unwritten element's index in `index`, if there is one. `at` is an offset in the allocation.
+static bool find_unwritten(const library_read *read, int d, int64_t at, int64_t *index) {
+  const kpl_view_facts *shape = &read->shape;
+  if (d == shape->rank) return !has_any_bit(read->allocation->written, at, shape->type->size);
+  for (int64_t n = 0; n < shape->extents[d]; n++) {
+    index[d] = shape->begins[d] + n;
+    if (find_unwritten(read, d + 1, at + n * shape->strides[d] * (int64_t)shape->type->size, index)) return true;
+  }
+  return false;
+}
+
+static status run_read(kpl_space *space, const void *params) {
+  const library_read *read = params;
+  int64_t index[MAX_RANK];
+  if (!read->allocation->written || !find_unwritten(read, 0, (char *)read->shape.data - read->allocation->data, index))
+    return OK;
+  return FAIL(&space->object.engine->error, KERNEL_FAILED, "view '%s' at %s is read, but nothing has written it",
+              read->label, phrase_of_index(index, read->shape.rank).text);
+}
+
+status check_written(kpl_space *space, const kpl_view *view) {
+  if (!(space->object.engine->settings.checked & CHECK_INIT) || view->facts.memory != KPL_MEMORY_HOST) return OK;
+  library_read read = {.allocation = view->allocation, .shape = view->facts};
+  snprintf(read.label, sizeof read.label, "%.120s", view->facts.label);
+  return submit_call(space, run_read, &read, sizeof read);
+}

@@ -24,6 +24,8 @@ void mark_written(allocation *allocation, const kpl_view_facts *shape);
 // The same by a command, which a graph can keep. After a copy each is as written as its source in `from`, which may be
 // NULL.
 status follow_write(kpl_space *space, allocation *allocation, const kpl_view_facts *shape, const kpl_view *from);
+// Under the setting, fails if a library is about to read an unwritten element of the view. It too is a command.
+status check_written(kpl_space *space, const kpl_view *view);
 
 // ---- Runs of bits ----
 

@@ -1,6 +1,7 @@
 // Products of matrices and vectors. BLAS takes a matrix with a stride of 1 along either dimension, and writes only by
 // columns. So a result that runs along its rows is found as its transpose, which is the product of the operands'
 // transposes in the other order.
+#include "src/check/unwritten.h"
 #include "src/data/copy.h"
 #include "src/data/type.h"
 #include "src/numerics/call.h"
@@ -108,6 +109,7 @@ static status multiply(maths_call *call, void *data) {
   if (factors->alpha) memcpy(params.alpha, factors->alpha, type->size);
   const bool adds = factors->beta && !is_zero(type, factors->beta);
   if (adds) memcpy(params.beta, factors->beta, type->size);
+  if (adds) TRY(check_written(call->space, c->given));
   if (params.k == 0)
     return adds ? copy_scaled(call, c->given, c->given, type, params.beta)
                 : view_fill(call->engine, call->space, c->given, params.beta);

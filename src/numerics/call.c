@@ -51,6 +51,7 @@ status run_call(maths_call *call, status (*work)(maths_call *call, void *data), 
   const bool is_heard = listening(engine, KPL_KERNELS) && !engine->recording;
   if (is_heard) event_begin(engine, &event);
   status result = is_ours_to_order ? views_follow(views, call->count, call->space) : OK;
+  for (int n = 1; result == OK && n < call->count; n++) result = check_written(call->space, views[n]);
   if (result == OK) result = work(call, data);
   if (result == OK && follows_writes(engine))
     result = follow_write(call->space, views[0]->allocation, &views[0]->facts, NULL);
