@@ -131,6 +131,8 @@ local range = {
   { "a NaN in a complex number", "z(i) = kpl_complex(1.0, sqrt({{-|}}v(i))); //!", "a NaN", "view 'z' at (0)" },
   { "a NaN in a half", "h(i) = x(i) / {{x|v}}(i); //!", "a NaN", "view 'h' at (0)" },
   { "a NaN for an atomic", "kpl_atomic_add(&total(), x(i) / {{x|v}}(i)); //!", "a NaN", "view 'total'" },
+  { "infinities that meet in an atomic", "kpl_atomic_add(&total(), i == 9 ? {{-|}}INFINITY : INFINITY); //!",
+    "a NaN is stored in view 'total'", "iteration (9)" },
   { "a NaN for an exact scatter", "exact(5) -= y(i) / {{y|v}}(i); //!", "a NaN is stored in view 'x' at (5)" },
 }
 

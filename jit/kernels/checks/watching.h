@@ -108,13 +108,16 @@ template <class T> KPL_INLINE T &kpl_changed(int64_t &target, T &place) {
   KPL_EXPRESSION_BEGIN int64_t kpl_target = 0; \
   KPL_EXPRESSION_END(KPL_STORED(is_element, __VA_ARGS__))
 
-// `call` is the atomic itself, on kpl_atom.
-#define KPL_ATOMICALLY(kind, address, call)           \
-  KPL_EXPRESSION_BEGIN const auto kpl_atom = address; \
-  const int64_t kpl_target = (int64_t)kpl_atom;       \
-  KPL_NOTE_NAN(kpl_atom);                             \
-  const auto kpl_was = call;                          \
-  KPL_TOUCH(kind, kpl_atom, false);                   \
+// `call` is the atomic itself, on kpl_atom. It may make a NaN out of two infinities. A GPU cannot look for that
+// afterwards, when another thread may have passed one on.
+#define KPL_ATOMICALLY(kind, address, call)                           \
+  KPL_EXPRESSION_BEGIN const auto kpl_atom = address;                 \
+  const int64_t kpl_target = (int64_t)kpl_atom;                       \
+  KPL_NOTE_NAN(kpl_atom);                                             \
+  const auto kpl_was = call;                                          \
+  KPL_TOUCH(kind, kpl_atom, false);                                   \
+  if (KPL_FINDS_NAN && !KPL_ON_GPU && kpl_holds_nan(kpl_atom))        \
+    kpl_refuse_nan(kpl_target, sizeof *kpl_atom, __FILE__, __LINE__); \
   KPL_EXPRESSION_END(kpl_was)
 
 #undef KPL_SCATTER_ATOMICALLY
