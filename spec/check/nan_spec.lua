@@ -58,6 +58,13 @@ describe("the check for NaNs", function()
     assert.view_equal({ 0, 0 / 0 }, sums:sub { 5, 7 })
   end)
 
+  it("leaves each scatter with `max` its own sums", function()
+    local a, b = kpl.view("double", 100000), kpl.view("float", 100000)
+    local args = { a = kpl.scatter(a, { max = 1 }), b = kpl.scatter(b, { max = 2 }) }
+    kpl.parallel_for(100, args, "a(99999 - i % 2) += 1; b(99999) -= 2;", options)
+    assert.same({ 50, 50, 0, -200 }, { a[99998], a[99999], b[99998], b[99999] })
+  end)
+
   it("takes a team for one item, whose members hand each other values", function()
     local m, y = kpl.view("double", { 3, 4 }), kpl.view("y", "double", 3)
     local function share()

@@ -133,7 +133,7 @@ local range = {
   { "a NaN for an atomic", "kpl_atomic_add(&total(), x(i) / {{x|v}}(i)); //!", "a NaN", "view 'total'" },
   { "infinities that meet in an atomic", "kpl_atomic_add(&total(), i == 9 ? {{-|}}INFINITY : INFINITY); //!",
     "a NaN is stored in view 'total'", "iteration (9)" },
-  { "a NaN for an exact scatter", "exact(5) -= y(i) / {{y|v}}(i); //!", "a NaN is stored in view 'x' at (5)" },
+  { "a NaN for an exact scatter", "exact(5) -= y(i) / {{y|v}}(i); //!", "a NaN", "view 'x' at (5)" },
 }
 
 local grid = {

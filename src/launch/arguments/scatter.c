@@ -105,13 +105,13 @@ static int64_t copies_kept(const launch_state *state, const argument *argument) 
 static status choose_method(launch_state *state, argument *argument) {
   argument->offset = state->copy_bytes;
   argument->traits.method = SCATTER_ATOMICALLY;
-  if (state->traits.checked & WATCHING_CHECKS) return OK; // the checks follow atomics
+  const bool is_watched = state->traits.checked & WATCHING_CHECKS; // the checks follow atomics
   if (on_gpu(state) && copy_pays_on_gpu(state, argument)) {
     argument->traits.method = SCATTER_IN_BLOCK;
     argument->shared_offset = (uint16_t)state->command.dispatch.gpu.shared_bytes;
     state->command.dispatch.gpu.shared_bytes += (uint32_t)copy_bytes(state, argument);
     state->traits.loops = true;
-  } else if (!on_gpu(state) && (!copy_count(state) || copies_pay_on_cpu(state, argument))) {
+  } else if (!on_gpu(state) && !is_watched && (!copy_count(state) || copies_pay_on_cpu(state, argument))) {
     argument->traits.method = SCATTER_PLAINLY;
   }
   state->copy_bytes += copies_kept(state, argument) * copy_bytes(state, argument);
