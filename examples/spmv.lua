@@ -22,15 +22,15 @@ kpl.fill_random(x, pool)
 
 local rows_each = 64
 local teams = kpl.team(math.ceil(rows / rows_each), kpl.AUTO, { vector_length = 16 })
-local args = { start = start, column = column, value = value, x = x, y = y, rows_each = kpl.int64(rows_each) }
+local args = {
+  start = start, column = column, value = value, x = x, y = y, rows_each = kpl.int64(rows_each), plus = kpl.sum(),
+}
 
 local function multiply()
   kpl.parallel_for("spmv", teams, args, [[
     int64_t first = league_rank * rows_each;
     KPL_TEAM_FOR(row, first, kpl_min(first + rows_each, kpl_extent(y, 0))) {
-      double mine = 0;
-      KPL_VECTOR_FOR(e, start(row), start(row + 1)) { mine += value(e) * x(column(e)); }
-      double sum = kpl_vector_sum(mine);
+      KPL_VECTOR_REDUCE(sum, plus, e, start(row), start(row + 1)) { sum += value(e) * x(column(e)); }
       KPL_MEMBER_SINGLE { y(row) = sum; }
     }
   ]])

@@ -91,4 +91,18 @@ describe("digests", function()
     assert.not_matches("\tm\t", lines)
     assert.equal(digests("serial", fetch), lines)
   end)
+
+  it("of the examples are the same on every space", function()
+    if default == "serial" then return pending "serial is what the others are compared with" end
+    local examples = { { "cg", 7 }, { "chaos", 16, 20 }, { "heat", 12, 20 }, { "lennard_jones", 5, 3 }, { "spmv", 300 } }
+    for _, example in ipairs(examples) do
+      local function lines(space)
+        local folder, script = files.temporary(), ("%s/examples/%s.lua"):format(files.root, example[1])
+        shell.output(shell.kpl({ "--space", space, "--digests", "d", script, support.unpack(example, 2) },
+          { cwd = folder }))
+        return files.read(folder .. "/d")
+      end
+      assert.equal(lines "serial", lines(default))
+    end
+  end)
 end)
