@@ -2,6 +2,7 @@
 -- CI: cuda sanitizers
 
 local kpl = require "kpl"
+local mpi = require "spec.mpi.launch"
 local support = require "spec.support"
 local files, shell = support.files, support.shell
 
@@ -94,7 +95,9 @@ describe("digests", function()
 
   it("of the examples are the same on every space", function()
     if default == "serial" then return pending "serial is what the others are compared with" end
-    local examples = { { "cg", 7 }, { "chaos", 16, 20 }, { "heat", 12, 20 }, { "lennard_jones", 5, 3 }, { "spmv", 300 } }
+    local examples = {
+      { "cg", 7 }, { "chaos", 16, 20 }, { "heat", 12, 20 }, { "lennard_jones", 5, 3 }, { "spmv", 300 },
+    }
     for _, example in ipairs(examples) do
       local function lines(space)
         local folder, script = files.temporary(), ("%s/examples/%s.lua"):format(files.root, example[1])
@@ -104,5 +107,17 @@ describe("digests", function()
       end
       assert.equal(lines "serial", lines(default))
     end
+  end)
+
+  it("have the result of a reduction over ranks", function()
+    if mpi.missing then return pending(mpi.missing) end
+    local path = files.temporary() .. "/digests"
+    shell.output(mpi.script(2, ([[
+      kpl.configure { digests = %q }
+      local total = kpl.view("total", "double", {})
+      mpi.parallel_reduce("sum", 3, {}, "acc += i;", kpl.exact_sum "double", { into = total })
+      kpl.parallel_for("set", 1, { total = total }, "total() = 6;")
+    ]]):format(path)))
+    assert.matches("^2\tsum\ttotal\t(%x+)\n3\tset\ttotal\t%1\n$", files.read(path))
   end)
 end)

@@ -119,6 +119,15 @@ status digest_launch(launch_state *state) {
   return submit_lines(state->space, launch_label(state), &subjects);
 }
 
+status digest_joined_results(kpl_engine *engine, const kpl_launch *launch) {
+  kpl_space *space = NULL;
+  TRY(space_or_default(engine, &space));
+  text subjects = {0};
+  phrase room;
+  append_results(launch, &subjects);
+  return submit_lines(space, engine_label(engine, launch->label, &room), &subjects);
+}
+
 status digest_call(kpl_space *space, const char *label, kpl_view *const *views, int count) {
   text subjects = {0};
   for (int n = 0; n < count; n++) append_subject(&subjects, views[n], PLAIN_ROLE, true);

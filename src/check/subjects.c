@@ -49,7 +49,7 @@ static int by_path(const void *a, const void *b) {
 }
 
 // They are sorted, as the arguments are, so that the order of a Lua table does not show in the digests.
-static void append_results(const kpl_launch *launch, text *subjects) {
+void append_results(const kpl_launch *launch, text *subjects) {
   text sorted = {0};
   text_append(&sorted, launch->into, launch->into_count * sizeof *launch->into);
   subjects->failed |= sorted.failed;

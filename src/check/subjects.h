@@ -17,6 +17,8 @@ typedef struct subject {
 } subject;
 
 void append_subject(text *subjects, const kpl_view *view, parameter_role role, bool may_write);
+// Appends the views of `into`.
+void append_results(const kpl_launch *launch, text *subjects);
 // Appends all of a launch's. Scratch is among them once the plan has a place for it on a CPU.
 void gather_subjects(const launch_state *state, text *subjects);
 

@@ -1,5 +1,6 @@
 // Joins the partial results of a reduction. Each is a result, whose exact sums are 0, and then a long sum for each of
 // those, numbered as in jit/passes/exact_sums.c.
+#include "src/check/digests.h"
 #include "src/data/memory.h"
 #include "src/data/type.h"
 #include "src/launch/reducer.h"
@@ -40,7 +41,7 @@ static status deliver(kpl_engine *engine, const kpl_launch *launch, const kpl_ty
     if (delivered == OK) delivered = kpl_view_wait(engine, launch->into[n].view);
   }
   kpl_release(whole);
-  return delivered;
+  return delivered == OK && engine->settings.digests ? digest_joined_results(engine, launch) : delivered;
 }
 
 kpl_status kpl_join_partials(kpl_engine *engine, const kpl_launch *given, void *partials, int count) {
