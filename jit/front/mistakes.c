@@ -215,12 +215,20 @@ static const char *words_for_list(arena *arena, const node *name) {
                       (int)max64(3 * list->traits.rank - 2, 0), "i, j, k, l, m, n, o, p");
 }
 
+// A standard function is a macro, which would garble the declaration.
+static const char *words_for_function(arena *arena, const token *name) {
+  if (!is_standard_macro(name->word->text) || name->word->was_undefined || !is(name + 1, "(")) return NULL;
+  return arena_printf(arena, "every kernel has '%s' already: drop this declaration, or give your function another name",
+                      name->word->text);
+}
+
 void note_mistake_in(reader *reader, const syntax *syntax, const node *node) {
   if (is_named(node, SYMBOL_UNDECLARED) || is_function_as_number(syntax, node))
     return note_undeclared(reader, syntax, node);
   if (reader->effects->mistakes.count == MAX_MISTAKES) return;
   const char *words = NULL;
   if (is_named(node, SYMBOL_ARGUMENT)) words = words_for_list(reader->arena, node);
+  if (node->kind == NODE_FUNCTION) words = words_for_function(reader->arena, &syntax->tokens.items[node->at]);
   if (node->kind == NODE_BINARY || node->kind == NODE_ASSIGN) words = words_for_operator(reader->arena, node);
   if (!words && (node->kind == NODE_ASSIGN || node->kind == NODE_STEP))
     words = words_for_assignment(reader->arena, node->child);

@@ -154,10 +154,9 @@ static void run_directive(preprocessor *state, const token *directive, const tok
   if (is(directive, "include")) give_up(reader, directive, "a system header");
   if (!is(directive, "define") && !is(directive, "undef")) give_up(reader, directive, "this directive");
   check_macro_name(reader, directive + 1, end);
-  if (is(directive, "define"))
-    define_macro(reader, directive + 1, end);
-  else
-    directive[1].word->macro = NULL;
+  if (is(directive, "define")) return define_macro(reader, directive + 1, end);
+  directive[1].word->macro = NULL;
+  directive[1].word->was_undefined = true;
 }
 
 static token *take_token(preprocessor *state) {

@@ -34,6 +34,7 @@ typedef struct word {
   bool is_keyword, is_specifier; // as keywords.h has them
   uint8_t name_flags;
   bool seems_declared, seems_local, seems_uncalled, may_be_type; // the guesses of unparsed.c
+  bool was_undefined;                                            // by an #undef
   bool is_listed;                                                // among the built-ins that are reached
 } word;
 

@@ -28,6 +28,7 @@ describe("the error gives the cure for", function()
     ["a missing semicolon"] = { "double a = 2", "expected a ';'" },
     ["an assignment to an argument"] = { "steps = 2;", "'steps' is read-only" },
     ["a view with no index"] = { "x(i) = 2 * x;", "write x(i)" },
+    ["a function with a built-in's name"] = { "double exp(double);", "every kernel has 'exp' already" },
     ["acc outside a reduction"] = { "acc += 1;", "only a parallel_reduce" },
   } do
     it(name, function()
