@@ -103,6 +103,17 @@ describe("the checks", function()
     assert.equal(2, select(2, result.stderr:gsub("note:", "")))
   end)
 
+  it("have nothing to say of a prefetch, and go on beside one", function()
+    local result = shell.script([=[
+      local kpl = require "kpl"
+      local x = kpl.view("x", "double", { 300, 2 }):fill(1)
+      x:sum(0)
+      kpl.parallel_for(2, { x = x }, [[ __builtin_prefetch((char *)&x(0, i) + 64); x(0, i) = log(-x(1, i)); ]])
+    ]=], { flags = { "--checked=all" } })
+    assert.matches("script.lua:4: a NaN is stored", result.stderr, 1, true)
+    assert.not_matches("note:", result.stderr)
+  end)
+
   it("make a warning an error, if they are `all`", function()
     local y = kpl.view("double", 1)
     for _ = 1, 2 do
@@ -168,11 +179,34 @@ describe("the check of unwritten reads", function()
     assert.equal("567", unwritten(v))
   end)
 
+  it("does not take a scatter with `max` to write the elements between its own", function()
+    local v = blank()
+    local evens = v:sub { 0, 8, 2 }:fill(0)
+    kpl.parallel_for(4, { s = kpl.scatter(evens, { max = 1 }) }, "s(i) += 1;")
+    assert.equal("1357", unwritten(v))
+  end)
+
   it("follows loads, and does not take a save for a write", function()
     local v, path = blank(), files.temporary() .. "/v.npy"
     kpl.io.save(path, v)
     assert.equal("01234567", unwritten(v))
     assert.equal("", unwritten(kpl.io.load(path)))
+  end)
+
+  it("finds what a transform or a product reads, in a graph too, and follows what it writes", function()
+    local blas, fft = require "kpl.blas", require "kpl.fft"
+    local a, c, signal = kpl.view("double", { 2, 2 }), blank { 2, 2 }, blank()
+    local ok, problem = pcall(function() blas.gemm(blank { 2, 2 }, a, a); fft.plan(signal) end)
+    if not ok then return pending(assert(support.lacks(problem), problem)) end
+    signal:sub { 0, 7 }:fill(1)
+    raises(function() fft.plan(signal):forward(signal) end, "checker_spec.lua:", "view 'blank' at (7) is read")
+    c:sub(0, kpl.ALL):fill(1)
+    raises(function() blas.gemm(c, a, a, { beta = 1 }) end, "view 'blank' at (1, 0) is read")
+    local square = kpl.graph(function() blas.gemm(a, c, c) end)
+    raises(function() square:launch() end, "view 'blank' at (1, 0) is read")
+    blas.gemm(c, a, a)
+    assert.equal("", unwritten(c))
+    square:launch()
   end)
 
   it("follows a graph's writes when it is replayed, and not when it is recorded", function()

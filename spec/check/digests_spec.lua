@@ -2,6 +2,7 @@
 -- CI: cuda sanitizers
 
 local kpl = require "kpl"
+local mpi = require "spec.mpi.launch"
 local support = require "spec.support"
 local files, shell = support.files, support.shell
 
@@ -69,5 +70,54 @@ describe("digests", function()
     assert.matches("^1\tkpl.algo.fill\tx\t" .. ("%x"):rep(16) .. "\n$", files.read(folder .. "/a"))
     assert.equal(files.read(folder .. "/a"), files.read(folder .. "/b.2"))
     support.raises(function() kpl.configure { digests = folder .. "/no/file" } end, "cannot write digests", "no/file")
+  end)
+
+  it("list a reduction's results by name, whatever the order of their table", function()
+    local lines = digests(default, function()
+      local parts, into = {}, {}
+      for name in ("abcdef"):gmatch "." do parts[name], into[name] = kpl.sum(), kpl.view(name, "double", {}) end
+      kpl.parallel_reduce("all", 3, {}, "acc.a += i;", kpl.combine(parts), { into = into })
+    end)
+    assert.equal("1 all a; 1 all b; 1 all c; 1 all d; 1 all e; 1 all f; ", without_hashes(lines))
+  end)
+
+  it("do not take a prefetch for a write, so a sum along a dimension has the same lines on every space", function()
+    local function fetch()
+      local m = kpl.view("m", "double", { 600, 5 })
+      kpl.parallel_for("fetch", 5, { m = m }, "__builtin_prefetch(&m(0, i) + 8);")
+      m:sum(0)
+      m:sum(1)
+    end
+    local lines = digests(default, fetch)
+    assert.not_matches("\tm\t", lines)
+    assert.equal(digests("serial", fetch), lines)
+  end)
+
+  it("of the examples are the same on every space", function()
+    if default == "serial" then return pending "serial is what the others are compared with" end
+    local examples = {
+      { "cg", 7 }, { "chaos", 16, 20 }, { "heat", 12, 20 }, { "lennard_jones", 5, 3 }, { "spmv", 300 },
+    }
+    for _, example in ipairs(examples) do
+      local function lines(space)
+        local folder, script = files.temporary(), ("%s/examples/%s.lua"):format(files.root, example[1])
+        shell.output(shell.kpl({ "--space", space, "--digests", "d", script, support.unpack(example, 2) },
+          { cwd = folder }))
+        return files.read(folder .. "/d")
+      end
+      assert.equal(lines "serial", lines(default))
+    end
+  end)
+
+  it("have the result of a reduction over ranks", function()
+    if mpi.missing then return pending(mpi.missing) end
+    local path = files.temporary() .. "/digests"
+    shell.output(mpi.script(2, ([[
+      kpl.configure { digests = %q }
+      local total = kpl.view("total", "double", {})
+      mpi.parallel_reduce("sum", 3, {}, "acc += i;", kpl.exact_sum "double", { into = total })
+      kpl.parallel_for("set", 1, { total = total }, "total() = 6;")
+    ]]):format(path)))
+    assert.matches("^2\tsum\ttotal\t(%x+)\n3\tset\ttotal\t%1\n$", files.read(path))
   end)
 end)

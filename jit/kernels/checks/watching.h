@@ -108,15 +108,28 @@ template <class T> KPL_INLINE T &kpl_changed(int64_t &target, T &place) {
   KPL_EXPRESSION_BEGIN int64_t kpl_target = 0; \
   KPL_EXPRESSION_END(KPL_STORED(is_element, __VA_ARGS__))
 
-// `call` is the atomic itself, on kpl_atom.
-#define KPL_ATOMICALLY(kind, address, call)           \
-  KPL_EXPRESSION_BEGIN const auto kpl_atom = address; \
-  const int64_t kpl_target = (int64_t)kpl_atom;       \
-  KPL_NOTE_NAN(kpl_atom);                             \
-  const auto kpl_was = call;                          \
-  KPL_TOUCH(kind, kpl_atom, false);                   \
+// `call` is the atomic itself, on kpl_atom. It may make a NaN out of two infinities. A GPU cannot look for that
+// afterwards, when another thread may have passed one on.
+#define KPL_ATOMICALLY(kind, address, call)                           \
+  KPL_EXPRESSION_BEGIN const auto kpl_atom = address;                 \
+  const int64_t kpl_target = (int64_t)kpl_atom;                       \
+  KPL_NOTE_NAN(kpl_atom);                                             \
+  const auto kpl_was = call;                                          \
+  KPL_TOUCH(kind, kpl_atom, false);                                   \
+  if (KPL_FINDS_NAN && !KPL_ON_GPU && kpl_holds_nan(kpl_atom))        \
+    kpl_refuse_nan(kpl_target, sizeof *kpl_atom, __FILE__, __LINE__); \
   KPL_EXPRESSION_END(kpl_was)
 
 #undef KPL_SCATTER_ATOMICALLY
 #define KPL_SCATTER_ATOMICALLY(place, operation, x) \
   ((void)KPL_ATOMICALLY(KPL_UPDATES_ATOMICALLY, (place), kpl_atomic_##operation(kpl_atom, x)))
+
+// With `max`, a scatter's pointer leads to its cells. The view itself is at kpl_copiesN.
+#define KPL_WATCHED_TERM(n, method, type, place, operation, x)                                     \
+  (void)KPL_EXPRESSION_BEGIN const auto kpl_stand_in = (place);                                    \
+  const auto kpl_atom = (KPL_TYPEOF(*kpl_p##n) *)kpl_p->kpl_copies##n + (kpl_stand_in - kpl_p##n); \
+  const int64_t kpl_target = (int64_t)kpl_atom;                                                    \
+  const type kpl_watched_term = (type)(x);                                                         \
+  KPL_TOUCH(KPL_UPDATES_ATOMICALLY, kpl_atom, false);                                              \
+  KPL_SCATTER_TERM(n, method, type, kpl_stand_in, operation, kpl_watched_term);                    \
+  KPL_EXPRESSION_END(0)
