@@ -67,10 +67,13 @@ static const char *own_copy_of(writer *writer, const parameter *parameter) {
                       parameter->number, parameter->number);
 }
 
+bool is_only_read(const writer *writer, const parameter *view) {
+  return view->traits.exclusive && writer->schedule->restricts_inputs &&
+         !writer->effects->arguments[view->number].is_written;
+}
+
 static bool is_restricted(const writer *writer, const parameter *parameter) {
-  const schedule *schedule = writer->schedule;
-  const bool is_input = schedule->restricts_inputs && !writer->effects->arguments[parameter->number].is_written;
-  return parameter->traits.exclusive && (schedule->restricts || is_input);
+  return (parameter->traits.exclusive && writer->schedule->restricts) || is_only_read(writer, parameter);
 }
 
 static void define_pointer_list(writer *writer, const char *head, pointer_list list) {

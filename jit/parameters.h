@@ -5,6 +5,8 @@
 
 #include "jit/writer.h"
 
+// Whether the compiler is told that nothing changes the view while the kernel runs.
+bool is_only_read(const writer *writer, const parameter *view);
 void declare_parameters(writer *writer);
 
 // The type's name for use among the arguments, one of which may hide a struct's name, but not its tag.

@@ -1,14 +1,16 @@
-// A few threads can only keep memory busy if each has many loads in flight. Unrolling gives that, but not in a loop
-// that also stores, or divides: a compiler will not move loads up past those. A prefetch changes no result, so this
-// needs no proof, and it only asks for elements that the view has.
+// A few threads can only keep memory busy if each has many loads in flight. Unrolling gives that, but a compiler will
+// not move a load up past a division, nor past a store unless the load's view is only read. A prefetch changes no
+// result, so this needs no proof, and it only asks for elements that the view has.
 #include "jit/passes/lookahead.h"
 #include "base/tunables.h"
 #include "jit/edits.h"
+#include "jit/parameters.h"
 #include "jit/user_code.h"
 
-static bool stores_or_divides(const node *statement) {
+static bool holds_back_loads(const node *statement, bool is_read_only) {
   WALK (at, statement) {
-    if ((at->kind == NODE_ELEMENT && may_change(at->usage)) || is_op(at, NODE_BINARY, "/")) return true;
+    if ((at->kind == NODE_ELEMENT && may_change(at->usage) && !is_read_only) || is_op(at, NODE_BINARY, "/"))
+      return true;
   }
   return false;
 }
@@ -63,8 +65,8 @@ void edit_lookahead(writer *writer) {
     if (!loop || loop->turns || loop->holds_loop || !is_op(loop->node, NODE_FOR, "for")) continue;
     if (!is_view(access->view) || access->node->usage != USED_AS_VALUE) continue;
     const node *step = nth_child(loop->node, 2);
-    if (step->kind != NODE_STEP || step->child->kind != NODE_NAME || !stores_or_divides(loop->node->last_child))
-      continue;
+    if (step->kind != NODE_STEP || step->child->kind != NODE_NAME) continue;
+    if (!holds_back_loads(loop->node->last_child, is_only_read(writer, access->view))) continue;
     const int along = walk_of(access, step->child->symbol);
     if (along < 0) continue;
     if (count++ == MOST_LOOKAHEADS) return;

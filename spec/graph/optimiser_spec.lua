@@ -190,7 +190,7 @@ describe("a graph that needs a second copy of a view", function()
 
   it("runs without one, and gives one up to a new view", function()
     if not kpl.space():is_gpu() then return pending "a CPU blocks in place" end
-    assert.matches("copied back from its spare", run "320K")
+    assert.matches("2 times: 3 launches blocked[^\n]*\n%s*$", run "320K")
     assert.matches("no memory for a second copy", run "200K")
     assert.matches("other views needed its memory", run("320K", 'local w = kpl.view("double", 20000)'))
   end)

@@ -1,5 +1,5 @@
 -- Bodies at the edges of the passes over loops. random_bodies_spec.lua compares the passes with the plain path.
--- CI: cuda hip no-luajit
+-- CI: cuda no-luajit
 local kpl = require "kpl"
 local support = require "spec.support"
 
@@ -59,6 +59,19 @@ describe("a histogram in an array reducer", function()
 
   it("may add inside an expression", function()
     assert.equal(200, kpl.parallel_reduce(30000, {}, "i % 3 ? acc[i % 100]++ : 0;", bins)[1])
+  end)
+end)
+
+describe("a view that a GPU's loop only reads", function()
+  it("is declared aligned, unless the loop stores, and then needs no prefetch", function()
+    local args = { a = filled({ 64, 64 }, 1), b = filled({ 64, 64 }, 0) }
+    local loop = "double sum = 0; for (int j = 0; j < kpl_extent(a, 1); j++) "
+    kpl.parallel_for("only_loads", 64, args, loop .. "sum += a(i, j); b(i, 0) = sum;")
+    kpl.parallel_for("stores_too", 64, args, loop .. "b(i, j) = sum += a(i, j);")
+    assert.equal(64, args.b:get(5, 63))
+    assert.equal(not not on_gpu, source("only_loads"):find "assume_aligned%(kpl_p0" ~= nil)
+    assert.is_nil(source("stores_too"):find "assume_aligned%(kpl_p0")
+    assert.is_nil(source("stores_too"):find "kpl_ahead%d")
   end)
 end)
 

@@ -136,22 +136,63 @@ static bool compose_run(blocker *blocker, group *run) {
   return true;
 }
 
+// NULL if the run does not store the view.
+static const version *stored_version(const group *run, const kpl_view *view) {
+  FOR_EACH (version, run->march->flow.versions) {
+    if ((*version)->stored.count && same_view((*version)->view, view)) return *version;
+  }
+  return NULL;
+}
+
+// A view that would end in its spare need not be copied back, if an earlier pass that stores it anyway moves it too.
+static void spare_the_copy(planning *planning, group **first, group **past, const kpl_view *view) {
+  bool ends_in_spare = false;
+  group *helper = NULL;
+  for (group **run = first; run < past; run++) {
+    const version *stored = stored_version(*run, view);
+    if (stored && !stored->is_moved) helper = *run;
+    ends_in_spare ^= stored && stored->is_moved;
+  }
+  if (!ends_in_spare || !helper) return;
+  grid grid = helper->march->grid;
+  PUSH(planning->arena, &grid.to_move, view);
+  plan_march(planning, &grid, helper); // which leaves it as it was, if this would not pay
+}
+
+static void spare_copies(planning *planning, const group_list *runs) {
+  group **first = runs->items, **const end = first + runs->count;
+  for (group **run = first; run < end; run++) {
+    if (!(*run)->march) first = run + 1;
+    if (!(*run)->march || (run + 1 < end && run[1]->march)) continue;
+    FOR_EACH (view, (*run)->march->grid.fields) spare_the_copy(planning, first, run + 1, *view);
+  }
+}
+
+static void add_run(blocker *blocker, group *run, pieces *objections) {
+  planning *planning = blocker->planning;
+  if (!run->march) copy_back(blocker);
+  if (!run->march || compose_run(blocker, run)) {
+    PUSH(planning->arena, &blocker->groups, run);
+    return;
+  }
+  add_once(planning->arena, objections, "there is no memory for a second copy of the views");
+  FOR_EACH (task, run->tasks) add_run(blocker, group_of(planning, ALONE, task, 1), objections);
+}
+
 group_list block_course(planning *planning, pieces *objections) {
-  blocker blocker = {.planning = planning};
   const task_list *tasks = &planning->course.tasks;
+  group_list runs = {0};
   for (int first = 0; first < tasks->count;) {
     const char *objection = NULL;
     group *run = choose_run(planning, first, &objection);
-    if (run && run->march && !compose_run(&blocker, run))
-      run = NULL, objection = "there is no memory for a second copy of the views";
-    if (!run) {
-      copy_back(&blocker);
-      run = group_of(planning, ALONE, &tasks->items[first], 1);
-      if (objection) add_once(planning->arena, objections, objection);
-    }
-    PUSH(planning->arena, &blocker.groups, run);
+    if (!run && objection) add_once(planning->arena, objections, objection);
+    if (!run) run = group_of(planning, ALONE, &tasks->items[first], 1);
+    PUSH(planning->arena, &runs, run);
     first += run->tasks.count;
   }
+  spare_copies(planning, &runs);
+  blocker blocker = {.planning = planning};
+  FOR_EACH (run, runs) add_run(&blocker, *run, objections);
   copy_back(&blocker);
   return blocker.groups;
 }

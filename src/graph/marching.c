@@ -110,15 +110,13 @@ static double bytes_of(const kpl_view *view, const box *cells) {
   return box_volume(cells) * (double)view->facts.type->size;
 }
 
-static bool saves_traffic(const planning *planning, const march *march, const group *group, double share) {
+static bool saves_traffic(const march *march, double share) {
   double plain = 0, blocked = 0;
-  const bool is_last = planning->course.tasks.count - group->past < group->tasks.count;
   FOR_EACH (item, march->flow.versions) {
     const version *version = *item;
     const double bytes = bytes_of(version->view, &march->flow.domain);
     if (version->stage < 0 && version->is_kept) blocked += bytes / share;
     FOR_EACH (part, version->stored) blocked += bytes_of(version->view, part);
-    if (version->is_moved && is_last) blocked += bytes; // half the time it must be copied back
   }
   FOR_EACH (stage, march->grid.stages) {
     for (int field = 0; field < march->grid.fields.count; field++) {
@@ -156,7 +154,7 @@ const char *plan_march(planning *planning, const grid *grid, group *group) {
   if (shared_bytes(made) > planning->space->device->shared_memory ||
       (data_registers(made) > most_data_registers(made) && !planning->tries_all))
     return "the planes would not fit a block's memory";
-  if (!planning->tries_all && !saves_traffic(planning, made, group, share)) return "it would save too little traffic";
+  if (!planning->tries_all && !saves_traffic(made, share)) return "it would save too little traffic";
   count_turns(made);
   cut_chunks(planning, made);
   FOR_EACH (version, made->flow.versions) made->moves |= (*version)->is_moved;

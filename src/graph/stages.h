@@ -17,9 +17,10 @@ typedef struct grid {
   int rank;
   int slowest_first[MAX_RANK]; // the views' dimensions
   ARRAY(stage) stages;
-  ARRAY(const kpl_view *) fields; // the views that some stage changes
-  bool has_reach;                 // some item touches a field away from its own position
-  double volume;                  // of the largest stage
+  ARRAY(const kpl_view *) fields;  // the views that some stage changes
+  ARRAY(const kpl_view *) to_move; // those that a GPU's pass is to leave in their other place, though it need not
+  bool has_reach;                  // some item touches a field away from its own position
+  double volume;                   // of the largest stage
 } grid;
 
 // How far from an item's position an access to a field lies, in one dimension.

@@ -157,15 +157,21 @@ static void find_stored(planning *planning, const flow *flow, int past, version 
 
 static bool is_zero(const margin *margin) { return memcmp(margin, &(struct margin){0}, sizeof *margin) == 0; }
 
-// A moved field is stored whole, since its other place holds nothing yet. Returns whether it has moved just now.
+// A moved field is stored whole, since its other place holds nothing yet.
+static void move(arena *arena, version *last) {
+  const box whole = box_of_view(last->view);
+  last->stored = (region){0};
+  region_add(arena, &last->stored, &whole);
+  last->is_moved = true;
+}
+
+// Returns whether it has moved just now.
 static bool move_if_read(arena *arena, version *last, const version *first) {
   bool is_read = false;
   FOR_EACH (part, last->stored) is_read |= region_meets(&first->wanted, part);
   if (last->is_moved || !is_read || is_zero(&first->margin)) return false;
-  const box whole = box_of_view(last->view);
-  last->stored = (region){0};
-  region_add(arena, &last->stored, &whole);
-  return last->is_moved = true;
+  move(arena, last);
+  return true;
 }
 
 // ---- Forwards again: when ----
@@ -247,6 +253,7 @@ const char *trace_versions(planning *planning, const grid *grid, int past, int p
   const char *objection = add_versions(arena, flow, latest);
   if (objection) return objection;
   for (int field = 0; field < grid->fields.count; field++) find_stored(planning, flow, past, latest[field]);
+  FOR_EACH (view, grid->to_move) move(arena, latest[field_of(grid, *view)]);
   // To move a field is to want more, which may move another.
   for (bool has_moved = true; has_moved;) {
     find_wanted(arena, flow);

@@ -27,9 +27,8 @@ for (int kpl_done = 0; kpl_done < kpl_items; kpl_done += kpl_batch) {
       kpl_keep = kpl_hit != kpl_negated;
     }
     const uint32_t kpl_keepers = kpl_ballot(kpl_keep);
-    // To save a branch, the others go to the run's last place, which is then not needed.
     const int kpl_place = kpl_total + kpl_popcount(kpl_keepers & ((1u << kpl_me) - 1));
-    kpl_packed[kpl_keep ? kpl_place : kpl_run - 1] = kpl_loaded[kpl_k];
+    if (kpl_keep) kpl_packed[kpl_place] = kpl_loaded[kpl_k];
     kpl_total += kpl_popcount(kpl_keepers);
   }
 }

@@ -67,8 +67,19 @@ static void describe(const argument *argument, char *words, size_t capacity) {
   snprintf(words, capacity, "view '%.110s'", argument->view->facts.label);
 }
 
+// NVRTC forgets that a view is only read once it is told the alignment. Its loads then wait for every store before
+// them: those of a long loop's earlier turns, or of a batch's earlier items.
+static bool gains_from_alignment(const writer *writer, const parameter *view) {
+  if (!is_only_read(writer, view) || view->type->kind == C_COMPLEX) return true;
+  FOR_EACH (access, writer->effects->accesses) {
+    const loop *loop = loop_around(access->node);
+    if (may_change(access->node->usage) && loop && !loop->turns) return false;
+  }
+  return writer->effects->body_has_loop || view->traits.rank > 1;
+}
+
 static void declare_local(writer *writer, const parameter *view) {
-  if (view->traits.aligned)
+  if (view->traits.aligned && gains_from_alignment(writer, view))
     WRITE(writer, "kpl_p%d = (%s *)__builtin_assume_aligned(kpl_p%d, %d);\n", view->number,
           spell_type(writer, view->type), view->number, view->traits.aligned);
   declare_indexed(writer, view);
