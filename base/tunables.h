@@ -37,7 +37,9 @@ enum {
 
 // ---- Jamming: a CPU's items that go through their loops together. Xeon ----
 enum {
-  JAM_ACROSS_ROWS = 256, // where neighbouring items use neighbouring elements
+  JAM_ACROSS_ROWS = 256,   // where neighbouring items use neighbouring elements
+  JAM_IN_ONE_SWEEP = 2048, // the same, if no second loop wants them from the cache, and variables are few. EPYC
+  JAM_FEW_VARIABLES = 2,
   JAM_ALONG_ROWS = 4,    // where each runs along a row of its own
   JAM_IN_REGISTERS = 32, // where all read the same elements
 };

@@ -6,6 +6,7 @@
 local kpl = require "kpl"
 
 local MOST_SLOWDOWN, MOST_BYTES = 30, 16
+local LEAST_ELEMENTS = 1e5 -- With fewer, the peak memory varies by more than they take.
 
 local examples = {
   { "cg.lua", 48 },
@@ -70,10 +71,10 @@ for _, example in ipairs(examples) do
   if example[1] ~= "heat_mpi.lua" or pcall(require, "kpl.mpi") then
     local plain, checked = measure(example, "0"), measure(example, "all")
     local slowdown = checked.seconds / plain.seconds
-    local bytes = plain.elements > 0 and (checked.bytes - plain.bytes) / plain.elements or 0
-    is_kept = is_kept and slowdown <= MOST_SLOWDOWN and bytes <= MOST_BYTES
-    print(("| %s | %.2f s | %.2f s | %.1f | %.1f |"):format(
-      table.concat(example, " "), plain.seconds, checked.seconds, slowdown, bytes))
+    local bytes = plain.elements >= LEAST_ELEMENTS and (checked.bytes - plain.bytes) / plain.elements
+    is_kept = is_kept and slowdown <= MOST_SLOWDOWN and (bytes or 0) <= MOST_BYTES
+    print(("| %s | %.2f s | %.2f s | %.1f | %s |"):format(
+      table.concat(example, " "), plain.seconds, checked.seconds, slowdown, bytes and ("%.1f"):format(bytes) or ""))
   end
 end
 os.exit(is_kept and 0 or 1)

@@ -191,7 +191,15 @@ static bool carries_real(const jam *jam, const node *body) {
   return false;
 }
 
-static int choose_width(const signature *signature, const effects *effects, const jam *jam) {
+static bool is_one_light_sweep(const finder *finder) {
+  int loops = 0;
+  FOR_EACH (shared, finder->jam.shared) loops += (*shared)->loop != NULL;
+  return loops == 1 && finder->spread_count <= JAM_FEW_VARIABLES;
+}
+
+static int choose_width(const signature *signature, const finder *finder) {
+  const effects *effects = finder->effects;
+  const jam *jam = &finder->jam;
   bool goes_across = false, goes_along = false;
   FOR_EACH (access, effects->accesses) {
     if (!is_in_shared_loop(jam, access->node)) continue;
@@ -207,7 +215,7 @@ static int choose_width(const signature *signature, const effects *effects, cons
         item_at == access->view->traits.unit && abs64(scale_of(&access->indices[item_at], NULL, jam->dimension)) == 1;
     *(is_across ? &goes_across : &goes_along) = true;
   }
-  if (goes_across && !goes_along) return JAM_ACROSS_ROWS;
+  if (goes_across && !goes_along) return is_one_light_sweep(finder) ? JAM_IN_ONE_SWEEP : JAM_ACROSS_ROWS;
   if (signature->traits.math == MATH_FAST || !carries_real(jam, effects->syntax->body)) return 0;
   return goes_along ? JAM_ALONG_ROWS : JAM_IN_REGISTERS;
 }
@@ -217,7 +225,7 @@ const jam *find_jam(const signature *signature, const effects *effects, int dime
   const node *body = effects->syntax->body;
   if (!effects->body_has_loop || effects->has_unroll_hint || !can_be_divided(&finder.jam, body)) return NULL;
   divide(&finder, body);
-  finder.jam.width = finder.has_failed ? 0 : choose_width(signature, effects, &finder.jam);
+  finder.jam.width = finder.has_failed ? 0 : choose_width(signature, &finder);
   jam *found = finder.jam.width ? NEW(arena, jam) : NULL;
   if (found) *found = finder.jam;
   return found;
