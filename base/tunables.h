@@ -164,9 +164,10 @@ enum {
   JOINED_COMPILED_TOGETHER = 4,
   LEAST_TRIALS = 2, // of each way to run it
   MOST_TRIALS = 16,
-  ENOUGH_TRIAL_US = 2000,    // in all
-  CLOSE_TRIAL_PERCENT = 140, // of the best time, up to which a way is timed again,
-  REVIEW_FACTOR = 4,         // whenever the count of replays has grown by this
+  ENOUGH_TRIAL_US = 2000,     // in all
+  WINNING_TRIAL_PERCENT = 93, // of the recorded launches' time, below which a route is used
+  CLOSE_TRIAL_PERCENT = 140,  // of the best time, up to which a way is timed again,
+  REVIEW_FACTOR = 4,          // whenever the count of replays has grown by this
   MOST_REPLAYS_A_ROUTE = 64,
   MOST_TASKS_A_ROUTE = 512,
 };

@@ -61,6 +61,25 @@ end
 --- The same in the fewest turns, for work that takes a large part of a second in some program.
 function timing.slow_median(work) return timing.median(work, nil, fewest_turns) end
 
+timing.most_turns = most_turns
+
+--- The median times of `work` and `rival`, which share each of this program's turns.
+---@param work function
+---@param rival function
+---@param turns? integer By default the fewest
+---@return number seconds, number rival_seconds
+function timing.median_beside(work, rival, turns)
+  local ours, theirs = {}, {}
+  time_once(work)
+  time_once(rival)
+  for _ = 1, turns or fewest_turns do
+    timing.await_turn()
+    take_turn(ours, work)
+    take_turn(theirs, rival)
+  end
+  return middle(ours), middle(theirs)
+end
+
 --- The median times of `work` and `rival`, which take turns in this program.
 ---@param work function
 ---@param rival function

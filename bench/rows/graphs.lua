@@ -15,19 +15,19 @@ local trials = 6 -- A graph's first few launches try its passes, and time them.
 ---   replays   in one sample; `steps` is how many time steps they make
 ---   start     sets the starting state
 ---   check     raises unless the state is right after one sample, and returns its digest
----   median    how to time a sample; by default in the fewest turns
+---   turns     to take with the other programs; by default the fewest
 local function time_graph(work)
   local function recorded(optimize)
     local graph = kpl.graph(work.step, { optimize = optimize, discard = work.discard })
     return function() graph:launch(work.replays) end
   end
-  local optimised, plain, median = recorded(true), recorded(false), work.median or timing.slow_median
+  local optimised, plain = recorded(true), recorded(false)
   for _ = 1, trials do optimised() end
   work.start()
   optimised()
   local check = work.check()
-  local seconds = median(optimised) / work.steps
-  return seconds, check, { name = "optimize = false", seconds = median(plain) / work.steps }
+  local seconds, plain_seconds = timing.median_beside(optimised, plain, work.turns)
+  return seconds / work.steps, check, { name = "optimize = false", seconds = plain_seconds / work.steps }
 end
 
 local function flat(view) return view:zero_based():reshape { view:size() } end
@@ -121,7 +121,7 @@ local function fused_chain(size)
     kpl.parallel_reduce("dot", n, views, [[ acc += e(i) * x(i); ]], { into = dot })
   end
   return time_graph {
-    step = step, discard = temporaries, replays = 1, steps = 1, median = timing.median,
+    step = step, discard = temporaries, replays = 1, steps = 1, turns = timing.most_turns,
     start = function() dot:set(0) end,
     check = function() return problem.check_value(dot:get(), formulas:total(1, {}, ("chain_dot(%d)"):format(n))) end,
   }
@@ -202,7 +202,7 @@ local function small_step()
   start()
   return time_graph {
     step = function() water_step(state) end,
-    replays = water_steps, steps = water_steps, start = start, check = check, median = timing.median,
+    replays = water_steps, steps = water_steps, start = start, check = check, turns = timing.most_turns,
   }
 end
 

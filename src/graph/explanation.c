@@ -56,7 +56,7 @@ static void describe_verdict(const route *route, const timing *recorded, text *o
     text_printf(out, "  This is not used: %s\n", route->is_dropped);
   else if (seconds && recorded->least_seconds)
     text_printf(out, "  In a trial this ran at %.2f times the speed of the launches as recorded%s\n",
-                recorded->least_seconds / seconds, recorded->least_seconds < seconds ? ", so it is not used." : ".");
+                recorded->least_seconds / seconds, has_won(&route->timing, recorded) ? "." : ", so it is not used.");
   else if (!route->is_dropped && !route->commands)
     text_put(out, "  This will be used once the replays have run long enough to repay its making.\n");
 }

@@ -244,6 +244,11 @@ static void drop_losers(optimiser *optimiser) {
   if (!wants_spares) spares_free(&optimiser->spares);
 }
 
+static bool beats(const optimiser *optimiser, const route *route, const struct route *best) {
+  if (!is_timed(route)) return false;
+  return best == optimiser->routes[RECORDED] ? has_won(&route->timing, &best->timing) : is_faster(route, best);
+}
+
 // The first way that has yet to be timed, if there is a choice; or else the fastest.
 static route *choose_route(optimiser *optimiser, int64_t times, bool *is_trial) {
   route *best = optimiser->routes[RECORDED], *untimed = is_timed(best) ? NULL : best;
@@ -253,7 +258,7 @@ static route *choose_route(optimiser *optimiser, int64_t times, bool *is_trial) 
     if (!route || !route->commands) continue;
     has_choice = true;
     if (!is_timed(route) && (!untimed || untimed->is_blocked)) untimed = route;
-    if (optimiser->planning.tries_all || (is_timed(route) && is_faster(route, best))) best = route;
+    if (optimiser->planning.tries_all || beats(optimiser, route, best)) best = route;
   }
   *is_trial = has_choice && untimed && !optimiser->planning.tries_all;
   return *is_trial ? untimed : best;

@@ -9,6 +9,10 @@ bool has_enough_samples(const timing *timing) {
          (timing->samples >= LEAST_TRIALS && timing->sampled_seconds >= 1e-6 * ENOUGH_TRIAL_US);
 }
 
+bool has_won(const timing *route, const timing *recorded) {
+  return 100 * route->least_seconds < WINNING_TRIAL_PERCENT * recorded->least_seconds;
+}
+
 static status time_on_host(kpl_graph *commands, double *seconds) {
   const int64_t start = monotonic_ns();
   TRY(graph_run(commands, 1));

@@ -16,6 +16,8 @@ typedef struct stopwatch {
 } stopwatch;
 
 bool has_enough_samples(const timing *timing);
+// Whether a route is so much faster than the launches as recorded that noise will not explain it.
+bool has_won(const timing *route, const timing *recorded);
 // Runs the commands once, and waits for them. They do the work of so many replays.
 status run_trial(stopwatch *stopwatch, kpl_graph *commands, int replays, timing *timing);
 void stopwatch_free(stopwatch *stopwatch, const kpl_space *space);
