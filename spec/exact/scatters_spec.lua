@@ -75,6 +75,19 @@ describe("a scatter with max holds each cell's old value plus its terms, rounded
     same(list(4, function() return n / 4 * 0.1 end), view:sub { 0, 70000, 20000 }:to_table())
   end)
 
+  it("when neighbouring items add different numbers of terms, of either sign and with carries", function()
+    local items, places = 777, 11
+    local terms, turns = random:doubles(items, -2 ^ -24, 2 ^ -24), list(items, function() return random:integer(0, 3) end)
+    local own, view = list(places, function() return {} end), kpl.view("double", 70000)
+    for i = 0, items - 1 do
+      for turn = 0, turns[i + 1] - 1 do table.insert(own[(i + turn) % places + 1], terms[i + 1] * (turn + 1)) end
+    end
+    local args = { s = kpl.scatter(view, { max = 1 }), x = kpl.from_table("double", terms) }
+    args.turns = kpl.from_table("int", turns)
+    kpl.parallel_for(items, args, "for (int t = 0; t < turns(i); t++) s((i + t) % 11) += x(i) * (t + 1);")
+    same(list(places, function(k) return model.sum(own[k + 1], "double", 1, 0) end), view:sub { 0, places }:to_table())
+  end)
+
   it("for halves", function()
     check(model.terms(random, "ordinary", 1500), "half", 1, { 0, 1, -2 ^ -24, 65504, 0.5 })
   end)

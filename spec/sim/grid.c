@@ -111,7 +111,8 @@ static unsigned long long thread_meet(enum sim_meeting kind, unsigned long long 
   thread->mask = mask;
   thread->value = value;
   thread->source = source;
-  if (!sim_machine.explicit_masks) sim_locate(thread, __builtin_frame_address(0));
+  thread->place = 0;
+  if (!sim_machine.explicit_masks || kind == SIM_ACTIVE) sim_locate(thread, __builtin_frame_address(0));
   run.warp->meeting |= own_lane();
   yield();
   return thread->result;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #define SIM_EXPORT __attribute__((visibility("default")))
-#define SIM_IMAGE_MAGIC "kpl-sim image 1"
+#define SIM_IMAGE_MAGIC "kpl-sim image 2"
 
 typedef struct {
   char magic[16];

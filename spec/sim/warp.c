@@ -3,7 +3,8 @@
 // In CUDA a call names its lanes, and waits for all of them that have not exited. In HIP it takes the lanes that are
 // active, and hardware decides that by rejoining lanes after each branch. Here, lanes meet if they have come by the
 // same calls to the same place. Whole groups go first. Failing that, the lanes that are earliest in the code go alone,
-// since they may yet catch up with the others.
+// since they may yet catch up with the others. CUDA's __activemask waits for nobody: it names the lanes that have
+// stopped at the same place.
 #include "warp.h"
 
 enum { MAX_DEPTH = 64 };
@@ -56,7 +57,7 @@ static uint64_t holders_of(const sim_warp *warp, uint64_t party, uint64_t value)
 
 static void complete(sim_warp *warp, uint64_t party, enum sim_meeting kind) {
   const uint64_t garbage = SIM_GARBAGE * 0x0101010101010101u;
-  const uint64_t votes = kind == SIM_BALLOT ? holders_of(warp, party, 1) : 0;
+  const uint64_t votes = kind == SIM_BALLOT || kind == SIM_ACTIVE ? holders_of(warp, party, 1) : 0;
   EACH_LANE(lane, party) {
     sim_thread *thread = &warp->lanes[lane];
     if (kind == SIM_SHUFFLE)
@@ -74,7 +75,7 @@ bool sim_warp_settle(sim_warp *warp) {
     const sim_thread *thread = &warp->lanes[__builtin_ctzll(left)];
     const uint64_t party = party_of(warp, thread);
     left &= (left - 1) & ~party;
-    if (party == (thread->mask & warp->live))
+    if (party == (thread->mask & warp->live) || thread->kind == SIM_ACTIVE)
       complete(warp, party, thread->kind);
     else if (!earliest || is_earlier(thread, earliest))
       earliest = thread;

@@ -1,31 +1,9 @@
 // The ways to add to a scatter with `max`. Its pointer leads to cells of 128 bits, one for each real number of the
 // view, whose lowest bits are at the position kpl_unitN. jit/passes/scatters.c turns each s(i) += x into
 // KPL_SCATTER_TERM.
-// needs: builtins/scatter.h builtins/abort.h builtins/long_sums.h
-
-#ifndef KPL_ADD_UNSEEN
-#define KPL_ADD_UNSEEN(word, x) KPL_FETCH(add, word, x)
-#endif
-
-KPL_INLINE void kpl_add_to_cell_PLAINLY(kpl_word_pair *cell, kpl_word_pair x) { kpl_add_pair(cell, x); }
-
-KPL_INLINE void kpl_add_to_cell_ATOMICALLY(kpl_word_pair *cell, kpl_word_pair x) {
-  unsigned long long *const words = (unsigned long long *)cell;
-  if (x.low) x.high += KPL_FETCH(add, &words[0], (unsigned long long)x.low) + x.low < x.low;
-  if (x.high) KPL_ADD_UNSEEN(&words[1], (unsigned long long)x.high);
-}
+// needs: builtins/scatter.h builtins/abort.h builtins/cells.h
 
 #if KPL_ON_GPU
-// Shared memory adds only 32 bits in one step.
-KPL_INLINE void kpl_add_to_cell_IN_BLOCK(kpl_word_pair *cell, kpl_word_pair x) {
-  unsigned carry = 0;
-  KPL_UNROLL
-  for (int n = 0; n < 4; n++) {
-    const unsigned digit = (unsigned)((n < 2 ? x.low : x.high) >> n % 2 * 32) + carry;
-    carry = digit ? KPL_FETCH(add, (unsigned *)cell + n, digit) + digit < digit : carry;
-  }
-}
-
 KPL_INLINE void kpl_add_copy_of_cells(void *cells, int64_t start, int bytes) {
   const kpl_word_pair *copy = (const kpl_word_pair *)(kpl_shared + start);
   for (int n = KPL_THREAD; n < bytes / (int)sizeof *copy; n += blockDim.x * blockDim.y * blockDim.z)

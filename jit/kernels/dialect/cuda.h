@@ -18,6 +18,8 @@ static __forceinline__ kpl_mask kpl_fellows(int width) {
 }
 
 #define KPL_SHUFFLE_WORD(word, lane, width) __shfl_sync(kpl_fellows(width), word, lane, width)
+// Some lanes that happen to be here with this one. They may shuffle among themselves, even under a condition.
+#define kpl_lanes_here() __activemask()
 #define KPL_BLOCKS_START_IN_ORDER 1
 #define kpl_ballot(vote) __ballot_sync(kpl_fellows(32), vote)
 #define kpl_group_sync() __syncwarp(kpl_fellows(32))
@@ -62,12 +64,6 @@ static __forceinline__ void kpl_fetch_early(const void *address, bool is_wanted)
                "r"((int)is_wanted));
 #endif
 }
-
-// An atomic addition to 64 bits of global memory. In a kernel with a fence, atomicAdd fetches even an unused old value.
-#ifndef KPL_NO_PTX
-#define KPL_ADD_UNSEEN(word, x) \
-  asm volatile("red.global.add.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(word)), "l"(x) : "memory")
-#endif
 
 #define KPL_FETCH(name, word, x) KPL_FETCH_##name(word, x)
 #define KPL_FETCH_add atomicAdd

@@ -21,6 +21,7 @@ template <class T> unsigned __match_any_sync(unsigned mask, T value) {
   return __sim_port.meet(SIM_MATCH, mask, __sim::bits_of<decltype(__sim::word(value))>(value), 0);
 }
 inline unsigned __ballot_sync(unsigned mask, int vote) { return __sim_port.meet(SIM_BALLOT, mask, vote != 0, 0); }
+inline unsigned __activemask() { return __sim_port.meet(SIM_ACTIVE, ~0u, 1, 0); }
 inline int __any_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote) != 0; }
 inline int __all_sync(unsigned mask, int vote) { return __ballot_sync(mask, !vote) == 0; }
 inline void __syncwarp(unsigned mask = ~0u) { __sim_port.meet(SIM_CONVERGE, mask, 0, 0); }

@@ -7,7 +7,7 @@ struct sim_index {
   unsigned x, y, z;
 };
 
-enum sim_meeting { SIM_SHUFFLE, SIM_BALLOT, SIM_MATCH, SIM_CONVERGE };
+enum sim_meeting { SIM_SHUFFLE, SIM_BALLOT, SIM_MATCH, SIM_CONVERGE, SIM_ACTIVE };
 
 enum { SIM_MAX_PARAMETERS = 160 };
 

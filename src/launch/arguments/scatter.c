@@ -168,6 +168,7 @@ static const char settling_body[] =
     "  const uint64_t x = copies(copy, 2 * i), y = copies(copy, 2 * i + 1);\n"
     "  low += x, high += y + (low < x), any |= x | y;\n"
     "}\n"
+    "kpl_done_with_cell(&copies(0, 2 * i), i == 0);\n"
     "if (!any) return;\n"
     "for (int64_t copy = 0; copy < kpl_extent(copies, 0); copy++) copies(copy, 2 * i) = copies(copy, 2 * i + 1) = 0;\n"
     "if (low | high) cells(i) = kpl_settle_cell(cells(i), sizeof cells(i), low, high, unit);\n";
