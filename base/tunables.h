@@ -44,6 +44,11 @@ enum {
   JAM_IN_REGISTERS = 32, // where all read the same elements
 };
 
+// ---- Inlining on a CPU. EPYC ----
+enum {
+  INLINED_OPERATIONS = 1000, // of an item, with all that it calls
+};
+
 // ---- A GPU's blocks. H200 ----
 enum {
   AUTO_TEAM_THREADS = 128,
@@ -175,10 +180,10 @@ enum {
 // ---- Joining a graph's launches. Xeon and H100 ----
 enum {
   GRAPH_FURTHEST_MOVE = 16, // the groups that a launch may move up past
-  FUSED_WORDS = 1000,
-  FUSED_RERUN_WORDS = 240,
+  FUSED_OPERATIONS = 1000,
+  FUSED_RERUN_OPERATIONS = 150,
   FUSED_ARGUMENTS = 64,
-  GRAPH_COSTLY_MATHS_WORDS = 100, // what a body that calls exp or its kin counts for, on top of its words
+  GRAPH_COSTLY_MATHS_OPERATIONS = 100, // what a body that calls exp or its kin counts for, on top of its own
   SHORT_LAUNCH_ITEMS = 1 << 17,   // starting one costs more than its items do
   THIN_LAUNCH_ITEMS = 1 << 11,    // the same on one of a CPU's threads
   MOST_SIDE_BY_SIDE = 16,
@@ -203,7 +208,8 @@ enum {
   MARCH_LEAST_SHARE_PERCENT = 70,       // of a tile, that its block stores
   MARCH_MOST_PLANES = 16,               // of overlap between chunks
   MARCH_TRAFFIC_PERCENT = 70,           // of what the launches move, above which a pass does not pay
-  MARCH_WORDS = 800,
+  MARCH_OPERATIONS = 800,
+  MARCH_ALIKE_LAUNCHES = 6, // in a replay, up to which every cut between passes is taken to cost the same
   MARCH_TAIL_WAVES = 2,       // what the last blocks of a pass add to its time, in waves of blocks
   MARCH_MOST_REGISTERS = 160, // of a thread,
   MARCH_OTHER_REGISTERS = 40, // and those of them that hold no cells
@@ -334,4 +340,6 @@ enum {
   SAMPLE_FIRST_LAUNCHES = 3,  // of a label, which are all timed
 };
 
+#include <stdlib.h>
+#define X(name, value) (getenv("X_" name) ? atoi(getenv("X_" name)) : (value)) // TEMPORARY
 #endif

@@ -46,6 +46,7 @@ static void write_facts(writer *writer, bool is_quick) {
       {"STREAMS", schedule->streaming && schedule->streaming->streams},
       {"FETCHES", schedule->streaming != NULL},
       {"INTERLEAVES", schedule->interleaves},
+      {"INLINES", schedule->inlines},
       {"JAM", schedule->jam_width},
       {"BIN_BYTES", schedule->bins},
       {"SHARED_BINS_BYTES", SCATTER_SHARED_BYTES},

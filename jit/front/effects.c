@@ -45,6 +45,15 @@ bool folds_exactly(const signature *signature, const effects *effects) {
   return !effects->accumulator_escapes && (may_read || mentions == effects->accumulator_mentions);
 }
 
+bool finds_extremes(const effects *effects) {
+  int mentions = 0;
+  FOR_EACH (fold, effects->folds) {
+    if (!fold->is_extreme) return false;
+    mentions += fold->mentions;
+  }
+  return is_understood(effects) && !effects->accumulator_escapes && mentions == effects->accumulator_mentions;
+}
+
 int count_words(const syntax *syntax, const node *node) {
   int count = 0;
   for (int n = node->first; n <= node->last; n++) count += syntax->tokens.items[n].kind == TOKEN_WORD;

@@ -91,6 +91,8 @@ static inline bool may_fail(const effects *effects) {
 bool is_certain(const effects *effects, const node *node);
 // Whether any order of items and joins leaves the same bits in the accumulator.
 bool folds_exactly(const signature *signature, const effects *effects);
+// The same, for a reduction that only finds floating-point extremes.
+bool finds_extremes(const effects *effects);
 // The words that a node spans.
 int count_words(const syntax *syntax, const node *node);
 

@@ -192,5 +192,9 @@ bool read_fold(const signature *signature, const syntax *syntax, const node *ass
   fold->mentions = matcher.mentions;
   fold->agrees = fold->operation && agrees(fold->operation, fold->kind);
   fold->is_exact = is_exact(&matcher, fold);
+  const node *value = matcher.target->next;
+  fold->is_extreme = fold->agrees && is_op(assignment, NODE_ASSIGN, "=") && assignment->usage == USED_FOR_EFFECT &&
+                     is_among("kpl_min kpl_max", built_in_called(value)) && value->type->kind == C_FLOATING &&
+                     matcher.target->type->kind == C_FLOATING && value->type->size == matcher.target->type->size;
   return true;
 }

@@ -17,7 +17,7 @@ static const char *try_run(planning *planning, int first, int count, group **res
   if (!grid.has_reach && count <= planning->replay_length) return "";
 
   group *made = group_of(planning, ALONE, tasks, count);
-  if (!planning->tries_all && fits_caches(planning, &made->tasks)) return "the views fit the caches";
+  if (!planning->tries_all && X("FIT", 1) && fits_caches(planning, &made->tasks)) return "the views fit the caches";
   made->past = first + count;
   objection = (is_gpu ? plan_march : plan_strips)(planning, &grid, made);
   if (objection) return objection;
@@ -40,11 +40,37 @@ static int longest_run(planning *planning, int first, const char **objection) {
   return most;
 }
 
+// Where launches differ, so does the number of fields that cross from one pass to the next. Returns how many of the
+// `count` tasks the first pass should take, so that all the passes together move the fewest bytes.
+static int cheapest_cut(planning *planning, int first, int count) {
+  double least[MOST_BLOCKED_LAUNCHES + 1] = {0}; // for the tasks from each on
+  int length = 1;
+  for (int start = count - 1; start >= 0; start--) {
+    least[start] = traffic_of(planning->course.tasks.items[first + start]) + least[start + 1];
+    length = 1;
+    for (int past = start + 2; past <= count; past++) {
+      group *run = NULL;
+      try_run(planning, first + start, past - start, &run);
+      if (run && run->march->bytes + least[past] < least[start])
+        least[start] = run->march->bytes + least[past], length = past - start;
+    }
+  }
+  return length;
+}
+
 // A slightly shorter run is better if it moves no field, as with an odd number of steps between two buffers.
 static group *choose_run(planning *planning, int first, const char **objection) {
   enum { SHORTER_TRIES = 1 };
   group *longest = NULL;
-  for (int count = longest_run(planning, first, objection); count >= 2; count--) {
+  int most = longest_run(planning, first, objection);
+  if (planning->space->facts.is_gpu && planning->replay_length > MARCH_ALIKE_LAUNCHES && most > 2 && X("CUT", 1)) {
+    const int cut = cheapest_cut(planning, first, most);
+    if (cut > 1) {
+      try_run(planning, first, cut, &longest);
+      return longest;
+    }
+  }
+  for (int count = most; count >= 2; count--) {
     if (longest && count < longest->tasks.count - SHORTER_TRIES) break;
     group *run = NULL;
     const char *why = try_run(planning, first, count, &run);
@@ -88,10 +114,13 @@ typedef struct blocker {
   planning *planning;
   group_list groups;
   stand_ins moved;
+  int past; // the position in the course after the latest pass
 } blocker;
 
 static void copy_back(blocker *blocker) {
   FOR_EACH (moved, blocker->moved) {
+    const box whole = box_of_view(moved->view);
+    if (!is_live(&blocker->planning->course, blocker->past, moved->view, &whole, blocker->planning->arena)) continue;
     group *copy = group_of(blocker->planning, COPY_BACK, NULL, 0);
     copy->copy = *moved;
     PUSH(blocker->planning->arena, &blocker->groups, copy);
@@ -133,6 +162,7 @@ static bool compose_run(blocker *blocker, group *run) {
   }
   compose_march(composer, run->march, others);
   blocker->moved = after;
+  blocker->past = run->past;
   return true;
 }
 

@@ -19,10 +19,9 @@ static bool is_harmless_loop(const loop *loop) {
          is_fixed(loop->bound);
 }
 
-// A library's functions may call only built-ins, so none is recursive.
-static bool is_harmless_call(const node *call, bool is_library) {
+static bool is_harmless_call(const node *call) {
   const char *name = built_in_called(call);
-  if (is_named(call->child, SYMBOL_FUNCTION)) return !is_library;
+  if (is_named(call->child, SYMBOL_FUNCTION)) return true;
   return is_standard_macro(name) || asks_shape(call) || is_among("kpl_min kpl_max kpl_abs", name);
 }
 
@@ -32,7 +31,7 @@ static bool is_harmless_division(const node *division) {
          (is_whole_constant(divisor) && divisor->value.integer > 0);
 }
 
-static bool is_harmless_node(const node *at, bool is_library) {
+static bool is_harmless_node(const node *at) {
   switch (at->kind) {
   case NODE_BINARY:
   case NODE_ASSIGN: return !strchr("/%", *at->op) || is_harmless_division(at);
@@ -42,28 +41,29 @@ static bool is_harmless_node(const node *at, bool is_library) {
   case NODE_JUMP: return !same_string(at->op, "goto");
   case NODE_CONSTANT: return at->child && at->child->value.is_known;
   case NODE_FOR: return is_harmless_loop(at->loop);
-  case NODE_CALL: return is_harmless_call(at, is_library);
+  case NODE_CALL: return is_harmless_call(at);
   default: return true;
   }
 }
 
 // It can neither fault nor run on, whatever values it is given.
-static bool is_harmless(const node *root, bool is_library) {
+static bool is_harmless(const node *root) {
   WALK (at, root) {
-    if (!is_harmless_node(at, is_library)) return false;
+    if (!is_harmless_node(at)) return false;
   }
   return true;
 }
 
+// A task that marches has few operations, so it does not recurse.
 static bool takes_rubbish(const grid *grid, const task *task) {
   FOR_EACH (touch, task->touches) {
     for (int d = 0; d < touch->box.rank && field_of(grid, touch->view) < 0; d++)
       if (touch->at[d].index == ANY_PLACE || !touch->is_certain) return false;
   }
   FOR_EACH (declaration, task->effects->syntax->declarations) {
-    if ((*declaration)->is_reached && !is_harmless(*declaration, true)) return false;
+    if ((*declaration)->is_reached && !is_harmless(*declaration)) return false;
   }
-  return is_harmless(task->effects->syntax->body, false);
+  return is_harmless(task->effects->syntax->body);
 }
 
 bool runs_anywhere(const grid *grid, const stage *stage) {

@@ -12,13 +12,18 @@
 const char *new_name(composer *composer) { return arena_printf(composer->arena, "joined_t%d", composer->names++); }
 
 // Arguments are sorted by name, and the first view sets the order of a launch's loops.
+bool same_argument(const kpl_arg *a, const kpl_arg *b) {
+  if (a->kind != b->kind || a->kind == KPL_ARG_POOL) return false;
+  if (a->kind == KPL_ARG_VIEW) return same_view(a->value, b->value);
+  const bool are_numbers = (a->kind == KPL_ARG_SCALAR || a->kind == KPL_ARG_CONSTANT) && a->type == b->type;
+  return a->value == b->value || (are_numbers && memcmp(a->value, b->value, a->type->size) == 0);
+}
+
 const char *name_argument(composer *composer, kpl_arg given) {
   FOR_EACH (known, composer->args) {
-    if (known->kind != given.kind || given.kind == KPL_ARG_POOL) continue;
-    if (given.kind == KPL_ARG_VIEW ? same_view(known->value, given.value) : known->value == given.value) {
-      if (given.kind == KPL_ARG_VIEW && !((const kpl_view *)given.value)->facts.read_only) known->value = given.value;
-      return known->name;
-    }
+    if (!same_argument(known, &given)) continue;
+    if (given.kind == KPL_ARG_VIEW && !((const kpl_view *)given.value)->facts.read_only) known->value = given.value;
+    return known->name;
   }
   given.name = arena_printf(composer->arena, "joined_%03d", composer->args.count);
   PUSH(composer->arena, &composer->args, given);

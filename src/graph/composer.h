@@ -32,7 +32,9 @@ typedef struct composer {
 #define PUT(composer, ...) PUSH((composer)->arena, &(composer)->body, arena_printf((composer)->arena, __VA_ARGS__))
 
 const char *new_name(composer *composer);
-// The argument's name in the body. A view, or a value at one address, gets only one.
+// Whether one argument of a joined launch can serve for both.
+bool same_argument(const kpl_arg *a, const kpl_arg *b);
+// The argument's name in the body. Those that are the same get only one.
 const char *name_argument(composer *composer, kpl_arg given);
 // Where the view's elements are when the launch starts.
 const kpl_view *present_place(const composer *composer, const kpl_view *view);

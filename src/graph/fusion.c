@@ -1,6 +1,6 @@
 // One item of the fused launch runs each task's body in turn, where the task's range has that item. That is right
 // if whatever two tasks share, they reach from items with equal indices. A reduction may come last, and then its
-// items and their order are the fused launch's.
+// items and their order are the fused launch's, unless no order can change its result.
 //
 // A view that an item writes before it reads becomes a local variable, and is stored at the end only if that is live.
 //
@@ -113,11 +113,16 @@ static const char *check_pair(fusion *fusion, int earlier, int later) {
   return NULL;
 }
 
+static bool has_order(const task *task) {
+  if (task->action->pattern != PATTERN_REDUCE) return false;
+  return !folds_exactly(&task->signature, task->effects) && !finds_extremes(task->effects);
+}
+
 static const char *check_fusion(fusion *fusion) {
   const int count = fusion->tasks.count;
   const task *last = fusion->tasks.items[count - 1];
   fusion->range = range_of(&fusion->tasks);
-  if (last->action->pattern == PATTERN_REDUCE && !box_holds(&last->range, &fusion->range))
+  if (has_order(last) && !box_holds(&last->range, &fusion->range))
     return "the reduction has a smaller range";
   for (int later = 1; later < count; later++)
     for (int earlier = 0; earlier < later; earlier++) {
@@ -130,7 +135,7 @@ static const char *check_fusion(fusion *fusion) {
 // ---- Whether it pays ----
 
 static int64_t cost_of(const task *task) {
-  return task->effects->words + task->effects->unrolled_words + task->has_costly_maths * GRAPH_COSTLY_MATHS_WORDS;
+  return task->operations + task->has_costly_maths * GRAPH_COSTLY_MATHS_OPERATIONS;
 }
 
 // A CPU's vectors do badly with a test for each item, and its arithmetic is not free.
@@ -147,16 +152,16 @@ static const char *check_gain_on_host(const planning *planning, const fusion *fu
 }
 
 static const char *check_gain(const planning *planning, const fusion *fusion) {
-  int64_t words = 0, again = 0;
+  int64_t operations = 0, again = 0;
   double least_volume = box_volume(&fusion->range);
   FOR_EACH (task, fusion->tasks) {
-    words += cost_of(*task);
+    operations += cost_of(*task);
     if (box_volume(&(*task)->range) < least_volume) least_volume = box_volume(&(*task)->range);
   }
   FOR_EACH (rerun, fusion->reruns) again += cost_of(rerun->producer);
-  if (words + again > FUSED_WORDS || count_arguments(&fusion->tasks) > FUSED_ARGUMENTS)
+  if (operations + again > FUSED_OPERATIONS || count_arguments(&fusion->tasks) > FUSED_ARGUMENTS)
     return "the kernel would be too large";
-  if (again > FUSED_RERUN_WORDS) return "it reads at other items' places what costs too much to work out again";
+  if (again > X("RERUN", FUSED_RERUN_OPERATIONS)) return "it reads at other items' places what costs too much to work out again";
   return least_volume * (planning->tries_all ? 8 : 1.25) < box_volume(&fusion->range) ? "their ranges differ too much"
                                                                                       : NULL;
 }

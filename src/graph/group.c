@@ -47,10 +47,10 @@ task_list both_lists(arena *arena, const task_list *first, const task_list *seco
 }
 
 static bool is_given_before(const task_list *tasks, int position, const kpl_arg *given) {
-  for (int n = 0; n < position && given->kind != KPL_ARG_POOL; n++) {
+  for (int n = 0; n < position; n++) {
     const kpl_launch *launch = &tasks->items[n]->launch;
     for (int k = 0; k < launch->arg_count; k++)
-      if (launch->args[k].value == given->value) return true;
+      if (same_argument(&launch->args[k], given)) return true;
   }
   return false;
 }

@@ -32,9 +32,6 @@ static int number_of(const marcher *marcher, const version *version) {
   return number;
 }
 
-// The calm turns that are unrolled together.
-static int calm_turns(const grid *grid) { return grid->rank == 2 ? MARCH_LINE_TURNS : MARCH_TILE_TURNS; }
-
 // ---- Cells ----
 
 // The indices of the thread's cell, by dimension, in a plane that has that lag.
@@ -83,7 +80,7 @@ static const char *shared_cell(const marcher *marcher, const version *version, c
   const march *march = marcher->march;
   const int patch = marcher->flow->patch, planes = ring_planes(version);
   // Calm turns start at a multiple of their count, which makes the plane a constant.
-  const char *turn = marcher->is_calm && calm_turns(marcher->grid) % planes == 0 ? "joined_n" : "joined_turn";
+  const char *turn = marcher->is_calm && marcher->march->turns_together % planes == 0 ? "joined_n" : "joined_turn";
   const char *plane = SPELL(marcher, "((%s - (%s)) & %d) * %d", turn, turns_ago, planes - 1, ring_pitch(march));
   return SPELL(marcher, "joined_ring%d[%s + ((%s) & %d) * %d + ((%s) >> %d) * %d + (%s)]", number_of(marcher, version),
                plane, row, patch - 1, march->threads, row, __builtin_ctz(patch), march->width, column);
@@ -159,7 +156,7 @@ static void put_stage(marcher *marcher, int n) {
   }
   marcher->stage = n;
   PUT(composer, EACH_ROW, marcher->flow->patch);
-  if (!marcher->is_calm && runs_anywhere(marcher->grid, stage)) return put_and_undo(marcher, indices);
+  if (!marcher->is_calm && X("ANY", 1) && runs_anywhere(marcher->grid, stage)) return put_and_undo(marcher, indices);
   put_guard(marcher, own->lag, &stage->box, &own->margin);
   put_task(composer, stage->task, indices, redirect_in_stage, marcher);
 }
@@ -227,7 +224,7 @@ static void put_calm_turns(marcher *marcher, const box *calm) {
       least_lag = (int)min64(least_lag, (*version)->lag), most_lag = (int)max64(most_lag, (*version)->lag);
   }
   const int64_t tile[] = {0, (int64_t)march->threads / march->width * marcher->flow->patch, march->width};
-  const int together = calm_turns(marcher->grid);
+  const int together = marcher->march->turns_together;
   PUT(marcher->composer, "if (joined_turn %% %d == 0 && joined_start + joined_turn >= %" PRId64, together,
       calm->lo[dimensions[PLANES]] + most_lag);
   for (int axis = ROWS; axis < marcher->grid->rank; axis++) {
@@ -297,11 +294,11 @@ void compose_march(composer *composer, const march *march, const kpl_view *const
   marcher marcher = {
       .composer = composer, .march = march, .flow = &march->flow, .grid = &march->grid, .others = others};
   const box calm = find_calm(&march->grid);
-  PUSH(composer->arena, &composer->library, "#define KPL_MIN_BLOCKS 1\n");
+  PUSH(composer->arena, &composer->library, arena_printf(composer->arena, "#define KPL_MIN_BLOCKS %d\n", X("BLOCKS", 1)));
   put_rings(&marcher);
   put_start(&marcher);
   PUT(composer, "while (joined_turn < joined_turns) {");
-  if (!box_is_empty(&calm)) put_calm_turns(&marcher, &calm);
+  if (!box_is_empty(&calm) && X("CALM", 1)) put_calm_turns(&marcher, &calm);
   put_turn(&marcher);
   PUT(composer, "}");
   composer->policy = (kpl_policy){.kind = KPL_TEAM,

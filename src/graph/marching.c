@@ -36,20 +36,20 @@ static int64_t data_registers(const march *march) {
 }
 
 static int64_t most_data_registers(const march *march) {
-  return min64(REGISTERS_OF_PROCESSOR / march->threads, MARCH_MOST_REGISTERS) - MARCH_OTHER_REGISTERS;
+  return min64(REGISTERS_OF_PROCESSOR / march->threads, X("REGS", MARCH_MOST_REGISTERS)) - MARCH_OTHER_REGISTERS;
 }
 
 static const char *check_tasks(const march *march, const group *group) {
-  int64_t words = 0;
+  int64_t operations = 0;
   FOR_EACH (task, group->tasks) {
     if ((*task)->is_separate || (*task)->draws) return "a launch draws random numbers, or runs by itself";
-    words += (*task)->effects->words + (*task)->effects->unrolled_words;
+    operations += (*task)->operations;
   }
   FOR_EACH (field, march->grid.fields) {
     if (!has_plain_elements(*field)) return "a view's elements are not plain numbers";
   }
   const int arguments = count_arguments(&group->tasks) + 2 * march->grid.fields.count;
-  return words > MARCH_WORDS || arguments > FUSED_ARGUMENTS ? "the kernel would be too large" : NULL;
+  return operations > X("OPS", MARCH_OPERATIONS) || arguments > FUSED_ARGUMENTS ? "the kernel would be too large" : NULL;
 }
 
 // ---- Sizes ----
@@ -97,7 +97,7 @@ static void cut_chunks(const planning *planning, march *march) {
   double least = INFINITY;
   for (int64_t chunks = 1; chunks <= planes; chunks += chunks / 16 + 1) {
     const int64_t length = divide_up(planes, chunks);
-    const double turns = (tiles * (double)chunks / resident + MARCH_TAIL_WAVES) * (double)(length + march->extra_turns);
+    const double turns = (tiles * (double)chunks / resident + X("TAIL", 10 * MARCH_TAIL_WAVES) / 10.0) * (double)(length + march->extra_turns);
     if (turns < least) least = turns, march->step[PLANES] = length;
   }
   if (planning->tries_all) march->step[PLANES] = 11;
@@ -110,24 +110,32 @@ static double bytes_of(const kpl_view *view, const box *cells) {
   return box_volume(cells) * (double)view->facts.type->size;
 }
 
-static bool saves_traffic(const march *march, double share) {
-  double plain = 0, blocked = 0;
+double traffic_of(const task *task) {
+  double bytes = 0;
+  FOR_EACH (touch, task->touches) {
+    bool reads = touch->sees_earlier, writes = touch->writes;
+    for (const struct touch *earlier = task->touches.items; earlier < touch; earlier++)
+      if (same_view(earlier->view, touch->view)) reads &= !earlier->sees_earlier, writes &= !earlier->writes;
+    const double elements = fmin(box_volume(&touch->box), box_volume(&task->range));
+    bytes += (reads + writes) * elements * (double)touch->view->facts.type->size;
+  }
+  return bytes;
+}
+
+static double traffic_of_pass(const march *march, double share) {
+  double bytes = 0;
   FOR_EACH (item, march->flow.versions) {
     const version *version = *item;
-    const double bytes = bytes_of(version->view, &march->flow.domain);
-    if (version->stage < 0 && version->is_kept) blocked += bytes / share;
-    FOR_EACH (part, version->stored) blocked += bytes_of(version->view, part);
+    if (version->stage < 0 && version->is_kept) bytes += bytes_of(version->view, &march->flow.domain) / share;
+    FOR_EACH (part, version->stored) bytes += bytes_of(version->view, part);
   }
-  FOR_EACH (stage, march->grid.stages) {
-    for (int field = 0; field < march->grid.fields.count; field++) {
-      bool reads = false, writes = false;
-      FOR_EACH (touch, stage->task->touches) {
-        if (field_of(&march->grid, touch->view) == field) reads |= touch->sees_earlier, writes |= touch->writes;
-      }
-      plain += (reads + writes) * bytes_of(march->grid.fields.items[field], &stage->box);
-    }
-  }
-  return 100 * blocked < MARCH_TRAFFIC_PERCENT * plain;
+  return bytes;
+}
+
+static bool saves_traffic(const march *march) {
+  double plain = 0;
+  FOR_EACH (stage, march->grid.stages) plain += traffic_of(stage->task);
+  return 100 * march->bytes < MARCH_TRAFFIC_PERCENT * plain;
 }
 
 const char *plan_march(planning *planning, const grid *grid, group *group) {
@@ -137,24 +145,34 @@ const char *plan_march(planning *planning, const grid *grid, group *group) {
   *made = (march){.grid = *grid,
                   .threads = is_flat ? MARCH_LINE_THREADS : MARCH_TILE_THREADS,
                   .width = is_flat ? 1 : MARCH_TILE_WIDTH};
+  if (!is_flat) made->threads = X("T3", made->threads), made->width = X("W3", made->width);
   if (planning->tries_all) made->threads = is_flat ? 32 : 64, made->width = is_flat ? 1 : 16;
   if (planning->space->device->shared_memory < MARCH_AMPLE_SHARED_BYTES && !is_flat && !planning->tries_all)
     made->threads /= 2, made->width /= 2;
+  made->grid.fields.capacity = made->grid.fields.count;
+  if (X("INPUTS", 1)) add_inputs(planning->arena, &made->grid);
+  int64_t operations = 0;
+  FOR_EACH (task, group->tasks) operations += (*task)->operations;
+  const bool is_heavy = is_flat && operations > X("HEAVY", 16) * group->tasks.count;
+  const int patch = is_heavy ? X("PATCH", 1) : is_flat ? MARCH_LINE_PATCH : MARCH_TILE_PATCH;
+  made->turns_together = is_heavy ? X("TURNS", 1) : is_flat ? MARCH_LINE_TURNS : MARCH_TILE_TURNS;
+  if (is_heavy && !planning->tries_all) made->threads = X("THREADS", 256);
   const char *objection = check_tasks(made, group);
   if (!objection)
     objection =
-        trace_versions(planning, &made->grid, group->past, is_flat ? MARCH_LINE_PATCH : MARCH_TILE_PATCH, &made->flow);
+        trace_versions(planning, &made->grid, group->past, patch, &made->flow);
   if (objection) return objection;
 
   const double share = cut_tiles(made);
   const margin *halo = &made->flow.halo;
-  if (100 * share < (planning->tries_all ? 20 : MARCH_LEAST_SHARE_PERCENT) ||
+  if (100 * share < (planning->tries_all ? 20 : X("SHARE", MARCH_LEAST_SHARE_PERCENT)) ||
       halo->below[PLANES] + halo->above[PLANES] > MARCH_MOST_PLANES)
     return "the tiles would overlap too much";
   if (shared_bytes(made) > planning->space->device->shared_memory ||
       (data_registers(made) > most_data_registers(made) && !planning->tries_all))
     return "the planes would not fit a block's memory";
-  if (!planning->tries_all && !saves_traffic(made, share)) return "it would save too little traffic";
+  made->bytes = traffic_of_pass(made, share);
+  if (!planning->tries_all && !saves_traffic(made)) return "it would save too little traffic";
   count_turns(made);
   cut_chunks(planning, made);
   FOR_EACH (version, made->flow.versions) made->moves |= (*version)->is_moved;

@@ -13,11 +13,16 @@ typedef struct march {
   int64_t step[MAX_GRID_RANK];  // the cells that a block stores, along each axis
   int64_t count[MAX_GRID_RANK]; // of blocks
   int first_turn, extra_turns;  // relative to the chunk's first plane; and beyond its length
+  int turns_together;           // that are unrolled, away from the edges
+  double bytes;                 // that it reads and writes
   bool moves;                   // some field
 } march;
 
 // Returns why it cannot be done, or would not pay; or else NULL, and fills in the group, whose `past` is set.
 const char *plan_march(planning *planning, const grid *grid, group *group);
+
+// The bytes that a task reads and writes when it runs by itself.
+double traffic_of(const task *task);
 
 // The planes of a version that shared memory holds, which is a power of 2, or 0; and the elements from one to the next.
 int ring_planes(const version *version);

@@ -61,18 +61,26 @@ static const char *add_stage(arena *arena, grid *grid, const task *task) {
   return objection;
 }
 
+static bool is_near(const grid *grid, const stage *stage, const touch *touch) {
+  for (int d = 0; d < grid->rank && touch->box.rank == grid->rank; d++) {
+    const distance distance = distance_of(stage, touch, d);
+    if (touch->at[d].index != stage->anchor->at[d].index || distance.least < -MAX_REACH || distance.most > MAX_REACH)
+      return false;
+  }
+  return touch->box.rank == grid->rank;
+}
+
 static const char *check_reach(arena *arena, grid *grid, const stage *stage, const touch *touch) {
   const char *label = stage->task->action->label;
   FOR_EACH (field, grid->fields) {
     if (views_overlap(*field, touch->view) && !same_view(*field, touch->view))
       return arena_printf(arena, "%s of '%s' overlaps another view", touch->name, label);
   }
-  for (int d = 0; d < grid->rank && field_of(grid, touch->view) >= 0; d++) {
-    const distance distance = distance_of(stage, touch, d);
-    if (touch->at[d].index != stage->anchor->at[d].index || distance.least < -MAX_REACH || distance.most > MAX_REACH)
-      return arena_printf(arena, "'%s' may reach more than %d places away in %s", label, MAX_REACH, touch->name);
-    grid->has_reach |= distance.least || distance.most;
-  }
+  if (field_of(grid, touch->view) < 0) return NULL;
+  if (!is_near(grid, stage, touch))
+    return arena_printf(arena, "'%s' may reach more than %d places away in %s", label, MAX_REACH, touch->name);
+  for (int d = 0; d < grid->rank; d++)
+    grid->has_reach |= distance_of(stage, touch, d).least || distance_of(stage, touch, d).most;
   return NULL;
 }
 
@@ -86,4 +94,23 @@ const char *lay_grid(arena *arena, const task *const *tasks, int count, grid *gr
     }
   }
   return objection;
+}
+
+static bool is_always_near(const grid *grid, const kpl_view *view) {
+  FOR_EACH (stage, grid->stages) {
+    FOR_EACH (touch, stage->task->touches) {
+      if (same_view(touch->view, view) && !is_near(grid, stage, touch)) return false;
+    }
+  }
+  return true;
+}
+
+void add_inputs(arena *arena, grid *grid) {
+  FOR_EACH (stage, grid->stages) {
+    FOR_EACH (touch, stage->task->touches) {
+      const kpl_view *view = touch->view;
+      if (!is_thin(grid, stage) && field_of(grid, view) < 0 && has_plain_elements(view) && is_always_near(grid, view))
+        PUSH(arena, &grid->fields, view);
+    }
+  }
 }

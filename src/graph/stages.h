@@ -17,7 +17,7 @@ typedef struct grid {
   int rank;
   int slowest_first[MAX_RANK]; // the views' dimensions
   ARRAY(stage) stages;
-  ARRAY(const kpl_view *) fields;  // the views that some stage changes
+  ARRAY(const kpl_view *) fields;  // the views that some stage changes, and perhaps some inputs
   ARRAY(const kpl_view *) to_move; // those that a GPU's pass is to leave in their other place, though it need not
   bool has_reach;                  // some item touches a field away from its own position
   double volume;                   // of the largest stage
@@ -30,6 +30,8 @@ typedef struct distance {
 
 // Returns why it cannot be done, or NULL.
 const char *lay_grid(arena *arena, const task *const *tasks, int count, grid *grid);
+// Makes a field of each view of plain numbers that the stages only read, and only near their positions.
+void add_inputs(arena *arena, grid *grid);
 // Which of the fields it is, or -1.
 int field_of(const grid *grid, const kpl_view *view);
 distance distance_of(const stage *stage, const touch *touch, int dimension);

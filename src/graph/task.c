@@ -1,6 +1,8 @@
 // A graph's scalars and views never change, so the front end reads each body again with their values and their shapes.
 // An index such as n - 1 is then a constant.
 #include "src/graph/task.h"
+#include "base/tunables.h"
+#include "jit/front/operations.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
 #include "jit/front/types.h"
@@ -283,6 +285,7 @@ const task *read_task(kpl_engine *engine, const action *action, arena *arena) {
   }
   if (!task->is_rigid) task->is_rigid = rigidity_of(task, arena);
   task->is_separate = task->is_rigid ? task->is_rigid : separateness_of(task);
+  task->operations = count_operations(task->effects->syntax->body, FUSED_OPERATIONS) + task->effects->unrolled_words;
   add_results(task, arena);
   return task;
 }

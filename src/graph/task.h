@@ -36,6 +36,7 @@ typedef struct task {
   loop_order loop_order;
   box range;
   ARRAY(touch) touches;
+  int64_t operations; // of one item
   bool draws, has_inexact_maths, has_costly_maths;
 
   // Reasons, or NULL. Each implies those after it.

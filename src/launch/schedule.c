@@ -4,6 +4,7 @@
 #include "src/launch/schedule.h"
 #include "base/tunables.h"
 #include "jit/front/keywords.h"
+#include "jit/front/operations.h"
 #include "jit/passes/aborts.h"
 #include "jit/passes/bins.h"
 #include "jit/passes/exact_sums.h"
@@ -126,12 +127,21 @@ static int choose_resident_blocks(const signature *signature, const schedule *sc
 
 // ---- Optimisations, which need the effects ----
 
+static bool calls_library(const node *body) {
+  WALK (at, body) {
+    if (is_named(at, SYMBOL_FUNCTION)) return true;
+  }
+  return false;
+}
+
 static void optimise_for_cpu(const signature *signature, const effects *effects, traversal traversal,
                              schedule *schedule, arena *arena) {
   const int fastest = nth_fastest_dimension(traversal.loop_order, 0);
   const bool are_independent = items_are_independent(signature, effects, fastest);
   const node *body = effects->syntax->body;
   schedule->interleaves = are_independent && has_no_hidden_dependence(effects, body, body);
+  const bool may_vectorise = are_independent || (signature->traits.pattern == PATTERN_REDUCE && !effects->has_loop);
+  schedule->inlines = may_vectorise && calls_library(body) && count_operations(body, INLINED_OPERATIONS) <= INLINED_OPERATIONS;
   if (are_independent) schedule->jam = find_jam(signature, effects, fastest, arena);
   if (schedule->jam) schedule->jam_width = schedule->jam->width;
   const bool has_skeleton = signature->traits.pattern != PATTERN_REDUCE || (!schedule->exact && schedule->batch > 1);

@@ -123,8 +123,13 @@ int kpl_pause(void) __asm__("sched_yield");
 // holds the loop, and a copy of the parameters is safe from the body's stores.
 #define KPL_SHARE , int64_t begin, int64_t end, int worker
 #define KPL_EACH_UNIT(unit) for (int64_t unit = begin; unit < end; unit++)
+#if KPL_INLINES && !defined __clang__ // gcc does not flatten a clone
+#define KPL_LOOP_HOLDER static __attribute__((__noinline__, __noclone__, __flatten__))
+#else
+#define KPL_LOOP_HOLDER static __attribute__((__noinline__))
+#endif
 #define KPL_ENTRY(name, run)                                                                                        \
-  static __attribute__((__noinline__)) void name##_loop(const kpl_params *kpl_given KPL_POINTERS, int64_t kpl_from, \
+  KPL_LOOP_HOLDER void name##_loop(const kpl_params *kpl_given KPL_POINTERS, int64_t kpl_from, \
                                                         int64_t kpl_to, int kpl_worker) {                           \
     const kpl_params kpl_copy = *kpl_given, *const kpl_p = &kpl_copy;                                               \
     run(KPL_PASS, kpl_from, kpl_to, kpl_worker);                                                                    \
