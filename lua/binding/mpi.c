@@ -1,11 +1,11 @@
 // The calls of kpl.mpi that move views and values. lua/kpl/mpi.lua builds the rest on them.
+#include "lua/binding/mpi.h"
 #include "base/files.h"
 #include "lua/binding/launch.h"
 #include "lua/binding/module.h"
 #include "lua/binding/reducers.h"
 #include "lua/binding/scalars.h"
 #include "lua/binding/views.h"
-#include "lua/mpi/transport.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -14,7 +14,7 @@
 enum { KEPT_STAGE_BYTES = 32 << 20, REDUCE_BLOCK_BYTES = 4 << 20 };
 
 // Like MPI itself, these belong to the process.
-static const transport *mpi;
+const transport *mpi;
 static int rank, size;
 static char direct_space[32]; // the one whose memory MPI may be given; empty if all goes through the host
 
@@ -53,7 +53,7 @@ static int start(lua_State *L) {
   return 0;
 }
 
-static kpl_engine *begin_call(lua_State *L, int argument_count) {
+kpl_engine *begin_call(lua_State *L, int argument_count) {
   check_no_more(L, argument_count);
   lua_settop(L, argument_count);
   luaL_checkstack(L, 20, NULL);
@@ -86,14 +86,14 @@ typedef struct packed_view {
   message message;
 } packed_view;
 
-static bool goes_direct(const kpl_view_facts *facts) {
-  const kpl_space_facts *space = kpl_space_describe(facts->space);
-  return facts->memory == KPL_MEMORY_DEVICE && same_string(space->name, direct_space) && mpi->reaches(space->name) &&
-         mpi->use_device(space->name, space->device);
+bool goes_direct(const kpl_space *space) {
+  const kpl_space_facts *facts = kpl_space_describe(space);
+  return same_string(facts->name, direct_space) && mpi->reaches(facts->name) &&
+         mpi->use_device(facts->name, facts->device);
 }
 
 // A view's own device memory comes from a pool, which MPI cannot map into another process. kpl_malloc's does not.
-static void push_bytes(lua_State *L, int64_t count, const kpl_view_options *options) {
+void push_bytes(lua_State *L, int64_t count, const kpl_view_options *options) {
   const kpl_type *byte = type_named(L, "uint8");
   kpl_view **view = push_view(L);
   kpl_engine *engine = engine_of(L);
@@ -136,10 +136,12 @@ static packed_view pack(lua_State *L, int at, direction direction, bool for_host
   kpl_engine *engine = engine_of(L);
   packed_view buffer = {.view = check_view(L, at, "the view")};
   const kpl_view_facts *facts = kpl_view_describe(buffer.view);
-  const bool on_device = facts->memory == KPL_MEMORY_DEVICE, direct = !for_host && goes_direct(facts);
+  const bool on_device = facts->memory == KPL_MEMORY_DEVICE, direct = on_device && !for_host && goes_direct(facts->space);
   if (direction & INWARD && facts->read_only) raise_error(L, "view '%s' is read-only", facts->label);
   buffer.packed = buffer.view;
-  if (facts->size && (facts->layout != KPL_LAYOUT_RIGHT || !facts->contiguous || on_device)) {
+  // To the check of unwritten reads, a view whose pointer leaves the engine has been written. A copy's source has not.
+  const bool hides_pointer = direction == OUTWARD && binding_of(L)->checked;
+  if (facts->size && (facts->layout != KPL_LAYOUT_RIGHT || !facts->contiguous || on_device || hides_pointer)) {
     const kpl_memory memory = direct                             ? KPL_MEMORY_DEVICE
                               : facts->memory == KPL_MEMORY_HOST ? KPL_MEMORY_HOST
                                                                  : KPL_MEMORY_PINNED;
@@ -361,10 +363,11 @@ static int get_size(lua_State *L) {
   return 1;
 }
 
-// check(value) refuses what is not a view, and any call that MPI cannot take now.
+// check(value, ...) refuses what is not a view, and any call that MPI cannot take now.
 static int check(lua_State *L) {
-  begin_call(L, 1);
-  check_view(L, 1, "the view");
+  const int count = lua_gettop(L);
+  begin_call(L, count);
+  for (int at = 1; at <= count; at++) check_view(L, at, "the view");
   return 0;
 }
 
@@ -391,6 +394,7 @@ void open_mpi(lua_State *L) {
     push_function(L, "kpl.mpi", inner[n].func, NULL);
     lua_setfield(L, -2, inner[n].name);
   }
+  open_exchanges(L);
   lua_newtable(L);
   set_functions(L, "kpl.mpi.", public);
   lua_setfield(L, -2, "public");

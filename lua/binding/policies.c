@@ -170,6 +170,20 @@ static int show_policy(lua_State *L) {
   return 1;
 }
 
+static int policy_bounds(lua_State *L) {
+  take_arguments(L, 2);
+  const kpl_policy *policy = held_policy(L, check_handle(L, 1, &policy_class, "self"));
+  if (policy->kind == KPL_TEAM) raise_error(L, "a team policy has no bounds: only ranges and mdranges do");
+  if (policy->list) raise_error(L, "a range over a list has no bounds: it follows the list's size");
+  const int64_t dimension = check_integer(L, 2, "the dimension");
+  if (dimension < 0 || dimension >= policy->rank)
+    raise_error(L, "the policy has rank %d, so it has no dimension %lld (they start at 0)", policy->rank,
+                (long long)dimension);
+  push_int64(L, policy->lo[dimension]);
+  push_int64(L, policy->hi[dimension]);
+  return 2;
+}
+
 // ---- Scratch ----
 
 static int push_scratch(lua_State *L, kpl_arg_kind kind) {
@@ -197,7 +211,8 @@ static int show_scratch(lua_State *L) {
   return 1;
 }
 
-static const handle_class policy_class = {"policy", (const luaL_Reg[]){{"__tostring", show_policy}, {NULL, NULL}}};
+static const handle_class policy_class = {
+    "policy", (const luaL_Reg[]){{"bounds", policy_bounds}, {"__tostring", show_policy}, {NULL, NULL}}};
 const handle_class scratch_class = {"scratch", (const luaL_Reg[]){{"__tostring", show_scratch}, {NULL, NULL}}};
 
 void open_policies(lua_State *L) {

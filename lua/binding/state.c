@@ -12,6 +12,7 @@
 #include "lua/binding/state.h"
 #include "lua/binding/cdata.h"
 #include "lua/binding/dlpack.h"
+#include "lua/binding/mpi.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -369,6 +370,7 @@ void stop_engine(lua_State *L) {
   if (!binding->engine) return;
   forget_direct_access(L, 0);
   cancel_loans(binding);
+  settle_exchanges();
   binding->L = L;
   binding->generation++;
   binding->closing = true;

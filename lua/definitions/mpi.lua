@@ -97,13 +97,41 @@ function grid:view(label, type) end
 ---@return kpl.Policy
 function grid:range(opts) end
 
---- Fills a view's halo from the neighbours, corners too.
----@param view kpl.View
-function grid:exchange(view) end
+--- The mdrange of the owned cells whose stencils reach nothing that an exchange fills. It may be empty.
+---@param opts? table as for kpl.mdrange
+---@return kpl.Policy
+function grid:interior(opts) end
+
+--- The other owned cells, as a list of mdranges.
+---@param opts? table as for kpl.mdrange
+---@return kpl.Policy[]
+function grid:rim(opts) end
+
+--- Fills the halos of one view or of several, corners too, with one message for each neighbour.
+---
+---     grid:exchange { rho, u }
+---@param views kpl.View|kpl.View[]
+function grid:exchange(views) end
+
+--- Starts an exchange. Until its wait(), kernels may read the views, but not change them.
+---
+---     local halos = grid:start_exchange { u }
+---     step(grid:interior())
+---     halos:wait()
+---     for _, part in ipairs(grid:rim()) do step(part) end
+---@param views kpl.View|kpl.View[]
+---@return kpl.mpi.Exchange
+function grid:start_exchange(views) end
 
 --- The whole field with no halo, on rank 0.
 ---@param view kpl.View
 ---@return kpl.View?
 function grid:gather(view) end
+
+---@class kpl.mpi.Exchange
+local exchange = {}
+
+--- Waits for the neighbours' messages, and fills the halos. Every start_exchange needs one.
+function exchange:wait() end
 
 return mpi

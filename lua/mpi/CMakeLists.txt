@@ -6,7 +6,7 @@ if(NOT MPI_C_FOUND)
   return()
 endif()
 
-add_library(kpl-mpi MODULE transport.c)
+add_library(kpl-mpi MODULE transport.c exchanges.c)
 target_include_directories(kpl-mpi PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(kpl-mpi PRIVATE KPL_VERSION_STRING="${PROJECT_VERSION}")
 target_link_libraries(kpl-mpi PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})

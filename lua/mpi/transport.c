@@ -4,19 +4,15 @@
 // deadlocks, whatever its size, and a wait for a rank that has ended fails where it would hang.
 #include "lua/mpi/transport.h"
 #include "base/util.h"
+#include "lua/mpi/exchanges.h"
+#include "lua/mpi/world.h"
 
 #include <dlfcn.h>
-#include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { PATIENCE_NS = 1000000, MAX_PART_BYTES = 1 << 30, MAX_PARTS = 1024 };
-
-typedef struct envelope {
-  uint64_t amount; // bytes; in a farewell, how many meetings the rank attended
-  char words[WORDS_SIZE];
-} envelope;
 
 typedef struct letter {
   struct letter *next;
@@ -30,26 +26,15 @@ typedef struct seat {
   char share[SHARE_SIZE];
 } seat;
 
-// MPI is one for the process, so this is too.
-static struct {
-  int rank, size;
-  pid_t process; // 0 until MPI is open
-  MPI_Comm envelopes, contents;
-  letter *inbox, **inbox_end; // what came before it was asked for, oldest first
-  uint64_t meetings;
-  uint64_t *attended; // by each rank that has ended; UINT64_MAX for the others
-  int ended, first_to_leave;
-  seat mine, *seats;
-  char (*words)[WORDS_SIZE];
-} world;
-
-#define FAIL(trouble, ...) (snprintf((trouble)->text, sizeof(trouble)->text, __VA_ARGS__), false)
+struct world world;
 
 static bool is_finalized(void) {
   int finalized;
   MPI_Finalized(&finalized);
   return finalized;
 }
+
+bool is_open(void) { return world.process == getpid() && !is_finalized(); }
 
 static _Noreturn void abort_with(const char *words, int code) {
   fflush(stdout);
@@ -60,8 +45,7 @@ static _Noreturn void abort_with(const char *words, int code) {
 
 static void abort_job(const char *words) { abort_with(words, 1); }
 
-// A message that has begun cannot be put back, so there is no way on without this memory.
-static void *allocate(size_t bytes) {
+void *allocate(size_t bytes) {
   void *memory = malloc(bytes ? bytes : 1);
   if (!memory) abort_with("out of memory for a message", 1);
   return memory;
@@ -91,9 +75,11 @@ static bool take(int peer, int tag, const message *in) {
   peer = from.MPI_SOURCE;
   tag = from.MPI_TAG;
   MPI_Recv(&envelope, sizeof envelope, MPI_BYTE, peer, tag, world.envelopes, MPI_STATUS_IGNORE);
-  if (tag == FAREWELL_TAG) {
-    world.attended[peer] = envelope.amount;
-    if (envelope.amount < world.attended[world.first_to_leave]) world.first_to_leave = peer;
+  if (tag == NOTICE_TAG) {
+    note_exchanges(peer, &envelope.notice);
+    if (!envelope.notice.is_farewell) return false;
+    world.attended[peer] = envelope.notice.meetings;
+    if (envelope.notice.meetings < world.attended[world.first_to_leave]) world.first_to_leave = peer;
     world.ended++;
   } else if (in && fits(&envelope, in)) {
     receive_contents(in->data, in->bytes, peer, tag);
@@ -109,11 +95,11 @@ static bool take(int peer, int tag, const message *in) {
 }
 
 // Not at once, since a message that is about to be asked for would be copied twice.
-static void look_around(int64_t waiting_since) {
+void look_around(int64_t waiting_since) {
   if (monotonic_ns() - waiting_since > PATIENCE_NS) take(MPI_ANY_SOURCE, MPI_ANY_TAG, NULL);
 }
 
-static bool are_done(MPI_Request *requests, int count) {
+bool are_done(MPI_Request *requests, int count) {
   int done;
   MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE);
   return done;
@@ -171,7 +157,7 @@ static bool swap(const message *out, const message *in, void **early, trouble *t
 
 // ---- Collectives ----
 
-static uint64_t hash_of(const char *words) {
+uint64_t hash_of(const char *words) {
   uint64_t hash = UINT64_C(0xcbf29ce484222325); // FNV-1a
   while (*words) hash = (hash ^ (unsigned char)*words++) * UINT64_C(0x100000001b3);
   return hash;
@@ -196,11 +182,11 @@ static bool meet(const char *words, const void *share, size_t bytes, void **shar
   MPI_Request request = MPI_REQUEST_NULL;
   world.meetings++;
   if (!is_missed()) {
-    world.mine.hash = hash_of(words);
-    if (bytes) memcpy(world.mine.share, share, bytes);
-    MPI_Iallgather(&world.mine, sizeof(seat), MPI_BYTE, world.seats, sizeof(seat), MPI_BYTE, world.contents, &request);
+    world.mine->hash = hash_of(words);
+    if (bytes) memcpy(world.mine->share, share, bytes);
+    MPI_Iallgather(world.mine, sizeof(seat), MPI_BYTE, world.seats, sizeof(seat), MPI_BYTE, world.contents, &request);
   }
-  for (const int64_t start = monotonic_ns(); !is_missed() && !are_done(&request, 1);) look_around(start);
+  for (const int64_t start = monotonic_ns(); !is_missed() && !are_done(&request, 1); look_around(start)) answer_reminders();
   if (is_missed()) return FAIL(trouble, "rank %d has ended without making this call", world.first_to_leave);
 
   for (int rank = 0; rank < world.size; rank++) {
@@ -222,23 +208,30 @@ static bool meet(const char *words, const void *share, size_t bytes, void **shar
 // Only here is the exit status known, and a rank that has failed must not wait for the others.
 static void leave(int status, void *unused) {
   (void)unused;
-  if (getpid() != world.process || is_finalized()) return;
+  if (!is_open()) return;
   if (status != 0 && world.size > 1) {
     char words[64];
     snprintf(words, sizeof words, "the script ended with status %d", status);
     abort_with(words, status);
   }
+  trouble forgotten;
+  if (status == 0 && !check_all_finished(&forgotten)) abort_with(forgotten.text, 1);
   fflush(stdout);
-  const envelope farewell = {.amount = world.meetings};
+  envelope *farewells = allocate(world.size * sizeof(envelope));
   MPI_Request *requests = allocate(world.size * sizeof(MPI_Request));
-  for (int rank = 0; rank < world.size; rank++)
-    MPI_Isend(&farewell, sizeof farewell, MPI_BYTE, rank, FAREWELL_TAG, world.envelopes, &requests[rank]);
+  for (int rank = 0; rank < world.size; rank++) {
+    farewells[rank] = (envelope){.notice = {true, world.meetings, exchanges_with(rank)}};
+    MPI_Isend(&farewells[rank], sizeof(envelope), MPI_BYTE, rank, NOTICE_TAG, world.envelopes, &requests[rank]);
+  }
   while (!are_done(requests, world.size) || world.ended < world.size) {
     const int ended = world.ended;
+    discard_exchange();
     take(MPI_ANY_SOURCE, MPI_ANY_TAG, NULL);
     if (world.ended == ended) usleep(200); // the cores are for the ranks that still work
   }
   free(requests);
+  free(farewells);
+  settle_exchanges();
   MPI_Finalize();
 }
 
@@ -257,7 +250,9 @@ static void start(void) {
   MPI_Comm_dup(MPI_COMM_WORLD, &world.envelopes);
   MPI_Comm_set_errhandler(world.envelopes, MPI_ERRORS_ARE_FATAL);
   MPI_Comm_dup(world.envelopes, &world.contents);
+  open_exchanges();
   world.inbox_end = &world.inbox;
+  world.mine = memset(allocate(sizeof(seat)), 0, sizeof(seat));
   world.seats = allocate(world.size * sizeof *world.seats);
   world.words = allocate(world.size * sizeof *world.words);
   world.attended = memset(allocate(world.size * sizeof(uint64_t)), 0xff, world.size * sizeof(uint64_t));
@@ -304,4 +299,18 @@ static bool use_device(const char *space, int device) {
 }
 
 __attribute__((visibility("default"))) const transport kpl_mpi_transport = {
-    KPL_VERSION_STRING, open_world, reaches, use_device, abort_job, swap, meet, broadcast, all_to_all, all_gather};
+    .version = KPL_VERSION_STRING,
+    .open = open_world,
+    .reaches = reaches,
+    .use_device = use_device,
+    .abort = abort_job,
+    .swap = swap,
+    .start_exchange = start_exchange,
+    .finish_exchange = finish_exchange,
+    .decline_exchange = decline_exchange,
+    .settle_exchanges = settle_exchanges,
+    .meet = meet,
+    .broadcast = broadcast,
+    .all_to_all = all_to_all,
+    .all_gather = all_gather,
+};

@@ -1,4 +1,4 @@
--- The calls of kpl.mpi, on views in the default space's memory. The cases themselves are in cases.lua.
+-- The calls of kpl.mpi, on views in the default space's memory. The cases themselves are in the files named below.
 
 local kpl = require "kpl"
 local launch = require "spec.mpi.launch"
@@ -6,12 +6,13 @@ local support = require "spec.support"
 
 describe("kpl.mpi", function()
   if launch.missing then return pending(launch.missing) end
-  local _, cases = support.files.read("spec/mpi/cases.lua"):gsub("\ncase%(", "")
+  local files, cases = { "spec/mpi/cases.lua", "spec/mpi/halo_cases.lua" }, 0
+  for _, file in ipairs(files) do cases = cases + select(2, support.files.read(file):gsub("\ncase%(", "")) end
 
   -- The space and the interpreter matter only to how views are packed, so most take one count of ranks.
   for _, ranks in ipairs(kpl.space():name() == "openmp" and not jit and { 1, 2, 3, 4 } or { 2 }) do
     it(("agrees with plain Lua on %d ranks"):format(ranks), function()
-      local output = support.shell.output(launch.run(ranks, { "spec/mpi/cases.lua", ranks }))
+      local output = support.shell.output(launch.run(ranks, { files[1], ranks, support.unpack(files, 2) }))
       assert.equal(cases, select(2, output:gsub("passed: ", "")), output)
     end)
   end

@@ -1,4 +1,4 @@
--- Runs on every rank, and goes through each call of kpl.mpi. Rank 0 prints the name of each case that all have passed.
+-- Runs on every rank, and goes through each call of kpl.mpi, with the cases of the other files that it is given.
 -- One job serves them all, since starting MPI takes longer than any of them.
 
 package.path = "./?/init.lua;" .. package.path
@@ -7,16 +7,11 @@ local kpl = require "kpl"
 local mpi = require "kpl.mpi"
 local support = require "spec.support"
 local assert = require "luassert"
+local case = require "spec.mpi.case"
 
 local list, raises = support.list, support.raises
 local rank, size = mpi.rank(), mpi.size()
 local next_rank, previous_rank = (rank + 1) % size, (rank - 1) % size
-
-local function case(name, fn)
-  fn()
-  mpi.barrier()
-  if rank == 0 then print("passed: " .. name) end
-end
 
 --- The left fold of term(0), term(1), ... over the ranks.
 local function fold(term, join)
@@ -224,6 +219,8 @@ case("mistakes are refused", function()
   raises(function() kpl.graph(mpi.barrier) end, "MPI", "recorded")
   raises(function() kpl.graph(function() grid:exchange(field) end) end, "MPI", "recorded")
 end)
+
+for n = 2, #arg do dofile(arg[n]) end
 
 case("MPI outlives kpl.finalize()", function()
   kpl.finalize()
