@@ -1,153 +1,164 @@
-// An exchange posts all its receives and sends at once, with no envelopes, so that MPI can move them while the script
-// computes. They have a communicator to themselves, on which the nth message from a peer belongs to the nth exchange
-// with that peer. Its tag is a hash of the exchange's words, so a wrong one shows by its tag or its length.
+// An exchange posts all its receives and sends at once, so that MPI can move them while the script computes. They have
+// a communicator to themselves, on which the nth envelope from a peer belongs to the nth exchange with that peer.
 //
-// A peer that will never send cannot make the wait hang. If it has ended, its farewell says how many exchanges it
-// started. If it refused its own call, it sends an empty message in its place. And it does the same if a reminder from
-// the waiting rank finds it at a meeting that the waiting rank has yet to reach.
+// Some MPIs write past a buffer that is too short, so a wrong message must match no receive. The tag of its contents is
+// therefore a hash of its words and its number. Its envelope shows that it is wrong, and it is then discarded.
+//
+// A rank that will never make an exchange sends a *stand-in*, an envelope that says why, so that the peer does not
+// hang. It does so if it refuses its own call; if it has ended; or if a reminder from the waiting peer finds it at a
+// meeting that the peer has yet to reach.
 #include "lua/mpi/exchanges.h"
 #include "base/util.h"
 
 #include <stdlib.h>
 
-enum { DECLINED_TAG, AT_MEETING_TAG, FIRST_HASH_TAG, LAST_HASH_TAG = 32767 };
+enum { ENVELOPE_TAG, FIRST_CONTENTS_TAG };
 enum { REMINDER_NS = 200000000 };
+
+typedef struct exchange_envelope {
+  int bytes, tag; // of the contents
+  bool is_stand_in;
+  uint64_t hash;
+  char words[WORDS_SIZE]; // or a stand-in's reason
+} exchange_envelope;
+
+enum { RECEIVE_ENVELOPE, RECEIVE_CONTENTS, SEND_ENVELOPE, SEND_CONTENTS, REQUEST_COUNT };
 
 // An exchange's traffic with one peer.
 typedef struct leg {
-  int peer, bytes;
+  int peer;
   uint64_t number; // of the exchange among those with this peer, from 1
-  MPI_Request receive, send;
+  exchange_envelope ours, theirs;
+  MPI_Request requests[REQUEST_COUNT];
 } leg;
 
 struct exchange {
   struct exchange *next;
-  int tag, count;
-  bool is_stand_in; // no script waits for it
-  trouble trouble;  // the first; or empty
-  char words[WORDS_SIZE], place[WORDS_SIZE];
+  bool is_stand_in;
+  trouble trouble; // the first; or empty
+  char place[WORDS_SIZE];
+  int count;
   leg legs[];
 };
 
 typedef struct neighbour {
   uint64_t started; // exchanges with it
-  notice latest;
-  envelope reminder; // the one that is being sent to it
+  notice reminder;  // its latest
+  envelope ours;    // the reminder that is being sent to it
   MPI_Request reminding;
 } neighbour;
 
 static MPI_Comm channel;
+static int last_tag;
 static neighbour *neighbours; // by rank
 static exchange *unfinished;
 static bool is_reminded;
 
 void open_exchanges(void) {
+  int *limit, found;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &limit, &found);
+  last_tag = *limit;
   MPI_Comm_dup(world.envelopes, &channel);
-  MPI_Comm_set_errhandler(channel, MPI_ERRORS_RETURN); // for a message that is too long
   neighbours = allocate(world.size * sizeof *neighbours);
   for (int rank = 0; rank < world.size; rank++) neighbours[rank] = (neighbour){.reminding = MPI_REQUEST_NULL};
 }
 
-uint64_t exchanges_with(int peer) { return neighbours[peer].started; }
-
-void note_exchanges(int peer, const notice *notice) {
-  neighbours[peer].latest = *notice;
-  is_reminded |= !notice->is_farewell;
-}
-
 // ---- Starting ----
 
-static void note_trouble(exchange *exchange, int peer, const char *deed) {
-  if (!*exchange->trouble.text) (void)FAIL(&exchange->trouble, "rank %d %s", peer, deed);
+static void post_receives(leg *leg, const exchange_part *part, const exchange_envelope *envelope) {
+  *leg = (struct leg){.peer = part->peer, .number = ++neighbours[part->peer].started, .ours = *envelope};
+  leg->ours.bytes = part->bytes;
+  leg->ours.tag = FIRST_CONTENTS_TAG + (int)((envelope->hash + leg->number) % last_tag);
+  for (int n = 0; n < REQUEST_COUNT; n++) leg->requests[n] = MPI_REQUEST_NULL;
+  MPI_Irecv(&leg->theirs, sizeof leg->theirs, MPI_BYTE, leg->peer, ENVELOPE_TAG, channel,
+            &leg->requests[RECEIVE_ENVELOPE]);
+  if (part->bytes)
+    MPI_Irecv(part->received, part->bytes, MPI_BYTE, leg->peer, leg->ours.tag, channel,
+              &leg->requests[RECEIVE_CONTENTS]);
 }
 
-static exchange *post(const exchange_part *parts, int count, int tag) {
+static void post_sends(leg *leg, const exchange_part *part) {
+  if (part->bytes)
+    MPI_Isend(part->sent, part->bytes, MPI_BYTE, leg->peer, leg->ours.tag, channel, &leg->requests[SEND_CONTENTS]);
+  MPI_Isend(&leg->ours, sizeof leg->ours, MPI_BYTE, leg->peer, ENVELOPE_TAG, channel, &leg->requests[SEND_ENVELOPE]);
+}
+
+static exchange *post(const exchange_part *parts, int count, const char *words, bool is_stand_in) {
   exchange *made = allocate(sizeof *made + count * sizeof(leg));
-  *made = (exchange){.next = unfinished, .tag = tag, .count = count};
+  *made = (exchange){.next = unfinished, .is_stand_in = is_stand_in, .count = count};
   unfinished = made;
-  for (int n = 0; n < count; n++) {
-    const exchange_part *part = &parts[n];
-    leg *leg = &made->legs[n];
-    *leg = (struct leg){part->peer, part->bytes, ++neighbours[part->peer].started, MPI_REQUEST_NULL, MPI_REQUEST_NULL};
-    if (MPI_Irecv(part->received, part->bytes, MPI_BYTE, part->peer, MPI_ANY_TAG, channel, &leg->receive))
-      MPI_Abort(channel, 1);
-  }
-  for (int n = 0; n < count; n++)
-    if (MPI_Isend(parts[n].sent, parts[n].bytes, MPI_BYTE, parts[n].peer, tag, channel, &made->legs[n].send))
-      MPI_Abort(channel, 1);
+  exchange_envelope envelope = {.is_stand_in = is_stand_in, .hash = hash_of(words)};
+  snprintf(envelope.words, sizeof envelope.words, "%s", words);
+  for (int n = 0; n < count; n++) post_receives(&made->legs[n], &parts[n], &envelope);
+  for (int n = 0; n < count; n++) post_sends(&made->legs[n], &parts[n]);
   return made;
 }
 
 exchange *start_exchange(const exchange_part *parts, int count, const char *words, const char *place) {
-  exchange *made = post(parts, count, FIRST_HASH_TAG + (int)(hash_of(words) % (LAST_HASH_TAG + 1 - FIRST_HASH_TAG)));
-  snprintf(made->words, sizeof made->words, "%s", words);
+  exchange *made = post(parts, count, words, false);
   snprintf(made->place, sizeof made->place, "%s", place);
   return made;
 }
 
-static void stand_in(int peer, int tag) { post(&(exchange_part){.peer = peer}, 1, tag)->is_stand_in = true; }
+// ---- Moving on ----
 
-void decline_exchange(int peer) { stand_in(peer, DECLINED_TAG); }
-
-void answer_reminders(void) {
-  if (!is_reminded) return;
-  is_reminded = false;
-  for (int peer = 0; peer < world.size; peer++) {
-    const notice *reminder = &neighbours[peer].latest;
-    if (reminder->is_farewell || reminder->exchanges <= neighbours[peer].started) continue;
-    if (reminder->meetings < world.meetings)
-      stand_in(peer, AT_MEETING_TAG);
-    else
-      is_reminded = true; // it may yet be held up by a later meeting
-  }
+static void cancel(MPI_Request *receive) {
+  if (*receive == MPI_REQUEST_NULL) return;
+  MPI_Cancel(receive);
+  MPI_Wait(receive, MPI_STATUS_IGNORE);
 }
 
-// ---- Finishing ----
-
-static void judge(exchange *exchange, const leg *leg, int code, const MPI_Status *status) {
-  int bytes = -1;
-  if (code == MPI_SUCCESS) MPI_Get_count(status, MPI_BYTE, &bytes);
-  if (bytes == leg->bytes && status->MPI_TAG == exchange->tag) return;
-  char deed[2 * WORDS_SIZE];
-  snprintf(deed, sizeof deed, "gave other views, or another grid: this rank gave %s", exchange->words);
-  note_trouble(exchange, leg->peer,
-               bytes == 0 && status->MPI_TAG == DECLINED_TAG     ? "could not start this exchange"
-               : bytes == 0 && status->MPI_TAG == AT_MEETING_TAG ? "is in a collective call, and not in this exchange"
-                                                                 : deed);
-}
-
-static bool has_come(exchange *exchange, leg *leg) {
-  if (leg->receive == MPI_REQUEST_NULL) return true;
-  const notice *latest = &neighbours[leg->peer].latest;
-  if (latest->is_farewell && latest->exchanges < leg->number) {
-    MPI_Cancel(&leg->receive);
-    MPI_Wait(&leg->receive, MPI_STATUS_IGNORE);
-    note_trouble(exchange, leg->peer, "has ended without making this exchange");
-    return true;
+static void open_envelope(exchange *exchange, leg *leg) {
+  const exchange_envelope *ours = &leg->ours, *theirs = &leg->theirs;
+  if (theirs->hash == ours->hash && theirs->bytes == ours->bytes) return;
+  const bool has_matched = theirs->tag == ours->tag && ours->bytes && theirs->bytes;
+  cancel(&leg->requests[RECEIVE_CONTENTS]);
+  if (theirs->bytes && !has_matched) {
+    void *discarded = allocate(theirs->bytes);
+    MPI_Recv(discarded, theirs->bytes, MPI_BYTE, leg->peer, theirs->tag, channel, MPI_STATUS_IGNORE);
+    free(discarded);
   }
-  int done = 0;
-  MPI_Status status;
-  const int code = MPI_Test(&leg->receive, &done, &status);
-  if (code == MPI_SUCCESS && !done) return false;
-  leg->receive = MPI_REQUEST_NULL;
-  judge(exchange, leg, code, &status);
-  return true;
+  trouble *trouble = &exchange->trouble;
+  if (*trouble->text) return;
+  if (theirs->is_stand_in)
+    (void)FAIL(trouble, "rank %d %s", leg->peer, theirs->words);
+  else
+    (void)FAIL(trouble, "the ranks' exchanges differ: rank %d gave %s, and rank %d gave %s", world.rank, ours->words,
+               leg->peer, theirs->words);
 }
 
 static bool is_complete(exchange *exchange) {
   bool complete = true;
   for (leg *leg = exchange->legs; leg < exchange->legs + exchange->count; leg++) {
-    complete &= has_come(exchange, leg);
-    complete &= are_done(&leg->send, 1);
+    MPI_Request *envelope = &leg->requests[RECEIVE_ENVELOPE];
+    if (*envelope != MPI_REQUEST_NULL && are_done(envelope, 1)) open_envelope(exchange, leg);
+    complete &= *envelope == MPI_REQUEST_NULL && are_done(leg->requests, REQUEST_COUNT);
   }
   return complete;
 }
 
+static void remove_exchange(exchange *removed) {
+  exchange **link = &unfinished;
+  while (*link != removed) link = &(*link)->next;
+  *link = removed->next;
+  free(removed);
+}
+
+void tend_exchanges(void) {
+  for (exchange *each = unfinished, *next; each; each = next) {
+    next = each->next;
+    if (is_complete(each) && each->is_stand_in) remove_exchange(each);
+  }
+}
+
+// ---- Finishing ----
+
 static void remind(const leg *leg) {
   neighbour *peer = &neighbours[leg->peer];
-  if (leg->receive == MPI_REQUEST_NULL || peer->latest.is_farewell || !are_done(&peer->reminding, 1)) return;
-  peer->reminder = (envelope){.notice = {false, world.meetings, leg->number}};
-  MPI_Isend(&peer->reminder, sizeof(envelope), MPI_BYTE, leg->peer, NOTICE_TAG, world.envelopes, &peer->reminding);
+  const bool has_ended = world.attended[leg->peer] != UINT64_MAX;
+  if (leg->requests[RECEIVE_ENVELOPE] == MPI_REQUEST_NULL || has_ended || !are_done(&peer->reminding, 1)) return;
+  peer->ours = (envelope){.notice = {.meetings = world.meetings, .exchange = leg->number}};
+  MPI_Isend(&peer->ours, sizeof(envelope), MPI_BYTE, leg->peer, NOTICE_TAG, world.envelopes, &peer->reminding);
 }
 
 static void complete(exchange *exchange) {
@@ -159,27 +170,17 @@ static void complete(exchange *exchange) {
   }
 }
 
-bool finish_exchange(exchange *finished, trouble *trouble) {
-  complete(finished);
-  const bool good = !*finished->trouble.text || FAIL(trouble, "%s", finished->trouble.text);
-  for (exchange **link = &unfinished; *link;) {
-    exchange *each = *link;
-    if (each == finished || (each->is_stand_in && is_complete(each))) {
-      *link = each->next;
-      free(each);
-    } else {
-      link = &each->next;
-    }
-  }
+bool finish_exchange(exchange *exchange, trouble *trouble) {
+  complete(exchange);
+  const bool good = !*exchange->trouble.text || FAIL(trouble, "%s", exchange->trouble.text);
+  remove_exchange(exchange);
   return good;
 }
 
-// A stand-in has no memory to wait for, but MPI must not end before its messages do.
 void settle_exchanges(void) {
   if (!is_open()) return;
-  const bool is_ending = world.ended == world.size;
   for (exchange *each = unfinished; each; each = each->next)
-    if (is_ending || !each->is_stand_in) complete(each);
+    if (!each->is_stand_in) complete(each);
 }
 
 bool check_all_finished(trouble *trouble) {
@@ -188,13 +189,39 @@ bool check_all_finished(trouble *trouble) {
   return true;
 }
 
-void discard_exchange(void) {
-  int found = 0, bytes = 0;
+void close_exchanges(void) {
+  for (; unfinished; remove_exchange(unfinished)) {
+    cancel(&unfinished->legs[0].requests[RECEIVE_ENVELOPE]);
+    MPI_Wait(&unfinished->legs[0].requests[SEND_ENVELOPE], MPI_STATUS_IGNORE);
+  }
+}
+
+// ---- Stand-ins ----
+
+static void stand_in(int peer, const char *reason) { post(&(exchange_part){.peer = peer}, 1, reason, true); }
+
+void decline_exchange(int peer) { stand_in(peer, "could not start this exchange"); }
+
+void note_reminder(int peer, const notice *reminder) {
+  neighbours[peer].reminder = *reminder;
+  is_reminded = true;
+}
+
+void answer_reminders(void) {
+  if (!is_reminded) return;
+  is_reminded = false;
+  for (int peer = 0; peer < world.size; peer++) {
+    const notice *reminder = &neighbours[peer].reminder;
+    if (reminder->exchange <= neighbours[peer].started) continue;
+    if (reminder->meetings < world.meetings) stand_in(peer, "is in a collective call, and not in this exchange");
+    is_reminded = true; // until it is answered
+  }
+}
+
+void answer_after_ending(void) {
+  int found;
   MPI_Status from;
-  MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, channel, &found, &from);
-  if (!found) return;
-  MPI_Get_count(&from, MPI_BYTE, &bytes);
-  void *data = allocate(bytes);
-  MPI_Recv(data, bytes, MPI_BYTE, from.MPI_SOURCE, from.MPI_TAG, channel, MPI_STATUS_IGNORE);
-  free(data);
+  MPI_Iprobe(MPI_ANY_SOURCE, ENVELOPE_TAG, channel, &found, &from);
+  if (found) stand_in(from.MPI_SOURCE, "has ended without making this exchange");
+  tend_exchanges();
 }

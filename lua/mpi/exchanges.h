@@ -10,14 +10,16 @@ void decline_exchange(int peer);
 void settle_exchanges(void);
 
 void open_exchanges(void);
-// How many this rank has started with a peer.
-uint64_t exchanges_with(int peer);
-void note_exchanges(int peer, const notice *notice);
+// Call it while waiting. It discards wrong messages, whose senders wait for that.
+void tend_exchanges(void);
+void note_reminder(int peer, const notice *reminder);
 // Call it while waiting at a meeting. It fails the exchange of a peer that cannot come until this rank joins in.
 void answer_reminders(void);
-// For a rank that is ending: fails if the script has left an exchange unfinished.
+
+// These are for a rank that is ending. The first fails if the script has left an exchange unfinished. The second fails
+// the exchanges that the other ranks still start, and the third follows their farewells.
 bool check_all_finished(trouble *trouble);
-// For the same: takes in one message of an exchange that it never started, so that the sender can go on.
-void discard_exchange(void);
+void answer_after_ending(void);
+void close_exchanges(void);
 
 #endif

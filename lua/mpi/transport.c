@@ -75,9 +75,9 @@ static bool take(int peer, int tag, const message *in) {
   peer = from.MPI_SOURCE;
   tag = from.MPI_TAG;
   MPI_Recv(&envelope, sizeof envelope, MPI_BYTE, peer, tag, world.envelopes, MPI_STATUS_IGNORE);
-  if (tag == NOTICE_TAG) {
-    note_exchanges(peer, &envelope.notice);
-    if (!envelope.notice.is_farewell) return false;
+  if (tag == NOTICE_TAG && !envelope.notice.is_farewell) {
+    note_reminder(peer, &envelope.notice);
+  } else if (tag == NOTICE_TAG) {
     world.attended[peer] = envelope.notice.meetings;
     if (envelope.notice.meetings < world.attended[world.first_to_leave]) world.first_to_leave = peer;
     world.ended++;
@@ -96,7 +96,9 @@ static bool take(int peer, int tag, const message *in) {
 
 // Not at once, since a message that is about to be asked for would be copied twice.
 void look_around(int64_t waiting_since) {
-  if (monotonic_ns() - waiting_since > PATIENCE_NS) take(MPI_ANY_SOURCE, MPI_ANY_TAG, NULL);
+  if (monotonic_ns() - waiting_since <= PATIENCE_NS) return;
+  take(MPI_ANY_SOURCE, MPI_ANY_TAG, NULL);
+  tend_exchanges();
 }
 
 bool are_done(MPI_Request *requests, int count) {
@@ -217,21 +219,18 @@ static void leave(int status, void *unused) {
   trouble forgotten;
   if (status == 0 && !check_all_finished(&forgotten)) abort_with(forgotten.text, 1);
   fflush(stdout);
-  envelope *farewells = allocate(world.size * sizeof(envelope));
+  const envelope farewell = {.notice = {.is_farewell = true, .meetings = world.meetings}};
   MPI_Request *requests = allocate(world.size * sizeof(MPI_Request));
-  for (int rank = 0; rank < world.size; rank++) {
-    farewells[rank] = (envelope){.notice = {true, world.meetings, exchanges_with(rank)}};
-    MPI_Isend(&farewells[rank], sizeof(envelope), MPI_BYTE, rank, NOTICE_TAG, world.envelopes, &requests[rank]);
-  }
+  for (int rank = 0; rank < world.size; rank++)
+    MPI_Isend(&farewell, sizeof farewell, MPI_BYTE, rank, NOTICE_TAG, world.envelopes, &requests[rank]);
   while (!are_done(requests, world.size) || world.ended < world.size) {
     const int ended = world.ended;
-    discard_exchange();
+    answer_after_ending();
     take(MPI_ANY_SOURCE, MPI_ANY_TAG, NULL);
     if (world.ended == ended) usleep(200); // the cores are for the ranks that still work
   }
   free(requests);
-  free(farewells);
-  settle_exchanges();
+  close_exchanges();
   MPI_Finalize();
 }
 

@@ -12,7 +12,7 @@
 typedef struct notice {
   bool is_farewell;
   uint64_t meetings;
-  uint64_t exchanges; // with that peer
+  uint64_t exchange; // the number of the one that a reminder is about
 } notice;
 
 typedef struct envelope {

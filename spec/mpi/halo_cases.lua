@@ -155,9 +155,9 @@ case("exchanges that differ between neighbours fail, and later ones work", funct
   local line = mpi.grid({ size * 20000 }, { halo = 20000 }) -- too long for MPI to send before it is asked
   local u, v, is_near = line:view "double", line:view "double", rank < 2
   local function fails(fn, ...) if is_near then raises(fn, "halo_cases.lua", ...) else fn() end end
-  fails(function() line:exchange(rank == 0 and { u, v } or { u }) end, "gave other views", "double")
-  fails(function() line:exchange(rank == 0 and {} or { u }) end, "gave other views")
-  fails(function() line:exchange(rank == 0 and line:view "int64" or u) end, "gave other views")
+  fails(function() line:exchange(rank == 0 and { u, v } or { u }) end, "{double, double}", "{double}")
+  fails(function() line:exchange(rank == 0 and {} or { u }) end, "exchanges differ")
+  fails(function() line:exchange(rank == 0 and line:view "int64" or u) end, "exchanges differ")
   fails(function() line:exchange(rank == 0 and 7 or u) end, rank == 0 and "takes a view" or "rank 0 could not start")
   if rank > 0 then fails(function() line:exchange(u) end, "rank 0 is in a collective call") end
   mpi.barrier()
