@@ -16,7 +16,35 @@ for names, double, float in manual:gmatch "\n| (`[^|]*) | ([%d.]+) | ([%d.]+) |"
   for name in names:gmatch "`(%w+)`" do bounds.double[name], bounds.float[name] = tonumber(double), tonumber(float) end
 end
 
+--- CUDA's worst errors, from "Mathematical Functions" in the CUDA C++ Programming Guide, release 13.0. They count from
+--- the correctly rounded result, and ours from the true one, which is the stricter measure.
+local cudas_bounds = {
+  double = {
+    [1] = "cbrt exp exp2 exp10 expm1 log log2 log10 log1p cosh tanh",
+    [2] = "hypot sin cos tan asin acos atan atan2 sinh atanh pow erf",
+    [3] = "asinh acosh", [4] = "lgamma", [5] = "erfc", [10] = "tgamma",
+  },
+  float = {
+    [1] = "cbrt expm1 log log2 log1p",
+    [2] = "exp exp2 exp10 log10 sin cos asin acos atan cosh tanh erf",
+    [3] = "hypot atan2 sinh asinh atanh", [4] = "tan acosh pow erfc", [5] = "tgamma", [6] = "lgamma",
+  },
+}
+
 describe("each maths function", function()
+  it("has a bound in the manual that is no worse than CUDA's", function()
+    for type, names_by_bound in pairs(cudas_bounds) do
+      local compared = 0
+      for bound, names in pairs(names_by_bound) do
+        for name in names:gmatch "%w+" do
+          assert.is_true(bounds[type][name] <= bound, name .. " of a " .. type)
+          compared = compared + 1
+        end
+      end
+      assert.equal(#samples.names, compared)
+    end
+  end)
+
   for _, type in ipairs { "double", "float" } do
     it("of a " .. type .. " is within the manual's bound, and exact where it can be", function()
       if not files.exists(judge) then return pending "MPFR was missing when kpl was built" end

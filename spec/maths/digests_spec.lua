@@ -22,6 +22,30 @@ describe("the pinned bits of", function()
       for n, name in ipairs(samples.names) do got[name] = digest(rows[n + 2]) end
       assert.same(pinned[type], got)
     end)
+
+    -- A CPU's loop over these alone may call the engine's build of them. Rows of 31 need vectors of each width.
+    it("exp, sin, cos and tan of a " .. type .. " come out of a loop that has no others", function()
+      local xs = samples.results(type, 3000, 1):to_table()[1]
+      local order = list(#xs, function(k) return k + 1 end) -- by size, so that some vectors have no far lane
+      local function size_of(k) return xs[k] == xs[k] and math.abs(xs[k]) or math.huge end
+      table.sort(order, function(a, b) return size_of(a) < size_of(b) end)
+      local shape, args = { math.ceil(#xs / 31), 31 }, {}
+      args.x = kpl.from_table(type, list(shape[1], function(i)
+        return list(31, function(j) return xs[order[31 * i + j + 1]] or 0 end)
+      end))
+      local names = { e = "exp", s = "sin", c = "cos", t = "tan" }
+      for key in pairs(names) do args[key] = kpl.view(type, shape) end
+      for _ = 1, 2 do -- the first launch may run a quick build
+        kpl.parallel_for(kpl.mdrange(args.x), args,
+          "e(i, j) = exp(x(i, j)), s(i, j) = sin(x(i, j)), c(i, j) = cos(x(i, j)), t(i, j) = tan(x(i, j));")
+        kpl.fence()
+        for key, name in pairs(names) do
+          local rows, values = args[key]:to_table(), {}
+          for k = 0, #xs - 1 do values[order[k + 1]] = rows[math.floor(k / 31) + 1][k % 31 + 1] end
+          assert.equal(pinned[type][name], digest(values), name)
+        end
+      end
+    end)
   end
 
   it("the complex functions come out here", function()

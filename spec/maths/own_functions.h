@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define KPL_ON_GPU 0
+#define KPL_HAS_PREBUILT 0
 #define KPL_INLINE static inline __attribute__((always_inline))
 #define KPL_COLD static __attribute__((noinline, unused))
 #define KPL_SQRT(x) KPL_C(PRIMITIVE)(sqrt)(x)

@@ -13,6 +13,7 @@
 #include "jit/generate.h"
 #include "jit/passes/brevity.h"
 #include "jit/passes/places.h"
+#include "jit/prebuilt/variants.h"
 #include "src/events.h"
 #include "src/launch/report.h"
 #include "src/launch/signature.h"
@@ -174,6 +175,14 @@ static void hand_over_job(compilation *compilation, kernel *kernel) {
   kernel->schedule.batch = 1; // as in generate_quick_source
 }
 
+// A CPU's kernel has slots for each prebuilt function that it may call.
+static void fill_slots(device *device, void *module) {
+  for (const prebuilt_function *function = prebuilt_functions; function->slots; function++) {
+    void *slots = device->backend->find(device, module, function->slots);
+    if (slots) memcpy(slots, function->variants, sizeof function->variants);
+  }
+}
+
 // A failure leaves the kernel as it was.
 static status load(kernel *kernel, const text *binary, error *error) {
   device *device = kernel->device;
@@ -192,6 +201,7 @@ static status load(kernel *kernel, const text *binary, error *error) {
     backend->unload(device, module);
     return result;
   }
+  if (!kernel->schedule.is_gpu) fill_slots(device, module);
   kernel->module = module;
   kernel->main = entry;
   kernel->finish = finish;

@@ -7,6 +7,7 @@
 #include "jit/front/operations.h"
 #include "jit/passes/aborts.h"
 #include "jit/passes/bins.h"
+#include "jit/passes/called_maths.h"
 #include "jit/passes/exact_sums.h"
 #include "jit/passes/independence.h"
 #include "jit/passes/jamming.h"
@@ -141,9 +142,11 @@ static void optimise_for_cpu(const signature *signature, const effects *effects,
   const node *body = effects->syntax->body;
   schedule->interleaves = are_independent && has_no_hidden_dependence(effects, body, body);
   const bool may_vectorise = are_independent || (signature->traits.pattern == PATTERN_REDUCE && !effects->has_loop);
-  schedule->inlines = may_vectorise && calls_library(body) && count_operations(body, INLINED_OPERATIONS) <= INLINED_OPERATIONS;
+  schedule->inlines =
+      may_vectorise && calls_library(body) && count_operations(body, INLINED_OPERATIONS) <= INLINED_OPERATIONS;
   if (are_independent) schedule->jam = find_jam(signature, effects, fastest, arena);
   if (schedule->jam) schedule->jam_width = schedule->jam->width;
+  schedule->calls_exp = may_call_exp(effects);
   const bool has_skeleton = signature->traits.pattern != PATTERN_REDUCE || (!schedule->exact && schedule->batch > 1);
   if (traversal.is_large && has_skeleton && !schedule->leaves && !schedule->jam && !schedule->transposes)
     schedule->streaming = find_streaming(signature, effects, traversal.loop_order, arena);
