@@ -61,7 +61,7 @@ static void try_run(const function *function, uint32_t first, record *worst) {
   function->narrow(x, got);
 
   function->wide(x, truth);
-  const float least = strcmp(function->name, "lgamma") == 0 && is_among_lgammas_zeros(x[RUN / 2]) ? 1 : 0x1p-126f;
+  const float least = strcmp(function->name, "lgamma") == 0 && is_among_lgammas_zeros(x[RUN / 2], true) ? 1 : 0x1p-126f;
   int suspects = 0;
   for (int n = 0; n < RUN; n++) errors[n] = estimate(got[n], truth[n], least);
   for (int n = 0; n < RUN; n++) suspects += errors[n] > (float)worst->error;

@@ -45,7 +45,7 @@ double error_of(const char *name, bool is_float, double x, double y, double got)
   const bool is_exact = work_out(name, x, y, truth);
   const double nearest = is_float ? mpfr_get_flt(truth, MPFR_RNDN) : mpfr_get_d(truth, MPFR_RNDN);
   if (isnan(nearest) || isnan(got)) return isnan(nearest) && isnan(got) ? 0 : INFINITY;
-  const bool has_zeros = strcmp(name, "lgamma") == 0 && is_among_lgammas_zeros(x);
+  const bool has_zeros = strcmp(name, "lgamma") == 0 && is_among_lgammas_zeros(x, is_float);
   if (!signbit(nearest) != !signbit(got) && !has_zeros) return INFINITY;
   if (isinf(nearest) || !mpfr_regular_p(truth) || (is_exact && mpfr_cmp_d(truth, nearest) == 0))
     return got == nearest ? 0 : INFINITY;

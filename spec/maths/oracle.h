@@ -9,6 +9,9 @@
 double error_of(const char *name, bool is_float, double x, double y, double got);
 
 // lgamma has zeros here, so its error is counted in the last place of 1 wherever the result is smaller.
-static inline bool is_among_lgammas_zeros(double x) { return (x > -23) & (x < -2); }
+// CUDA's bound leaves out the same intervals.
+static inline bool is_among_lgammas_zeros(double x, bool is_float) {
+  return (x > (is_float ? -10.001 : -23)) & (x < -2.264);
+}
 
 #endif
