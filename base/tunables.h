@@ -196,7 +196,9 @@ enum {
   STRIP_CACHE_PERCENT = 65,           // of a thread's cache, that a strip's live rows may take
   STRIP_SHARED_CACHE_BYTES = 2 << 20, // the most of a shared cache that counts as a thread's. EPYC
   STRIP_TILE_ITEMS = 4096,
+  STRIP_LEAST_TILE_ITEMS = 512,
   STRIP_LEAST_WAVES_EACH = 4, // for each thread
+  STRIP_AMPLE_WAVES_EACH = 16,
   MARCH_LINE_THREADS = 128,   // at rank 2: a block's threads,
   MARCH_LINE_PATCH = 2,       // the cells of each,
   MARCH_LINE_TURNS = 4,       // and the turns that are unrolled together

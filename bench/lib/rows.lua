@@ -26,7 +26,7 @@ local groups = {
     families = { "primitives", "reductions", "matrices", "systems", "stencils", "hydro", "irregular" },
     has_mean = true,
   },
-  { name = "graphs", families = { "graphs" } },
+  { name = "graphs", families = { "graphs", "compressible" } },
   { name = "same_bits", families = { "maths", "exact" } },
   { name = "copies", families = { "transfers" } },
   { name = "prompt", families = { "views", "libraries" } },

@@ -2,33 +2,13 @@
 -- `optimize = false`, as a peer.
 
 local kpl = require "kpl"
+local graphs = require "lib.graphs"
 local problem = require "lib.problem"
 local timing = require "lib.timing"
 
 local formulas = problem.formulas "graphs"
 
 local steps, water_steps = 48, 50 -- In one sample, as in peers/rows/graphs.hpp.
-local trials = 6 -- A graph's first few launches try its passes, and time them.
-
---- Checks and times a graph. `work` holds:
----   step      what the graph records; `discard` is the graph's option
----   replays   in one sample; `steps` is how many time steps they make
----   start     sets the starting state
----   check     raises unless the state is right after one sample, and returns its digest
----   turns     to take with the other programs; by default the fewest
-local function time_graph(work)
-  local function recorded(optimize)
-    local graph = kpl.graph(work.step, { optimize = optimize, discard = work.discard })
-    return function() graph:launch(work.replays) end
-  end
-  local optimised, plain = recorded(true), recorded(false)
-  for _ = 1, trials do optimised() end
-  work.start()
-  optimised()
-  local check = work.check()
-  local seconds, plain_seconds = timing.median_beside(optimised, plain, work.turns)
-  return seconds / work.steps, check, { name = "optimize = false", seconds = plain_seconds / work.steps }
-end
 
 local function flat(view) return view:zero_based():reshape { view:size() } end
 
@@ -56,7 +36,7 @@ local function time_swaps(advance, u, other, formula, taken, tolerance)
     advance(other, u)
     advance(u, other)
   end
-  return time_graph { step = step, replays = taken / 2, steps = taken, start = start, check = check }
+  return graphs.time { step = step, replays = taken / 2, steps = taken, start = start, check = check }
 end
 
 --- The step of examples/heat.lua.
@@ -99,7 +79,7 @@ local function fdtd_2d(size)
   end
   -- The trials leave every field at 0, so only hz needs a start.
   local start, check = follow("hz_after", fields.hz, steps, 1e-9)
-  return time_graph { step = step, replays = steps, steps = steps, start = start, check = check }
+  return graphs.time { step = step, replays = steps, steps = steps, start = start, check = check }
 end
 
 local function chain_items(size) return math.floor(size.n / 2) end
@@ -120,7 +100,7 @@ local function fused_chain(size)
     kpl.parallel_for("e", n, views, [[ e(i) = d(i) + a(i); ]])
     kpl.parallel_reduce("dot", n, views, [[ acc += e(i) * x(i); ]], { into = dot })
   end
-  return time_graph {
+  return graphs.time {
     step = step, discard = temporaries, replays = 1, steps = 1, turns = timing.most_turns,
     start = function() dot:set(0) end,
     check = function() return problem.check_value(dot:get(), formulas:total(1, {}, ("chain_dot(%d)"):format(n))) end,
@@ -200,7 +180,7 @@ local function small_step()
     return digest(state.h) + digest(state.hu) + digest(state.hv) + digest(state.dye)
   end
   start()
-  return time_graph {
+  return graphs.time {
     step = function() water_step(state) end,
     replays = water_steps, steps = water_steps, start = start, check = check, turns = timing.most_turns,
   }

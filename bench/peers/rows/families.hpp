@@ -8,7 +8,7 @@
 #include "../common/harness.hpp"
 
 Rows team_rows(), container_rows(), number_rows(), primitive_rows(), graph_rows();
-Rows exact_rows();
+Rows compressible_rows(), exact_rows();
 Rows library_rows();
 Rows reduction_rows(), matrix_rows(), system_rows(), stencil_rows(), hydro_rows(), irregular_rows();
 Rows maths_rows();
@@ -17,6 +17,7 @@ Rows maths_rows();
 inline std::vector<Rows> with_shared_families(std::vector<Rows> families) {
 #ifndef BENCH_STRICT
   families.insert(families.end(), {team_rows(), container_rows(), number_rows(), primitive_rows(), graph_rows()});
+  families.push_back(compressible_rows());
   families.push_back(exact_rows());
   families.push_back(library_rows());
   families.push_back(maths_rows());
