@@ -42,7 +42,8 @@ kpl_embed("${CMAKE_CURRENT_BINARY_DIR}/module_files.c" lua_files "${root}" ${mod
 kpl_embed("${CMAKE_CURRENT_BINARY_DIR}/command_files.c" lua_files "${root}" ${module_files} ${command_files})
 add_library(kpl_module_files OBJECT "${CMAKE_CURRENT_BINARY_DIR}/module_files.c")
 add_library(kpl_command_files OBJECT "${CMAKE_CURRENT_BINARY_DIR}/command_files.c")
-add_library(kpl_base STATIC "${root}/base/files.c" "${root}/base/numbers.c" "${root}/base/spelling.c" "${root}/base/text.c")
+add_library(kpl_base STATIC "${root}/base/files.c" "${root}/base/numbers.c" "${root}/base/spelling.c"
+            "${root}/base/table.c" "${root}/base/text.c")
 target_include_directories(kpl_base PUBLIC "${root}")
 
 # Makes the targets kpl_module_<name> and kpl_command_<name>.

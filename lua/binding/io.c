@@ -80,6 +80,42 @@ static const kpl_entry *push_entries(lua_State *L, int at, const char *what, boo
   return entries;
 }
 
+// ---- Elements from a function ----
+// The private forms of two saves call private.supply(data, start, extents, pointer). That packs a box of the view with
+// this `data` at the pointer, and returns whether it could.
+
+static const char is_supplied[] = ""; // the function_data() of those forms
+
+typedef struct supply_call {
+  const kpl_view_facts *facts;
+  const int64_t *start, *extents;
+  void *elements;
+  bool has_supplied;
+} supply_call;
+
+static int call_supply(lua_State *L) {
+  supply_call *call = lua_touserdata(L, 1);
+  push_private(L);
+  lua_getfield(L, -1, "supply");
+  lua_pushlightuserdata(L, call->facts->data);
+  push_integers(L, call->start, call->facts->rank);
+  push_integers(L, call->extents, call->facts->rank);
+  lua_pushlightuserdata(L, call->elements);
+  lua_call(L, 4, 1);
+  call->has_supplied = lua_toboolean(L, -1);
+  return 0;
+}
+
+static bool supply(void *data, const kpl_view *view, const int64_t *start, const int64_t *extents, void *elements) {
+  supply_call call = {kpl_view_describe(view), start, extents, elements, false};
+  binding_call(data, call_supply, &call);
+  return call.has_supplied;
+}
+
+static kpl_supplier supplier_of(lua_State *L) {
+  return (kpl_supplier){sizeof(kpl_supplier), binding_of(L), function_data(L) == is_supplied ? supply : NULL};
+}
+
 // ---- Formats ----
 
 static int save_hdf5(lua_State *L) {
@@ -87,7 +123,8 @@ static int save_hdf5(lua_State *L) {
   const char *path = check_string(L, 1, "the path");
   int count;
   const kpl_entry *entries = push_entries(L, 2, "the second argument", true, &count);
-  check_status(L, kpl_save_hdf5(engine_of(L), path, entries, count));
+  const kpl_supplier supplier = supplier_of(L);
+  check_status(L, kpl_save_hdf5_from(engine_of(L), path, entries, count, &supplier));
   return 0;
 }
 
@@ -138,7 +175,8 @@ static int save_vtk(lua_State *L) {
   if (!check_options(L, 2, (const char *const[]){"cell", "point", "origin", "spacing", "points", NULL}))
     raise_expected(L, 2, "the second argument", "a table such as {cell = {name = view}}");
   luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
-  kpl_vtk vtk = {.size = sizeof vtk};
+  const kpl_supplier supplier = supplier_of(L);
+  kpl_vtk vtk = {.size = sizeof vtk, .supplier = &supplier};
   double origin[3], spacing[3];
   if (push_option(L, 2, "cell")) vtk.cell = push_entries(L, lua_gettop(L), "option cell", false, &vtk.cell_count);
   if (push_option(L, 2, "point")) vtk.point = push_entries(L, lua_gettop(L), "option point", false, &vtk.point_count);
@@ -161,4 +199,10 @@ void open_io(lua_State *L) {
   set_functions(L, "kpl.io.", functions);
   open_loads(L);
   lua_setfield(L, -2, "io");
+  push_private(L);
+  push_function(L, "grid:save_hdf5", save_hdf5, is_supplied);
+  lua_setfield(L, -2, "save_supplied_hdf5");
+  push_function(L, "grid:save_vtk", save_vtk, is_supplied);
+  lua_setfield(L, -2, "save_supplied_vtk");
+  lua_pop(L, 1);
 }

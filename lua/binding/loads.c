@@ -1,5 +1,6 @@
 #include "lua/binding/loads.h"
 #include "lua/binding/memory.h"
+#include "lua/binding/module.h"
 #include "lua/binding/views.h"
 
 #define LOAD_KEYS "into", "space", "layout", "strides", "begins", "init"
@@ -77,11 +78,12 @@ static int load_npy(lua_State *L) {
   return load_one(L, &load);
 }
 
-static int load_named(lua_State *L, kpl_format format) {
+static int load_named(lua_State *L, kpl_format format, bool outline) {
   const int at = lua_istable(L, 2) ? 2 : 3;
   take_arguments(L, at);
   load load;
   check_load(L, format, at, (const char *const[]){LOAD_KEYS, NULL}, &load);
+  load.options.outline = outline;
   if (at == 3) load.options.name = optional_string(L, 2, "the name");
   if (load.options.name) return load_one(L, &load);
   run_load(L, &load);
@@ -93,8 +95,20 @@ static int load_named(lua_State *L, kpl_format format) {
   return finish(L, &load, 1);
 }
 
-static int load_hdf5(lua_State *L) { return load_named(L, KPL_HDF5); }
-static int load_npz(lua_State *L) { return load_named(L, KPL_NPZ); }
+static int load_hdf5(lua_State *L) { return load_named(L, KPL_HDF5, false); }
+static int load_npz(lua_State *L) { return load_named(L, KPL_NPZ, false); }
+static int outline_hdf5(lua_State *L) { return load_named(L, KPL_HDF5, true); }
+
+// load_part_of_hdf5(path, name, opts, lo, hi), with lists that may be empty.
+static int load_part_of_hdf5(lua_State *L) {
+  take_arguments(L, 5);
+  load load;
+  check_load(L, KPL_HDF5, 3, (const char *const[]){LOAD_KEYS, NULL}, &load);
+  load.options.name = check_string(L, 2, "the name");
+  load.options.part_rank = check_integers(L, 4, "lo", load.options.part_lo);
+  check_integers(L, 5, "hi", load.options.part_hi);
+  return load_one(L, &load);
+}
 
 static int load_raw(lua_State *L) {
   take_arguments(L, 4);
@@ -155,4 +169,10 @@ void open_loads(lua_State *L) {
                                        {"load_csv", load_csv}, {"load_raw", load_raw},   {NULL, NULL}};
   define_class(L, &contents_class);
   set_functions(L, "kpl.io.", functions);
+  push_private(L);
+  push_function(L, "grid:load_hdf5", outline_hdf5, NULL);
+  lua_setfield(L, -2, "outline_hdf5");
+  push_function(L, "grid:load_hdf5", load_part_of_hdf5, NULL);
+  lua_setfield(L, -2, "load_part_of_hdf5");
+  lua_pop(L, 1);
 }

@@ -63,6 +63,13 @@ kpl_engine *begin_call(lua_State *L, int argument_count) {
   return engine_of(L);
 }
 
+int64_t integer_in(lua_State *L, int list, int position) {
+  lua_rawgeti(L, list, position);
+  const int64_t value = check_integer(L, -1, "an entry");
+  lua_pop(L, 1);
+  return value;
+}
+
 static int check_rank(lua_State *L, int at, const char *what) {
   const int64_t peer = check_integer(L, at, what);
   if (peer < 0 || peer >= size)
@@ -222,6 +229,51 @@ static int share(lua_State *L) {
   return 1;
 }
 
+static int64_t *push_counts(lua_State *L, int at) {
+  int64_t *counts = lua_newbuffer(L, size * sizeof *counts);
+  for (int peer = 0; peer < size; peer++) counts[peer] = integer_in(L, at, peer + 1);
+  return counts;
+}
+
+// trade(words, counts) takes a list with a number for each rank, and gives the list of each rank's number for this one.
+static int trade(lua_State *L) {
+  begin_call(L, 2);
+  int64_t *ours = push_counts(L, 2), *theirs = lua_newbuffer(L, size * sizeof *theirs);
+  meet(L, check_string(L, 1, "the words"), NULL, 0);
+  mpi->all_to_all(ours, theirs, sizeof *ours);
+  push_integers(L, theirs, size);
+  return 1;
+}
+
+// Pushes a message for each rank, which take the rows of a packed view in turn.
+static const message *push_messages(lua_State *L, const packed_view *rows, int counts) {
+  const int64_t extent = kpl_view_describe(rows->view)->extents[0], *count = push_counts(L, counts);
+  message *messages = lua_newbuffer(L, size * sizeof *messages);
+  char *data = rows->message.data;
+  for (int peer = 0; peer < size; peer++) {
+    const size_t bytes = extent ? rows->message.bytes / extent * count[peer] : 0;
+    messages[peer] = (message){.peer = peer, .tag = INNER_TAG, .data = data, .bytes = bytes, .words = "rows"};
+    if (bytes) data += bytes;
+  }
+  return messages;
+}
+
+// route(sent, counts, received, counts) sends each rank its rows of one view, and fills the other with theirs. At each
+// step every rank sends to the one so many places on, so nobody waits for a rank that is sending elsewhere.
+static int route(lua_State *L) {
+  begin_call(L, 4);
+  const packed_view sent = pack(L, 1, OUTWARD, true), received = pack(L, 3, INWARD, true);
+  const message *outs = push_messages(L, &sent, 2), *ins = push_messages(L, &received, 4);
+  for (int step = 1; step < size; step++) {
+    const message *out = &outs[(rank + step) % size], *in = &ins[(rank + size - step) % size];
+    if (!out->bytes && !in->bytes) continue;
+    trouble trouble;
+    check_transport(L, mpi->swap(out->bytes ? out : NULL, in->bytes ? in : NULL, NULL, &trouble), &trouble);
+  }
+  unpack(L, &received);
+  return 0;
+}
+
 static int broadcast(lua_State *L) {
   begin_call(L, 2);
   const int root = lua_isnil(L, 2) ? 0 : check_rank(L, 2, "the root");
@@ -299,14 +351,14 @@ static int allreduce(lua_State *L) {
   return 1;
 }
 
-// ---- Reductions over every rank's policy ----
+// ---- Failures of one rank, and reductions over every rank's policy ----
 
 enum { PROBLEM_BYTES = 1024 };
 
 // Each rank tells the others whether its own part went well. If not, `problem` holds the words of its error. Returns
 // the first rank that failed, and leaves that one's words in `problem`; or returns -1.
-static int find_failure(lua_State *L, bool has_failed, char problem[PROBLEM_BYTES]) {
-  const bool *outcomes = meet(L, "parallel_reduce", &has_failed, sizeof has_failed);
+static int find_failure(lua_State *L, const char *call, bool has_failed, char problem[PROBLEM_BYTES]) {
+  const bool *outcomes = meet(L, call, &has_failed, sizeof has_failed);
   for (int peer = 0; peer < size; peer++) {
     if (!outcomes[peer]) continue;
     mpi->broadcast(problem, PROBLEM_BYTES, peer);
@@ -315,13 +367,26 @@ static int find_failure(lua_State *L, bool has_failed, char problem[PROBLEM_BYTE
   return -1;
 }
 
+// agree(call, problem) gives the first rank that had a problem, and its words; or nothing.
+static int agree(lua_State *L) {
+  begin_call(L, 2);
+  const char *mine = lua_tostring(L, 2);
+  char problem[PROBLEM_BYTES];
+  snprintf(problem, sizeof problem, "%s", mine ? mine : "");
+  const int culprit = find_failure(L, check_string(L, 1, "the call"), mine != NULL, problem);
+  if (culprit < 0) return 0;
+  lua_pushinteger(L, culprit);
+  lua_pushstring(L, problem);
+  return 2;
+}
+
 // Its data is a flag, which it sets once nothing is left that could keep the other ranks waiting.
 static int reduce_over_ranks(lua_State *L) {
   if (kpl_graph_recording(engine_of(L))) raise_error(L, "cannot use MPI while a graph is being recorded");
   launch_call call;
   char *own = reduce_partially(L, &call, 1 + size), problem[PROBLEM_BYTES], words[WORDS_SIZE];
   *(bool *)function_data(L) = true;
-  const int culprit = find_failure(L, false, problem);
+  const int culprit = find_failure(L, "parallel_reduce", false, problem);
   if (culprit >= 0) raise_error(L, "rank %d failed: %s", culprit, problem);
 
   const kpl_reducer *reducer = call.launch.reducer;
@@ -345,7 +410,7 @@ static int parallel_reduce(lua_State *L) {
   if (lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0) == LUA_OK) return lua_gettop(L);
   char problem[PROBLEM_BYTES] = "an error that is not a string";
   if (lua_type(L, -1) == LUA_TSTRING) snprintf(problem, sizeof problem, "%s", lua_tostring(L, -1));
-  if (!has_met) find_failure(L, true, problem);
+  if (!has_met) find_failure(L, "parallel_reduce", true, problem);
   return lua_error(L);
 }
 
@@ -386,8 +451,8 @@ void open_mpi(lua_State *L) {
                                     {"recv", receive_view},
                                     {"parallel_reduce", parallel_reduce},
                                     {NULL, NULL}};
-  static const luaL_Reg inner[] = {
-      {"start", start}, {"check", check}, {"swap", swap_views}, {"share", share}, {"abort", abort_job}};
+  static const luaL_Reg inner[] = {{"start", start}, {"check", check}, {"swap", swap_views}, {"share", share},
+                                   {"trade", trade}, {"route", route}, {"agree", agree},     {"abort", abort_job}};
   push_private(L);
   lua_newtable(L);
   for (int n = 0; n < COUNT_OF(inner); n++) {

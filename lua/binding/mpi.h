@@ -10,6 +10,7 @@ extern const transport *mpi;
 
 // Takes the arguments, and refuses a call that MPI cannot take now.
 kpl_engine *begin_call(lua_State *L, int argument_count);
+int64_t integer_in(lua_State *L, int list, int position);
 // Whether MPI may be given the space's device memory.
 bool goes_direct(const kpl_space *space);
 // Pushes a view of bytes that MPI can take.

@@ -1,7 +1,12 @@
 // What lua/kpl/mpi/halos.lua cannot do in Lua: buffers that MPI can take, and their messages.
+#include "base/table.h"
 #include "lua/binding/mpi.h"
 #include "lua/binding/spaces.h"
 #include "lua/binding/views.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 static int element_size(lua_State *L) {
   lua_pushinteger(L, (lua_Integer)kpl_view_describe(check_view(L, 1, "the view"))->type->size);
@@ -34,22 +39,20 @@ static int make_alias(lua_State *L) {
   return 1;
 }
 
-// Gives a view's bytes, as a string.
-static int snapshot(lua_State *L) {
+// Gives a hash of a view's bytes, as a string.
+static int fingerprint(lua_State *L) {
   kpl_engine *engine = begin_call(L, 1);
   kpl_view *view = check_view(L, 1, "the view");
   const size_t bytes = kpl_view_describe(view)->size * kpl_view_describe(view)->type->size;
-  char *copy = lua_newbuffer(L, bytes);
-  check_status(L, kpl_view_read(engine, view, copy));
-  lua_pushlstring(L, copy, bytes);
+  char *copy = calloc(bytes + 1, 1), text[40];
+  if (!copy) raise_error(L, "out of memory for a copy of view '%s'", kpl_view_describe(view)->label);
+  const kpl_status status = kpl_view_read(engine, view, copy);
+  const digest hash = digest_of(copy, bytes);
+  free(copy);
+  check_status(L, status);
+  snprintf(text, sizeof text, "%016" PRIx64, hash.high);
+  lua_pushstring(L, text);
   return 1;
-}
-
-static int64_t integer_in(lua_State *L, int list, int position) {
-  lua_rawgeti(L, list, position);
-  const int64_t value = check_integer(L, -1, "an entry");
-  lua_pop(L, 1);
-  return value;
 }
 
 // Lets MPI at the buffer, once its kernels have run. NULL for no buffer.
@@ -101,7 +104,7 @@ void open_exchanges(lua_State *L) {
   static const luaL_Reg functions[] = {{"element_size", element_size},
                                        {"buffer", make_buffer},
                                        {"alias", make_alias},
-                                       {"snapshot", snapshot},
+                                       {"fingerprint", fingerprint},
                                        {"start_exchange", start_exchange},
                                        {"finish_exchange", finish_exchange},
                                        {"decline_exchange", decline_exchange}};

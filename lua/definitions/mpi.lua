@@ -57,6 +57,15 @@ function mpi.broadcast(view, root) end
 ---@return kpl.View?
 function mpi.gather(view, root) end
 
+--- Sends element `i` of each view to rank `ranks(i)`. Gives new views, ordered by sender and then by index.
+---
+---     local moved = mpi.migrate({ x, v }, destinations)
+---@param views kpl.View[]
+---@param ranks kpl.View of integers
+---@return kpl.View[]
+---@overload fun(view: kpl.View, ranks: kpl.View): kpl.View
+function mpi.migrate(views, ranks) end
+
 --- Sends a view to another rank.
 ---
 ---     mpi.send(x, 1)
@@ -127,6 +136,37 @@ function grid:start_exchange(views) end
 ---@param view kpl.View
 ---@return kpl.View?
 function grid:gather(view) end
+
+--- A library with a function of a cell's indices, which gives the rank that owns it, or -1.
+---
+---     kpl.parallel_for(#x, { x = x, to = to }, [[ to(i) = owner(floor(x(i))); ]], { use = { grid:owner() } })
+---@param name? string "owner" by default
+---@return kpl.Library
+function grid:owner(name) end
+
+--- Saves the grid's views whole, in one HDF5 file. `{rows = view}` joins all the ranks' views along dimension 0.
+---
+---     grid:save_hdf5("state.h5", { u = u, x = { rows = x }, step = 40 })
+---@param path string
+---@param entries table<string, any>
+function grid:save_hdf5(path, entries) end
+
+--- Loads an HDF5 file, or one entry. Each rank gets its own block of a dataset that has the grid's shape.
+---
+---     grid:load_hdf5("state.h5", "u", { into = u })
+---@param path string
+---@param name? string
+---@param opts? {into: kpl.View?, rows: boolean?, space: any, layout: string?} rows gives each rank a share of the rows
+---@return any
+---@overload fun(self: kpl.mpi.Grid, path: string, opts: table): table<string, any>
+function grid:load_hdf5(path, name, opts) end
+
+--- Saves the grid's views, or all the ranks' particles, in one file for ParaView.
+---
+---     grid:save_vtk("flow.vti", { cell = { density = rho }, spacing = 0.1 })
+---@param path string
+---@param contents table as for kpl.io.save_vtk
+function grid:save_vtk(path, contents) end
 
 ---@class kpl.mpi.Exchange
 local exchange = {}

@@ -10,5 +10,6 @@ if mpi.size() > 1 then private.on_failure = wire.abort end
 
 mpi.gather = private.import("mpi/gather").rows
 mpi.grid = private.import "mpi/grid"
+mpi.migrate = private.import "mpi/migrate"
 
 return mpi

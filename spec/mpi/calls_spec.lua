@@ -6,7 +6,8 @@ local support = require "spec.support"
 
 describe("kpl.mpi", function()
   if launch.missing then return pending(launch.missing) end
-  local files, cases = { "spec/mpi/cases.lua", "spec/mpi/halo_cases.lua" }, 0
+  local files, cases = { "spec/mpi/cases.lua" }, 0
+  for _, kind in ipairs { "halo", "migrate", "file" } do files[#files + 1] = ("spec/mpi/%s_cases.lua"):format(kind) end
   for _, file in ipairs(files) do cases = cases + select(2, support.files.read(file):gsub("\ncase%(", "")) end
 
   -- The space and the interpreter matter only to how views are packed, so most take one count of ranks.

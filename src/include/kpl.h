@@ -296,6 +296,10 @@ typedef struct kpl_load_options {
   kpl_csv_header header;
   const char *const *columns; // the names of the only columns to load, in the order wanted; or NULL
   int column_count;
+  // These are for HDF5. An outline reads no dataset: each view has its type and bounds, but strides of 0.
+  bool outline;
+  int part_rank; // a part of the named dataset is loaded: from `part_lo` up to `part_hi` in so many first dimensions
+  int64_t part_lo[KPL_MAX_RANK], part_hi[KPL_MAX_RANK]; // counted from 0
 } kpl_load_options;
 
 // `contents` is a reference, which holds the entries and their views. A CSV's view is followed by a string for each
@@ -304,8 +308,19 @@ KPL_API kpl_status kpl_load_file(kpl_engine *engine, const char *path, const kpl
                                  kpl_contents **contents);
 KPL_API const kpl_entry *kpl_contents_entries(const kpl_contents *contents, int *count);
 
+// Gives a save its elements, a few MiB at a time, so that no process need hold a whole array. The save's views then
+// only give types and bounds, and may have strides of 0.
+typedef struct kpl_supplier {
+  size_t size;
+  void *data;
+  // Packs a box of `view` into `elements`, in row-major order. `start` counts from 0. False fails the save.
+  bool (*supply)(void *data, const kpl_view *view, const int64_t *start, const int64_t *extents, void *elements);
+} kpl_supplier;
+
 // Only HDF5 takes strings and numbers.
 KPL_API kpl_status kpl_save_hdf5(kpl_engine *engine, const char *path, const kpl_entry *entries, int count);
+KPL_API kpl_status kpl_save_hdf5_from(kpl_engine *engine, const char *path, const kpl_entry *entries, int count,
+                                      const kpl_supplier *supplier);
 KPL_API kpl_status kpl_save_npz(kpl_engine *engine, const char *path, const kpl_entry *entries, int count,
                                 bool compress);
 // `names` is NULL, or has `count` names, one for each column.
@@ -320,6 +335,7 @@ typedef struct kpl_vtk {
   int rank;                       // of the grid; 0 is the lowest rank of the fields
   const double *origin, *spacing; // each is NULL, or has a number for each axis
   kpl_view *points;
+  const kpl_supplier *supplier; // or NULL
 } kpl_vtk;
 
 KPL_API kpl_status kpl_save_vtk(kpl_engine *engine, const char *path, const kpl_vtk *vtk);

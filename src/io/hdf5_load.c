@@ -1,6 +1,7 @@
 // Loads an HDF5 file's datasets and attributes. Both are named by their paths, with no slash in front.
 #include "src/io/hdf5_session.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 // HDF5 takes some kilobytes for each chunk that a read touches.
@@ -20,7 +21,8 @@ typedef struct item {
   const char *name;
   hid object, type, space;
   bool is_attribute;
-  kpl_view_facts shape;
+  kpl_view_facts shape;    // of what is loaded
+  int64_t start[MAX_RANK]; // of that, in a dataset
 } item;
 
 // ---- One item ----
@@ -105,7 +107,9 @@ static status read_pieces(hdf5_session *session, const item *item, pieces pieces
   char *buffer = calloc(pieces.capacity, type->size); // zeroed, for the padding of structs
   status result = buffer ? OK : NO_MEMORY_IN(session->engine);
   while (result == OK && next_piece(&pieces)) {
-    result = hdf5_move_piece(session, item->object, in_memory, &pieces, buffer, false);
+    struct pieces stored = pieces;
+    for (int d = 0; d < pieces.rank; d++) stored.start[d] += item->start[d];
+    result = hdf5_move_piece(session, item->object, in_memory, &stored, buffer, false);
     if (result != OK || !view) continue;
     mend_bools(type, buffer, pieces.size);
     result = piece_write(&pieces, view, buffer);
@@ -114,11 +118,45 @@ static status read_pieces(hdf5_session *session, const item *item, pieces pieces
   return result;
 }
 
+static status narrow_to_part(kpl_engine *engine, const kpl_load_options *options, item *item) {
+  kpl_view_facts *shape = &item->shape;
+  if (options->part_rank > shape->rank)
+    return REFUSE(engine, "its rank is %d, but that of the part is %d", shape->rank, options->part_rank);
+  for (int d = 0; d < options->part_rank; d++) {
+    const int64_t lo = options->part_lo[d], hi = options->part_hi[d];
+    if (lo < 0 || lo > hi || hi > shape->extents[d])
+      return REFUSE(engine, "its shape is %s, so it has no part from %" PRId64 " to %" PRId64 " in dimension %d",
+                    phrase_of_list(shape->extents, shape->rank).text, lo, hi, d);
+  }
+  for (int d = 0; d < options->part_rank; d++) {
+    item->start[d] = options->part_lo[d];
+    shape->extents[d] = options->part_hi[d] - options->part_lo[d];
+    shape->begins[d] = (int64_t)((uint64_t)shape->begins[d] + options->part_lo[d]); // making the view checks it
+  }
+  return OK;
+}
+
+static status add_outline(loading *loading, const item *item) {
+  const kpl_view_facts *shape = &item->shape;
+  const kpl_view_options options = {.size = sizeof options,
+                                    .label = item->name,
+                                    .memory = KPL_MEMORY_HOST,
+                                    .strides = (int64_t[MAX_RANK]){0},
+                                    .begins = shape->begins};
+  kpl_view *view;
+  TRY(kpl_view_create(loading->engine, shape->type, shape->rank, shape->extents, &options, &view));
+  const status result = add_value(loading, (kpl_entry){.name = item->name, .view = view});
+  kpl_release(view);
+  return result;
+}
+
 static status read_dataset(hdf5_reader *reader, item *item) {
   pieces pieces;
   kpl_view *view;
   TRY(read_begins(&reader->session, item));
+  TRY(narrow_to_part(reader->session.engine, &reader->loading->options, item));
   TRY(cut_dataset(reader, item, &pieces));
+  if (reader->loading->options.outline) return add_outline(reader->loading, item);
   TRY(add_view(reader->loading, item->name, &item->shape, &view));
   if (reader->loading->options.into) TRY(read_pieces(&reader->session, item, pieces, NULL));
   return read_pieces(&reader->session, item, pieces, view);
@@ -136,6 +174,8 @@ static status read_item(hdf5_reader *reader, const char *name, hid object, bool 
   TRY(session->failure);
   if (shape->rank > MAX_RANK) return REFUSE(engine, "its rank is over the limit of %d", MAX_RANK);
   if (shape->rank == 0 && shape->size == 0) return REFUSE(engine, "it has neither a shape nor a value");
+  if (is_attribute && reader->loading->options.part_rank)
+    return REFUSE(engine, "it is an attribute, and only a dataset can be loaded in part");
   if (shape->size == 1 && hdf5.type_class(item.type) == HDF5_STRING) return read_string(reader, &item);
   called(session, hdf5.space_extents(item.space, shape->extents, NULL));
   TRY(type_of_hdf5(session, item.type, &shape->type));

@@ -7,10 +7,12 @@
 typedef struct entry_list {
   const kpl_entry *entries;
   int count;
+  kpl_supplier supplier; // zeroed if there is none
 } entry_list;
 
 typedef struct hdf5_writer {
   hdf5_session session;
+  const kpl_supplier *supplier;
   hid file, links; // the second has settings that make a name's groups
 } hdf5_writer;
 
@@ -37,7 +39,8 @@ static status write_dataset(hdf5_writer *writer, const char *name, kpl_view *vie
   void *buffer = malloc(pieces.capacity * facts->type->size);
   status result = buffer ? OK : NO_MEMORY_IN(session->engine);
   while (result == OK && next_piece(&pieces)) {
-    result = piece_read(&pieces, view, buffer);
+    result = writer->supplier->supply ? take_supply(writer->supplier, view, pieces.start, pieces.count, buffer)
+                                      : piece_read(&pieces, view, buffer);
     if (result == OK) result = hdf5_move_piece(session, dataset, type, &pieces, buffer, true);
   }
   free(buffer);
@@ -89,7 +92,7 @@ static status write_hdf5(kpl_engine *engine, draft *draft, const void *data) {
   const entry_list *list = data;
   TRY(check_entries(engine, list->entries, list->count, true));
   if (!draft->temporary[0]) return FAIL_IO(engine, "it is not a regular file");
-  hdf5_writer writer;
+  hdf5_writer writer = {.supplier = &list->supplier};
   hdf5_session *session = &writer.session;
   TRY(hdf5_begin(engine, session));
   // This is the oldest format with checksums on its own records.
@@ -106,6 +109,13 @@ static status write_hdf5(kpl_engine *engine, draft *draft, const void *data) {
   return hdf5_end(session, result);
 }
 
+kpl_status kpl_save_hdf5_from(kpl_engine *engine, const char *path, const kpl_entry *entries, int count,
+                              const kpl_supplier *supplier) {
+  entry_list list = {.entries = entries, .count = count};
+  TRY(options_read(engine, supplier, &list.supplier, sizeof list.supplier));
+  return save_file(engine, path, NULL, write_hdf5, &list);
+}
+
 kpl_status kpl_save_hdf5(kpl_engine *engine, const char *path, const kpl_entry *entries, int count) {
-  return save_file(engine, path, NULL, write_hdf5, &(entry_list){entries, count});
+  return kpl_save_hdf5_from(engine, path, entries, count, NULL);
 }

@@ -32,7 +32,7 @@ typedef struct loading {
 // Adds an entry for an array of the file, and gives the view to fill: `into`, if that fits, or a new one. `name` may
 // be NULL. Of `stored`, the type, rank and extents count; and the layout and begins, unless the options have others.
 status add_view(loading *loading, const char *name, const kpl_view_facts *stored, kpl_view **view);
-// Adds a copy of a string or a number.
+// Adds a copy of a string or a number, or a view that is ready.
 status add_value(loading *loading, kpl_entry entry);
 // Takes the result of reading one entry of several. Unless it was asked for by name, an entry that kpl cannot hold is
 // left out with a warning.
@@ -56,6 +56,9 @@ status write_bytes(kpl_engine *engine, const draft *draft, const void *bytes, si
 status write_text(kpl_engine *engine, const draft *draft, text *text);
 // Each needs a name of its own, in UTF-8; and a view, unless the format `takes_values`.
 status check_entries(kpl_engine *engine, const kpl_entry *entries, int count, bool takes_values);
+// Packs a box of a view's elements that a supplier gives.
+status take_supply(const kpl_supplier *supplier, const kpl_view *view, const int64_t *start, const int64_t *extents,
+                   void *elements);
 // Whatever its case.
 bool has_extension(const char *path, const char *extension);
 

@@ -153,6 +153,10 @@ static status read_options(loading *loading, const kpl_load_options *given) {
   const bool needs_name = options->into || loading->view_options.begins || loading->view_options.strides;
   if ((options->format == KPL_NPZ || options->format == KPL_HDF5) && needs_name && !options->name)
     return REFUSE(engine, "the options into, begins and strides are for one array, so give its name");
+  if (options->outline && (options->format != KPL_HDF5 || options->into))
+    return REFUSE(engine, "an outline is of an HDF5 file, and goes into no view");
+  if (options->part_rank && (options->format != KPL_HDF5 || !options->name || options->part_rank < 0))
+    return REFUSE(engine, "a part is of one named dataset of an HDF5 file, and has a rank above 0");
   if (!options->into) return OK;
   if (options->into->object.engine != engine) return REFUSE(engine, "the view to load into belongs to another engine");
   return view_check_writable(options->into);

@@ -69,6 +69,12 @@ status check_entries(kpl_engine *engine, const kpl_entry *entries, int count, bo
   return result;
 }
 
+status take_supply(const kpl_supplier *supplier, const kpl_view *view, const int64_t *start, const int64_t *extents,
+                   void *elements) {
+  if (supplier->supply(supplier->data, view, start, extents, elements)) return OK;
+  return FAIL_IO(view->object.engine, "the elements of view '%s' were not supplied", view->facts.label);
+}
+
 bool has_extension(const char *path, const char *extension) {
   const char *dot = strrchr(path, '.');
   return dot && strcasecmp(dot, extension) == 0;

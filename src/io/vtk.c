@@ -11,7 +11,8 @@
 enum { AXES = 3 };
 
 typedef struct data_array {
-  kpl_view *view;             // in the file's order; or NULL for the numbers from `first` on
+  kpl_view *whole;            // as it was given; or NULL for the numbers from `first` on
+  const char *field;          // the part of its elements that the array holds; or ""
   const kpl_type *type;       // in the file
   int64_t tuples, first;      // a tuple is the components of one cell or point
   int64_t components, padded; // a position is padded with zeros
@@ -21,6 +22,7 @@ typedef struct vtk_writer {
   kpl_engine *engine;
   const draft *draft;
   kpl_vtk vtk;
+  kpl_supplier supplier; // zeroed if there is none
   int64_t begins[AXES], points[AXES]; // of the grid; or, first, the number of particles
   text xml;
   arena arena;
@@ -32,13 +34,21 @@ typedef struct vtk_writer {
 
 static uint64_t bytes_of(const data_array *array) { return array->tuples * array->padded * array->type->size; }
 
-// It takes over the view.
+// A new view of one field of a view's elements, in the file's order.
+static status arrange(const vtk_writer *writer, kpl_view *view, const char *field, kpl_view **arranged) {
+  kpl_view *numbers = NULL;
+  if (*field) TRY(kpl_view_field(writer->engine, view, field, &numbers));
+  if (numbers) view = numbers;
+  int64_t order[MAX_RANK];
+  for (int d = 0; d < view->facts.rank; d++) order[d] = d < writer->vtk.rank ? writer->vtk.rank - 1 - d : d;
+  const status result = kpl_view_transpose(writer->engine, view, order, view->facts.rank, arranged);
+  kpl_release(numbers);
+  return result;
+}
+
 static status list_array(vtk_writer *writer, const char *name, data_array array) {
   PUSH(&writer->arena, &writer->arrays, array);
-  if (writer->arena.failed) {
-    kpl_release(array.view);
-    return NO_MEMORY_IN(writer->engine);
-  }
+  if (writer->arena.failed) return NO_MEMORY_IN(writer->engine);
   const kpl_kind kind = array.type->kind;
   const char *family = kind == KPL_FLOATING ? "Float" : kind == KPL_SIGNED ? "Int" : "UInt";
   text_printf(&writer->xml, "<DataArray type=\"%s%zu\" Name=\"", family, 8 * array.type->size);
@@ -49,18 +59,17 @@ static status list_array(vtk_writer *writer, const char *name, data_array array)
   return OK;
 }
 
-static status list_numbers(vtk_writer *writer, const char *name, kpl_view *view, int least_components) {
-  const kpl_view_facts *facts = &view->facts;
-  const bool is_half = facts->type->kind == KPL_FLOATING && facts->type->size == 2;
-  data_array array = {.type = is_half ? type_number(KPL_FLOATING, 4) : facts->type, .tuples = 1, .components = 1};
-  int64_t order[MAX_RANK];
-  for (int d = 0; d < facts->rank; d++) {
-    order[d] = d < writer->vtk.rank ? writer->vtk.rank - 1 - d : d;
-    *(d < writer->vtk.rank ? &array.tuples : &array.components) *= facts->extents[d];
-  }
+static status list_numbers(vtk_writer *writer, const char *name, kpl_view *view, const char *field,
+                           int least_components) {
+  kpl_view *arranged;
+  TRY(arrange(writer, view, field, &arranged));
+  const kpl_view_facts facts = arranged->facts;
+  kpl_release(arranged);
+  const bool is_half = facts.type->kind == KPL_FLOATING && facts.type->size == 2;
+  data_array array = {view, field, is_half ? type_number(KPL_FLOATING, 4) : facts.type, .tuples = 1, .components = 1};
+  for (int d = 0; d < facts.rank; d++) *(d < writer->vtk.rank ? &array.tuples : &array.components) *= facts.extents[d];
   if (!array.components) return REFUSE(writer->engine, "'%s' has no components", name);
   array.padded = max64(array.components, least_components);
-  TRY(kpl_view_transpose(writer->engine, view, order, facts->rank, &array.view));
   return list_array(writer, name, array);
 }
 
@@ -73,12 +82,8 @@ static status list_parts(vtk_writer *writer, const kpl_entry *entry, const char 
     TRY(list_parts(writer, entry, longer, type->fields[n].type));
   }
   if (!is_number(type)) return OK;
-  if (!*path) return list_numbers(writer, entry->name, entry->view, 1);
-  kpl_view *field;
-  TRY(kpl_view_field(writer->engine, entry->view, path + 1, &field));
-  const status result = list_numbers(writer, arena_printf(&writer->arena, "%s%s", entry->name, path), field, 1);
-  kpl_release(field);
-  return result;
+  const char *name = arena_printf(&writer->arena, "%s%s", entry->name, path);
+  return list_numbers(writer, name, entry->view, *path ? path + 1 : "", 1);
 }
 
 // A grid has one point more than it has cells, along each axis.
@@ -115,11 +120,11 @@ static status list_particles(vtk_writer *writer) {
               count);
   TRY(list_fields(writer, vtk->point, vtk->point_count, false));
   text_put(&writer->xml, "<Points>\n");
-  TRY(list_numbers(writer, "points", vtk->points, AXES));
+  TRY(list_numbers(writer, "points", vtk->points, "", AXES));
   // ParaView draws only cells, so each particle is one.
   text_put(&writer->xml, "</Points>\n<Verts>\n");
-  TRY(list_array(writer, "connectivity", (data_array){NULL, TYPE_INT64, count, 0, 1, 1}));
-  TRY(list_array(writer, "offsets", (data_array){NULL, TYPE_INT64, count, 1, 1, 1}));
+  TRY(list_array(writer, "connectivity", (data_array){NULL, "", TYPE_INT64, count, 0, 1, 1}));
+  TRY(list_array(writer, "offsets", (data_array){NULL, "", TYPE_INT64, count, 1, 1, 1}));
   text_put(&writer->xml, "</Verts>\n");
   return OK;
 }
@@ -182,18 +187,18 @@ static status list_grid(vtk_writer *writer) {
 
 // ---- Their bytes ----
 
-// Returns the number of elements in `stored`. `done` elements came before these.
-static int64_t convert(const data_array *array, const char *ours, int64_t done, int64_t count, char *stored) {
+// Returns the number of elements in `stored`. `done` elements came before these, which are of the `type` or else absent.
+static int64_t convert(const data_array *array, const kpl_type *type, const char *ours, int64_t done, int64_t count,
+                       char *stored) {
   const size_t size = array->type->size;
   char *to = stored;
   for (int64_t n = 0; n < count; n++, to += size) {
-    if (!array->view)
+    if (!type)
       memcpy(to, &(int64_t){array->first + done + n}, size);
-    else if (array->view->facts.type == array->type)
+    else if (type == array->type)
       memcpy(to, ours + n * size, size);
     else
-      format_of(array->type)
-          ->from_double(format_of(array->view->facts.type)->to_double(ours + n * sizeof(kpl_half)), to);
+      format_of(array->type)->from_double(format_of(type)->to_double(ours + n * sizeof(kpl_half)), to);
     for (int64_t c = array->components; c < array->padded && (done + n + 1) % array->components == 0; c++) {
       to += size;
       memset(to, 0, size);
@@ -202,18 +207,60 @@ static int64_t convert(const data_array *array, const char *ours, int64_t done, 
   return (to - stored) / (int64_t)size;
 }
 
-static status write_array(const vtk_writer *writer, const data_array *array, char *ours, char *stored) {
+// `view` is in the file's order, or is NULL.
+static status write_numbers(const vtk_writer *writer, const data_array *array, kpl_view *view, char *buffers) {
   const int64_t limit = PIECE_BYTES / sizeof(double);
-  const kpl_view *view = array->view;
+  const kpl_type *type = view ? view->facts.type : NULL;
+  char *ours = buffers, *stored = buffers + PIECE_BYTES;
   pieces pieces = pieces_of(view ? view->facts.rank : 1, view ? view->facts.extents : &array->tuples, NULL, limit);
-  const bool is_as_ours = view && view->facts.type == array->type && array->padded == array->components;
-  TRY(write_bytes(writer->engine, writer->draft, &(uint64_t){bytes_of(array)}, sizeof(uint64_t)));
+  const bool is_as_ours = type == array->type && array->padded == array->components;
   for (int64_t done = 0; next_piece(&pieces); done += pieces.size) {
-    if (view) TRY(piece_read(&pieces, array->view, ours));
-    const int64_t count = is_as_ours ? pieces.size : convert(array, ours, done, pieces.size, stored);
+    if (view) TRY(piece_read(&pieces, view, ours));
+    const int64_t count = is_as_ours ? pieces.size : convert(array, type, ours, done, pieces.size, stored);
     TRY(write_bytes(writer->engine, writer->draft, is_as_ours ? ours : stored, count * array->type->size));
   }
   return OK;
+}
+
+// `tuples` is the array's whole view, or the next part of it.
+static status write_tuples(const vtk_writer *writer, const data_array *array, kpl_view *tuples, char *buffers) {
+  kpl_view *arranged;
+  TRY(arrange(writer, tuples, array->field, &arranged));
+  const status result = write_numbers(writer, array, arranged, buffers);
+  kpl_release(arranged);
+  return result;
+}
+
+static status write_supplied(const vtk_writer *writer, const data_array *array, char *buffers) {
+  const kpl_view_facts *facts = &array->whole->facts;
+  const int axes = writer->vtk.rank;
+  int64_t reversed[AXES], start[MAX_RANK] = {0}, extents[MAX_RANK], tuple_bytes = (int64_t)facts->type->size;
+  memcpy(extents, facts->extents, sizeof extents);
+  for (int d = 0; d < axes; d++) reversed[d] = extents[axes - 1 - d];
+  for (int d = axes; d < facts->rank; d++) tuple_bytes *= extents[d];
+  pieces pieces = pieces_of(axes, reversed, NULL, PIECE_BYTES / tuple_bytes);
+  char *elements = malloc(pieces.capacity * tuple_bytes);
+  status result = elements ? OK : NO_MEMORY_IN(writer->engine);
+  while (result == OK && next_piece(&pieces)) {
+    for (int d = 0; d < axes; d++) {
+      start[d] = pieces.start[axes - 1 - d];
+      extents[d] = pieces.count[axes - 1 - d];
+    }
+    kpl_view *tuples = NULL;
+    result = take_supply(&writer->supplier, array->whole, start, extents, elements);
+    if (result == OK) result = view_of_buffer(writer->engine, elements, facts->type, facts->rank, extents, &tuples);
+    if (result == OK) result = write_tuples(writer, array, tuples, buffers);
+    kpl_release(tuples);
+  }
+  free(elements);
+  return result;
+}
+
+static status write_array(const vtk_writer *writer, const data_array *array, char *buffers) {
+  TRY(write_bytes(writer->engine, writer->draft, &(uint64_t){bytes_of(array)}, sizeof(uint64_t)));
+  if (!array->whole) return write_numbers(writer, array, NULL, buffers);
+  if (writer->supplier.supply) return write_supplied(writer, array, buffers);
+  return write_tuples(writer, array, array->whole, buffers);
 }
 
 static status write_document(vtk_writer *writer, char *buffers) {
@@ -230,17 +277,17 @@ static status write_document(vtk_writer *writer, char *buffers) {
   if (writer->arena.failed) return NO_MEMORY_IN(engine);
   text_printf(&writer->xml, "</Piece>\n</%s>\n<AppendedData encoding=\"raw\">\n_", kind);
   TRY(write_text(engine, writer->draft, &writer->xml));
-  FOR_EACH (array, writer->arrays) TRY(write_array(writer, array, buffers, buffers + PIECE_BYTES));
+  FOR_EACH (array, writer->arrays) TRY(write_array(writer, array, buffers));
   text_put(&writer->xml, "\n</AppendedData>\n</VTKFile>\n");
   return write_text(engine, writer->draft, &writer->xml);
 }
 
 static status write_vtk(kpl_engine *engine, draft *draft, const void *vtk) {
   vtk_writer writer = {.engine = engine, .draft = draft, .vtk = *(const kpl_vtk *)vtk};
+  TRY(options_read(engine, writer.vtk.supplier, &writer.supplier, sizeof writer.supplier));
   char *buffers = malloc((size_t)(1 + AXES) * PIECE_BYTES);
   const status result = buffers ? write_document(&writer, buffers) : NO_MEMORY_IN(engine);
   free(buffers);
-  FOR_EACH (array, writer.arrays) kpl_release(array->view);
   arena_free(&writer.arena);
   text_free(&writer.xml);
   return result;

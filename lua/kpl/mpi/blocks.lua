@@ -55,6 +55,22 @@ function blocks.block_of(plan, peer)
   return block
 end
 
+--- The inverse of block_of, as a C function of a cell's indices. It gives -1 beyond an edge that is not periodic.
+function blocks.owner_source(plan, name)
+  local parameters, lines = {}, {}
+  each_position(plan, 0, function(d, _, step)
+    local each, extra = math.floor(plan.shape[d] / plan.cuts[d]), plan.shape[d] % plan.cuts[d]
+    local values = { x = "x" .. d, n = plan.shape[d], each = each, extra = extra, step = step }
+    local outside = plan.periodic[d] and "$x = ($x % $n + $n) % $n;" or "return -1;"
+    local text = "  if ($x < 0 || $x >= $n) " .. outside .. "\n"
+      .. "  rank += $step * ($x / ($each + 1) < $extra ? $x / ($each + 1) : ($x - $extra) / $each);\n"
+    parameters[d] = "int64_t " .. values.x
+    lines[d] = text:gsub("%$(%a+)", function(key) return key == "x" and values.x or ("%d"):format(values[key]) end)
+  end)
+  return ("int %s(%s) {\n  int rank = 0;\n%s  return rank;\n}\n"):format(name, table.concat(parameters, ", "),
+    table.concat(lines))
+end
+
 --- Cuts a grid among `size` ranks.
 ---@return kpl.GridPlan? # nil if there is no way
 function blocks.plan(shape, halo, periodic, rank, size)

@@ -42,17 +42,39 @@ function checks.list_of_views(name, given)
   return views
 end
 
---- Refuses a view unless its first dimensions have the bounds of a grid's views. It may have `extra` more.
+--- Whether a view's first dimensions have the bounds of a grid's views.
 ---@param plan kpl.GridPlan
-function checks.on_grid(name, plan, view, extra)
-  local lo, hi, fits = {}, {}, view:rank() >= #plan.shape and view:rank() <= #plan.shape + (extra or 0)
+function checks.is_on_grid(plan, view)
+  if view:rank() < #plan.shape then return false end
   for d = 1, #plan.shape do
-    lo[d], hi[d] = plan.lo[d] - plan.halo, plan.hi[d] + plan.halo
-    fits = fits and view:bounds(d - 1) == lo[d] and view:extent(d - 1) == hi[d] - lo[d]
+    local lo, hi = view:bounds(d - 1)
+    if lo ~= plan.lo[d] - plan.halo or hi ~= plan.hi[d] + plan.halo then return false end
   end
-  if fits then return end
+  return true
+end
+
+--- Refuses a view that is not on the grid; or that has more dimensions, unless it `may_have_components`.
+function checks.on_grid(name, plan, view, may_have_components)
+  if checks.is_on_grid(plan, view) and (may_have_components or view:rank() == #plan.shape) then return end
+  local lo, hi = {}, {}
+  for d = 1, #plan.shape do lo[d], hi[d] = plan.lo[d] - plan.halo, plan.hi[d] + plan.halo end
   checks.refuse(name, 'view "%s" does not have the bounds of this grid\'s block with its halo, from %s to %s',
     view:label(), checks.spell(lo), checks.spell(hi))
+end
+
+--- Every rank calls this together. It gives what `fn` gives; but if that fails on any rank, it raises on all.
+function checks.together(name, fn, ...)
+  private.mpi.check()
+  local succeeded, result = pcall(fn, ...)
+  local culprit, problem = private.mpi.agree(name, not succeeded and tostring(result) or nil)
+  if not succeeded then error(result, 0) end
+  if culprit then checks.refuse(name, "rank %d failed: %s", culprit, problem) end
+  return result
+end
+
+--- The option `space` that puts a new view in the same memory as this one.
+function checks.place_of(view)
+  return view:memory() == "device" and private.space_for { view } or view:memory()
 end
 
 return checks

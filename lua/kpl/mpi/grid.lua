@@ -4,6 +4,7 @@ local private = ...
 local kpl = private.kpl
 local blocks, checks = private.import "mpi/blocks", private.import "mpi/checks"
 local gather, halos = private.import "mpi/gather", private.import "mpi/halos"
+local loading, saving = private.import "mpi/loading", private.import "mpi/saving"
 
 local wire = private.mpi
 local no_more, refuse, spell, whole = checks.no_more, checks.refuse, checks.spell, checks.whole
@@ -84,6 +85,27 @@ function Grid:gather(view, ...)
   local all = gather.collect(owned, 0, plan.shape, function(peer) return blocks.block_of(plan, peer) end)
   owned:free()
   return all
+end
+
+--- A library with a function that gives the rank that owns a cell.
+---@param name string? of the function; "owner" by default
+---@return kpl.Library
+function Grid:owner(name, ...)
+  local plan = plan_of(self, "grid:owner", ...)
+  if name == nil then name = "owner" end
+  if type(name) ~= "string" or not name:find "^[%a_][%w_]*$" then
+    refuse("grid:owner", "the name must be that of a C function, not %s", private.describe(name))
+  end
+  return (kpl.library(blocks.owner_source(plan, name)))
+end
+
+function Grid:save_hdf5(path, entries, ...) saving.hdf5(plan_of(self, "grid:save_hdf5", ...), path, entries) end
+function Grid:save_vtk(path, contents, ...) saving.vtk(plan_of(self, "grid:save_vtk", ...), path, contents) end
+
+function Grid:load_hdf5(path, name, opts, ...)
+  local plan = plan_of(self, "grid:load_hdf5", ...)
+  if type(name) == "table" and opts == nil then name, opts = nil, name end
+  return (loading.hdf5(plan, path, name, opts))
 end
 
 local function refuse_grid(...) return (refuse("kpl.mpi.grid", ...)) end

@@ -65,7 +65,7 @@ local function idle_packers(traffic, space, words)
   return traffic.idle[space][words]
 end
 
-local function begin(name, plan, traffic, given, takes_snapshots)
+local function begin(name, plan, traffic, given, is_checked)
   wire.check()
   local views = checks.list_of_views(name, given)
   local words = words_for(name, plan, traffic, views)
@@ -73,9 +73,9 @@ local function begin(name, plan, traffic, given, takes_snapshots)
   local idle = idle_packers(traffic, space or refuse(name, "%s", why_not), words)
   local packer = table.remove(idle) or packing.new(name, traffic.links, views, space)
   local exchange = { views = views, packer = packer, idle = idle }
-  if takes_snapshots then
-    exchange.snapshots = {}
-    for n, view in ipairs(views) do exchange.snapshots[n] = wire.snapshot(view) end
+  if is_checked then
+    exchange.fingerprints = {}
+    for n, view in ipairs(views) do exchange.fingerprints[n] = wire.fingerprint(view) end
   end
   if packer.buffer then
     instances.settle(views)
@@ -86,9 +86,9 @@ local function begin(name, plan, traffic, given, takes_snapshots)
 end
 
 --- Starts an exchange. If this rank cannot, its neighbours must not wait for it.
-local function start(name, plan, given, takes_snapshots)
+local function start(name, plan, given, is_checked)
   local traffic = traffic_for(plan)
-  local started, result = pcall(begin, name, plan, traffic, given, takes_snapshots)
+  local started, result = pcall(begin, name, plan, traffic, given, is_checked)
   if started then return result end
   for _, link in ipairs(traffic.links) do
     if link.peer ~= rank then wire.decline_exchange(link.peer) end
@@ -103,7 +103,7 @@ local function finish(name, exchange)
   if trouble then refuse(name, "%s", trouble) end
   for n, view in ipairs(views) do
     wire.check(view)
-    if exchange.snapshots and exchange.snapshots[n] ~= wire.snapshot(view) then
+    if exchange.fingerprints and exchange.fingerprints[n] ~= wire.fingerprint(view) then
       refuse(name, 'view "%s" was changed between start_exchange and wait', view:label())
     end
   end
