@@ -77,7 +77,8 @@ describe("a scatter with max holds each cell's old value plus its terms, rounded
 
   it("when neighbouring items add different numbers of terms, of either sign and with carries", function()
     local items, places = 777, 11
-    local terms, turns = random:doubles(items, -2 ^ -24, 2 ^ -24), list(items, function() return random:integer(0, 3) end)
+    local terms = random:doubles(items, -2 ^ -24, 2 ^ -24)
+    local turns = list(items, function() return random:integer(0, 3) end)
     local own, view = list(places, function() return {} end), kpl.view("double", 70000)
     for i = 0, items - 1 do
       for turn = 0, turns[i + 1] - 1 do table.insert(own[(i + turn) % places + 1], terms[i + 1] * (turn + 1)) end
