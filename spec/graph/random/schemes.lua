@@ -65,7 +65,9 @@ local function chain(g)
   end
   g:store(u, g:point_term(last, v), { range = range, guard = g:any_guard() })
   if g:now_and_then(0.25) then g:store(last, sum_of(g, u, w), { range = range }) end
-  if not g:now_and_then(0.2) then g:reduce(u, last, range) end
+  local lo, hi = range.lo, range.hi
+  if g.random:chance(0.3) then hi = g:dimensions(function(d) return math.max(range.hi[d] - 1, lo[d] + 1) end) end
+  if not g:now_and_then(0.2) then g:reduce(u, last, { lo = lo, hi = hi }) end
   if g:now_and_then(0.3) then g:read_total(v) end
 end
 

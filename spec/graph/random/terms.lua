@@ -178,7 +178,7 @@ end
 
 --- Reduces `a` and `b` into the view `total`.
 function Graph:reduce(a, b, range)
-  local is_sum = self.random:chance(0.75)
+  local is_sum = self.random:chance(0.6)
   local reducer = ("kpl.%s %q"):format(is_sum and "sum" or "max", self.type)
   local body = is_sum and "acc += a(@) + b(@);" or "acc = kpl_max(acc, a(@) + b(@));"
   local into = constructor { into = self:allocate("total", self.type, {}) }
