@@ -32,10 +32,11 @@ static spot spot_at(const snippet *piece, const char *at) {
 
 // ---- From a spot to the script ----
 
-// Whether the `length` bytes at `at` are the whole of a Lua string.
+// Whether the `length` bytes at `at` are the whole of a string: Lua's, C's, or a raw one of C++.
 static bool is_literal(const char *script, const char *at, size_t length) {
   if (at == script) return false;
   if (at[-1] == '"' || at[-1] == '\'') return at[length] == at[-1];
+  if (at[-1] == '(') return at - script > 1 && at[-2] == '"' && at[length] == ')';
   return at[length] == ']' && (at[-1] == '[' || (at[-1] == '\n' && at - script > 1 && at[-2] == '['));
 }
 

@@ -1,5 +1,5 @@
-# The module and the command, once for each interpreter that is here. libedit and libpng are opened at run time, so
-# only their headers are needed.
+# The module, the library for hosts and the command, once for each interpreter that is here. libedit and libpng are
+# opened at run time, so only their headers are needed.
 #
 # KPL_LUA54_INCLUDE_DIR and KPL_LUAJIT_INCLUDE_DIR name the headers, and KPL_LUA54_LIBRARY and KPL_LUAJIT_LIBRARY the
 # libraries for the commands. Any of them can be OFF, as can the folders of the optional headers.
@@ -45,8 +45,8 @@ add_library(kpl_command_files OBJECT "${CMAKE_CURRENT_BINARY_DIR}/command_files.
 add_library(kpl_base STATIC "${root}/base/files.c" "${root}/base/numbers.c" "${root}/base/spelling.c" "${root}/base/text.c")
 target_include_directories(kpl_base PUBLIC "${root}")
 
-# Makes the targets kpl_module_<name> and kpl_command_<name>.
-function(kpl_bind name version command headers library)
+# Makes the targets kpl_module_<name>, kpl_host_<name> and kpl_command_<name>.
+function(kpl_bind name version host command headers library)
   add_library(kpl_binding_${name} OBJECT ${binding_sources})
   target_include_directories(kpl_binding_${name} SYSTEM PUBLIC "${headers}")
   target_compile_definitions(kpl_binding_${name} PUBLIC ${features})
@@ -58,6 +58,16 @@ function(kpl_bind name version command headers library)
   target_link_options(kpl_module_${name} PRIVATE LINKER:-z,nodelete)
   set_target_properties(kpl_module_${name} PROPERTIES PREFIX "" OUTPUT_NAME kpl
                         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lua/${version}")
+
+  # What a host links to for kpl_lua.h. Like the module, it takes Lua's functions from the program.
+  add_library(kpl_host_${name} SHARED host/kpl_lua.c)
+  target_link_libraries(kpl_host_${name} PUBLIC kpl PRIVATE kpl_binding_${name} kpl_module_files)
+  target_include_directories(kpl_host_${name} INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/host>")
+  target_link_options(kpl_host_${name} PRIVATE LINKER:-z,nodelete)
+  set_target_properties(kpl_host_${name} PROPERTIES OUTPUT_NAME kpl-${host} EXPORT_NAME ${host}
+                        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
   if(NOT library)
     message(STATUS "Building without the command ${command}, which needs its Lua's library")
     return()
@@ -75,12 +85,12 @@ if(KPL_LUA54_INCLUDE_DIR)
   file(STRINGS "${KPL_LUA54_INCLUDE_DIR}/lua.h" is_lua54 REGEX "define[ \t]+LUA_VERSION_NUM[ \t]+504")
 endif()
 if(is_lua54)
-  kpl_bind(lua54 5.4 kpl "${KPL_LUA54_INCLUDE_DIR}" "${KPL_LUA54_LIBRARY}")
+  kpl_bind(lua54 5.4 lua5.4 kpl "${KPL_LUA54_INCLUDE_DIR}" "${KPL_LUA54_LIBRARY}")
 else()
   message(STATUS "Building without Lua 5.4")
 endif()
 if(KPL_LUAJIT_INCLUDE_DIR)
-  kpl_bind(luajit 5.1 kpl-luajit "${KPL_LUAJIT_INCLUDE_DIR}" "${KPL_LUAJIT_LIBRARY}")
+  kpl_bind(luajit 5.1 luajit kpl-luajit "${KPL_LUAJIT_INCLUDE_DIR}" "${KPL_LUAJIT_LIBRARY}")
 else()
   message(STATUS "Building without LuaJIT")
 endif()

@@ -14,6 +14,7 @@
 
 const char *kpl_version(void) { return KPL_VERSION_STRING; }
 const char *kpl_error(const kpl_engine *engine) { return engine ? engine->error.message : "out of memory"; }
+void kpl_error_set(kpl_engine *engine, const char *words) { error_write(&engine->error, "%s", words ? words : ""); }
 const char *kpl_running_kernel(const kpl_engine *engine) { return engine->running; }
 
 void *object_create(kpl_engine *engine, size_t size, void (*destroy)(void *)) {
@@ -40,6 +41,8 @@ static void destroy_object(object *object) {
   memcpy(engine->error.message, message, length);
   free(object);
 }
+
+kpl_engine *kpl_engine_of(const void *pointer) { return pointer ? ((const object *)pointer)->engine : NULL; }
 
 void kpl_retain(void *pointer) {
   if (pointer) ((object *)pointer)->references++;
@@ -81,6 +84,7 @@ kpl_status kpl_engine_create(const kpl_hooks *hooks, kpl_engine **result) {
 // Objects refer to one another in any order. So all are destroyed before any is freed, and the spaces go last.
 void kpl_engine_destroy(kpl_engine *engine) {
   if (!engine) return;
+  if (engine->hooks.closing) engine->hooks.closing(engine->hooks.data);
   if (engine->recording) kpl_graph_end(engine, NULL);
   for (kpl_space *space = engine->instances; space; space = space->next) space_drain(space, NULL);
   if (engine->late_failure.length && engine->hooks.fail)
@@ -108,11 +112,18 @@ void kpl_engine_destroy(kpl_engine *engine) {
   settings_free(&engine->settings);
   text_free(&engine->late_failure);
   text_free(&engine->reply);
+  free(engine->hook_sets);
   free(engine);
 }
 
 place engine_locate(kpl_engine *engine) {
   place place;
+  const caller *caller = &engine->caller;
+  if (caller->file && caller->listening_depth == engine->listening_depth) {
+    snprintf(place.file, sizeof place.file, "%s", caller->file);
+    place.line = caller->line;
+    return place;
+  }
   place.file[0] = '\0';
   place.line = engine->hooks.locate ? engine->hooks.locate(engine->hooks.data, place.file, sizeof place.file) : 0;
   return place;

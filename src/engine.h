@@ -29,12 +29,21 @@ typedef struct list_table {
   uint64_t last_used;
 } list_table;
 
+// The place of the statement that kpl_execute() is running. It is not that of what listeners do meanwhile.
+typedef struct caller {
+  const char *file; // or NULL
+  int line, listening_depth;
+} caller;
+
 struct kpl_engine {
   uint32_t listened; // the categories of event that somebody wants now
   struct tools *tools;
   int listening_depth; // above 0 inside a listener
 
   kpl_hooks hooks;
+  kpl_hooks *hook_sets; // see hooks.c
+  int hook_set_count;
+  caller caller;
   settings settings;
   error error;
   text late_failure; // of a GPU's kernel, until a call that waits reports it
@@ -72,7 +81,7 @@ struct kpl_engine {
 #define REFUSE(engine, ...) FAIL(&(engine)->error, BAD_ARGUMENT, __VA_ARGS__)
 #define NO_MEMORY_IN(engine) OUT_OF_MEMORY(&(engine)->error)
 
-// Where the script is now.
+// Where the script is now, or the host's statement.
 place engine_locate(kpl_engine *engine);
 // `label`; or, if that is NULL or empty, the script's file:line, written into `room`.
 const char *engine_label(kpl_engine *engine, const char *label, phrase *room);

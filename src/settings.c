@@ -128,11 +128,27 @@ static const struct setting {
     {"tools", "KOKKOS_TOOLS_LIBS", tools_set_plugins, false},
 };
 
+_Static_assert(COUNT_OF(all_settings) == SETTING_COUNT, "each setting needs room for its spelling");
+
+static const struct setting *setting_named(const char *key) {
+  for (int n = 0; key && n < SETTING_COUNT; n++)
+    if (same_string(key, all_settings[n].key)) return &all_settings[n];
+  return NULL;
+}
+
+static status apply(kpl_engine *engine, const struct setting *setting, const char *value) {
+  char *copy = value ? strdup(value) : NULL, **spelling = &engine->settings.spellings[setting - all_settings];
+  const status result = value && !copy ? NO_MEMORY_IN(engine) : setting->set(engine, copy);
+  free(result == OK ? *spelling : copy);
+  if (result == OK) *spelling = copy;
+  return result;
+}
+
 status settings_from_environment(kpl_engine *engine) {
   TRY(tools_set_profile(engine, NULL)); // turns NVTX on under Nsight
   for (const struct setting *setting = all_settings; setting < all_settings + COUNT_OF(all_settings); setting++) {
     const char *value = getenv(setting->variable);
-    const status result = value && *value ? setting->set(engine, value) : OK;
+    const status result = value && *value ? apply(engine, setting, value) : OK;
     if (result != OK) return FAIL(&engine->error, result, "%s: %s", setting->variable, engine->error.message);
   }
   return OK;
@@ -141,18 +157,22 @@ status settings_from_environment(kpl_engine *engine) {
 kpl_status kpl_configure(kpl_engine *engine, const char *key, const char *value) {
   TRY(engine_forbid_recording(engine, "change a setting"));
   if (value && !*value) value = NULL;
-  for (const struct setting *setting = all_settings; setting < all_settings + COUNT_OF(all_settings); setting++) {
-    if (!key || !same_string(key, setting->key)) continue;
-    kpl_space *space;
-    if (setting->set == set_space && value) TRY(kpl_space_get(engine, value, &space));
-    TRY(setting->set(engine, value));
-    engine->settings.generation += setting->recompiles;
-    return OK;
-  }
-  return REFUSE(engine, "unknown setting '%s'", key ? key : "");
+  const struct setting *setting = setting_named(key);
+  if (!setting) return REFUSE(engine, "unknown setting '%s'", key ? key : "");
+  kpl_space *space;
+  if (setting->set == set_space && value) TRY(kpl_space_get(engine, value, &space));
+  TRY(apply(engine, setting, value));
+  engine->settings.generation += setting->recompiles;
+  return OK;
+}
+
+const char *kpl_setting(const kpl_engine *engine, const char *key) {
+  const struct setting *setting = setting_named(key);
+  return setting ? engine->settings.spellings[setting - all_settings] : NULL;
 }
 
 void settings_free(settings *settings) {
+  for (int n = 0; n < SETTING_COUNT; n++) free(settings->spellings[n]);
   free(settings->space);
   free(settings->dump_source);
   free(settings->cache_dir);

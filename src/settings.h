@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { MAX_TARGETS = 8 };
+enum { MAX_TARGETS = 8, SETTING_COUNT = 12 };
 
 typedef struct settings {
   char *space, *dump_source, *cache_dir, *cc; // NULL for the default
@@ -21,7 +21,8 @@ typedef struct settings {
     const compiler *compiler;
     char machine[32];
   } also[MAX_TARGETS];
-  uint32_t generation; // changes when a setting makes loaded kernels stale
+  char *spellings[SETTING_COUNT]; // the values as they were given, in the order of settings.c's table
+  uint32_t generation;            // changes when a setting makes loaded kernels stale
 } settings;
 
 status settings_from_environment(kpl_engine *engine);

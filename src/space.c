@@ -184,6 +184,12 @@ kpl_status kpl_instance_create(kpl_engine *engine, kpl_space *like, void *const 
 
 const kpl_space_facts *kpl_space_describe(const kpl_space *space) { return &space->facts; }
 
+bool kpl_has_gpu_instances(const kpl_engine *engine) {
+  for (const kpl_space *space = engine->instances; space; space = space->next)
+    if (space->facts.is_gpu && space != space->root) return true;
+  return false;
+}
+
 status space_drain(kpl_space *space, const volatile uint32_t *flag) {
   if (!space->backend->wait || !space->queue) return OK;
   kpl_engine *engine = space->object.engine;

@@ -5,20 +5,13 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static kpl_engine *engine;
 
 static void check(kpl_status status) {
   if (status == KPL_OK) return;
-  fprintf(stderr, "c_host: %s\n", engine ? kpl_error(engine) : "out of memory");
+  fprintf(stderr, "%s\n", kpl_error(engine));
   exit(1);
-}
-
-static const kpl_source *source(const char *text) {
-  const kpl_source *made;
-  check(kpl_source_create(engine, text, strlen(text), NULL, 0, &made));
-  return made;
 }
 
 int main(void) {
@@ -30,17 +23,12 @@ int main(void) {
   check(kpl_type_get(engine, "double", &real));
   check(kpl_view_create(engine, real, 1, &n, NULL, &height));
 
-  const kpl_policy range = {.size = sizeof range, .kind = KPL_RANGE, .hi = {n}};
-  const kpl_arg args[] = {{"height", KPL_ARG_VIEW, height, NULL}, {"width", KPL_ARG_SCALAR, &width, real}};
-  kpl_launch launch = {.size = sizeof launch, .label = "sample", .policy = &range, .args = args, .arg_count = 2};
-  launch.body = source("double x = (i + 0.5) * width; height(i) = 4 / (1 + x * x);");
-  check(kpl_parallel_for(engine, &launch));
-
-  double area = 0;
-  launch.label = "integrate";
-  launch.body = source("acc += height(i) * width;");
-  launch.result = &area;
-  check(kpl_parallel_reduce(engine, &launch));
+  double area;
+  check(KPL_PARALLEL_FOR(engine, "sample", kpl_range(0, n),
+                         "double x = (i + 0.5) * width; height(i) = 4 / (1 + x * x);", KPL_ARG(height),
+                         KPL_ARG(width)));
+  check(KPL_PARALLEL_REDUCE(engine, "integrate", kpl_indices_of(height), "acc += height(i) * width;", "sum", &area,
+                            KPL_ARG(height), KPL_ARG(width)));
 
   printf("pi is %.9f on %s\n", area, kpl_space_describe(kpl_view_describe(height)->space)->name);
   kpl_release(height);

@@ -4,6 +4,7 @@
 #include "lua/binding/views.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 
 static void push_helper(lua_State *L, const char *name) {
   luaL_checkstack(L, LUA_MINSTACK, NULL);
@@ -91,9 +92,10 @@ int view_cdata(lua_State *L) {
 
 // ---- Views over cdata ----
 
-// A userdata, which the engine's table maps to the cdata.
+// The engine's table maps the address of one of these to the cdata. A host may hold the view for longer than the Lua
+// state lasts, so it is not in Lua's memory.
 typedef struct keeper {
-  binding *binding;
+  binding *binding; // NULL once the state has let go of it
 } keeper;
 
 static int drop_keeper(lua_State *L) {
@@ -104,7 +106,18 @@ static int drop_keeper(lua_State *L) {
   return 0;
 }
 
-static void release_keeper(void *owner) { binding_call(((keeper *)owner)->binding, drop_keeper, owner); }
+static void release_keeper(void *owner) {
+  keeper *keeper = owner;
+  if (keeper->binding) binding_call(keeper->binding, drop_keeper, keeper);
+  free(keeper);
+}
+
+void abandon_cdata(lua_State *L) {
+  push_slot(L, SLOT_ENGINE);
+  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
+    if (lua_islightuserdata(L, -2)) ((keeper *)lua_touserdata(L, -2))->binding = NULL;
+  lua_pop(L, 1);
+}
 
 static bool fits(const kpl_view_facts *facts, int64_t bytes) {
   int64_t last = 0;
@@ -121,16 +134,13 @@ void wrap_cdata(lua_State *L, int at, const kpl_type *type, int rank, const int6
   int64_t bytes;
   cdata_to_pointer(L, at, &data, &bytes);
   push_engine_table(L);
-  lua_createtable(L, 2, 0);
-  keeper *owner = lua_newbuffer(L, sizeof *owner);
-  owner->binding = binding_of(L);
-  lua_rawseti(L, -2, 1);
-  lua_pushvalue(L, at);
-  lua_rawseti(L, -2, 2);
   kpl_view **view = push_view(L);
+  keeper *owner = malloc(sizeof *owner);
+  if (!owner) raise_error(L, "out of memory");
+  owner->binding = binding_of(L);
   lua_pushlightuserdata(L, owner);
-  lua_pushvalue(L, -3);
-  lua_rawset(L, -5);
+  lua_pushvalue(L, at);
+  lua_rawset(L, -4);
   options->owner = owner;
   options->release = release_keeper;
   const kpl_status status = kpl_view_wrap(engine_of(L), data, type, rank, extents, options, view);

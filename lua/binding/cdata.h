@@ -11,6 +11,8 @@ bool cdata_to_pointer(lua_State *L, int at, void **pointer, int64_t *bytes);
 // Pushes a view over the cdata at `at`, which then lives as long as the engine needs its memory.
 void wrap_cdata(lua_State *L, int at, const kpl_type *type, int rank, const int64_t *extents,
                 kpl_view_options *options);
+// Before the state lets go of an engine that lives on: no view of cdata may call it afterwards.
+void abandon_cdata(lua_State *L);
 // Makes compiled element access ask again about the view at `at`; or, if that is 0, about every view.
 void forget_direct_access(lua_State *L, int at);
 int view_cdata(lua_State *L);

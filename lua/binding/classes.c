@@ -1,6 +1,7 @@
 // Functions that carry the state and their own name, and classes of userdata.
 #include "lua/binding/classes.h"
 #include "lua/binding/module.h"
+#include "lua/binding/sharing.h"
 
 // Where a metatable keeps the address of its class.
 enum { CLASS_INDEX = 1 };
@@ -88,10 +89,11 @@ void push_metatable(lua_State *L, const handle_class *class) {
 void *push_handle(lua_State *L, const handle_class *class, size_t size) {
   handle *handle = memset(lua_newuserdata(L, size), 0, size);
   binding *binding = binding_of(L);
-  binding->L = L; // a finalizer may have called from another coroutine
+  note_caller(binding, L); // a finalizer may have called from another coroutine
   handle->generation = binding->generation;
   push_metatable(L, class);
   lua_setmetatable(L, -2);
+  if (UNLIKELY(binding->is_shared)) list_handle(L);
   return handle;
 }
 
@@ -126,6 +128,8 @@ void *to_handle(lua_State *L, int at, const handle_class *class) {
 void check_current(lua_State *L, const handle *handle, const char *name) {
   if (is_current(L, handle)) return;
   if (handle->generation == COLLECTED) raise_error(L, "this %s was collected", name);
+  if (handle->generation < binding_of(L)->first_generation)
+    raise_error(L, "this %s belonged to an engine that the host has destroyed", name);
   raise_error(L, "this %s was made before kpl.finalize(), which released it", name);
 }
 

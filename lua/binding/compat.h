@@ -29,6 +29,7 @@ enum { ON_LUAJIT = 1 };
 #define lua_hasten_collector(L) ((void)(L))
 #define lua_rawlen lua_objlen
 #define lua_isinteger(L, index) ((void)(L), (void)(index), 0)
+#define luaL_getsubtable(L, at, name) luaL_findtable(L, at, name, 0)
 #define lua_pushglobaltable(L) lua_pushvalue(L, LUA_GLOBALSINDEX)
 // A user value must be a table here.
 #define lua_getuservalue lua_getfenv

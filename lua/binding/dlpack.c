@@ -109,6 +109,7 @@ void cancel_loans(binding *binding) {
   while (binding->loans) {
     loan *loan = binding->loans;
     binding->loans = loan->next;
+    if (binding->is_shared) kpl_release(loan->view);
     finish_loan(loan);
   }
 }

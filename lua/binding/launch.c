@@ -151,7 +151,11 @@ static int record_graph(lua_State *L) {
   check_status(L, kpl_graph_begin_with(engine_of(L), &options));
   lua_settop(L, 3);
   lua_pushvalue(L, 1);
+  binding *binding = binding_of(L);
+  const bool was_recording = binding->is_recording; // a listener may record a graph of its own
+  binding->is_recording = true;
   const bool recorded = lua_pcall(L, 0, 0, 0) == LUA_OK;
+  binding->is_recording = was_recording;
   if (!is_current(L, owner)) raise_error(L, "kpl.finalize() was called while recording");
   kpl_graph *graph = NULL;
   const kpl_status status = kpl_graph_end(engine_of(L), recorded ? &graph : NULL);

@@ -284,14 +284,20 @@ static int deallocate(lua_State *L) {
 }
 
 static int wrap(lua_State *L) {
-  take_arguments(L, 4);
-  void *data = check_pointer(L, 1, "the pointer");
-  new_view view = {.type = check_type(L, 2, "the type")};
-  view.rank = check_integers(L, 3, "the shape", view.extents);
-  check_view_options(L, 4, view.rank, &view.given);
-  if (!push_option(L, 4, "space")) raise_error(L, "the option space is required: it says where the memory is");
-  if (lua_type(L, 1) == LUA_TYPE_CDATA)
-    wrap_cdata(L, 1, view.type, view.rank, view.extents, &view.given.options);
+  new_view view;
+  // The second argument is the type, unless a label comes first.
+  const bool has_label = lua_type(L, 2) != LUA_TSTRING && !to_handle(L, 2, &type_class) && lua_isstring(L, 1);
+  view.label = has_label ? check_string(L, 1, "the label") : NULL;
+  const int at = has_label || (lua_isnil(L, 1) && lua_gettop(L) > 4) ? 2 : 1;
+  take_arguments(L, at + 3);
+  void *data = check_pointer(L, at, "the pointer");
+  view.type = check_type(L, at + 1, "the type");
+  view.rank = check_integers(L, at + 2, "the shape", view.extents);
+  check_view_options(L, at + 3, view.rank, &view.given);
+  view.given.options.label = view.label;
+  if (!push_option(L, at + 3, "space")) raise_error(L, "the option space is required: it says where the memory is");
+  if (lua_type(L, at) == LUA_TYPE_CDATA)
+    wrap_cdata(L, at, view.type, view.rank, view.extents, &view.given.options);
   else
     check_status(
         L, kpl_view_wrap(engine_of(L), data, view.type, view.rank, view.extents, &view.given.options, push_view(L)));

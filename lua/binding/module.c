@@ -10,12 +10,12 @@
 #include "lua/binding/random.h"
 #include "lua/binding/reducers.h"
 #include "lua/binding/scalars.h"
+#include "lua/binding/sharing.h"
 #include "lua/binding/show.h"
 #include "lua/binding/spaces.h"
 #include "lua/binding/views.h"
 #include "lua/binding/whole.h"
 
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -133,18 +133,6 @@ static void push_setting(lua_State *L, const char *key) {
   lua_pop(L, 1);
 }
 
-// Gives a setting the value that it had: from the last kpl.configure, or else the command line, or else its variable.
-static void restore_setting(lua_State *L, int accepted, const char *key) {
-  char variable[32] = "KPL_";
-  for (size_t n = 0; key[n]; n++) variable[strlen("KPL_") + n] = (char)(key[n] == '_' ? '_' : key[n] - 'a' + 'A');
-  const char *value = getenv(variable);
-  for (const char *const *pair = binding_of(L)->settings; pair && *pair; pair += 2)
-    if (same_string(pair[0], key)) value = pair[1];
-  if (lua_getfield(L, accepted, key) != LUA_TNIL) value = lua_tostring(L, -1);
-  kpl_configure(engine_of(L), key, value);
-  lua_pop(L, 1);
-}
-
 static int configure(lua_State *L) {
   // Those that are hardest to undo come last.
   static const char *const keys[] = {"space",        "threads", "checked",     "explain",   "memory_limit",
@@ -152,7 +140,7 @@ static int configure(lua_State *L) {
                                      "profile",      "tools",   NULL};
   take_arguments(L, 1);
   if (!check_options(L, 1, keys)) raise_expected(L, 1, "the options", "a table");
-  luaL_checkstack(L, COUNT_OF(keys) + LUA_MINSTACK, NULL);
+  luaL_checkstack(L, 2 * COUNT_OF(keys) + LUA_MINSTACK, NULL);
   int count = 0;
   const char *given[COUNT_OF(keys)];
   for (const char *const *key = keys; *key; key++) {
@@ -160,18 +148,13 @@ static int configure(lua_State *L) {
     push_setting(L, *key);
     given[count++] = *key;
   }
-  push_engine_table(L);
-  const int accepted = lua_gettop(L);
+  const int earlier = lua_gettop(L) + 1;
+  for (int n = 0; n < count; n++) lua_pushstring(L, kpl_setting(engine_of(L), given[n]));
   for (int n = 0; n < count; n++) {
     if (kpl_configure(engine_of(L), given[n], lua_tostring(L, 2 + n)) == KPL_OK) continue;
     const char *reason = lua_pushfstring(L, "%s", kpl_error(engine_of(L)));
-    while (n-- > 0) restore_setting(L, accepted, given[n]);
+    while (n-- > 0) kpl_configure(engine_of(L), given[n], lua_tostring(L, earlier + n));
     raise_error(L, "%s", reason);
-  }
-  for (int n = 0; n < count; n++) {
-    lua_pushstring(L, lua_isnil(L, 2 + n) ? "" : lua_tostring(L, 2 + n));
-    lua_setfield(L, accepted, given[n]);
-    note_setting(binding_of(L), given[n], lua_tostring(L, 2 + n));
   }
   check_status(L, KPL_OK);
   return 0;
@@ -216,12 +199,6 @@ static void open_private(lua_State *L) {
   lua_setfield(L, -2, "imported");
   lua_newtable(L);
   lua_setfield(L, -2, "classes");
-  lua_newtable(L);
-  lua_newtable(L);
-  lua_pushstring(L, "k");
-  lua_setfield(L, -2, "__mode");
-  lua_setmetatable(L, -2);
-  lua_setfield(L, -2, "gpu_instances");
   lua_pop(L, 1);
 }
 
@@ -229,7 +206,7 @@ static int push_module(lua_State *L) {
   static void (*const parts[])(lua_State *) = {
       open_private,  open_spaces, open_scalars,   open_views,      open_memory, open_policies,
       open_reducers, open_random, open_libraries, open_launches,   open_io,     open_cdata,
-      open_tools,    open_algo,   open_mpi,       open_containers, open_whole};
+      open_tools,    open_algo,   open_mpi,       open_containers, open_whole,  open_sharing};
   static const luaL_Reg functions[] = {{"configure", configure},    {"finalize", finalize},       {"time", read_clock},
                                        {"progress", make_progress}, {"from_dlpack", from_dlpack}, {NULL, NULL}};
   push_private(L);
@@ -271,6 +248,19 @@ int luaopen_kpl(lua_State *L) {
   check_interpreter(L);
   call_bound(L, push_module, 0);
   return 1;
+}
+
+void preload_modules(lua_State *L) {
+  static const luaL_Reg modules[] = {{"kpl", luaopen_kpl},
+                                     {"kpl.blas", luaopen_kpl_blas},
+                                     {"kpl.busted", luaopen_kpl_busted},
+                                     {"kpl.ffi", luaopen_kpl_ffi},
+                                     {"kpl.fft", luaopen_kpl_fft},
+                                     {"kpl.mpi", luaopen_kpl_mpi},
+                                     {NULL, NULL}};
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, "_PRELOAD"); // package.preload
+  luaL_setfuncs(L, modules, 0);
+  lua_pop(L, 1);
 }
 
 // Lua finds these in kpl.so too, when it has no file for a submodule.

@@ -11,6 +11,8 @@ LUA_ENTRY int luaopen_kpl_busted(lua_State *L);
 LUA_ENTRY int luaopen_kpl_ffi(lua_State *L);
 LUA_ENTRY int luaopen_kpl_fft(lua_State *L);
 LUA_ENTRY int luaopen_kpl_mpi(lua_State *L);
+// Lets `require` find those with no search.
+void preload_modules(lua_State *L);
 
 // The parts that have no header of their own. Each adds itself to the kpl table, which is on top of the stack.
 void open_algo(lua_State *L);
@@ -18,6 +20,9 @@ void open_io(lua_State *L);
 void open_maths(lua_State *L); // kpl.fft and kpl.blas, which it leaves for import()
 void open_mpi(lua_State *L);
 void open_tools(lua_State *L);
+
+// Closes every listener of the script's.
+void close_listeners(lua_State *L);
 
 // kpl.ALL and kpl.AUTO.
 typedef enum word { WORD_ALL, WORD_AUTO } word;

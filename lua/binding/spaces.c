@@ -1,6 +1,5 @@
 // Spaces, their instances, and fences.
 #include "lua/binding/spaces.h"
-#include "lua/binding/module.h"
 
 const char *const memory_names[] = {"device", "host", "pinned", "managed", NULL};
 
@@ -108,16 +107,6 @@ static int space_fence(lua_State *L) {
   return 0;
 }
 
-// For lua/kpl/whole/instances.lua. The instance is on top of the stack.
-static void note_gpu_instance(lua_State *L) {
-  push_private(L);
-  lua_getfield(L, -1, "gpu_instances");
-  lua_pushvalue(L, -3);
-  lua_pushboolean(L, true);
-  lua_rawset(L, -3);
-  lua_pop(L, 2);
-}
-
 static int space_new_instance(lua_State *L) {
   kpl_space *like = self(L, 2), *made = NULL;
   check_options(L, 2, (const char *const[]){"stream", NULL});
@@ -128,7 +117,6 @@ static int space_new_instance(lua_State *L) {
   if (status == KPL_OK) owner->object = made;
   check_status(L, status);
   push_space(L, made);
-  if (kpl_space_describe(made)->is_gpu) note_gpu_instance(L);
   return 1;
 }
 

@@ -1,26 +1,18 @@
-// The engine of a Lua state: its birth and death, the hooks that it calls, and how its failures become Lua errors.
+// What the binding keeps for a Lua state: how the engine's failures become Lua errors, and how it calls back into Lua.
 //
 // The engine calls back into Lua for listeners, and to ask for a collection. Lua may raise there, but nothing may
 // unwind through the engine. So binding_call keeps the first error in a slot, and check_status raises it once the
-// engine has returned. A handle records the generation of the engine that made it, which is how it knows that
-// kpl.finalize() has since released its object.
+// engine has returned.
 //
 // Other Lua code can run in the middle of any call of ours: a listener, a metamethod, or a finalizer, which any
 // allocation may start. The call holds plain pointers to the engine's objects, so such code must not destroy them. If
 // it frees a view, the handle is emptied at once and the release goes on a list; if a finalizer calls kpl.finalize(),
 // that is only noted. catch_up does both at the edge of the outermost call.
 #include "lua/binding/state.h"
-#include "lua/binding/cdata.h"
-#include "lua/binding/dlpack.h"
+#include "lua/binding/sharing.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <strings.h>
-
-enum { MESSAGE_BYTES = 8192 };
-
-static void set_slot(lua_State *L, int slot) { lua_rawseti(L, LUA_REGISTRYINDEX, binding_of(L)->slots[slot]); }
 
 // ---- Errors ----
 
@@ -35,6 +27,13 @@ static bool find_script(lua_State *L, lua_Debug *frame) {
 
 static const char *script_path(const lua_Debug *frame) {
   return frame->source[0] == '@' ? frame->source + 1 : frame->short_src;
+}
+
+int locate_script(lua_State *L, char *file, size_t capacity) {
+  lua_Debug frame;
+  if (!find_script(L, &frame)) return 0;
+  snprintf(file, capacity, "%s", script_path(&frame));
+  return frame.currentline;
 }
 
 void push_where(lua_State *L) {
@@ -99,7 +98,7 @@ static _Noreturn __attribute__((noinline)) void raise_status(lua_State *L, kpl_s
 void check_status(lua_State *L, kpl_status status) {
   if (UNLIKELY(status != KPL_OK)) raise_status(L, status);
   binding *binding = binding_of(L);
-  binding->L = L; // a finalizer may have called from another coroutine
+  note_caller(binding, L); // a finalizer may have called from another coroutine
   if (UNLIKELY(binding->unsettled)) {
     luaL_checkstack(L, 4, NULL);
     raise_kept_error(L);
@@ -117,14 +116,19 @@ static int caller(lua_State *L) {
 }
 
 void binding_call(binding *binding, lua_CFunction function, void *data) {
-  lua_State *L = binding->L;
-  if (!lua_checkstack(L, 4)) return;
+  const bool is_for_host = is_host_calling(binding);
+  lua_State *L = is_for_host ? binding->spare_thread : binding->L;
+  if (!binding->engine || !lua_checkstack(L, 4)) return;
   const int top = lua_gettop(L);
   lua_rawgeti(L, LUA_REGISTRYINDEX, binding->slots[SLOT_CALLER]);
   lua_pushlightuserdata(L, data);
   lua_pushlightuserdata(L, (void *)&function);
   binding->callback_depth++;
-  if (lua_pcall(L, 2, 0, 0) != LUA_OK) {
+  const bool failed = lua_pcall(L, 2, 0, 0) != LUA_OK;
+  if (failed && is_for_host) { // no script is waiting for the error
+    fflush(stdout);
+    fprintf(stderr, "kpl: a listener failed: %s\n", lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "?");
+  } else if (failed) {
     binding->unsettled = true;
     lua_rawgeti(L, LUA_REGISTRYINDEX, binding->slots[SLOT_ERROR]);
     if (!lua_toboolean(L, -1) && lua_toboolean(L, -2)) {
@@ -133,7 +137,7 @@ void binding_call(binding *binding, lua_CFunction function, void *data) {
     }
   }
   binding->callback_depth--;
-  binding->L = L;
+  note_caller(binding, L);
   lua_settop(L, top);
 }
 
@@ -158,7 +162,7 @@ static bool fetch_field(lua_State *L, int at, const char *key) {
   binding->callback_depth++;
   const bool failed = lua_pcall(L, 2, 1, 0) != LUA_OK;
   binding->callback_depth--;
-  binding->L = L;
+  note_caller(binding, L);
   return !failed;
 }
 
@@ -181,8 +185,10 @@ static bool may_interrupt_a_call(lua_State *L) { return binding_of(L)->callback_
 static void release_now(lua_State *L, void *object) {
   binding *binding = binding_of(L);
   lua_State *outer = binding->L;
-  binding->L = L;
+  push_slot(L, SLOT_THREAD);
+  note_caller(binding, L);
   kpl_release(object);
+  set_slot(L, SLOT_THREAD);
   binding->L = outer;
 }
 
@@ -209,10 +215,10 @@ void request_stop(lua_State *L) {
     return;
   }
   if (binding->callback_depth > 0) raise_error(L, "cannot finalize inside a listener, or a metamethod that kpl calls");
-  stop_engine(L);
+  finalize_engine(L);
 }
 
-static void release_deferred(lua_State *L) {
+void release_deferred(lua_State *L) {
   const bool any = push_slot(L, SLOT_DEFERRED) == LUA_TTABLE;
   while (any && lua_rawlen(L, -1) > 0) {
     const int last = (int)lua_rawlen(L, -1);
@@ -231,7 +237,7 @@ void catch_up(lua_State *L) {
   luaL_checkstack(L, LUA_MINSTACK, NULL);
   if (may_interrupt_a_call(L)) return;
   release_deferred(L);
-  if (binding->finalize_wanted) stop_engine(L);
+  if (binding->finalize_wanted) finalize_engine(L);
   push_slot(L, SLOT_ERROR);
   binding->unsettled = lua_toboolean(L, -1);
   lua_pop(L, 1);
@@ -267,132 +273,14 @@ int collect_handle(lua_State *L) {
   return 0;
 }
 
-// ---- Hooks ----
+// ---- The state ----
 
-static int locate(void *data, char *file, size_t capacity) {
-  lua_Debug frame;
-  if (!find_script(((binding *)data)->L, &frame)) return 0;
-  snprintf(file, capacity, "%s", script_path(&frame));
-  return frame.currentline;
-}
-
-static int collect(lua_State *L) {
-  const bool running = lua_gc(L, LUA_GCISRUNNING, 0) != 0;
-  lua_gc(L, LUA_GCCOLLECT, 0);
-  if (!running) lua_gc(L, LUA_GCSTOP, 0);
-  return 0;
-}
-
-// A collection costs time in proportion to Lua's heap, so views must grow by more than that to repay it.
-static bool reclaim(void *data, uint64_t growth, bool urgent) {
-  enum { LEAST_GROWTH = 32 << 20 };
-  binding *binding = data;
-  if (!urgent) {
-    if (growth < LEAST_GROWTH || lua_gc(binding->L, LUA_GCISRUNNING, 0) != 1) return false;
-    if (growth / 2048 < (uint64_t)lua_gc(binding->L, LUA_GCCOUNT, 0)) return false;
-  }
-  binding_call(binding, collect, NULL);
-  // What an object with a finalizer holds goes one cycle later.
-  if (urgent) binding_call(binding, collect, NULL);
-  return true;
-}
-
-static void report(void *data, const char *text) {
-  (void)data;
-  fflush(stdout);
-  fputs(text, stderr);
-}
-
-static void warn(void *data, const char *text) {
-  (void)data;
-  fflush(stdout);
-  fprintf(stderr, "%s\n", text);
-}
-
-static void fail(void *data, const char *text) {
-  binding *binding = data;
-  if (binding->exit_status) *binding->exit_status = EXIT_FAILURE;
-  fflush(stdout);
-  fprintf(stderr, "kpl: %s\n", text);
-}
-
-// ---- The engine's life ----
-
-static void make_engine_tables(lua_State *L) {
-  for (int slot = 0; slot < SLOT_ERROR; slot++) {
-    lua_newtable(L);
-    if (slot == SLOT_SHARED) {
-      lua_newtable(L);
-      lua_pushliteral(L, "v");
-      lua_setfield(L, -2, "__mode");
-      lua_setmetatable(L, -2);
-    }
-    set_slot(L, slot);
-  }
-}
-
-void note_setting(binding *binding, const char *key, const char *value) {
-  static const char *const off[] = {"", "0", "false", "no", "off"};
-  if (!same_string(key, "checked")) return;
-  binding->checked = value != NULL;
-  for (int n = 0; value && n < COUNT_OF(off); n++) binding->checked &= strcasecmp(value, off[n]) != 0;
-}
-
-kpl_status start_engine(lua_State *L) {
-  binding *binding = binding_of(L);
-  binding->L = L;
-  luaL_checkstack(L, 4, NULL);
-  make_engine_tables(L);
-  const kpl_hooks hooks = {sizeof hooks, binding, locate, reclaim, report, warn, fail};
-  kpl_engine *engine = NULL;
-  kpl_status status = kpl_engine_create(&hooks, &engine);
-  note_setting(binding, "checked", getenv("KPL_CHECKED"));
-  for (const char *const *pair = binding->settings; status == KPL_OK && pair && *pair; pair += 2) {
-    status = kpl_configure(engine, pair[0], pair[1]);
-    note_setting(binding, pair[0], pair[1]);
-  }
-  if (status == KPL_OK) status = kpl_type_get(engine, "double", &binding->double_type);
-  if (status == KPL_OK) status = kpl_type_get(engine, "bool", &binding->bool_type);
-  if (status == KPL_OK) {
-    binding->engine = engine;
-    return KPL_OK;
-  }
-  char message[MESSAGE_BYTES];
-  snprintf(message, sizeof message, "%s", engine ? kpl_error(engine) : "out of memory");
-  if (engine) kpl_engine_destroy(engine);
-  lua_pushstring(L, message);
-  return status;
-}
-
-void stop_engine(lua_State *L) {
-  binding *binding = binding_of(L);
-  if (!binding->engine) return;
-  forget_direct_access(L, 0);
-  cancel_loans(binding);
-  binding->L = L;
-  binding->generation++;
-  binding->closing = true;
-  kpl_engine_destroy(binding->engine);
-  binding->closing = false;
-  binding->engine = NULL;
-  binding->finalize_wanted = false;
-  for (int slot = 0; slot < SLOT_ERROR; slot++) {
-    lua_pushboolean(L, false);
-    set_slot(L, slot);
-  }
-}
-
-kpl_engine *engine_in(lua_State *L, binding *binding) {
-  if (UNLIKELY(binding->closing)) raise_error(L, "kpl is shutting down");
-  if (UNLIKELY(!binding->engine) && start_engine(L) != KPL_OK) raise_error(L, "%s", lua_tostring(L, -1));
-  if (UNLIKELY(binding->loans)) collect_loans(L);
-  binding->L = L;
-  return binding->engine;
-}
-
-void push_engine_table(lua_State *L) {
-  if (!binding_of(L)->engine) engine_of(L);
-  push_slot(L, SLOT_ENGINE);
+void push_weak_table(lua_State *L, const char *mode) {
+  lua_newtable(L);
+  lua_newtable(L);
+  lua_pushstring(L, mode);
+  lua_setfield(L, -2, "__mode");
+  lua_setmetatable(L, -2);
 }
 
 // Finalizers that run after this one must not start an engine that nobody would destroy.

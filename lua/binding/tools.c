@@ -91,16 +91,7 @@ typedef struct delivery {
 } delivery;
 
 // Maps the address of each open listener to {target, handle}, which keeps both alive.
-static void push_listeners(lua_State *L) {
-  push_engine_table(L);
-  if (lua_getfield(L, -1, "listeners") == LUA_TNIL) {
-    lua_pop(L, 1);
-    lua_newtable(L);
-    lua_pushvalue(L, -1);
-    lua_setfield(L, -3, "listeners");
-  }
-  lua_remove(L, -2);
-}
+static void push_listeners(lua_State *L) { push_slot(L, SLOT_LISTENERS); }
 
 // The target is a function to call, or a list to add to.
 static int deliver(lua_State *L) {
@@ -170,6 +161,13 @@ static void close_listener(lua_State *L, listener *listener) {
   lua_pushlightuserdata(L, listener);
   lua_pushnil(L);
   lua_rawset(L, -3);
+  lua_pop(L, 1);
+}
+
+void close_listeners(lua_State *L) {
+  push_listeners(L);
+  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
+    kpl_listener_close(binding_of(L)->engine, ((listener *)lua_touserdata(L, -2))->handle.object);
   lua_pop(L, 1);
 }
 

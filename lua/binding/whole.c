@@ -113,7 +113,12 @@ static int overlap(lua_State *L) {
 }
 
 static int is_checked(lua_State *L) {
-  lua_pushboolean(L, binding_of(L)->checked);
+  lua_pushboolean(L, is_checked_by_default(binding_of(L)));
+  return 1;
+}
+
+static int has_gpu_instances(lua_State *L) {
+  lua_pushboolean(L, kpl_has_gpu_instances(engine_of(L)));
   return 1;
 }
 
@@ -181,15 +186,11 @@ static void add_helpers(lua_State *L) {
     const char *name, *caller;
     lua_CFunction function;
   } helpers[] = {
-      {"expression_of", NULL, expression_of},
-      {"classify", NULL, classify},
-      {"facts_of", NULL, facts_of},
-      {"overlap", NULL, overlap},
-      {"is_checked", NULL, is_checked},
-      {"wait_for", NULL, wait_for},
-      {"space_for", NULL, space_for},
-      {"type_name", "astype", type_name},
-      {"expression_type", "kpl.expr", expression_type},
+      {"expression_of", NULL, expression_of}, {"classify", NULL, classify},
+      {"facts_of", NULL, facts_of},           {"overlap", NULL, overlap},
+      {"is_checked", NULL, is_checked},       {"has_gpu_instances", NULL, has_gpu_instances},
+      {"wait_for", NULL, wait_for},           {"space_for", NULL, space_for},
+      {"type_name", "astype", type_name},     {"expression_type", "kpl.expr", expression_type},
       {"heat_colour", NULL, colour_at},
   };
   push_private(L);

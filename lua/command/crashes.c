@@ -53,7 +53,8 @@ static bool is_overflow(const siginfo_t *info, const ucontext_t *context) {
 static void explain(const binding *binding, const crash *crash) {
   const char *kernel = binding && binding->engine ? kpl_running_kernel(binding->engine) : NULL;
   if (!kernel) return;
-  const bool checked = binding->checking == KPL_CHECK_DEFAULT ? binding->checked : binding->checking == KPL_CHECK_ON;
+  const bool checked =
+      binding->checking == KPL_CHECK_DEFAULT ? is_checked_by_default(binding) : binding->checking == KPL_CHECK_ON;
   const char *advice = checked ? bad_pointer : bad_index;
   const char *const parts[] = {
       "kpl: kernel '", kernel, "' crashed with ", crash->name, ".\n", crash->advice ? crash->advice : advice, "\n"};

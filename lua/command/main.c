@@ -9,20 +9,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static void preload_modules(lua_State *L) {
-  static const luaL_Reg modules[] = {{"kpl", luaopen_kpl},
-                                     {"kpl.blas", luaopen_kpl_blas},
-                                     {"kpl.busted", luaopen_kpl_busted},
-                                     {"kpl.ffi", luaopen_kpl_ffi},
-                                     {"kpl.fft", luaopen_kpl_fft},
-                                     {"kpl.mpi", luaopen_kpl_mpi},
-                                     {NULL, NULL}};
-  lua_getglobal(L, "package");
-  lua_getfield(L, -1, "preload");
-  luaL_setfuncs(L, modules, 0);
-  lua_pop(L, 2);
-}
-
 // As lua has it: the script is arg[0], or else the command is.
 static void set_arg(lua_State *L, const command_line *line) {
   const int zero = line->script < line->count ? line->script : 0;

@@ -110,6 +110,7 @@ function kpl.free(pointer) end
 ---@param shape kpl.Shape
 ---@param opts kpl.ViewOptions space is required
 ---@return kpl.View
+---@overload fun(label: string?, pointer: any, type: kpl.Type, shape: kpl.Shape, opts: kpl.ViewOptions): kpl.View
 function kpl.wrap(pointer, type, shape, opts) end
 
 --- A view over another library's array. It takes over the tensor, and calls its deleter when done; not if it raises.

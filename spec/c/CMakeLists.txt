@@ -13,18 +13,25 @@ foreach(function malloc calloc realloc aligned_alloc strdup strndup free mmap mu
   target_link_options(kpl-faults PRIVATE LINKER:--wrap=${function})
 endforeach()
 
+add_executable(kpl-statements statements.c)
+target_link_libraries(kpl-statements PRIVATE kpl)
+
 add_executable(kpl-chain chain.c)
 target_link_libraries(kpl-chain PRIVATE kpl_objects)
 
-function(lua_host version headers library)
-  if(NOT headers OR NOT library)
+function(lua_hosts name version headers library)
+  if(NOT TARGET kpl_host_${name} OR NOT library)
     return()
   endif()
   add_executable(kpl-lua-host-${version} lua_host.c)
-  target_include_directories(kpl-lua-host-${version} SYSTEM PRIVATE "${headers}")
-  target_link_libraries(kpl-lua-host-${version} PRIVATE -Wl,--whole-archive "${library}" -Wl,--no-whole-archive
-                        Threads::Threads ${CMAKE_DL_LIBS} m)
-  set_target_properties(kpl-lua-host-${version} PROPERTIES ENABLE_EXPORTS ON)
+  add_executable(kpl-sharing-${version} sharing.c)
+  target_link_libraries(kpl-sharing-${version} PRIVATE kpl_host_${name})
+  foreach(target kpl-lua-host-${version} kpl-sharing-${version})
+    target_include_directories(${target} SYSTEM PRIVATE "${headers}")
+    target_link_libraries(${target} PRIVATE -Wl,--whole-archive "${library}" -Wl,--no-whole-archive
+                          Threads::Threads ${CMAKE_DL_LIBS} m)
+    set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON)
+  endforeach()
 endfunction()
-lua_host(5.4 "${KPL_LUA54_INCLUDE_DIR}" "${KPL_LUA54_LIBRARY}")
-lua_host(5.1 "${KPL_LUAJIT_INCLUDE_DIR}" "${KPL_LUAJIT_LIBRARY}")
+lua_hosts(lua54 5.4 "${KPL_LUA54_INCLUDE_DIR}" "${KPL_LUA54_LIBRARY}")
+lua_hosts(luajit 5.1 "${KPL_LUAJIT_INCLUDE_DIR}" "${KPL_LUAJIT_LIBRARY}")

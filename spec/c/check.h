@@ -31,7 +31,7 @@ typedef struct census {
 
 // AddressSanitizer has a heap of its own, and finds leaks by itself.
 static inline census take_census(void) {
-  census now = {.threads = count_entries("/proc/self/task"), .files = count_entries("/proc/self/fd")};
+  census now = {count_entries("/proc/self/task"), count_entries("/proc/self/fd"), 0, 0};
 #ifndef __SANITIZE_ADDRESS__
   FILE *maps = fopen("/proc/self/maps", "r");
   CHECK(maps, "there is no /proc");

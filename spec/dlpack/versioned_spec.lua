@@ -54,6 +54,8 @@ describe("a view of a read-only tensor", function()
       raises(function() kpl.deep_copy(v, 9) end, "read-only")
       raises(function() kpl.fill_random(v, kpl.random_pool(1)) end, "read-only")
       raises(function() kpl.algo.sort(v) end, "read-only")
+      raises(function() kpl.deep_copy(v, v + 1) end, "read-only")
+      raises(function() kpl.parallel_for(2, { v = v }, "v(i) = 9;") end, "read-only")
     end
     assert.view_equal({ 3, 1, 2 }, whole)
   end)

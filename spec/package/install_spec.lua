@@ -24,10 +24,16 @@ describe("the exported symbols", function()
     assert.equal(table.concat(declared, "\n") .. "\n", exported(files.build .. "/libkpl.so"))
   end)
 
+  local entry_points = "luaopen_kpl\nluaopen_kpl_blas\nluaopen_kpl_busted\nluaopen_kpl_ffi\nluaopen_kpl_fft\n"
+    .. "luaopen_kpl_mpi\n"
+
   it("of the module are its entry points", function()
-    assert.equal("luaopen_kpl\nluaopen_kpl_blas\nluaopen_kpl_busted\nluaopen_kpl_ffi\nluaopen_kpl_fft\n"
-      .. "luaopen_kpl_mpi\n",
-      exported(("%s/lua/%s/kpl.so"):format(files.build, jit and "5.1" or "5.4")))
+    assert.equal(entry_points, exported(("%s/lua/%s/kpl.so"):format(files.build, jit and "5.1" or "5.4")))
+  end)
+
+  it("of the library for Lua's hosts are those, and the functions of kpl_lua.h", function()
+    assert.equal("kpl_lua_engine\nkpl_lua_open\nkpl_lua_push_view\nkpl_lua_to_view\n" .. entry_points,
+      exported(("%s/libkpl-%s.so"):format(files.build, jit and "luajit" or "lua5.4")))
   end)
 end)
 
@@ -109,13 +115,43 @@ describe("an installed tree that has been moved", function()
     run { "c++", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-x", "c++", prefix .. "/include/kpl.h" }
   end)
 
-  it("builds both hosts through CMake, and one lends a script its array and its stream", function()
-    local source = prefix .. "/share/kpl/examples/embed"
-    run({ "cmake", "-S", source, "-B", "hosts", "-DCMAKE_PREFIX_PATH=" .. prefix }, options)
-    run({ "cmake", "--build", "hosts" }, options)
-    assert.matches("pi is 3.141592654", run({ "hosts/c_host" }, options))
-    assert.matches("is 1000000", run({ "hosts/lua_host" }, options))
-    local simulated = { cwd = folder, env = { LD_LIBRARY_PATH = files.build .. "/sim/cuda" } }
-    assert.matches("is 1000000, from a lent CUDA stream", run({ "hosts/lua_host" }, simulated))
+  it("builds the Lua host through pkg-config, on LuaJIT too", function()
+    local example = shell.quote(prefix .. "/share/kpl/examples/embed/lua_host.c")
+    for _, packages in ipairs { "kpl-lua5.4 lua5.4", "kpl-luajit luajit" } do
+      local known = shell.run({ "pkg-config", "--exists", packages }, options).status == 0
+      if not known then return pending("pkg-config does not know " .. packages) end
+      run({ "sh", "-c", 'eval "cc $0 $(pkg-config --cflags --libs $1) -o by_hand"', example, packages }, options)
+      assert.matches("add up to 333833500", run({ "./by_hand" }, options))
+    end
+  end)
+
+  describe("builds its hosts through CMake:", function()
+    setup(function()
+      local source = prefix .. "/share/kpl/examples/embed"
+      run({ "cmake", "-S", source, "-B", "hosts", "-DCMAKE_PREFIX_PATH=" .. prefix }, options)
+      run({ "cmake", "--build", "hosts" }, options)
+    end)
+
+    it("the one in C", function() assert.matches("pi is 3.141592654", run({ "hosts/c_host" }, options)) end)
+
+    it("the one that trades views with a script, on a GPU too", function()
+      assert.matches("add up to 333833500", run({ "hosts/lua_host" }, options))
+      local simulated = { cwd = folder, env = { KPL_SPACE = "cuda", LD_LIBRARY_PATH = files.build .. "/sim/cuda" } }
+      assert.matches("add up to 333833500 on cuda", run({ "hosts/lua_host" }, simulated))
+    end)
+
+    it("the one in Fortran", function()
+      if shell.run({ "gfortran", "--version" }).status ~= 0 then return pending "there is no gfortran" end
+      assert.matches("the peak is 0.908", run({ "hosts/fortran_host" }, options))
+    end)
+  end)
+
+  it("runs the Python host", function()
+    local python = shell.python()
+    if not python then return pending "there is no Python with NumPy" end
+    local probe = shell.run { python, "-c", "import ctypes; ctypes.CDLL('liblua5.4.so.0')" }
+    if probe.status ~= 0 then return pending "there is no liblua5.4.so.0" end
+    local example = prefix .. "/share/kpl/examples/embed/python_host.py"
+    assert.equal("the rows add up to [6.0, 22.0, 38.0]\n", run({ python, example, lib }, options))
   end)
 end)

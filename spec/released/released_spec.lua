@@ -34,18 +34,18 @@ end)
 -- The rest do not depend on the interpreter that runs this file.
 if jit then return end
 
---- Builds one of the release's hosts on the release's header, runs it, and returns what it prints.
-local function run_host(name, ...)
+--- Builds one of the release's hosts on the release's header, and returns its path.
+local function build_host(name, ...)
   local program, folder = files.temporary() .. "/host", release .. "/embed"
   local sanitizers = support.sanitized and "-fsanitize=address,undefined" or "-fno-sanitize=all"
   shell.output(shell.run { "cc", sanitizers, "-I", folder, folder .. "/" .. name, "-o", program, ... })
-  return shell.output(shell.run { program })
+  return program
 end
 
 describe("release 0.1.0's", function()
   it("C host, built on that release's kpl.h, runs with this library", function()
-    local output = run_host("c_host.c", files.build .. "/libkpl.so.0", "-Wl,-rpath," .. files.build)
-    assert.matches("pi is 3.141592654", output, 1, true)
+    local program = build_host("c_host.c", files.build .. "/libkpl.so.0", "-Wl,-rpath," .. files.build)
+    assert.matches("pi is 3.141592654", shell.output(shell.run { program }), 1, true)
   end)
 
   it("Lua host runs with this module", function()
@@ -53,7 +53,10 @@ describe("release 0.1.0's", function()
     if lua.status ~= 0 then return pending "pkg-config does not know lua5.4" end
     local flags = { ('-DKPL_MODULES="%s/lua/5.4/?.so"'):format(files.build), "-ldl" }
     for flag in lua.stdout:gmatch "%S+" do flags[#flags + 1] = flag end
-    assert.matches("is 1000000", run_host("lua_host.c", support.unpack(flags)))
+    local program = build_host("lua_host.c", support.unpack(flags))
+    assert.matches("is 1000000", shell.output(shell.run { program }))
+    local simulated = shell.run({ program }, { env = { LD_LIBRARY_PATH = files.build .. "/sim/cuda" } })
+    assert.matches("is 1000000, from a lent CUDA stream", shell.output(simulated))
   end)
 
   it("files are as they were released", function()

@@ -67,6 +67,8 @@ typedef struct kpl_hooks {
   void (*warn)(void *data, const char *text);
   // Shows the error of a kernel that failed after the last call that waited, when the engine is destroyed.
   void (*fail)(void *data, const char *text);
+  // The engine is about to be destroyed. It still works.
+  void (*closing)(void *data);
 } kpl_hooks;
 
 KPL_API const char *kpl_version(void);
@@ -76,12 +78,20 @@ KPL_API const char *kpl_version(void);
 KPL_API kpl_status kpl_engine_create(const kpl_hooks *hooks, kpl_engine **engine);
 // Waits for all work, and frees everything made from the engine, whoever still holds it. Not from inside a listener.
 KPL_API void kpl_engine_destroy(kpl_engine *engine);
+// For a binding that joins an engine which its host made. The newest hooks that can `locate` a call do so, all get
+// `reclaim` and `closing`, and a text goes to the oldest that can show it. They are removed by their `data`.
+KPL_API kpl_status kpl_hooks_add(kpl_engine *engine, const kpl_hooks *hooks);
+KPL_API void kpl_hooks_remove(kpl_engine *engine, const void *data);
 // The words of the latest failure. Valid until the next call.
 KPL_API const char *kpl_error(const kpl_engine *engine);
+// For a binding that refuses a call by itself.
+KPL_API void kpl_error_set(kpl_engine *engine, const char *words);
 
 // Keys: space, threads, checked, digests, explain, profile, tools, also_compile, dump_source, cache_dir, memory_limit,
 // cc. Values are spelled as on the command line, with "1" and "0" for on and off; NULL restores the default.
 KPL_API kpl_status kpl_configure(kpl_engine *engine, const char *key, const char *value);
+// The value that a setting was last given, here or by its variable; NULL for the default. Valid until it changes.
+KPL_API const char *kpl_setting(const kpl_engine *engine, const char *key);
 // Spaces, compilers and the cache, and why a space is missing, for people to read. Valid until the next call.
 KPL_API kpl_status kpl_info(kpl_engine *engine, const char **text);
 KPL_API kpl_status kpl_clear_cache(kpl_engine *engine);
@@ -93,6 +103,7 @@ KPL_API const char *kpl_running_kernel(const kpl_engine *engine);
 // work keeps what it needs.
 KPL_API void kpl_retain(void *object);
 KPL_API void kpl_release(void *object);
+KPL_API kpl_engine *kpl_engine_of(const void *object);
 
 // ---- Spaces ----
 // A kpl_space is an instance: one queue on one device. Where a function accepts NULL for one, it picks the default.
@@ -113,6 +124,8 @@ KPL_API kpl_status kpl_space_list(kpl_engine *engine, kpl_space *const **spaces,
 // An independent queue on the same device. `stream` is NULL, or points to a stream that stays its owner's.
 KPL_API kpl_status kpl_instance_create(kpl_engine *engine, kpl_space *like, void *const *stream, kpl_space **space);
 KPL_API const kpl_space_facts *kpl_space_describe(const kpl_space *space);
+// Whether a GPU has an instance besides its default one. Launches on such instances are the caller's to order.
+KPL_API bool kpl_has_gpu_instances(const kpl_engine *engine);
 // Waits for one instance, or for all if `space` is NULL. `label` may be NULL.
 KPL_API kpl_status kpl_fence(kpl_engine *engine, kpl_space *space, const char *label);
 // Waits for the kernels that are being optimised in the background, so that later launches can be timed. So does a
@@ -559,6 +572,42 @@ typedef struct kpl_library_options {
 KPL_API kpl_status kpl_library_create(kpl_engine *engine, const char *text, size_t length,
                                       const kpl_library_options *options, const kpl_source **library);
 
+// ---- Launches in one statement ----
+// C and C++ make these through the macros at the end of this file.
+
+// An argument that holds its own number, so that it can be made of any expression. It never grows.
+typedef struct kpl_named {
+  kpl_arg arg;
+  int64_t number; // the bytes of a scalar whose `value` is NULL
+} kpl_named;
+
+// None copies `name`, or counts a reference. The last is for every other kind of argument.
+KPL_API kpl_named kpl_named_view(const char *name, const kpl_view *view);
+KPL_API kpl_named kpl_named_double(const char *name, double number);
+KPL_API kpl_named kpl_named_float(const char *name, float number);
+KPL_API kpl_named kpl_named_int64(const char *name, int64_t number);
+KPL_API kpl_named kpl_named_arg(const char *name, kpl_arg_kind kind, const void *value, const kpl_type *type);
+
+typedef enum kpl_pattern { KPL_PATTERN_FOR, KPL_PATTERN_REDUCE, KPL_PATTERN_SCAN } kpl_pattern;
+
+typedef struct kpl_statement {
+  size_t size;
+  const char *file; // with `line`, the caller's place, for errors and for the default label; or NULL
+  int line;
+  kpl_pattern pattern;
+  const char *label;
+  const kpl_policy *policy;
+  const char *body;
+  const kpl_named *args;
+  int arg_count;
+  const char *reducer, *type; // a name for kpl_reducer_get, and that of the result's type, by default "double"
+  void *result;
+  const kpl_launch *rest; // NULL, or the members that are not set above, such as `use`, `math` or another `reducer`
+} kpl_statement;
+
+// As kpl_parallel_for and its kin. Equal bodies are compiled once, and a repeated statement allocates nothing.
+KPL_API kpl_status kpl_execute(kpl_engine *engine, const kpl_statement *statement);
+
 // ---- Graphs ----
 
 // Between these two, launches and copies are recorded and not run, and calls that would wait or allocate are refused.
@@ -754,5 +803,101 @@ KPL_API kpl_status kpl_tuning_end(kpl_engine *engine, uint64_t context);
 #ifdef __cplusplus
 }
 #endif
+
+// ---- For C and C++ only ----
+//
+//   KPL_PARALLEL_FOR(engine, "axpy", kpl_range(0, n), "y(i) += a * x(i);", KPL_ARG(x), KPL_ARG(y), KPL_ARG(a));
+//   KPL_PARALLEL_REDUCE(engine, "peak", kpl_indices_of(y), "acc = fmax(acc, y(i));", "max", &peak, KPL_ARG(y));
+//
+// Each gives a kpl_status. The label may be NULL. The result is a double, a float or an integer of 32 or 64 bits, and
+// its type is the reducer's.
+#define KPL_PARALLEL_FOR(engine, label, policy, body, ...) \
+  KPL_EXECUTE_(engine, KPL_PATTERN_FOR, label, policy, body, NULL, NULL, NULL, __VA_ARGS__)
+#define KPL_PARALLEL_REDUCE(engine, label, policy, body, reducer, result, ...) \
+  KPL_EXECUTE_(engine, KPL_PATTERN_REDUCE, label, policy, body, reducer, KPL_TYPE_(result), result, __VA_ARGS__)
+#define KPL_PARALLEL_SCAN(engine, label, policy, body, reducer, result, ...) \
+  KPL_EXECUTE_(engine, KPL_PATTERN_SCAN, label, policy, body, reducer, KPL_TYPE_(result), result, __VA_ARGS__)
+// A view, a double, a float or an integer, under its own name. KPL_NAMED(name, value) gives it another.
+#define KPL_ARG(variable) KPL_NAMED(#variable, variable)
+
+// These policies are inline, since a kpl_policy may grow. Set its other members afterwards.
+static inline kpl_policy kpl_range(int64_t lo, int64_t hi) {
+  kpl_policy policy;
+  __builtin_memset(&policy, 0, sizeof policy);
+  policy.size = sizeof policy;
+  policy.lo[0] = lo;
+  policy.hi[0] = hi;
+  return policy;
+}
+
+static inline kpl_policy kpl_mdrange(int rank, const int64_t *lo, const int64_t *hi) {
+  kpl_policy policy = kpl_range(0, 0);
+  policy.kind = KPL_MDRANGE;
+  policy.rank = rank;
+  for (int d = 0; d < rank && d < KPL_MAX_RANK; d++) {
+    policy.lo[d] = lo[d];
+    policy.hi[d] = hi[d];
+  }
+  return policy;
+}
+
+static inline kpl_policy kpl_indices_of(const kpl_view *view) {
+  const kpl_view_facts *facts = kpl_view_describe(view);
+  kpl_policy policy = kpl_mdrange(facts->rank, facts->begins, facts->begins);
+  for (int d = 0; d < facts->rank; d++) policy.hi[d] += facts->extents[d];
+  return policy;
+}
+
+static inline kpl_policy kpl_team(int64_t league_size, int64_t team_size) {
+  kpl_policy policy = kpl_range(0, league_size);
+  policy.kind = KPL_TEAM;
+  policy.team_size = team_size;
+  return policy;
+}
+
+// The rest serves those macros. Each list of arguments starts with a blank, so that it is never empty.
+static inline kpl_status kpl_execute_(kpl_engine *engine, const char *file, int line, kpl_pattern pattern,
+                                      const char *label, kpl_policy policy, const char *body, const char *reducer,
+                                      const char *type, void *result, const kpl_named *args, size_t count) {
+  const kpl_statement statement = {sizeof statement, file,           line,    pattern, label,  &policy, body,
+                                   args + 1,         (int)count - 1, reducer, type,    result, NULL};
+  return kpl_execute(engine, &statement);
+}
+
+// clang-format off
+#ifdef __cplusplus
+extern "C++" {
+inline kpl_named kpl_named_(const char *name, kpl_view *view) { return kpl_named_view(name, view); }
+inline kpl_named kpl_named_(const char *name, const kpl_view *view) { return kpl_named_view(name, view); }
+inline kpl_named kpl_named_(const char *name, double number) { return kpl_named_double(name, number); }
+inline kpl_named kpl_named_(const char *name, float number) { return kpl_named_float(name, number); }
+template <class Integer>
+kpl_named kpl_named_(const char *name, Integer number) { return kpl_named_int64(name, int64_t(number | 0)); }
+inline const char *kpl_type_(double *) { return "double"; }
+inline const char *kpl_type_(float *) { return "float"; }
+inline const char *kpl_type_(int32_t *) { return "int32"; }
+inline const char *kpl_type_(int64_t *) { return "int64"; }
+inline const char *kpl_type_(uint32_t *) { return "uint32"; }
+inline const char *kpl_type_(uint64_t *) { return "uint64"; }
+template <size_t N> const kpl_named *kpl_args_(const kpl_named (&args)[N]) { return args; }
+template <size_t N> char (&kpl_count_(const kpl_named (&)[N]))[N];
+}
+#define KPL_NAMED(name, value) kpl_named_(name, value)
+#define KPL_TYPE_(result) kpl_type_(result)
+#define KPL_ARGS_(...) kpl_args_({kpl_named(), __VA_ARGS__}), sizeof kpl_count_({kpl_named(), __VA_ARGS__})
+#else
+#define KPL_NAMED(name, value)                                                                                     \
+  _Generic(1 ? (value) : 0, kpl_view *: kpl_named_view, const kpl_view *: kpl_named_view, double: kpl_named_double, \
+           float: kpl_named_float, int: kpl_named_int64, long: kpl_named_int64, long long: kpl_named_int64,        \
+           unsigned: kpl_named_int64, unsigned long: kpl_named_int64, unsigned long long: kpl_named_int64)(name, value)
+#define KPL_TYPE_(result)                                                                      \
+  _Generic((result), double *: "double", float *: "float", int32_t *: "int32", int64_t *: "int64", \
+           uint32_t *: "uint32", uint64_t *: "uint64")
+#define KPL_ARGS_(...) \
+  (kpl_named[]){{.number = 0}, __VA_ARGS__}, sizeof (kpl_named[]){{.number = 0}, __VA_ARGS__} / sizeof(kpl_named)
+#endif
+#define KPL_EXECUTE_(engine, pattern, label, policy, body, reducer, type, result, ...) \
+  kpl_execute_(engine, __FILE__, __LINE__, pattern, label, policy, body, reducer, type, result, KPL_ARGS_(__VA_ARGS__))
+// clang-format on
 
 #endif
