@@ -5,6 +5,7 @@
 #include "lua/binding/cdata.h"
 #include "lua/binding/dlpack.h"
 #include "lua/binding/module.h"
+#include "lua/binding/mpi.h"
 #include "lua/binding/sharing.h"
 
 #include <stdio.h>
@@ -132,6 +133,7 @@ static void on_engine_closing(void *data) {
   binding_call(binding, stop_for_host, NULL);
   if (binding->engine) { // Lua has no memory left even for that call; but no handle may outlive its object
     cancel_loans(binding);
+    settle_exchanges();
     binding->generation++;
     drop_engine(binding->spare_thread, binding);
   }
@@ -171,6 +173,7 @@ static void end_generation(lua_State *L, bool destroys) {
   note_caller(binding, L);
   binding->closing = true;
   cancel_loans(binding);
+  settle_exchanges();
   if (!destroys) release_everything(L);
   binding->generation++;
   if (destroys)

@@ -1,11 +1,11 @@
 // The calls of kpl.mpi that move views and values. lua/kpl/mpi.lua builds the rest on them.
+#include "lua/binding/mpi.h"
 #include "base/files.h"
 #include "lua/binding/launch.h"
 #include "lua/binding/module.h"
 #include "lua/binding/reducers.h"
 #include "lua/binding/scalars.h"
 #include "lua/binding/views.h"
-#include "lua/mpi/transport.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -14,7 +14,7 @@
 enum { KEPT_STAGE_BYTES = 32 << 20, REDUCE_BLOCK_BYTES = 4 << 20 };
 
 // Like MPI itself, these belong to the process.
-static const transport *mpi;
+const transport *mpi;
 static int rank, size;
 static char direct_space[32]; // the one whose memory MPI may be given; empty if all goes through the host
 
@@ -53,7 +53,7 @@ static int start(lua_State *L) {
   return 0;
 }
 
-static kpl_engine *begin_call(lua_State *L, int argument_count) {
+kpl_engine *begin_call(lua_State *L, int argument_count) {
   check_no_more(L, argument_count);
   lua_settop(L, argument_count);
   luaL_checkstack(L, 20, NULL);
@@ -61,6 +61,13 @@ static kpl_engine *begin_call(lua_State *L, int argument_count) {
   check_transport(L, mpi->open(&rank, &size, &trouble), &trouble);
   if (kpl_graph_recording(engine_of(L))) raise_error(L, "cannot use MPI while a graph is being recorded");
   return engine_of(L);
+}
+
+int64_t integer_in(lua_State *L, int list, int position) {
+  lua_rawgeti(L, list, position);
+  const int64_t value = check_integer(L, -1, "an entry");
+  lua_pop(L, 1);
+  return value;
 }
 
 static int check_rank(lua_State *L, int at, const char *what) {
@@ -86,14 +93,14 @@ typedef struct packed_view {
   message message;
 } packed_view;
 
-static bool goes_direct(const kpl_view_facts *facts) {
-  const kpl_space_facts *space = kpl_space_describe(facts->space);
-  return facts->memory == KPL_MEMORY_DEVICE && same_string(space->name, direct_space) && mpi->reaches(space->name) &&
-         mpi->use_device(space->name, space->device);
+bool goes_direct(const kpl_space *space) {
+  const kpl_space_facts *facts = kpl_space_describe(space);
+  return same_string(facts->name, direct_space) && mpi->reaches(facts->name) &&
+         mpi->use_device(facts->name, facts->device);
 }
 
 // A view's own device memory comes from a pool, which MPI cannot map into another process. kpl_malloc's does not.
-static void push_bytes(lua_State *L, int64_t count, const kpl_view_options *options) {
+void push_bytes(lua_State *L, int64_t count, const kpl_view_options *options) {
   const kpl_type *byte = type_named(L, "uint8");
   kpl_view **view = push_view(L);
   kpl_engine *engine = engine_of(L);
@@ -136,10 +143,12 @@ static packed_view pack(lua_State *L, int at, direction direction, bool for_host
   kpl_engine *engine = engine_of(L);
   packed_view buffer = {.view = check_view(L, at, "the view")};
   const kpl_view_facts *facts = kpl_view_describe(buffer.view);
-  const bool on_device = facts->memory == KPL_MEMORY_DEVICE, direct = !for_host && goes_direct(facts);
+  const bool on_device = facts->memory == KPL_MEMORY_DEVICE, direct = on_device && !for_host && goes_direct(facts->space);
   if (direction & INWARD && facts->read_only) raise_error(L, "view '%s' is read-only", facts->label);
   buffer.packed = buffer.view;
-  if (facts->size && (facts->layout != KPL_LAYOUT_RIGHT || !facts->contiguous || on_device)) {
+  // To the check of unwritten reads, a view whose pointer leaves the engine has been written. A copy's source has not.
+  const bool hides_pointer = direction == OUTWARD && is_checked_by_default(binding_of(L));
+  if (facts->size && (facts->layout != KPL_LAYOUT_RIGHT || !facts->contiguous || on_device || hides_pointer)) {
     const kpl_memory memory = direct                             ? KPL_MEMORY_DEVICE
                               : facts->memory == KPL_MEMORY_HOST ? KPL_MEMORY_HOST
                                                                  : KPL_MEMORY_PINNED;
@@ -220,6 +229,51 @@ static int share(lua_State *L) {
   return 1;
 }
 
+static int64_t *push_counts(lua_State *L, int at) {
+  int64_t *counts = lua_newbuffer(L, size * sizeof *counts);
+  for (int peer = 0; peer < size; peer++) counts[peer] = integer_in(L, at, peer + 1);
+  return counts;
+}
+
+// trade(words, counts) takes a list with a number for each rank, and gives the list of each rank's number for this one.
+static int trade(lua_State *L) {
+  begin_call(L, 2);
+  int64_t *ours = push_counts(L, 2), *theirs = lua_newbuffer(L, size * sizeof *theirs);
+  meet(L, check_string(L, 1, "the words"), NULL, 0);
+  mpi->all_to_all(ours, theirs, sizeof *ours);
+  push_integers(L, theirs, size);
+  return 1;
+}
+
+// Pushes a message for each rank, which take the rows of a packed view in turn.
+static const message *push_messages(lua_State *L, const packed_view *rows, int counts) {
+  const int64_t extent = kpl_view_describe(rows->view)->extents[0], *count = push_counts(L, counts);
+  message *messages = lua_newbuffer(L, size * sizeof *messages);
+  char *data = rows->message.data;
+  for (int peer = 0; peer < size; peer++) {
+    const size_t bytes = extent ? rows->message.bytes / extent * count[peer] : 0;
+    messages[peer] = (message){.peer = peer, .tag = INNER_TAG, .data = data, .bytes = bytes, .words = "rows"};
+    if (bytes) data += bytes;
+  }
+  return messages;
+}
+
+// route(sent, counts, received, counts) sends each rank its rows of one view, and fills the other with theirs. At each
+// step every rank sends to the one so many places on, so nobody waits for a rank that is sending elsewhere.
+static int route(lua_State *L) {
+  begin_call(L, 4);
+  const packed_view sent = pack(L, 1, OUTWARD, true), received = pack(L, 3, INWARD, true);
+  const message *outs = push_messages(L, &sent, 2), *ins = push_messages(L, &received, 4);
+  for (int step = 1; step < size; step++) {
+    const message *out = &outs[(rank + step) % size], *in = &ins[(rank + size - step) % size];
+    if (!out->bytes && !in->bytes) continue;
+    trouble trouble;
+    check_transport(L, mpi->swap(out->bytes ? out : NULL, in->bytes ? in : NULL, NULL, &trouble), &trouble);
+  }
+  unpack(L, &received);
+  return 0;
+}
+
 static int broadcast(lua_State *L) {
   begin_call(L, 2);
   const int root = lua_isnil(L, 2) ? 0 : check_rank(L, 2, "the root");
@@ -297,14 +351,14 @@ static int allreduce(lua_State *L) {
   return 1;
 }
 
-// ---- Reductions over every rank's policy ----
+// ---- Failures of one rank, and reductions over every rank's policy ----
 
 enum { PROBLEM_BYTES = 1024 };
 
 // Each rank tells the others whether its own part went well. If not, `problem` holds the words of its error. Returns
 // the first rank that failed, and leaves that one's words in `problem`; or returns -1.
-static int find_failure(lua_State *L, bool has_failed, char problem[PROBLEM_BYTES]) {
-  const bool *outcomes = meet(L, "parallel_reduce", &has_failed, sizeof has_failed);
+static int find_failure(lua_State *L, const char *call, bool has_failed, char problem[PROBLEM_BYTES]) {
+  const bool *outcomes = meet(L, call, &has_failed, sizeof has_failed);
   for (int peer = 0; peer < size; peer++) {
     if (!outcomes[peer]) continue;
     mpi->broadcast(problem, PROBLEM_BYTES, peer);
@@ -313,13 +367,26 @@ static int find_failure(lua_State *L, bool has_failed, char problem[PROBLEM_BYTE
   return -1;
 }
 
+// agree(call, problem) gives the first rank that had a problem, and its words; or nothing.
+static int agree(lua_State *L) {
+  begin_call(L, 2);
+  const char *mine = lua_tostring(L, 2);
+  char problem[PROBLEM_BYTES];
+  snprintf(problem, sizeof problem, "%s", mine ? mine : "");
+  const int culprit = find_failure(L, check_string(L, 1, "the call"), mine != NULL, problem);
+  if (culprit < 0) return 0;
+  lua_pushinteger(L, culprit);
+  lua_pushstring(L, problem);
+  return 2;
+}
+
 // Its data is a flag, which it sets once nothing is left that could keep the other ranks waiting.
 static int reduce_over_ranks(lua_State *L) {
   if (kpl_graph_recording(engine_of(L))) raise_error(L, "cannot use MPI while a graph is being recorded");
   launch_call call;
   char *own = reduce_partially(L, &call, 1 + size), problem[PROBLEM_BYTES], words[WORDS_SIZE];
   *(bool *)function_data(L) = true;
-  const int culprit = find_failure(L, false, problem);
+  const int culprit = find_failure(L, "parallel_reduce", false, problem);
   if (culprit >= 0) raise_error(L, "rank %d failed: %s", culprit, problem);
 
   const kpl_reducer *reducer = call.launch.reducer;
@@ -343,7 +410,7 @@ static int parallel_reduce(lua_State *L) {
   if (lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0) == LUA_OK) return lua_gettop(L);
   char problem[PROBLEM_BYTES] = "an error that is not a string";
   if (lua_type(L, -1) == LUA_TSTRING) snprintf(problem, sizeof problem, "%s", lua_tostring(L, -1));
-  if (!has_met) find_failure(L, true, problem);
+  if (!has_met) find_failure(L, "parallel_reduce", true, problem);
   return lua_error(L);
 }
 
@@ -361,10 +428,11 @@ static int get_size(lua_State *L) {
   return 1;
 }
 
-// check(value) refuses what is not a view, and any call that MPI cannot take now.
+// check(value, ...) refuses what is not a view, and any call that MPI cannot take now.
 static int check(lua_State *L) {
-  begin_call(L, 1);
-  check_view(L, 1, "the view");
+  const int count = lua_gettop(L);
+  begin_call(L, count);
+  for (int at = 1; at <= count; at++) check_view(L, at, "the view");
   return 0;
 }
 
@@ -383,14 +451,15 @@ void open_mpi(lua_State *L) {
                                     {"recv", receive_view},
                                     {"parallel_reduce", parallel_reduce},
                                     {NULL, NULL}};
-  static const luaL_Reg inner[] = {
-      {"start", start}, {"check", check}, {"swap", swap_views}, {"share", share}, {"abort", abort_job}};
+  static const luaL_Reg inner[] = {{"start", start}, {"check", check}, {"swap", swap_views}, {"share", share},
+                                   {"trade", trade}, {"route", route}, {"agree", agree},     {"abort", abort_job}};
   push_private(L);
   lua_newtable(L);
   for (int n = 0; n < COUNT_OF(inner); n++) {
     push_function(L, "kpl.mpi", inner[n].func, NULL);
     lua_setfield(L, -2, inner[n].name);
   }
+  open_exchanges(L);
   lua_newtable(L);
   set_functions(L, "kpl.mpi.", public);
   lua_setfield(L, -2, "public");
