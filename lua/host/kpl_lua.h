@@ -3,7 +3,7 @@
 // Link to kpl-lua5.4 or kpl-luajit, and after it to your own Lua.
 //
 // Errors.    None of these raises a Lua error. One that returns a status pushes the words of its failure. Each needs
-//            four free slots on the stack.
+//            four free slots on the stack; and on LuaJIT, the memory to push a C function.
 // Lifetimes. Close states and destroy the engine in any order. Closing a state releases what its scripts held, and
 //            closes their listeners; kpl.finalize() does the same, and never destroys an engine that the host can
 //            reach. Once the engine is destroyed, a script's calls raise errors.
