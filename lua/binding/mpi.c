@@ -147,7 +147,7 @@ static packed_view pack(lua_State *L, int at, direction direction, bool for_host
   if (direction & INWARD && facts->read_only) raise_error(L, "view '%s' is read-only", facts->label);
   buffer.packed = buffer.view;
   // To the check of unwritten reads, a view whose pointer leaves the engine has been written. A copy's source has not.
-  const bool hides_pointer = direction == OUTWARD && binding_of(L)->checked;
+  const bool hides_pointer = direction == OUTWARD && is_checked_by_default(binding_of(L));
   if (facts->size && (facts->layout != KPL_LAYOUT_RIGHT || !facts->contiguous || on_device || hides_pointer)) {
     const kpl_memory memory = direct                             ? KPL_MEMORY_DEVICE
                               : facts->memory == KPL_MEMORY_HOST ? KPL_MEMORY_HOST
