@@ -15,6 +15,7 @@ local GRAPHS = tonumber(os.getenv "KPL_RANDOM_GRAPHS" or 14)
 local PASSES = { "side by side", "fused", "recomputed", "not stored", "closing reduction", "blocked", "boundary" }
 
 kpl.configure { threads = 3 }
+PASSES[#PASSES + 1] = kpl.space():is_gpu() and "flat tiles" or "in bands"
 local serial = kpl.space "serial"
 
 -- ---- Memory ----

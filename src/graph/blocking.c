@@ -2,6 +2,7 @@
 // takes it from there, and it is copied back before any other work.
 #include "src/graph/blocking.h"
 #include "base/tunables.h"
+#include "src/graph/bands.h"
 #include "src/graph/march_kernel.h"
 #include "src/graph/strips.h"
 
@@ -17,10 +18,13 @@ static const char *try_run(planning *planning, int first, int count, group **res
   if (!grid.has_reach && count <= planning->replay_length) return "";
 
   group *made = group_of(planning, ALONE, tasks, count);
-  if (!planning->tries_all && X("FIT", 1) && fits_caches(planning, &made->tasks)) return "the views fit the caches";
+  const bool may_be_flat = is_gpu && grid.rank == 2 && X("FLAT", 1);
+  if (!planning->tries_all && !may_be_flat && fits_caches(planning, &made->tasks)) return "the views fit the caches";
   made->past = first + count;
   objection = (is_gpu ? plan_march : plan_strips)(planning, &grid, made);
   if (objection) return objection;
+  if (made->march && is_flat(&made->march->grid))
+    note(planning, made, "the grid is small, so it is cut into flat tiles");
   FOR_EACH (stage, grid.stages) {
     if (is_thin(&grid, stage)) note(planning, made, "'%s' is a boundary in it", stage->task->action->label);
   }
@@ -46,14 +50,14 @@ static int cheapest_cut(planning *planning, int first, int count) {
   double least[MOST_BLOCKED_LAUNCHES + 1] = {0}; // for the tasks from each on
   int length = 1;
   for (int start = count - 1; start >= 0; start--) {
-    least[start] = traffic_of(planning->course.tasks.items[first + start]) + least[start + 1];
+    double best = traffic_of(planning->course.tasks.items[first + start]) + least[start + 1];
     length = 1;
     for (int past = start + 2; past <= count; past++) {
       group *run = NULL;
       try_run(planning, first + start, past - start, &run);
-      if (run && run->march->bytes + least[past] < least[start])
-        least[start] = run->march->bytes + least[past], length = past - start;
+      if (run && run->march->bytes + least[past] < best) best = run->march->bytes + least[past], length = past - start;
     }
+    least[start] = best + MARCH_LAUNCH_BYTES;
   }
   return length;
 }
@@ -63,7 +67,7 @@ static group *choose_run(planning *planning, int first, const char **objection) 
   enum { SHORTER_TRIES = 1 };
   group *longest = NULL;
   int most = longest_run(planning, first, objection);
-  if (planning->space->facts.is_gpu && planning->replay_length > MARCH_ALIKE_LAUNCHES && most > 2 && X("CUT", 1)) {
+  if (planning->space->facts.is_gpu && planning->replay_length > MARCH_ALIKE_LAUNCHES && most > 2) {
     const int cut = cheapest_cut(planning, first, most);
     if (cut > 1) {
       try_run(planning, first, cut, &longest);
@@ -214,7 +218,8 @@ group_list block_course(planning *planning, pieces *objections) {
   group_list runs = {0};
   for (int first = 0; first < tasks->count;) {
     const char *objection = NULL;
-    group *run = choose_run(planning, first, &objection);
+    group *run = planning->space->facts.is_gpu || !X("BANDS", 1) ? NULL : plan_bands(planning, first);
+    if (!run) run = choose_run(planning, first, &objection);
     if (!run && objection) add_once(planning->arena, objections, objection);
     if (!run) run = group_of(planning, ALONE, &tasks->items[first], 1);
     PUSH(planning->arena, &runs, run);

@@ -42,7 +42,8 @@ static status survey_group(survey *survey, group *const *at) {
   if (group->kernel && !repeats_earlier(survey->route, at))
     return survey_launch(survey, group->kernel->pattern, &group->kernel->launch);
   FOR_EACH (task, group->tasks) {
-    if (group->strips && (*task)->action->transfer) TRY(survey_launch(survey, PATTERN_FOR, &(*task)->launch));
+    if ((group->bands || group->strips) && (*task)->action->transfer)
+      TRY(survey_launch(survey, PATTERN_FOR, &(*task)->launch));
   }
   return OK;
 }

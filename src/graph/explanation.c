@@ -16,6 +16,7 @@ static void describe_group(const group *group, int indent, text *out) {
     return text_printf(out, "view '%s' is copied back from its spare\n", group->copy.view->facts.label);
   if (group->joining == FUSED) text_printf(out, "%d launches fused: ", count);
   if (group->joining == SIDE_BY_SIDE) text_printf(out, "%d launches side by side:", count);
+  if (group->joining == IN_BANDS) text_printf(out, "%d launches in bands, one for each thread: ", count);
   if (group->joining >= IN_STRIPS) text_printf(out, "%d launches blocked, in one pass over memory: ", count);
   if (group->joining != SIDE_BY_SIDE) list_tasks(&group->tasks, out);
   text_put(out, group->joining == UNNEEDED ? " is left out, and what it writes is not stored\n" : "\n");
@@ -67,7 +68,7 @@ void explain_route(const route *route, const timing *recorded, text *out) {
   else
     text_put(out, route->is_blocked ? "A replay in passes over its grid:\n" : "A replay by itself:\n");
   arena arena = {0};
-  if (!route->is_blocked || has_group(route, IN_STRIPS)) describe_groups(route, &arena, out);
+  if (!route->is_blocked || has_group(route, IN_BANDS)) describe_groups(route, &arena, out);
   FOR_EACH (objection, route->objections) text_printf(out, "  A limit on blocking: %s\n", *objection);
   describe_verdict(route, recorded, out);
   out->failed |= arena.failed;

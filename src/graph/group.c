@@ -93,7 +93,7 @@ bool fits_caches(const planning *planning, const task_list *tasks) {
 }
 
 // A blocked pass may leave a view in its stand-in, so nothing moves past one.
-static bool is_fixed(const group *group) { return group->joining >= IN_STRIPS; }
+static bool is_fixed(const group *group) { return group->joining >= IN_BANDS; }
 
 void gather(planning *planning, group_list *groups, joiner *join) {
   int count = 0;

@@ -10,6 +10,7 @@ typedef enum joining {
   UNNEEDED,     // one task, none of whose stores is read
   FUSED,        // fusion.c
   SIDE_BY_SIDE, // side_by_side.c
+  IN_BANDS,     // bands.c
   IN_STRIPS,    // strips.c
   MARCHING,     // marching.c
   COPY_BACK,    // of a view from its stand-in. It has no tasks
@@ -21,6 +22,8 @@ typedef struct group {
   int past;                    // the position in the course after its last task
   ARRAY(struct group *) parts; // that run side by side
   composer *kernel;            // its one launch, if it has a new one
+  dispatch *launches;          // in bands or strips, each task's own; lowering.c fills them in
+  struct bands *bands;
   struct strips *strips;
   struct march *march;
   stand_in copy;

@@ -1,5 +1,6 @@
 #include "src/graph/lowering.h"
 #include "src/data/copy.h"
+#include "src/graph/bands.h"
 #include "src/graph/graph.h"
 #include "src/graph/strips.h"
 #include "src/launch/launch.h"
@@ -30,20 +31,19 @@ static status find_stage_launch(kpl_engine *engine, const kpl_graph *recorded, r
   return OK;
 }
 
-static status record_group(kpl_engine *engine, const kpl_graph *recorded, route *route, const group *group) {
+static status record_group(kpl_engine *engine, const kpl_graph *recorded, route *route, group *group) {
   kpl_space *space = graph_space(recorded);
   if (group->kernel)
     return launch_joined(engine, group->kernel->pattern, &group->kernel->launch, group->kernel->pool_words.items);
   if (group->joining == COPY_BACK)
     return view_copy(engine, space, (kpl_view *)group->copy.view, (kpl_view *)group->copy.other);
-  if (group->joining != IN_STRIPS)
+  if (group->joining < IN_BANDS)
     return group->joining == ALONE ? copy_steps(engine->recording, recorded, group->tasks.items[0]->action) : OK;
-  for (int n = 0; n < group->tasks.count; n++) {
-    dispatch launch;
-    TRY(find_stage_launch(engine, recorded, route, group->tasks.items[n], &launch));
-    give_stage_launch(group->strips, n, &launch);
-  }
-  return submit_strips(group->strips, space);
+  group->launches = arena_allocate(&route->arena, group->tasks.count * sizeof *group->launches);
+  if (!group->launches) return NO_MEMORY_IN(engine);
+  for (int n = 0; n < group->tasks.count; n++)
+    TRY(find_stage_launch(engine, recorded, route, group->tasks.items[n], &group->launches[n]));
+  return (group->bands ? submit_bands : submit_strips)(group, space);
 }
 
 status lower_route(kpl_engine *engine, const kpl_graph *recorded, route *route) {

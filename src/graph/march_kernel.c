@@ -39,8 +39,8 @@ static const char *const *cell_at(const marcher *marcher, int lag) {
   const char **cell = arena_allocate(marcher->composer->arena, MAX_GRID_RANK * sizeof *cell);
   const char *const by_axis[] = {SPELL(marcher, "(joined_start + joined_turn - %d)", lag), "(joined_top + joined_row)",
                                  "joined_column"};
-  for (int axis = 0; axis < marcher->grid->rank && axis <= COLUMNS; axis++)
-    cell[marcher->grid->slowest_first[axis]] = by_axis[axis];
+  for (int axis = 0; axis < MAX_GRID_RANK; axis++)
+    if (marcher->grid->axes[axis] >= 0) cell[marcher->grid->axes[axis]] = by_axis[axis];
   return cell;
 }
 
@@ -55,8 +55,9 @@ static const char *spell_inside(const marcher *marcher, int lag, const box *cell
 // Whether the cell is among `cells`, and within the margin of those that the block stores.
 static const char *spell_within(const marcher *marcher, int lag, const box *cells, const margin *margin) {
   const char *const *cell = cell_at(marcher, lag), *test = "1";
-  for (int axis = 0; axis < marcher->grid->rank; axis++) {
-    const int d = marcher->grid->slowest_first[axis];
+  for (int axis = 0; axis < MAX_GRID_RANK; axis++) {
+    const int d = marcher->grid->axes[axis];
+    if (d < 0) continue;
     test = SPELL(
         marcher,
         "%s & (%s >= kpl_max(%" PRId64 ", joined_first%d - %d)) & (%s < kpl_min(%" PRId64 ", joined_past%d + %d))",
@@ -70,7 +71,7 @@ static void put_guard(const marcher *marcher, int lag, const box *cells, const m
 }
 
 static const char *own_cell(const marcher *marcher, const version *version, int age) {
-  return SPELL(marcher, "joined_q%d[%d][joined_row]", number_of(marcher, version), age);
+  return SPELL(marcher, "joined_q%d[%d][joined_row]", number_of(marcher, version), is_flat(marcher->grid) ? 0 : age);
 }
 
 // Rows are dealt out so that threads next to each other use elements next to each other. `row` counts from the thread's
@@ -78,9 +79,9 @@ static const char *own_cell(const marcher *marcher, const version *version, int 
 static const char *shared_cell(const marcher *marcher, const version *version, const char *turns_ago, const char *row,
                                const char *column) {
   const march *march = marcher->march;
-  const int patch = marcher->flow->patch, planes = ring_planes(version);
+  const int patch = marcher->flow->patch, planes = ring_planes(march, version);
   // Calm turns start at a multiple of their count, which makes the plane a constant.
-  const char *turn = marcher->is_calm && marcher->march->turns_together % planes == 0 ? "joined_n" : "joined_turn";
+  const char *turn = marcher->is_calm && marcher->march->calm_turns % planes == 0 ? "joined_n" : "joined_turn";
   const char *plane = SPELL(marcher, "((%s - (%s)) & %d) * %d", turn, turns_ago, planes - 1, ring_pitch(march));
   return SPELL(marcher, "joined_ring%d[%s + ((%s) & %d) * %d + ((%s) >> %d) * %d + (%s)]", number_of(marcher, version),
                plane, row, patch - 1, march->threads, row, __builtin_ctz(patch), march->width, column);
@@ -89,8 +90,8 @@ static const char *shared_cell(const marcher *marcher, const version *version, c
 // ---- Stages ----
 
 static const char *spell_distance(const marcher *marcher, const touch *touch, const char *const *indices, int axis) {
-  if (axis == marcher->grid->rank) return "0";
-  const int d = marcher->grid->slowest_first[axis];
+  const int d = marcher->grid->axes[axis];
+  if (d < 0) return "0";
   if (is_single(touch->at[d]))
     return SPELL(marcher, "%d", distance_of(&marcher->grid->stages.items[marcher->stage], touch, d).least);
   return SPELL(marcher, "(int)((%s) - %s)", indices[d], cell_at(marcher, marcher->flow->stages[marcher->stage].lag)[d]);
@@ -106,7 +107,8 @@ static const char *redirect_in_stage(void *context, const touch *touch, const ch
   if (is_output(flow, marcher->stage, touch)) return own_cell(marcher, own->outputs[field], 0);
 
   const version *read = own->inputs[field];
-  const char *age = SPELL(marcher, "%d - %s", own->lag - read->lag, spell_distance(marcher, touch, indices, PLANES));
+  const char *age = SPELL(marcher, "%d - %s", is_flat(marcher->grid) ? 0 : own->lag - read->lag,
+                          spell_distance(marcher, touch, indices, PLANES));
   const char *row = SPELL(marcher, "joined_row + %s", spell_distance(marcher, touch, indices, ROWS));
   int shared_rows = 0;
   for (int n = 0; n < flow->patch; n++) shared_rows += is_shared(flow, stage, touch, n);
@@ -156,7 +158,8 @@ static void put_stage(marcher *marcher, int n) {
   }
   marcher->stage = n;
   PUT(composer, EACH_ROW, marcher->flow->patch);
-  if (!marcher->is_calm && X("ANY", 1) && runs_anywhere(marcher->grid, stage)) return put_and_undo(marcher, indices);
+  if (!marcher->is_calm && marcher->march->calm_turns && runs_anywhere(marcher->grid, stage))
+    return put_and_undo(marcher, indices);
   put_guard(marcher, own->lag, &stage->box, &own->margin);
   put_task(composer, stage->task, indices, redirect_in_stage, marcher);
 }
@@ -176,6 +179,14 @@ static void put_load(const marcher *marcher, const version *version) {
   put_guard(marcher, version->lag, &whole, &version->margin);
   PUT(composer, "%s = %s;", own_cell(marcher, version, 0),
       spell_element(composer, present_place(composer, version->view), cell));
+  if (!inside || is_flat(marcher->grid) || !X("AHEAD", MARCH_EDGE_LOOK_AHEAD)) return;
+  // Such a cell is used in the turn that loads it, so the whole block would wait for memory.
+  const int lag = version->lag - X("AHEAD", MARCH_EDGE_LOOK_AHEAD);
+  const char *const *later = cell_at(marcher, lag);
+  PUT(composer, EACH_ROW " if (!(%s) && %s) kpl_fetch_early(&%s, true);", marcher->flow->patch,
+      spell_test(composer, later, &marcher->grid->stages.items[version->stage].box, &whole),
+      spell_within(marcher, lag, &whole, &version->margin),
+      spell_element(composer, present_place(composer, version->view), later));
 }
 
 static void put_share(const marcher *marcher, const version *version) {
@@ -212,19 +223,47 @@ static void put_turn(marcher *marcher) {
   PUT(marcher->composer, "%s joined_turn++; }", shares ? "kpl_team_barrier();" : "");
 }
 
+// ---- A flat grid ----
+
+static bool share_outputs(const marcher *marcher, int stage) {
+  bool shares = false;
+  FOR_EACH (version, marcher->flow->versions) {
+    if ((*version)->stage == stage && (*version)->youngest_shared) put_share(marcher, *version), shares = true;
+  }
+  return shares;
+}
+
+// With one plane there are no turns. The team meets wherever a stage would have lagged behind the one before.
+static void put_flat_pass(marcher *marcher) {
+  const flow *flow = marcher->flow;
+  FOR_EACH (version, flow->versions) {
+    if ((*version)->is_kept) put_load(marcher, *version);
+  }
+  const bool shares_inputs = share_outputs(marcher, -1);
+  for (int n = 0; n < marcher->grid->stages.count; n++) {
+    if (n ? flow->stages[n].lag > flow->stages[n - 1].lag : shares_inputs)
+      PUT(marcher->composer, "kpl_team_barrier();");
+    put_stage(marcher, n);
+    share_outputs(marcher, n);
+  }
+  FOR_EACH (version, flow->versions) {
+    if ((*version)->stored.count) put_store(marcher, *version);
+  }
+}
+
 // ---- Calm turns ----
 
 // Several turns are unrolled together, so that planes age without being copied.
 static void put_calm_turns(marcher *marcher, const box *calm) {
   const march *march = marcher->march;
-  const int *dimensions = marcher->grid->slowest_first;
+  const int *dimensions = marcher->grid->axes;
   int least_lag = INT32_MAX, most_lag = INT32_MIN;
   FOR_EACH (version, marcher->flow->versions) {
     if ((*version)->is_kept)
       least_lag = (int)min64(least_lag, (*version)->lag), most_lag = (int)max64(most_lag, (*version)->lag);
   }
   const int64_t tile[] = {0, (int64_t)march->threads / march->width * marcher->flow->patch, march->width};
-  const int together = marcher->march->turns_together;
+  const int together = marcher->march->calm_turns;
   PUT(marcher->composer, "if (joined_turn %% %d == 0 && joined_start + joined_turn >= %" PRId64, together,
       calm->lo[dimensions[PLANES]] + most_lag);
   for (int axis = ROWS; axis < marcher->grid->rank; axis++) {
@@ -251,7 +290,7 @@ static void put_rings(const marcher *marcher) {
   kpl_scratch **scratches = arena_allocate(composer->arena, flow->versions.count * sizeof(kpl_scratch *));
   for (int n = 0; n < flow->versions.count; n++) {
     const kpl_type *type = flow->versions.items[n]->view->facts.type;
-    if (!ring_planes(flow->versions.items[n])) continue;
+    if (!ring_planes(marcher->march, flow->versions.items[n])) continue;
     for (int k = 0; k < n; k++)
       if (scratches[k] && flow->versions.items[k]->view->facts.type == type) scratches[n] = scratches[k];
     if (!scratches[n])
@@ -259,7 +298,7 @@ static void put_rings(const marcher *marcher) {
     const char *name = name_argument(composer, (kpl_arg){.kind = KPL_ARG_SCRATCH, .value = scratches[n], .type = type});
     PUT(composer, "%s *const joined_ring%d = &%s(team_rank) + %" PRId64 ";", type_in(flow->versions.items[n]->view), n,
         name, scratches[n]->extents[0]);
-    scratches[n]->extents[0] += (int64_t)ring_planes(flow->versions.items[n]) * pitch;
+    scratches[n]->extents[0] += (int64_t)ring_planes(marcher->march, flow->versions.items[n]) * pitch;
   }
 }
 
@@ -268,25 +307,28 @@ static void put_start(const marcher *marcher) {
   const march *march = marcher->march;
   const flow *flow = marcher->flow;
   PUT(composer, "const int joined_thread = team_rank; int joined_rest = league_rank, joined_turn = 0;");
-  for (int axis = marcher->grid->rank - 1; axis >= 0; axis--) {
-    const int d = marcher->grid->slowest_first[axis];
+  for (int axis = COLUMNS; axis >= PLANES; axis--) {
+    const int d = marcher->grid->axes[axis];
+    if (d < 0) continue;
     PUT(composer, "const int joined_first%d = %" PRId64 " + joined_rest %% %" PRId64 " * %" PRId64 ";", axis,
         flow->domain.lo[d], march->count[axis], march->step[axis]);
     PUT(composer, "const int joined_past%d = kpl_min(joined_first%d + %" PRId64 ", %" PRId64 ");", axis, axis,
         march->step[axis], flow->domain.hi[d]);
     PUT(composer, "joined_rest /= %" PRId64 ";", march->count[axis]);
   }
-  PUT(composer, "const int joined_start = joined_first0 + %d, joined_turns = joined_past0 - joined_first0 + %d;",
-      march->first_turn, march->extra_turns);
+  if (!is_flat(marcher->grid))
+    PUT(composer, "const int joined_start = joined_first0 + %d, joined_turns = joined_past0 - joined_first0 + %d;",
+        march->first_turn, march->extra_turns);
   PUT(composer, "const int joined_top = joined_first1 - %d + joined_thread / %d * %d;", flow->halo.below[ROWS],
       march->width, flow->patch);
-  if (marcher->grid->rank > COLUMNS)
+  if (marcher->grid->axes[COLUMNS] >= 0)
     PUT(composer, "const int joined_column = joined_first2 - %d + joined_thread %% %d;", flow->halo.below[COLUMNS],
         march->width);
   for (int n = 0; n < flow->versions.count; n++) {
     const version *version = flow->versions.items[n];
     if (version->is_kept)
-      PUT(composer, "%s joined_q%d[%d][%d] = {{0}};", type_in(version->view), n, version->depth, flow->patch);
+      PUT(composer, "%s joined_q%d[%d][%d] = {{0}};", type_in(version->view), n,
+          is_flat(marcher->grid) ? 1 : version->depth, flow->patch);
   }
 }
 
@@ -294,13 +336,18 @@ void compose_march(composer *composer, const march *march, const kpl_view *const
   marcher marcher = {
       .composer = composer, .march = march, .flow = &march->flow, .grid = &march->grid, .others = others};
   const box calm = find_calm(&march->grid);
-  PUSH(composer->arena, &composer->library, arena_printf(composer->arena, "#define KPL_MIN_BLOCKS %d\n", X("BLOCKS", 1)));
+  PUSH(composer->arena, &composer->library,
+       arena_printf(composer->arena, "#define KPL_MIN_BLOCKS %d\n", march->resident));
   put_rings(&marcher);
   put_start(&marcher);
-  PUT(composer, "while (joined_turn < joined_turns) {");
-  if (!box_is_empty(&calm) && X("CALM", 1)) put_calm_turns(&marcher, &calm);
-  put_turn(&marcher);
-  PUT(composer, "}");
+  if (is_flat(&march->grid)) {
+    put_flat_pass(&marcher);
+  } else {
+    PUT(composer, "while (joined_turn < joined_turns) {");
+    if (march->calm_turns && !box_is_empty(&calm)) put_calm_turns(&marcher, &calm);
+    put_turn(&marcher);
+    PUT(composer, "}");
+  }
   composer->policy = (kpl_policy){.kind = KPL_TEAM,
                                   .hi = {march->count[PLANES] * march->count[ROWS] * march->count[COLUMNS]},
                                   .team_size = march->threads,

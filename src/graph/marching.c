@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-int ring_planes(const version *version) {
+int ring_planes(const march *march, const version *version) {
+  if (is_flat(&march->grid)) return version->youngest_shared != 0;
   return version->youngest_shared ? (int)power_of_two_above(version->oldest_shared - version->youngest_shared + 2) : 0;
 }
 
@@ -20,7 +21,7 @@ int ring_pitch(const march *march) {
 static int64_t shared_bytes(const march *march) {
   int64_t bytes = 0;
   FOR_EACH (version, march->flow.versions)
-    bytes += (ring_planes(*version) * ring_pitch(march)) * (int64_t)(*version)->view->facts.type->size;
+    bytes += (ring_planes(march, *version) * ring_pitch(march)) * (int64_t)(*version)->view->facts.type->size;
   return bytes + 4 * (int64_t)(MAX_REACH + 1) * march->width * (int64_t)sizeof(double);
 }
 
@@ -36,7 +37,7 @@ static int64_t data_registers(const march *march) {
 }
 
 static int64_t most_data_registers(const march *march) {
-  return min64(REGISTERS_OF_PROCESSOR / march->threads, X("REGS", MARCH_MOST_REGISTERS)) - MARCH_OTHER_REGISTERS;
+  return min64(REGISTERS_OF_PROCESSOR / march->threads, MARCH_MOST_REGISTERS) - MARCH_OTHER_REGISTERS;
 }
 
 static const char *check_tasks(const march *march, const group *group) {
@@ -49,14 +50,14 @@ static const char *check_tasks(const march *march, const group *group) {
     if (!has_plain_elements(*field)) return "a view's elements are not plain numbers";
   }
   const int arguments = count_arguments(&group->tasks) + 2 * march->grid.fields.count;
-  return operations > X("OPS", MARCH_OPERATIONS) || arguments > FUSED_ARGUMENTS ? "the kernel would be too large" : NULL;
+  return operations > MARCH_OPERATIONS || arguments > FUSED_ARGUMENTS ? "the kernel would be too large" : NULL;
 }
 
 // ---- Sizes ----
 
 static int64_t extent_along(const march *march, int axis) {
-  const int d = march->grid.slowest_first[axis];
-  return axis < march->grid.rank ? march->flow.domain.hi[d] - march->flow.domain.lo[d] : 1;
+  const int d = march->grid.axes[axis];
+  return d < 0 ? 1 : march->flow.domain.hi[d] - march->flow.domain.lo[d];
 }
 
 // The share of a tile that the block stores.
@@ -97,7 +98,8 @@ static void cut_chunks(const planning *planning, march *march) {
   double least = INFINITY;
   for (int64_t chunks = 1; chunks <= planes; chunks += chunks / 16 + 1) {
     const int64_t length = divide_up(planes, chunks);
-    const double turns = (tiles * (double)chunks / resident + X("TAIL", 10 * MARCH_TAIL_WAVES) / 10.0) * (double)(length + march->extra_turns);
+    const double turns = (tiles * (double)chunks / resident + X("TAIL", 10 * MARCH_TAIL_WAVES) / 10.0) *
+                         (double)(length + march->extra_turns);
     if (turns < least) least = turns, march->step[PLANES] = length;
   }
   if (planning->tries_all) march->step[PLANES] = 11;
@@ -138,41 +140,74 @@ static bool saves_traffic(const march *march) {
   return 100 * march->bytes < MARCH_TRAFFIC_PERCENT * plain;
 }
 
+// ---- The whole ----
+
+// A block's threads and the width of its tile; the rows of a thread; and the blocks that should fit a multiprocessor.
+typedef struct shape {
+  int threads, width, patch, resident;
+  int calm_turns;
+} shape;
+
+// Heavy stages are bound by their arithmetic. They need many threads more than they need to skip a few tests.
+static shape shape_for(const planning *planning, const grid *grid) {
+  int64_t operations = 0;
+  FOR_EACH (stage, grid->stages) operations += stage->task->operations;
+  const bool is_heavy =
+      planning->tries_all ? operations % 3 == 0 : operations > MARCH_HEAVY_OPERATIONS * (int64_t)grid->stages.count;
+  if (is_flat(grid))
+    return (shape){X("FT", FLAT_TILE_THREADS), X("FW", FLAT_TILE_WIDTH), 1, X("FR", FLAT_TILE_RESIDENT), 0};
+  if (grid->rank == 2 && is_heavy)
+    return (shape){X("THREADS", MARCH_LINE_THREADS), 1, 1, X("BLOCKS", MARCH_HEAVY_RESIDENT), 0};
+  if (grid->rank == 2) return (shape){MARCH_LINE_THREADS, 1, MARCH_LINE_PATCH, 1, MARCH_LINE_TURNS};
+  const int halves = planning->space->device->shared_memory < MARCH_AMPLE_SHARED_BYTES ? 2 : 1;
+  return (shape){X("T3", MARCH_TILE_THREADS) / halves, X("W3", MARCH_TILE_WIDTH) / halves, MARCH_TILE_PATCH, X("R3", 1),
+                 MARCH_TILE_TURNS};
+}
+
+// A grid of rank 2 that fits the cache has too few rows to march along, and its launches cost more than its bytes.
+static void start_march(planning *planning, const grid *grid, const group *group, march *made) {
+  const bool is_small = planning->tries_all ? (int64_t)grid->volume % 3 == 0 : fits_caches(planning, &group->tasks);
+  const int skipped = grid->rank == 2 && is_small;
+  *made = (march){.grid = *grid};
+  for (int axis = 0; axis < MAX_GRID_RANK; axis++)
+    made->grid.axes[axis] = axis >= skipped && axis - skipped < grid->rank ? grid->slowest_first[axis - skipped] : -1;
+  made->grid.fields.capacity = grid->fields.count; // so that the caller's list stays as it is
+  add_inputs(planning->arena, &made->grid);
+
+  const shape shape = shape_for(planning, &made->grid);
+  made->threads = shape.threads, made->width = shape.width, made->flow.patch = shape.patch;
+  made->resident = shape.resident, made->calm_turns = shape.calm_turns;
+  if (planning->tries_all)
+    made->threads = skipped ? 256 : shape.width > 1 ? 64 : 32, made->width = shape.width > 1 ? 16 : 1;
+}
+
+static const char *check_room(const planning *planning, const march *march, double share) {
+  const margin *halo = &march->flow.halo;
+  const int least_percent =
+      is_flat(&march->grid) ? X("FS", FLAT_LEAST_SHARE_PERCENT) : X("SHARE", MARCH_LEAST_SHARE_PERCENT);
+  if (100 * share < (planning->tries_all ? 20 : least_percent) ||
+      halo->below[PLANES] + halo->above[PLANES] > MARCH_MOST_PLANES)
+    return "the tiles would overlap too much";
+  const bool has_registers =
+      planning->tries_all || is_flat(&march->grid) || data_registers(march) <= most_data_registers(march);
+  if (!has_registers || shared_bytes(march) > planning->space->device->shared_memory)
+    return "the planes would not fit a block's memory";
+  return NULL;
+}
+
 const char *plan_march(planning *planning, const grid *grid, group *group) {
   if (grid->rank < 2) return "a GPU has nothing to march along in one dimension";
   march *made = NEW(planning->arena, march);
-  const bool is_flat = grid->rank == 2;
-  *made = (march){.grid = *grid,
-                  .threads = is_flat ? MARCH_LINE_THREADS : MARCH_TILE_THREADS,
-                  .width = is_flat ? 1 : MARCH_TILE_WIDTH};
-  if (!is_flat) made->threads = X("T3", made->threads), made->width = X("W3", made->width);
-  if (planning->tries_all) made->threads = is_flat ? 32 : 64, made->width = is_flat ? 1 : 16;
-  if (planning->space->device->shared_memory < MARCH_AMPLE_SHARED_BYTES && !is_flat && !planning->tries_all)
-    made->threads /= 2, made->width /= 2;
-  made->grid.fields.capacity = made->grid.fields.count;
-  if (X("INPUTS", 1)) add_inputs(planning->arena, &made->grid);
-  int64_t operations = 0;
-  FOR_EACH (task, group->tasks) operations += (*task)->operations;
-  const bool is_heavy = is_flat && operations > X("HEAVY", 16) * group->tasks.count;
-  const int patch = is_heavy ? X("PATCH", 1) : is_flat ? MARCH_LINE_PATCH : MARCH_TILE_PATCH;
-  made->turns_together = is_heavy ? X("TURNS", 1) : is_flat ? MARCH_LINE_TURNS : MARCH_TILE_TURNS;
-  if (is_heavy && !planning->tries_all) made->threads = X("THREADS", 256);
+  start_march(planning, grid, group, made);
   const char *objection = check_tasks(made, group);
-  if (!objection)
-    objection =
-        trace_versions(planning, &made->grid, group->past, patch, &made->flow);
+  if (!objection) objection = trace_versions(planning, &made->grid, group->past, made->flow.patch, &made->flow);
+  if (objection) return objection;
+  const double share = cut_tiles(made);
+  objection = check_room(planning, made, share);
   if (objection) return objection;
 
-  const double share = cut_tiles(made);
-  const margin *halo = &made->flow.halo;
-  if (100 * share < (planning->tries_all ? 20 : X("SHARE", MARCH_LEAST_SHARE_PERCENT)) ||
-      halo->below[PLANES] + halo->above[PLANES] > MARCH_MOST_PLANES)
-    return "the tiles would overlap too much";
-  if (shared_bytes(made) > planning->space->device->shared_memory ||
-      (data_registers(made) > most_data_registers(made) && !planning->tries_all))
-    return "the planes would not fit a block's memory";
   made->bytes = traffic_of_pass(made, share);
-  if (!planning->tries_all && !saves_traffic(made)) return "it would save too little traffic";
+  if (!planning->tries_all && !is_flat(&made->grid) && !saves_traffic(made)) return "it would save too little traffic";
   count_turns(made);
   cut_chunks(planning, made);
   FOR_EACH (version, made->flow.versions) made->moves |= (*version)->is_moved;

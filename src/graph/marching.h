@@ -13,7 +13,8 @@ typedef struct march {
   int64_t step[MAX_GRID_RANK];  // the cells that a block stores, along each axis
   int64_t count[MAX_GRID_RANK]; // of blocks
   int first_turn, extra_turns;  // relative to the chunk's first plane; and beyond its length
-  int turns_together;           // that are unrolled, away from the edges
+  int resident;                 // the blocks that should fit a multiprocessor, which limits their registers
+  int calm_turns;               // that are unrolled together; or 0, if every cell is tested
   double bytes;                 // that it reads and writes
   bool moves;                   // some field
 } march;
@@ -25,7 +26,7 @@ const char *plan_march(planning *planning, const grid *grid, group *group);
 double traffic_of(const task *task);
 
 // The planes of a version that shared memory holds, which is a power of 2, or 0; and the elements from one to the next.
-int ring_planes(const version *version);
+int ring_planes(const march *march, const version *version);
 int ring_pitch(const march *march);
 
 #endif

@@ -55,7 +55,7 @@ static status run_passes(planning *planning, route *route) {
     FOR_EACH (task, replay) PUSH(planning->arena, &planning->course.tasks, *task);
   }
   route->groups = route->is_blocked ? block_course(planning, &route->objections) : each_alone(planning);
-  route->is_new = has_group(route, IN_STRIPS) || (planning->space->facts.is_gpu && route->replays > 1);
+  route->is_new = has_group(route, IN_BANDS) || (planning->space->facts.is_gpu && route->replays > 1);
   if (route->is_blocked && !route->is_new) return OK;
   gather(planning, &route->groups, fuse);
   gather(planning, &route->groups, put_side_by_side);

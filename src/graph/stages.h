@@ -16,6 +16,7 @@ typedef struct stage {
 typedef struct grid {
   int rank;
   int slowest_first[MAX_RANK]; // the views' dimensions
+  int axes[MAX_GRID_RANK];     // on a GPU, the dimension of its planes, rows and columns; or -1
   ARRAY(stage) stages;
   ARRAY(const kpl_view *) fields;  // the views that some stage changes, and perhaps some inputs
   ARRAY(const kpl_view *) to_move; // those that a GPU's pass is to leave in their other place, though it need not

@@ -9,29 +9,22 @@
 #include "backends/host/host.h"
 #include "backends/host/threads.h"
 #include "base/tunables.h"
+#include "src/graph/parts.h"
 
 #include <math.h>
-#include <stdatomic.h>
 
 enum { WAVES, STRIPS, AXES };
 
 typedef struct strip_stage {
-  dispatch launch;
   box range;
   int index[AXES];            // of its policy, along each axis; or -1
   int64_t lo[AXES], hi[AXES]; // of its items' positions, plus its lag
 } strip_stage;
 
-// The waves that a strip has finished. Each has cache lines of its own.
-typedef struct progress {
-  _Atomic int64_t waves;
-  char padding[120];
-} progress;
-
 typedef struct strips {
   int64_t lo[AXES], size[AXES], count[AXES]; // of the tiles
   bool are_independent;
-  progress *progress;
+  progress *progress; // the waves that each strip has finished
   int stage_count;
   strip_stage stages[];
 } strips;
@@ -98,9 +91,11 @@ static const char *size_tiles(const planning *planning, const grid *grid, const 
   if (widest < 2 * lags[STRIPS] || widest < 1) return "the rows would not stay in the cache";
   const int64_t size = divide_up(width, divide_up(divide_up(width, widest), threads) * threads);
   const double row_items = line_items * (double)size;
-  int64_t rows = clamp64((int64_t)(X("TILE", STRIP_TILE_ITEMS) / row_items), 1, max64((int64_t)(room / (double)size) - depth, 1));
+  int64_t rows =
+      clamp64((int64_t)(X("TILE", STRIP_TILE_ITEMS) / row_items), 1, max64((int64_t)(room / (double)size) - depth, 1));
   // Each thread starts a wave after the one before, so low waves shorten the time that threads wait.
-  while (!strips->are_independent && strips->size[WAVES] < rows * X("WAVES", STRIP_AMPLE_WAVES_EACH) * threads && (double)rows * row_items >= 2 * STRIP_LEAST_TILE_ITEMS && rows > 1)
+  while (!strips->are_independent && strips->size[WAVES] < rows * X("WAVES", STRIP_AMPLE_WAVES_EACH) * threads &&
+         (double)rows * row_items >= 2 * STRIP_LEAST_TILE_ITEMS && rows > 1)
     rows /= 2;
   cut_axis(strips, STRIPS, size);
   cut_axis(strips, WAVES, rows);
@@ -127,12 +122,11 @@ const char *plan_strips(planning *planning, const grid *grid, group *group) {
   return NULL;
 }
 
-void give_stage_launch(strips *strips, int stage, const dispatch *launch) { strips->stages[stage].launch = *launch; }
-
 // ---- Running ----
 
-// The kernel is told of a range that is the tile's part of its own, as one unit.
-static void run_stage(const strips *strips, const strip_stage *stage, const int64_t *tile, int worker) {
+static void run_stage(const group *group, int n, const int64_t *tile, int worker) {
+  const strips *strips = group->strips;
+  const strip_stage *stage = &strips->stages[n];
   box part = stage->range;
   for (int axis = 0; axis < AXES; axis++) {
     const int64_t start = strips->lo[axis] + tile[axis] * strips->size[axis];
@@ -143,44 +137,32 @@ static void run_stage(const strips *strips, const strip_stage *stage, const int6
     part.lo[index] += lo - stage->lo[axis];
     part.hi[index] = part.lo[index] + (hi - lo);
   }
-  union {
-    kpl_plan plan;
-    int64_t words[MAX_PARAMS_BYTES / 8];
-  } params;
-  memcpy(&params, stage->launch.params, stage->launch.params_size);
-  params.plan.stays_cached = true;
-  for (int d = 0; d < part.rank; d++) {
-    params.plan.lo[d] = part.lo[d];
-    params.plan.extent[d] = part.hi[d] - part.lo[d];
-    params.plan.tile[d] = INT64_MAX;
-    params.plan.radix[d] = 1;
-  }
-  ((host_function *)stage->launch.function)(&params, stage->launch.pointers, 0,
-                                            part.rank == 1 ? params.plan.extent[0] : 1, worker);
+  run_part(&group->launches[n], &part, worker);
 }
 
 // Threads claim strips in order, so the one that a strip waits for is always running.
 static void run_strips(const void *params, void *const *pointers, int64_t begin, int64_t end, int worker) {
   (void)pointers;
-  const strips *strips = *(const struct strips *const *)params;
+  const group *group = *(const struct group *const *)params;
+  const strips *strips = group->strips;
   for (int64_t strip = begin; strip < end; strip++) {
     int64_t cleared = strip == 0 || strips->are_independent ? INT64_MAX : 0;
     for (int64_t wave = 0; wave < strips->count[WAVES]; wave++) {
       for (int tries = 0; cleared <= wave; tries = host_relax(tries))
-        cleared = atomic_load_explicit(&strips->progress[strip - 1].waves, memory_order_acquire);
-      for (int n = 0; n < strips->stage_count; n++)
-        run_stage(strips, &strips->stages[n], (int64_t[]){wave, strip}, worker);
-      atomic_store_explicit(&strips->progress[strip].waves, wave + 1, memory_order_release);
+        cleared = atomic_load_explicit(&strips->progress[strip - 1].done, memory_order_acquire);
+      for (int n = 0; n < strips->stage_count; n++) run_stage(group, n, (int64_t[]){wave, strip}, worker);
+      atomic_store_explicit(&strips->progress[strip].done, wave + 1, memory_order_release);
     }
   }
 }
 
-status submit_strips(const strips *strips, kpl_space *space) {
+status submit_strips(const group *group, kpl_space *space) {
+  const strips *strips = group->strips;
   const int64_t count = strips->count[STRIPS];
   TRY(command_submit(space,
                      &(command){.kind = DO_ZERO, .to = strips->progress, .bytes = count * sizeof *strips->progress}));
   const dispatch all = {.function = (void *)run_strips,
-                        .params = &strips,
+                        .params = &group,
                         .params_size = sizeof(void *),
                         .host = {.end = count, .grain = 1, .threads = (int)space->facts.concurrency}};
   return command_submit(space, &(command){.kind = DO_LAUNCH, .dispatch = all});

@@ -6,8 +6,7 @@
 
 // Returns why it cannot be done, or would not pay; or else NULL, and fills in the group.
 const char *plan_strips(planning *planning, const grid *grid, group *group);
-// Gives a stage the launch that runs its whole range, which must outlive the strips.
-void give_stage_launch(struct strips *strips, int stage, const dispatch *launch);
-status submit_strips(const struct strips *strips, kpl_space *space);
+// The group must have its `launches`.
+status submit_strips(const group *group, kpl_space *space);
 
 #endif

@@ -1,11 +1,12 @@
 #include "src/graph/versions.h"
 
 static distance along(const flow *flow, const stage *stage, const touch *touch, int axis) {
-  return axis < flow->grid->rank ? distance_of(stage, touch, flow->grid->slowest_first[axis]) : (distance){0, 0};
+  const int d = flow->grid->axes[axis];
+  return d < 0 ? (distance){0, 0} : distance_of(stage, touch, d);
 }
 
 static bool is_at_position(const flow *flow, const stage *stage, const touch *touch) {
-  for (int axis = 0; axis < flow->grid->rank; axis++)
+  for (int axis = 0; axis < MAX_GRID_RANK; axis++)
     if (along(flow, stage, touch, axis).least || along(flow, stage, touch, axis).most) return false;
   return true;
 }
@@ -128,7 +129,7 @@ static void want_inputs(arena *arena, flow *flow, int n) {
     version *read = own->runs ? version_read(flow, n, touch) : NULL;
     if (!read) continue;
     margin margin = own->margin;
-    for (int axis = 0; axis < flow->grid->rank; axis++) {
+    for (int axis = 0; axis < MAX_GRID_RANK; axis++) {
       margin.below[axis] -= along(flow, stage, touch, axis).least;
       margin.above[axis] += along(flow, stage, touch, axis).most;
     }

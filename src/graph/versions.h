@@ -5,8 +5,10 @@
 
 #include "src/graph/stages.h"
 
-// The grid's dimensions, from the slowest. A grid of rank 2 has no columns.
+// The grid's dimensions, from the slowest. A grid of rank 2 has no columns; or, if it is flat, only one plane.
 enum { PLANES, ROWS, COLUMNS };
+
+static inline bool is_flat(const grid *grid) { return grid->axes[PLANES] < 0; }
 
 // How far beyond the cells that a block stores something must be right: below them and above, along each axis.
 typedef struct margin {

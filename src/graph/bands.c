@@ -1,0 +1,216 @@
+// Each thread owns a band of every view's rows, and runs the items that write there, launch after launch. So data stay
+// in one core's cache, those of a boundary loop too. The launches' own kernels run, and there is nothing to compile.
+//
+// A band counts the launches that it has finished. Before its next, it waits for each other band to pass the latest
+// launch in which that touched what this one is about to. For a stencil those are its two neighbours, and often nobody.
+#include "src/graph/bands.h"
+#include "backends/host/threads.h"
+#include "base/tunables.h"
+#include "src/graph/parts.h"
+#include "src/graph/stages.h"
+#include "src/launch/command.h"
+
+typedef struct wait {
+  int launch; // before which it is needed
+  int band, done;
+} wait;
+
+typedef struct band {
+  box *parts; // of the ranges of the first `period` launches
+  ARRAY(wait) waits;
+} band;
+
+typedef struct bands {
+  int count;
+  int period; // after which the launches repeat, or all of them
+  band *each;
+  progress *progress;
+  int64_t least_ns; // of a run
+} bands;
+
+// ---- Who runs what ----
+
+// The items with an index from `first + length * n / count` on are band n's, or a later one's.
+typedef struct cut {
+  int index;
+  int64_t first, length;
+} cut;
+
+static int64_t length_of(const box *range, int d) { return range->hi[d] - range->lo[d]; }
+
+// A small launch goes to the owners of its rows, even if that is one band. A large one must be shared evenly.
+static cut choose_cut(const task *task, int count) {
+  const box *range = &task->range;
+  const bool is_small = box_volume(range) <= THIN_LAUNCH_ITEMS;
+  int slowest = nth_fastest_dimension(task->loop_order, range->rank - 1), order[MAX_RANK];
+  cut owner = {slowest, range->hi[slowest], 0};
+  FOR_EACH (write, task->touches) {
+    if (!write->writes || !write->box.rank) continue;
+    shape_order(&write->view->facts, order);
+    const location at = write->at[order[0]];
+    const int64_t begin = write->view->facts.begins[order[0]], rows = write->view->facts.extents[order[0]];
+    if (at.index >= 0 && (is_small || (rows >= count && 4 * length_of(range, at.index) >= 3 * rows)))
+      return (cut){at.index, begin - at.least, rows};
+    if (at.index == NO_INDEX && 2 * (at.least - begin) >= rows) owner.first = range->lo[slowest];
+  }
+  if (is_small) return owner; // the first band or the last
+  for (int n = range->rank - 2; n >= 0 && length_of(range, slowest) < 4 * (int64_t)count; n--) {
+    const int next = nth_fastest_dimension(task->loop_order, n);
+    if (length_of(range, next) > length_of(range, slowest)) slowest = next;
+  }
+  return (cut){slowest, range->lo[slowest], length_of(range, slowest)};
+}
+
+static box part_of(const task *task, cut cut, int band, int count) {
+  box part = task->range;
+  const int64_t lo = part.lo[cut.index], hi = part.hi[cut.index];
+  if (band > 0) part.lo[cut.index] = clamp64(cut.first + cut.length * band / count, lo, hi);
+  if (band < count - 1) part.hi[cut.index] = clamp64(cut.first + cut.length * (band + 1) / count, lo, hi);
+  return part;
+}
+
+// ---- Who waits for whom ----
+
+// The elements that the items of a part may reach by one access.
+static box reach_of(const touch *touch, const box *part) {
+  box reach = touch->box;
+  for (int d = 0; d < reach.rank; d++) {
+    const location at = touch->at[d];
+    if (at.index < 0) continue;
+    reach.lo[d] = max64(reach.lo[d], part->lo[at.index] + at.least);
+    reach.hi[d] = min64(reach.hi[d], part->hi[at.index] + at.most);
+  }
+  return reach;
+}
+
+// Sets `gaps[b * count + other]` to `gap` where band b's later access may meet the other band's earlier one.
+static void note_meetings(const bands *bands, const touch *early, int earlier, const touch *late, int later, int gap,
+                          int *gaps, box *room) {
+  const bool is_alias = !same_view(early->view, late->view);
+  for (int other = 0; other < bands->count; other++) room[other] = reach_of(early, &bands->each[other].parts[earlier]);
+  for (int b = 0; b < bands->count; b++) {
+    const box *part = &bands->each[b].parts[later], reach = reach_of(late, part);
+    for (int other = 0; other < bands->count && !box_is_empty(part); other++) {
+      const bool may_meet = is_alias || boxes_meet(&room[other], &reach);
+      if (may_meet && !box_is_empty(&bands->each[other].parts[earlier])) gaps[b * bands->count + other] = gap;
+    }
+  }
+}
+
+// For each pair of bands, how many launches before this one the second last met the first; or 0. One period is far
+// enough to look, since a band that has run a launch has also run its earlier replays.
+static int *find_gaps(arena *arena, const bands *bands, const task_list *tasks, int later) {
+  int *gaps = arena_allocate(arena, sizeof *gaps * bands->count * bands->count);
+  box *room = arena_allocate(arena, bands->count * sizeof *room);
+  for (int gap = bands->period; gap > 0; gap--) {
+    if (later < gap && tasks->count == bands->period) continue;
+    const int earlier = (later - gap + bands->period) % bands->period;
+    FOR_EACH (early, tasks->items[earlier]->touches) {
+      FOR_EACH (late, tasks->items[later]->touches) {
+        if (touches_conflict(early, late)) note_meetings(bands, early, earlier, late, later, gap, gaps, room);
+      }
+    }
+  }
+  return gaps;
+}
+
+static void list_waits(arena *arena, bands *bands, const task_list *tasks) {
+  const int count = bands->count;
+  int **gaps = arena_allocate(arena, bands->period * sizeof *gaps);
+  int *seen = arena_allocate(arena, sizeof *seen * count * count);
+  for (int launch = 0; launch < tasks->count; launch++) {
+    if (launch < bands->period) gaps[launch] = find_gaps(arena, bands, tasks, launch);
+    for (int pair = 0; pair < count * count; pair++) {
+      const int gap = gaps[launch % bands->period][pair], done = launch - gap + 1;
+      if (!gap || done <= seen[pair] || pair / count == pair % count) continue;
+      seen[pair] = done;
+      PUSH(arena, &bands->each[pair / count].waits, (wait){launch, pair % count, done});
+    }
+  }
+}
+
+// ---- Planning ----
+
+// A body with a long loop may have uneven items, which fixed bands would share badly.
+static bool can_be_banded(const task *task) {
+  if (task->is_rigid || task->action->pattern != PATTERN_FOR) return false;
+  return task->range.rank <= MAX_GRID_RANK && !task->effects->has_loop;
+}
+
+static bool would_pay(const planning *planning, const task_list *tasks) {
+  bool has_work = false;
+  FOR_EACH (task, *tasks) has_work |= box_volume(&(*task)->range) > THIN_LAUNCH_ITEMS;
+  return has_work && fits_caches(planning, tasks);
+}
+
+group *plan_bands(planning *planning, int first) {
+  const task_list *course = &planning->course.tasks;
+  task_list tasks = {.items = course->items + first};
+  while (first + tasks.count < course->count && can_be_banded(tasks.items[tasks.count])) tasks.count++;
+  const int count = (int)planning->space->facts.concurrency, period = (int)min64(tasks.count, planning->replay_length);
+  if (count < 2 || tasks.count < 2) return NULL;
+  if (planning->tries_all ? (tasks.items[0]->range.hi[0] + first) % 3 != 0
+                          : !would_pay(planning, &(task_list){tasks.items, period, period}))
+    return NULL;
+
+  arena *arena = planning->arena;
+  group *made = group_of(planning, IN_BANDS, tasks.items, tasks.count);
+  bands *bands = made->bands = NEW(arena, struct bands);
+  *bands = (struct bands){count, period, arena_allocate(arena, count * sizeof(band)),
+                          arena_allocate(arena, count * sizeof(progress)), INT64_MAX};
+  for (int b = 0; b < count; b++) bands->each[b].parts = arena_allocate(arena, period * sizeof(box));
+  for (int n = 0; n < period; n++) {
+    const cut cut = choose_cut(tasks.items[n], count);
+    for (int b = 0; b < count; b++) bands->each[b].parts[n] = part_of(tasks.items[n], cut, b, count);
+  }
+  list_waits(arena, bands, &tasks);
+  return made;
+}
+
+// ---- Running ----
+
+// Returns the band's next wait.
+static int wait_for_others(const bands *bands, const band *band, int launch, int next) {
+  for (; next < band->waits.count && band->waits.items[next].launch <= launch; next++) {
+    const wait *wait = &band->waits.items[next];
+    _Atomic int64_t *done = &bands->progress[wait->band].done;
+    for (int tries = 0; atomic_load_explicit(done, memory_order_acquire) < wait->done;) tries = host_relax(tries);
+  }
+  return next;
+}
+
+// With fewer threads than bands, a thread takes all of its own through one launch before the next.
+static void run_bands(const void *params, void *const *pointers, int64_t begin, int64_t end, int worker) {
+  (void)pointers;
+  const group *group = *(const struct group *const *)params;
+  const bands *bands = group->bands;
+  int next_waits[end - begin];
+  memset(next_waits, 0, sizeof next_waits);
+  for (int launch = 0; launch < group->tasks.count; launch++)
+    for (int64_t b = begin; b < end; b++) {
+      const box *part = &bands->each[b].parts[launch % bands->period];
+      next_waits[b - begin] = wait_for_others(bands, &bands->each[b], launch, next_waits[b - begin]);
+      if (!box_is_empty(part)) run_part(&group->launches[launch], part, worker);
+      atomic_store_explicit(&bands->progress[b].done, launch + 1, memory_order_release);
+    }
+}
+
+// The fastest run so far stands for what each thread has to do. While threads keep losing their cores, one does it all.
+static status start_bands(kpl_space *space, const void *params) {
+  bands *bands = (*(const group *const *)params)->bands;
+  const bool is_alone = is_crowded(space) && bands->least_ns < CROWDED_LONGEST_ALONE_NS;
+  for (int b = 0; b < bands->count; b++) atomic_store_explicit(&bands->progress[b].done, 0, memory_order_relaxed);
+  const dispatch all = {.function = (void *)run_bands,
+                        .params = params,
+                        .params_size = sizeof(void *),
+                        .host = {.end = bands->count, .threads = is_alone ? 1 : bands->count}};
+  const int64_t start = monotonic_ns();
+  TRY(command_run(space, &(command){.kind = DO_LAUNCH, .dispatch = all}));
+  bands->least_ns = min64(bands->least_ns, monotonic_ns() - start);
+  if (!is_alone) note_threads(space, start, bands->least_ns * bands->count);
+  return OK;
+}
+
+status submit_bands(const group *group, kpl_space *space) {
+  return submit_call(space, start_bands, &group, sizeof(void *));
+}
