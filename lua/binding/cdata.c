@@ -92,14 +92,14 @@ int view_cdata(lua_State *L) {
 
 // ---- Views over cdata ----
 
-// The engine's table maps the address of one of these to the cdata. A host may hold the view for longer than the Lua
+// SLOT_CDATA maps the address of one of these to the cdata. A host may hold the view for longer than the Lua
 // state lasts, so it is not in Lua's memory.
 typedef struct keeper {
   binding *binding; // NULL once the state has let go of it
 } keeper;
 
 static int drop_keeper(lua_State *L) {
-  push_slot(L, SLOT_ENGINE);
+  push_slot(L, SLOT_CDATA);
   lua_pushvalue(L, 1);
   lua_pushnil(L);
   lua_rawset(L, -3);
@@ -113,7 +113,7 @@ static void release_keeper(void *owner) {
 }
 
 void abandon_cdata(lua_State *L) {
-  push_slot(L, SLOT_ENGINE);
+  push_slot(L, SLOT_CDATA);
   for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
     if (lua_islightuserdata(L, -2)) ((keeper *)lua_touserdata(L, -2))->binding = NULL;
   lua_pop(L, 1);
@@ -133,7 +133,8 @@ void wrap_cdata(lua_State *L, int at, const kpl_type *type, int rank, const int6
   void *data;
   int64_t bytes;
   cdata_to_pointer(L, at, &data, &bytes);
-  push_engine_table(L);
+  engine_of(L);
+  push_slot(L, SLOT_CDATA);
   kpl_view **view = push_view(L);
   keeper *owner = malloc(sizeof *owner);
   if (!owner) raise_error(L, "out of memory");

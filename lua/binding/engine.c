@@ -61,8 +61,8 @@ static void fail(void *data, const char *text) {
 
 // ---- The engine's life ----
 
-static void make_engine_tables(lua_State *L) {
-  for (int slot = 0; slot < SLOT_ERROR; slot++) {
+static void make_engine_tables(lua_State *L, int first) {
+  for (int slot = first; slot < SLOT_ERROR; slot++) {
     if (slot == SLOT_SHARED)
       push_weak_table(L, "v");
     else
@@ -97,7 +97,7 @@ kpl_status start_engine(lua_State *L) {
     lua_pushliteral(L, "the host has destroyed the engine");
     return KPL_ERROR_UNAVAILABLE;
   }
-  make_engine_tables(L);
+  make_engine_tables(L, 0);
   const kpl_hooks hooks = hooks_of(binding);
   kpl_engine *engine = NULL;
   kpl_status status = kpl_engine_create(&hooks, &engine);
@@ -142,7 +142,7 @@ static void on_engine_closing(void *data) {
 
 kpl_status join_engine(lua_State *L, kpl_engine *engine) {
   binding *binding = binding_of(L);
-  make_engine_tables(L);
+  make_engine_tables(L, 0);
   kpl_hooks hooks = hooks_of(binding);
   hooks.closing = on_engine_closing;
   const kpl_status status = kpl_hooks_add(engine, &hooks);
@@ -161,11 +161,10 @@ static void release_everything(lua_State *L) {
   if (binding->is_recording && kpl_graph_recording(binding->engine)) kpl_graph_end(binding->engine, NULL);
   release_handles(L);
   release_deferred(L);
-  abandon_cdata(L);
   close_listeners(L);
 }
 
-// Ages every handle, and either destroys the engine or leaves it as if the script had never run.
+// Ages every handle, and either destroys the engine or gives back what the script holds of it.
 static void end_generation(lua_State *L, bool destroys) {
   binding *binding = binding_of(L);
   luaL_checkstack(L, 8, NULL);
@@ -174,7 +173,10 @@ static void end_generation(lua_State *L, bool destroys) {
   binding->closing = true;
   cancel_loans(binding);
   settle_exchanges();
-  if (!destroys) release_everything(L);
+  if (destroys)
+    binding->has_unlisted = false;
+  else
+    release_everything(L);
   binding->generation++;
   if (destroys)
     kpl_engine_destroy(binding->engine);
@@ -188,7 +190,10 @@ void stop_engine(lua_State *L) {
   binding *binding = binding_of(L);
   if (!binding->engine) return;
   end_generation(L, !binding->is_borrowed);
-  if (binding->is_borrowed) kpl_hooks_remove(binding->engine, binding);
+  if (binding->is_borrowed) {
+    abandon_cdata(L);
+    kpl_hooks_remove(binding->engine, binding);
+  }
   drop_engine(L, binding);
 }
 
@@ -198,7 +203,7 @@ void finalize_engine(lua_State *L) {
   if (!binding->is_shared) return stop_engine(L);
   if (!binding->engine) return;
   end_generation(L, false);
-  make_engine_tables(L);
+  make_engine_tables(L, SLOT_ENGINE);
 }
 
 kpl_engine *engine_in(lua_State *L, binding *binding) {

@@ -5,7 +5,7 @@
 // is calling, and run the host's callbacks on a spare one.
 //
 // And the engine outlives kpl.finalize(), which therefore cannot leave it to free what the script holds. So we keep a
-// weak list of the script's handles, and finalize them.
+// weak list of the script's handles, and finalize them. Those from before the list began are left to the collector.
 #include "lua/binding/sharing.h"
 #include "lua/binding/module.h"
 #include "lua/binding/views.h"
@@ -58,7 +58,7 @@ void release_handles(lua_State *L) {
 void forget_handles(lua_State *L, uint32_t generation) {
   push_slot(L, SLOT_HANDLES);
   for (lua_pushnil(L); lua_next(L, -2); lua_rawset(L, -4)) {
-    ((handle *)lua_touserdata(L, -2))->generation = generation;
+    *(handle *)lua_touserdata(L, -2) = (handle){generation, NULL};
     lua_pop(L, 1);
     lua_pushvalue(L, -1);
     lua_pushnil(L);
@@ -74,6 +74,8 @@ static void begin_sharing(lua_State *L) {
   push_weak_table(L, "k");
   set_slot(L, SLOT_HANDLES);
   binding->is_shared = true;
+  binding->has_unlisted = binding->engine != NULL;
+  binding->unlisted_generation = binding->generation;
   hold_thread(binding, L);
 }
 

@@ -264,7 +264,9 @@ static bool is_in_use(lua_State *L, const handle *handle) {
 // An allocation may be waiting for this memory, so the release waits only if it must.
 int collect_handle(lua_State *L) {
   handle *handle = to_handle(L, 1, function_data(L));
-  if (!handle || !is_current(L, handle)) return 0;
+  const binding *binding = binding_of(L);
+  const bool is_unlisted = handle && binding->has_unlisted && handle->generation == binding->unlisted_generation;
+  if (!handle || !(is_current(L, handle) || is_unlisted)) return 0;
   handle->generation = COLLECTED;
   if (is_in_use(L, handle))
     release_later(L, handle->object);

@@ -310,8 +310,9 @@ static int view_free(lua_State *L) {
 }
 
 static int view_collect(lua_State *L) {
-  kpl_view *view = detach(L);
-  if (view) ((handle *)lua_touserdata(L, 1))->object = view;
+  view_handle *held = to_handle(L, 1, &view_class);
+  if (held && held->view) held->handle.object = held->view;
+  detach(L);
   return collect_handle(L);
 }
 

@@ -241,6 +241,50 @@ static void scripts_engine(void) {
   lua_close(guest);
 }
 
+// The script's first view is older than the sharing, so kpl.finalize() does not know of it.
+static void late_sharing(void) {
+  lua_State *L = plain_state();
+  run(L, "kpl = require 'kpl'; kpl.configure { memory_limit = '1M' }\n"
+         "old = kpl.view('double', 100000); list = kpl.list('int', 4)");
+  engine = kpl_lua_engine(L);
+  run(L, "new = kpl.view('int', 1); pool = kpl.random_pool(1); kpl.finalize()\n"
+         "raises('made before kpl.finalize()', old.size, old); old, new, pool = nil");
+  make_view(engine, "only fits once the old one has gone", 100000);
+  lua_close(L);
+}
+
+static void cdata(void) {
+  make_engine();
+  lua_State *L = open_state(engine);
+  run(L, "weak = setmetatable({}, { __mode = 'v' })\n"
+         "local array = require('ffi').new('double[1]', 7)\n"
+         "weak[1], v = array, kpl.wrap(array, 'double', 1, { space = 'host' })");
+  kpl_view *view = take(L, "v");
+  kpl_retain(view);
+  run(L, "kpl.finalize(); collectgarbage(); collectgarbage(); assert(weak[1])");
+  CHECK(element(view, 0) == 7, "the element has changed");
+  kpl_release(view);
+  run(L, "collectgarbage(); collectgarbage(); assert(not weak[1])");
+  finish(L);
+}
+
+// The host records a graph of a script's work, and launches it when the state has gone.
+static void hosts_graph(void) {
+  make_engine();
+  lua_State *L = open_state(engine);
+  kpl_view *x = make_view(engine, "x", 1);
+  give(L, "x", x);
+  run(L, "step = kpl.from_table('double', { 2 })");
+  kpl_graph *graph;
+  MUST(kpl_graph_begin(engine));
+  run(L, "kpl.parallel_for(1, { x = x, step = step }, 'x(i) += step(i);')");
+  lua_close(L);
+  MUST(kpl_graph_end(engine, &graph));
+  MUST(kpl_graph_launch(engine, graph, 3));
+  CHECK(element(x, 0) == 6, "the graph gave %g", element(x, 0));
+  kpl_engine_destroy(engine);
+}
+
 static void submodules(void) {
   make_engine();
   lua_State *L = open_state(engine);
@@ -346,7 +390,8 @@ int main(int count, char **words) {
     void (*run)(void);
   } cases[] = {CASE(settings), CASE(views),      CASE(listeners),      CASE(state_first), CASE(engine_first),
                CASE(finalize), CASE(two_states), CASE(scripts_engine), CASE(submodules),  CASE(mpi),
-               CASE(instance), CASE(cycles),     CASE(no_memory),      CASE(finalizers)};
+               CASE(instance), CASE(cycles),     CASE(no_memory),      CASE(finalizers),  CASE(late_sharing),
+               CASE(cdata),    CASE(hosts_graph)};
   for (size_t n = 0; count == 2 && n < sizeof cases / sizeof *cases; n++) {
     if (strcmp(words[1], cases[n].name) != 0) continue;
     cases[n].run();

@@ -39,6 +39,12 @@ describe("a script on its host's engine", function()
     case "no_memory"
   end)
 
+  it("keeps the cdata of a view that the host holds, through kpl.finalize()", function()
+    if not jit then return pending "only LuaJIT has cdata" end
+    case "cdata"
+  end)
+
+  it("can be recorded in a graph of the host's, which outlives the state", function() case "hosts_graph" end)
   it("shares views and events with a second state", function() case "two_states" end)
 
   it("finds the submodules with no search path, and its warnings are shown", function()
@@ -58,5 +64,9 @@ end)
 describe("a script's own engine", function()
   it("can be used by its host and lent to another state, and lasts until lua_close", function()
     case "scripts_engine"
+  end)
+
+  it("gets back the memory of views that were finalized, and made before it was shared", function()
+    case "late_sharing"
   end)
 end)

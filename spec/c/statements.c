@@ -59,6 +59,20 @@ static void check_types_and_policies(void) {
   CHECK(sum == 10 && last == 6, "the scan gave %g and %g", sum, last);
 }
 
+// The answer is the body's own expression, as this file's compiler reads it.
+static void check_unsigned_and_results(void) {
+  const uint64_t seed = UINT64_C(0x9E3779B97F4A7C15);
+  const unsigned hash = 0x85EBCA6BU;
+  unsigned long long bits[2];
+  int at = 0;
+  MUST(KPL_PARALLEL_REDUCE(engine, "bits", kpl_range(0, 1), "acc |= (seed >> 40) + seed % 7 + (hash * hash >> 8);",
+                           "bor", &bits[at++], KPL_ARG(seed), KPL_ARG(hash)));
+  CHECK(at == 1 && bits[0] == (seed >> 40) + seed % 7 + (hash * hash >> 8), "%llu, after %d", bits[0], at);
+  bool found;
+  MUST(KPL_PARALLEL_REDUCE(engine, "find", kpl_range(0, 3), "acc = acc || i == 2;", "lor", &found));
+  CHECK(found, "it was not found");
+}
+
 static void show_errors(void) {
   double result;
   kpl_view *none = NULL;
@@ -70,6 +84,8 @@ static void show_errors(void) {
   SHOW(KPL_PARALLEL_FOR(engine, NULL, four, "if (i == 2) kpl_abort(\"at %d\", (int)i);"));
   SHOW(KPL_PARALLEL_REDUCE(engine, NULL, four, "acc.val = 0;", "minloc", &result));
   SHOW(KPL_PARALLEL_REDUCE(engine, NULL, four, "acc += 1;", "total", &result));
+  SHOW(KPL_PARALLEL_FOR(engine, NULL, kpl_indices_of(none), ";"));
+  SHOW(KPL_PARALLEL_FOR(engine, NULL, four, "x(i) = a;", KPL_ARG(x), kpl_named_number("a", KPL_SIGNED, 3, &result)));
 }
 
 int main(void) {
@@ -81,6 +97,7 @@ int main(void) {
   MUST(kpl_view_create(engine, real, 1, &n, NULL, &y));
   check_loop();
   check_types_and_policies();
+  check_unsigned_and_results();
   show_errors();
   kpl_engine_destroy(engine);
 }

@@ -9,7 +9,7 @@ local options = { env = { KPL_SPACE = "serial", GLIBC_TUNABLES = "glibc.malloc.t
 
 -- What each SHOW of the program must say, at its own line.
 local errors = { "'misspelt'", "ends before it starts", "out of bounds", "argument 'none' lacks a value", "at 2",
-  "is not one double", "unknown reducer 'total'" }
+  "is not one double", "unknown reducer 'total'", "rank must be 1 to 8", "argument 'a' lacks" }
 
 local function check(program)
   local output, line, shown = "\n" .. shell.output(shell.run({ program }, options)), 0, 0
@@ -39,6 +39,21 @@ describe("a launch in one statement", function()
     check(program)
   end)
 
+  it("draws no warning from a strict compiler, and nor does the header in an old language", function()
+    local statements = [[#include "kpl.h"
+      int f(kpl_engine *e, long long *r, size_t n, char c) {
+        return KPL_PARALLEL_FOR(e, "", kpl_range(0, 1), "") || KPL_PARALLEL_SCAN(e, "", kpl_team(1, 1), "", "sum", r) ||
+               KPL_PARALLEL_REDUCE(e, "", kpl_range(0, 1), "", "sum", r, KPL_ARG(n), KPL_ARG(c));
+      }
+    ]]
+    local header, cxx = '#include "kpl.h"\n', "-xc++ -Wold-style-cast -Wuseless-cast -Wzero-as-null-pointer-constant"
+    for flags, text in pairs { ["-xc -std=c11 -pedantic"] = statements, ["-xc -std=c99 -pedantic"] = header,
+      [cxx .. " -std=c++11 -pedantic"] = statements, [cxx .. " -std=c++98"] = header } do
+      local command = "cc -fsyntax-only -Isrc/include -Wall -Wextra -Wconversion -Wshadow " .. flags .. " -"
+      assert.equal("", shell.run({ "sh", "-c", command }, { stdin = text }).stderr)
+    end
+  end)
+
   it("does not compile with an argument or a result of a type that it does not know", function()
     local function compiles(language, result, argument)
       local text = ([[#include "kpl.h"
@@ -49,8 +64,9 @@ describe("a launch in one statement", function()
       return shell.run({ "cc", "-fsyntax-only", "-Isrc/include", "-x", language, "-" }, { stdin = text }).status == 0
     end
     for _, language in ipairs { "c", "c++" } do
-      assert.same({ true, false, false }, { compiles(language, "float", "const kpl_view *"),
-        compiles(language, "float", "double *"), compiles(language, "char", "int") })
+      assert.same({ true, false, false, false }, { compiles(language, "float", "const kpl_view *"),
+        compiles(language, "float", "double *"), compiles(language, "char", "int"),
+        compiles(language, "float", "long double") })
     end
   end)
 
@@ -65,9 +81,10 @@ def struct(*types):
 Named, Policy = struct(S, I, P, P, c.c_int64), struct(c.c_size_t, I, I, c.c_int64 * 8, c.c_int64 * 8)
 Statement = struct(c.c_size_t, S, I, I, S, c.POINTER(Policy), S, c.POINTER(Named), I, S, S, P)
 kpl, engine, result = c.CDLL(sys.argv[1]), P(), c.c_double()
-kpl.kpl_named_double.restype = Named
+kpl.kpl_named_number.restype = Named
 kpl.kpl_engine_create(None, c.byref(engine))
-args, policy = (Named * 1)(kpl.kpl_named_double(b"a", c.c_double(2.5))), Policy(c.sizeof(Policy), 0, 0, (0,), (3,))
+args = (Named * 1)(kpl.kpl_named_number(b"a", 3, c.c_size_t(8), c.byref(c.c_double(2.5))))
+policy = Policy(c.sizeof(Policy), 0, 0, (0,), (3,))
 statement = Statement(c.sizeof(Statement), None, 0, 1, None, c.pointer(policy), b"acc += a * i;", args, 1, None, None,
                       c.addressof(result))
 print(kpl.kpl_execute(engine, c.byref(statement)), result.value)

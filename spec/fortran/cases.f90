@@ -128,6 +128,7 @@ contains
     end type
     type(axis) :: axes(2) = [axis(1.0, 2), axis(1.0, 3)]
     integer :: sums(6), total
+    integer(c_int16_t) :: short
     logical :: found
     sums = [sum_over(kpl_do(1, 4_c_int64_t)), sum_over(kpl_do(3, 1)), sum_over(kpl_do(1, 7, 3)), &
             sum_over(kpl_do(7, 2, -3)), sum_over(kpl_do(1, 5, -1)), sum_over(kpl_do([2], [-5]))]
@@ -137,6 +138,9 @@ contains
     call check(sum_over(kpl_do([1, 1], axes%cells)) == 9, "bounds from a component")
     call kpl_parallel_reduce(engine, "", kpl_do(1, 3), "acc = acc || i == 2;", "lor", found)
     call check(found, "a logical result")
+    call kpl_parallel_reduce(engine, "", kpl_do(1_c_int8_t, 3_c_int16_t), "acc += a * i + b;", "sum", short, &
+                             [kpl_arg("a", -300_c_int16_t), kpl_arg("b", -1_c_int8_t)])
+    call check(short == -1803, "small integers")
   end subroutine
 
   subroutine graphs
@@ -162,7 +166,7 @@ contains
   end subroutine
 
   subroutine refused(code, words)
-    integer, intent(in) :: code
+    integer(c_int), intent(in) :: code
     character(*), intent(in) :: words
     call check(stat == code .and. index(kpl_error(engine), words) > 0, words // " is not in: " // kpl_error(engine))
   end subroutine
@@ -187,6 +191,8 @@ contains
     call refused(KPL_ERROR_ARGUMENT, "argument 'v' lacks a value")
     call kpl_parallel_reduce(engine, "letters", kpl_do(1, 2), "", "sum", letter, stat=stat)
     call refused(KPL_ERROR_ARGUMENT, "is not a number")
+    call kpl_parallel_for(engine, "", kpl_do(1, 2), ";", [kpl_arg("word", "text")], stat=stat)
+    call refused(KPL_ERROR_ARGUMENT, "argument 'word' is not a view")
     call kpl_view_create(engine, "odd", "double", kpl_do(1, 9, 2), view, stat)
     call refused(KPL_ERROR_ARGUMENT, "with no step")
     call kpl_configure(engine, "memory_limit", "1K")

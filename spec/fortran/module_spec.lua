@@ -84,16 +84,23 @@ describe("a Fortran program", function()
   local folder = files.temporary()
   local function run(env, ...) return shell.run({ "./cases", ... }, { cwd = folder, env = env }) end
 
-  setup(function()
+  local function build(program, ...)
     local sanitizers = support.sanitized and "-fsanitize=address,undefined" or "-fno-sanitize=all"
     shell.output(shell.run({ "gfortran", "-std=f2018", "-Wall", "-Wextra", "-Werror", "-ffree-line-length-120",
-      sanitizers, module, files.root .. "/spec/fortran/cases.f90", "-o", "cases", "-L" .. files.build, "-lkpl",
-      "-Wl,-rpath," .. files.build }, { cwd = folder }))
-  end)
+      sanitizers, module, files.root .. "/spec/fortran/cases.f90", "-o", program, "-L" .. files.build, "-lkpl",
+      "-Wl,-rpath," .. files.build, ... }, { cwd = folder }))
+  end
+
+  setup(function() build "cases" end)
 
   it("runs kernels on its own arrays and sections, with their bounds", function()
     assert.equal(kpl.version .. "\n", shell.output(run {}))
     assert.view_equal({ 0, 5, 15, 30 }, kpl.io.load(folder .. "/sums.npy"))
+  end)
+
+  it("does the same with default integers of 64 bits", function()
+    build("wide", "-fdefault-integer-8")
+    shell.output(shell.run({ "./wide" }, { cwd = folder }))
   end)
 
   it("does the same on a GPU, through mirrors", function()

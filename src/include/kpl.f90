@@ -274,7 +274,7 @@ module kpl
   type :: kpl_arg
     private
     character(256, c_char) :: name = c_null_char
-    character(11, c_char) :: type = ""
+    character(11, c_char) :: type = "" ! "view", or a number's; or blanks, which the launch refuses
     type(c_ptr) :: view = c_null_ptr
     integer(c_int64_t) :: number(2) = 0
   end type
@@ -451,7 +451,7 @@ contains
     type(*), intent(in), target :: array(..)
     integer(c_int64_t), intent(in) :: firsts(:), lasts(:)
     type(kpl_view), intent(out) :: view
-    integer, intent(in), optional :: memory
+    integer(c_int), intent(in), optional :: memory
     integer, intent(out), optional :: stat
     character(len_trim(label) + 1, c_char), target :: c_label
     integer(c_int64_t), target :: strides(KPL_MAX_RANK)
@@ -504,7 +504,7 @@ contains
     character(*), intent(in) :: label
     real(c_float), pointer, intent(in) :: array(..)
     type(kpl_view), intent(out) :: view
-    integer, intent(in), optional :: memory
+    integer(c_int), intent(in), optional :: memory
     integer, intent(out), optional :: stat
     if (.not. exists(engine, label, associated(array), stat)) return
     call wrap(engine, label, "float", array, lbound(array, kind=c_int64_t), ubound(array, kind=c_int64_t), &
@@ -516,7 +516,7 @@ contains
     character(*), intent(in) :: label
     real(c_double), pointer, intent(in) :: array(..)
     type(kpl_view), intent(out) :: view
-    integer, intent(in), optional :: memory
+    integer(c_int), intent(in), optional :: memory
     integer, intent(out), optional :: stat
     if (.not. exists(engine, label, associated(array), stat)) return
     call wrap(engine, label, "double", array, lbound(array, kind=c_int64_t), ubound(array, kind=c_int64_t), &
@@ -528,7 +528,7 @@ contains
     character(*), intent(in) :: label
     complex(c_float_complex), pointer, intent(in) :: array(..)
     type(kpl_view), intent(out) :: view
-    integer, intent(in), optional :: memory
+    integer(c_int), intent(in), optional :: memory
     integer, intent(out), optional :: stat
     if (.not. exists(engine, label, associated(array), stat)) return
     call wrap(engine, label, "complex64", array, lbound(array, kind=c_int64_t), ubound(array, kind=c_int64_t), &
@@ -540,7 +540,7 @@ contains
     character(*), intent(in) :: label
     complex(c_double_complex), pointer, intent(in) :: array(..)
     type(kpl_view), intent(out) :: view
-    integer, intent(in), optional :: memory
+    integer(c_int), intent(in), optional :: memory
     integer, intent(out), optional :: stat
     if (.not. exists(engine, label, associated(array), stat)) return
     call wrap(engine, label, "complex128", array, lbound(array, kind=c_int64_t), ubound(array, kind=c_int64_t), &
@@ -552,7 +552,7 @@ contains
     character(*), intent(in) :: label
     integer(c_int8_t), pointer, intent(in) :: array(..)
     type(kpl_view), intent(out) :: view
-    integer, intent(in), optional :: memory
+    integer(c_int), intent(in), optional :: memory
     integer, intent(out), optional :: stat
     if (.not. exists(engine, label, associated(array), stat)) return
     call wrap(engine, label, "int8", array, lbound(array, kind=c_int64_t), ubound(array, kind=c_int64_t), &
@@ -564,7 +564,7 @@ contains
     character(*), intent(in) :: label
     integer(c_int16_t), pointer, intent(in) :: array(..)
     type(kpl_view), intent(out) :: view
-    integer, intent(in), optional :: memory
+    integer(c_int), intent(in), optional :: memory
     integer, intent(out), optional :: stat
     if (.not. exists(engine, label, associated(array), stat)) return
     call wrap(engine, label, "int16", array, lbound(array, kind=c_int64_t), ubound(array, kind=c_int64_t), &
@@ -576,7 +576,7 @@ contains
     character(*), intent(in) :: label
     integer(c_int32_t), pointer, intent(in) :: array(..)
     type(kpl_view), intent(out) :: view
-    integer, intent(in), optional :: memory
+    integer(c_int), intent(in), optional :: memory
     integer, intent(out), optional :: stat
     if (.not. exists(engine, label, associated(array), stat)) return
     call wrap(engine, label, "int32", array, lbound(array, kind=c_int64_t), ubound(array, kind=c_int64_t), &
@@ -588,7 +588,7 @@ contains
     character(*), intent(in) :: label
     integer(c_int64_t), pointer, intent(in) :: array(..)
     type(kpl_view), intent(out) :: view
-    integer, intent(in), optional :: memory
+    integer(c_int), intent(in), optional :: memory
     integer, intent(out), optional :: stat
     if (.not. exists(engine, label, associated(array), stat)) return
     call wrap(engine, label, "int64", array, lbound(array, kind=c_int64_t), ubound(array, kind=c_int64_t), &
@@ -600,7 +600,7 @@ contains
     character(*), intent(in) :: label
     logical(c_bool), pointer, intent(in) :: array(..)
     type(kpl_view), intent(out) :: view
-    integer, intent(in), optional :: memory
+    integer(c_int), intent(in), optional :: memory
     integer, intent(out), optional :: stat
     if (.not. exists(engine, label, associated(array), stat)) return
     call wrap(engine, label, "bool", array, lbound(array, kind=c_int64_t), ubound(array, kind=c_int64_t), &
@@ -649,7 +649,8 @@ contains
     call c_f_pointer(c_view_describe(view%handle), facts)
   end function
 
-  ! It waits if the program can reach either view, so that its arrays are then free to use.
+  ! It waits if the program can reach either view, so that its arrays are then free to use. A graph's copy does not:
+  ! call kpl_fence after kpl_graph_launch.
   subroutine kpl_deep_copy(engine, to, from, stat)
     type(kpl_engine), intent(in) :: engine
     type(kpl_view), intent(in) :: to, from
@@ -686,12 +687,16 @@ contains
     class(*), intent(in) :: number
     whole = 0
     select type (number)
+    type is (integer(c_int8_t))
+      whole = number
+    type is (integer(c_int16_t))
+      whole = number
     type is (integer(c_int32_t))
       whole = number
     type is (integer(c_int64_t))
       whole = number
     class default
-      call stop_with("a bound or a count must be an integer of 32 or 64 bits")
+      call stop_with("a bound or a count must be an integer of at most 64 bits")
     end select
   end function
 
@@ -714,7 +719,7 @@ contains
       ["i1", "i2", "i3", "i4", "i5", "i6", "i7", "i8"] // c_null_char
     if (size(firsts) /= size(lasts) .or. size(firsts) > KPL_MAX_RANK) &
       call stop_with("there must be as many first indices as last ones, and at most 8")
-    policy = kpl_policy(c_sizeof(policy), KPL_MDRANGE, size(firsts))
+    policy = kpl_policy(c_sizeof(policy), KPL_MDRANGE, size(firsts, kind=c_int))
     do d = 1, policy%rank
       policy%lo(d) = firsts(d)
       policy%hi(d) = max(lasts(d) + 1, policy%lo(d))
@@ -740,10 +745,10 @@ contains
   ! A league of teams, whose ranks start at 0. Without `team_size`, kpl chooses it.
   type(kpl_policy) function kpl_teams(league_size, team_size) result(policy)
     class(*), intent(in) :: league_size
-    integer, intent(in), optional :: team_size
+    class(*), intent(in), optional :: team_size
     policy = kpl_policy(c_sizeof(policy), KPL_TEAM)
     policy%hi(1) = whole(league_size)
-    if (present(team_size)) policy%team_size = team_size
+    if (present(team_size)) policy%team_size = whole(team_size)
   end function
 
   ! ---- Launches ----
@@ -768,6 +773,12 @@ contains
     type is (complex(c_double_complex))
       type_name = "complex128"
       address = c_loc(number)
+    type is (integer(c_int8_t))
+      type_name = "int8"
+      address = c_loc(number)
+    type is (integer(c_int16_t))
+      type_name = "int16"
+      address = c_loc(number)
     type is (integer(c_int32_t))
       type_name = "int32"
       address = c_loc(number)
@@ -788,18 +799,20 @@ contains
     arg%name = to_c(name(:min(len(name), len(arg%name) - 1)))
     select type (value)
     type is (kpl_view)
+      arg%type = "view"
       arg%view = value%handle
-    type is (integer(c_int32_t))
-      arg%type = "int64"
-      arg%number(1) = value
     type is (logical)
       arg%type = "bool"
       arg%number(1) = transfer([logical(c_bool) :: value, spread(.false., 1, 7)], 0_c_int64_t)
     class default
       call describe(value, arg%type, address)
-      if (arg%type == "") call stop_with("argument '" // trim(name) // "' is not a view, or a number that kpl has")
-      call c_f_pointer(address, bytes, [storage_size(value) / 8])
-      arg%number = transfer([bytes, spread(c_null_char, 1, 16)], arg%number, 2)
+      if (arg%type(:3) == "int") then
+        arg%type = "int64"
+        arg%number(1) = whole(value)
+      else if (arg%type /= "") then
+        call c_f_pointer(address, bytes, [storage_size(value) / 8])
+        arg%number = transfer([bytes, spread(c_null_char, 1, 16)], arg%number, 2)
+      end if
     end select
   end function
 
@@ -810,7 +823,8 @@ contains
     type(kpl_policy), intent(in), target :: policy
     type(kpl_arg), intent(in), optional, target :: args(:)
     character(*), intent(in), optional :: library, file, reducer
-    integer, intent(in), optional :: math, line
+    integer(c_int), intent(in), optional :: math
+    integer, intent(in), optional :: line
     integer, intent(out), optional :: stat
     class(*), intent(inout), optional, target :: result
     character(:, c_char), allocatable, target :: c_label, c_body, c_file, c_reducer
@@ -830,9 +844,15 @@ contains
     if (present(file) .and. present(line)) then
       c_file = to_c(file)
       statement%file = c_loc(c_file)
-      statement%line = line
+      statement%line = int(line, c_int)
     end if
-    if (present(args)) statement%arg_count = size(args)
+    if (present(args)) statement%arg_count = size(args, kind=c_int)
+    do n = 1, statement%arg_count
+      if (args(n)%type /= "") cycle
+      call refuse(engine, "argument '" // from_c(c_loc(args(n)%name)) // "' is not a view, or a number that kpl has", &
+                  stat)
+      return
+    end do
     if (statement%arg_count > 0) then
       c_args = [(to_named(engine, args(n)), n = 1, size(args))]
       statement%args = c_loc(c_args)
@@ -857,7 +877,7 @@ contains
     rest%size = c_sizeof(rest)
     if (present(math)) rest%math = math
     if (present(library)) then
-      status = c_source_create(handle_of(engine), library, len_trim(library, c_size_t), c_null_ptr, 0, source)
+      status = c_source_create(handle_of(engine), library, len_trim(library, c_size_t), c_null_ptr, 0_c_int, source)
       rest%use = c_loc(source)
       rest%use_count = 1
     end if
@@ -875,7 +895,7 @@ contains
     type(kpl_engine), intent(in) :: engine
     type(kpl_arg), intent(in), target :: arg
     to_named = c_named(c_arg(c_loc(arg%name), KPL_ARG_VIEW, arg%view, c_null_ptr), 0)
-    if (arg%type == "") return
+    if (arg%type == "view") return
     to_named%arg%kind = KPL_ARG_SCALAR
     to_named%arg%value = c_loc(arg%number)
     call finish(engine, c_type_get(handle_of(engine), to_c(arg%type), to_named%arg%type))
@@ -888,7 +908,8 @@ contains
     type(kpl_policy), intent(in) :: policy
     type(kpl_arg), intent(in), optional :: args(:)
     character(*), intent(in), optional :: library, file
-    integer, intent(in), optional :: math, line
+    integer(c_int), intent(in), optional :: math
+    integer, intent(in), optional :: line
     integer, intent(out), optional :: stat
     call execute(engine, KPL_PATTERN_FOR, label, policy, body, args, library, math, file, line, stat)
   end subroutine
@@ -901,7 +922,8 @@ contains
     class(*), intent(inout), target :: result
     type(kpl_arg), intent(in), optional :: args(:)
     character(*), intent(in), optional :: library, file
-    integer, intent(in), optional :: math, line
+    integer(c_int), intent(in), optional :: math
+    integer, intent(in), optional :: line
     integer, intent(out), optional :: stat
     call execute(engine, KPL_PATTERN_REDUCE, label, policy, body, args, library, math, file, line, stat, &
                  reducer, result)
@@ -914,7 +936,8 @@ contains
     class(*), intent(inout), target :: result
     type(kpl_arg), intent(in), optional :: args(:)
     character(*), intent(in), optional :: library, file
-    integer, intent(in), optional :: math, line
+    integer(c_int), intent(in), optional :: math
+    integer, intent(in), optional :: line
     integer, intent(out), optional :: stat
     call execute(engine, KPL_PATTERN_SCAN, label, policy, body, args, library, math, file, line, stat, reducer, result)
   end subroutine

@@ -11,26 +11,13 @@ kpl_named kpl_named_arg(const char *name, kpl_arg_kind kind, const void *value, 
   return (kpl_named){.arg = {name, kind, value, value ? type : NULL}};
 }
 
-kpl_named kpl_named_view(const char *name, const kpl_view *view) {
-  return kpl_named_arg(name, KPL_ARG_VIEW, view, NULL);
-}
-
-static kpl_named named_number(const char *name, kpl_kind kind, const void *number, size_t size) {
-  kpl_named named = {.arg = {name, KPL_ARG_SCALAR, NULL, type_number(kind, size)}};
+// A number that kpl lacks, or that does not fit, gets no type, and the launch refuses it.
+kpl_named kpl_named_number(const char *name, kpl_kind kind, size_t size, const void *number) {
+  kpl_named named = {.arg = {name, KPL_ARG_SCALAR, NULL, NULL}};
+  if (!number || size > sizeof named.number) return named;
+  named.arg.type = type_number(kind, size);
   memcpy(&named.number, number, size);
   return named;
-}
-
-kpl_named kpl_named_double(const char *name, double number) {
-  return named_number(name, KPL_FLOATING, &number, sizeof number);
-}
-
-kpl_named kpl_named_float(const char *name, float number) {
-  return named_number(name, KPL_FLOATING, &number, sizeof number);
-}
-
-kpl_named kpl_named_int64(const char *name, int64_t number) {
-  return named_number(name, KPL_SIGNED, &number, sizeof number);
 }
 
 static status read_arguments(kpl_engine *engine, const kpl_statement *statement, kpl_arg args[KPL_MAX_ARGS]) {
