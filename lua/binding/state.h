@@ -28,12 +28,12 @@ enum {
 
 // One for each Lua state, at a fixed address.
 typedef struct binding {
-  kpl_engine *engine;           // NULL before the first call, and after kpl.finalize()
-  lua_State *L;                 // the coroutine that is calling the engine
-  uint32_t generation;          // see engine.c
-  uint32_t first_generation;    // handles from before this one went with a host's engine
-  uint32_t unlisted_generation; // if `has_unlisted`, that of handles from before the engine was shared
-  bool has_unlisted;
+  kpl_engine *engine;                      // NULL before the first call, and after kpl.finalize()
+  lua_State *L;                            // the coroutine that is calling the engine
+  uint32_t generation;                     // see engine.c
+  uint32_t first_generation;               // handles from before this one went with a host's engine
+  uint32_t unlisted_generation;            // the one in which the host began to share the engine
+  bool has_unlisted;                       // handles from before that may still hold objects of this engine
   int callback_depth;                      // above 0 while a call of ours runs a listener or a metamethod
   bool unsettled;                          // an error, a release or kpl.finalize() is waiting
   bool finalize_wanted;                    // by a finalizer

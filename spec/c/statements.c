@@ -57,6 +57,15 @@ static void check_types_and_policies(void) {
                          KPL_ARG(x), KPL_ARG(y)));
   MUST(kpl_view_get(engine, y, &end, 1, &last));
   CHECK(sum == 10 && last == 6, "the scan gave %g and %g", sum, last);
+
+  kpl_graph *graph;
+  MUST(kpl_graph_begin(engine));
+  MUST(KPL_PARALLEL_SCAN(engine, "count", kpl_indices_of(y), "acc += 1; if (final) y(i) = acc;", "sum", (double *)NULL,
+                         KPL_ARG(y)));
+  MUST(kpl_graph_end(engine, &graph));
+  MUST(kpl_graph_launch(engine, graph, 1));
+  MUST(kpl_view_get(engine, y, &end, 1, &last));
+  CHECK(last == 4, "the scan with no total gave %g", last);
 }
 
 // The answer is the body's own expression, as this file's compiler reads it.
