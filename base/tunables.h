@@ -232,6 +232,12 @@ enum {
   SHARED_CACHE_MOST_EACH = 32 << 20, // which is also the least in all
 };
 
+// ---- Reusing a host's large blocks. EPYC ----
+enum {
+  KEPT_MAPPINGS = 16,
+  KEPT_MAPPING_SLACK = 16, // a kept mapping is longer by one part in so many, for sizes that wander
+};
+
 // ---- Keeping a CPU's arrays and stacks out of each other's cache sets. Xeon ----
 enum {
   ARRAY_STAGGERED_BYTES = 64 << 10, // from this size, each array starts

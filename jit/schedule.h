@@ -35,7 +35,7 @@ typedef struct schedule {
   bool restricts;        // the pointers of exclusive views are `restrict`
   bool restricts_inputs; // so are those of the exclusive views that nothing writes
   bool interleaves;      // a CPU's neighbouring items cannot affect each other
-  bool inlines;          // every function that a CPU's item calls, since a call would keep the loop from vectorising
+  bool inlines;          // every function that a CPU's item calls, where calls would stop vectorising or copy refs
   bool transposes;       // some view is used with its rows along the second fastest dimension
   bool has_few_items;    // too few to fill a GPU, and each has a long loop
   int jam_width;         // the most of them that go through their loops together; or 0

@@ -36,7 +36,7 @@ static void name_processor(device *device) {
 
 static status open_host(const backend *backend, int threads, int index, device **result, error *error) {
   if (index > 0) return FAIL(error, UNAVAILABLE, "the host has only device 0");
-  device *device = calloc(1, sizeof *device);
+  device *device = calloc(1, sizeof(host_device));
   if (!device) return OUT_OF_MEMORY(error);
   *device = (struct device){.backend = backend, .processors = threads, .threads_each = 1, .shared_memory = 1 << 20};
   device->max_params_bytes = INT64_MAX;
@@ -60,7 +60,10 @@ static status open_openmp(int index, device **device, error *error) {
   return open_host(&openmp_backend, omp_get_max_threads(), index, device, error);
 }
 
-static void close_host(device *device) { free(device); }
+static void close_host(device *device) {
+  unmap_spares(&((host_device *)device)->mappings);
+  free(device);
+}
 
 // Loading from memory works where the cache and /tmp forbid execution, and no later change to a file can reach it.
 static void *load_from_memory(const text *binary) {

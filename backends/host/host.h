@@ -3,6 +3,12 @@
 #define KPL_BACKEND_HOST_H
 
 #include "backends/backend.h"
+#include "backends/host/mappings.h"
+
+typedef struct host_device {
+  device device;
+  mappings mappings;
+} host_device;
 
 extern const compiler host_compiler;
 

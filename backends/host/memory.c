@@ -1,14 +1,12 @@
-// Host memory. Large blocks are mapped, so that they get huge pages, stay untouched until used, and go straight back.
+// Host memory. Large blocks are mapped, so that they get huge pages and stay untouched until used.
 #include "backends/host/host.h"
 #include "base/tunables.h"
 #include "base/util.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-enum { CACHE_LINE = 64, CACHE_WAY = 4096, HUGE_PAGE = 2 << 20, MAPPED_FROM = HUGE_PAGE };
+enum { CACHE_LINE = 64, CACHE_WAY = 4096, MAPPED_FROM = HUGE_PAGE };
 
 // Arrays that all start at one place in a page fight for the same cache sets, and a store to one stalls loads from the
 // next.
@@ -23,31 +21,28 @@ static void *allocate_staggered(size_t bytes) {
   return start ? start + stagger : NULL;
 }
 
-static void *map(size_t bytes) {
-  const size_t stagger = next_stagger(), length = round_up((int64_t)(bytes + stagger), sysconf(_SC_PAGESIZE));
-  char *start = mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED) return NULL;
-  const size_t lead = -(uintptr_t)start % HUGE_PAGE;
-  if (lead) munmap(start, lead);
-  munmap(start + lead + length, HUGE_PAGE - lead);
-  madvise(start + lead, length, MADV_HUGEPAGE);
-  return start + lead + stagger;
+static mappings *mappings_of(const queue *queue) { return &((host_device *)queue->device)->mappings; }
+
+static void *map_staggered(queue *queue, size_t bytes) {
+  const size_t stagger = next_stagger();
+  char *start = take_mapping(mappings_of(queue), bytes + stagger);
+  return start ? start + stagger : NULL;
 }
 
 status host_allocate(queue *queue, memory_kind kind, size_t bytes, void **memory, error *error) {
-  (void)queue, (void)kind;
+  (void)kind;
   if (bytes < ARRAY_STAGGERED_BYTES)
     *memory = aligned_alloc(CACHE_LINE, round_up((int64_t)bytes, CACHE_LINE));
   else
-    *memory = bytes < MAPPED_FROM ? allocate_staggered(bytes) : map(bytes);
+    *memory = bytes < MAPPED_FROM ? allocate_staggered(bytes) : map_staggered(queue, bytes);
   return *memory ? OK : OUT_OF_MEMORY(error);
 }
 
 void host_release(queue *queue, memory_kind kind, void *memory, size_t bytes) {
-  (void)queue, (void)kind;
+  (void)kind;
   const size_t stagger = bytes < ARRAY_STAGGERED_BYTES ? 0 : (uintptr_t)memory % CACHE_WAY;
   if (bytes >= MAPPED_FROM)
-    munmap((char *)memory - stagger, bytes + stagger);
+    return_mapping(mappings_of(queue), (char *)memory - stagger, bytes + stagger);
   else
     free((char *)memory - stagger);
 }

@@ -134,6 +134,13 @@ static bool calls_library(const node *body) {
   return false;
 }
 
+// A call that is not inlined copies a ref or a span through the stack, which takes longer than most functions do.
+static bool has_escaping_view(const signature *signature, const effects *effects) {
+  for (int n = 0; n < signature->parameters.count; n++)
+    if (effects->arguments[n].escapes) return true;
+  return false;
+}
+
 static void optimise_for_cpu(const signature *signature, const effects *effects, traversal traversal,
                              schedule *schedule, arena *arena) {
   const int fastest = nth_fastest_dimension(traversal.loop_order, 0);
@@ -141,7 +148,8 @@ static void optimise_for_cpu(const signature *signature, const effects *effects,
   const node *body = effects->syntax->body;
   schedule->interleaves = are_independent && has_no_hidden_dependence(effects, body, body);
   const bool may_vectorise = are_independent || (signature->traits.pattern == PATTERN_REDUCE && !effects->has_loop);
-  schedule->inlines = may_vectorise && calls_library(body) && count_operations(body, INLINED_OPERATIONS) <= INLINED_OPERATIONS;
+  schedule->inlines = (may_vectorise || has_escaping_view(signature, effects)) && calls_library(body) &&
+                      count_operations(body, INLINED_OPERATIONS) <= INLINED_OPERATIONS;
   if (are_independent) schedule->jam = find_jam(signature, effects, fastest, arena);
   if (schedule->jam) schedule->jam_width = schedule->jam->width;
   const bool has_skeleton = signature->traits.pattern != PATTERN_REDUCE || (!schedule->exact && schedule->batch > 1);

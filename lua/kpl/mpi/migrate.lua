@@ -49,7 +49,7 @@ local function sort_rows(move, ranks)
   local space, rows = move.space, #ranks
   local args = { ranks = ranks:zero_based(), rank = kpl.int64(rank), size = kpl.int64(size), last = kpl.int64(rows - 1) }
   table.insert(move.temporaries, args.ranks)
-  args.order = temporary(move, "int64", rows)
+  args.order = temporary(move, rows < 2 ^ 31 and "int32" or "int64", rows)
   local leaving = kpl.parallel_scan("kpl.mpi: find leavers", kpl.range(0, rows, { space = space }), args, [[
     const bool leaves = (int64_t)ranks(i) != rank;
     if (final) order(leaves ? last - acc : i - acc) = i;

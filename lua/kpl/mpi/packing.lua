@@ -71,22 +71,27 @@ local function lay_out(rows, boxes, groups, at)
   return at
 end
 
---- The body for cell `j` of box `i`. A message's limit keeps `j` within 32 bits, where division is quick.
----@param assignment string a format of "view = buffer" or its reverse
+--- The body for run `j` of box `i`. A run is a row of cells on a CPU, and one cell on a GPU. A message's limit keeps
+--- the cells of a box within 32 bits, where division is quick.
+---@param assignment string "view = buffer", or its reverse
 local function body_of(dimensions, group_count, assignment)
-  local lines, indices = { "if (j >= boxes(i, 0)) return;", "uint32_t rest = j;" }, {}
+  local lines, indices = {}, {}
+  local function add(format, ...) lines[#lines + 1] = format:format(...) end
+  add("const int64_t cells = boxes(i, 0), length = KPL_ON_GPU ? 1 : boxes(i, %d);", 2 * dimensions)
+  add "if (j * length >= cells) return;"
+  add "uint32_t rest = j * length;"
   for d = dimensions, 2, -1 do
-    lines[#lines + 1] = ("const int64_t x%d = boxes(i, %d) + rest %% (uint32_t)boxes(i, %d);"):format(d, 2 * d - 1, 2 * d)
-    lines[#lines + 1] = ("rest /= (uint32_t)boxes(i, %d);"):format(2 * d)
+    add("const int64_t x%d = boxes(i, %d) + rest %% (uint32_t)boxes(i, %d);", d, 2 * d - 1, 2 * d)
+    add("rest /= (uint32_t)boxes(i, %d);", 2 * d)
   end
-  lines[#lines + 1] = "const int64_t cells = boxes(i, 0), x1 = boxes(i, 1) + rest;"
+  add "const int64_t x1 = boxes(i, 1) + rest;"
   for d = 1, dimensions do indices[d] = "x" .. d end
   for t = 1, group_count do
-    lines[#lines + 1] = ("for (int64_t k = 0, at = boxes(i, %d) + j; k < kpl_len(views%d); k++, at += cells) %s;"):format(
-      2 * dimensions + t, t, (assignment:gsub("%a+", {
-        view = ("views%d[k](%s)"):format(t, table.concat(indices, ", ")),
-        buffer = ("buffer%d(at)"):format(t),
-      })))
+    local view = ("views%d[k](%s + n)"):format(t, table.concat(indices, ", "))
+    add("for (int64_t k = 0, at = boxes(i, %d) + j * length; k < kpl_len(views%d); k++, at += cells)",
+      2 * dimensions + t, t)
+    add("  for (int64_t n = 0; n < length; n++) %s;",
+      (assignment:gsub("%a+", { view = view, buffer = ("buffer%d(at + n)"):format(t) })))
   end
   return table.concat(lines, "\n")
 end
@@ -96,13 +101,13 @@ end
 ---@return kpl.Packer
 function packing.new(name, links, views, space)
   local groups, group_of = group_by_type(views)
-  local edges, halos, messages, bytes, most_cells = {}, {}, {}, 0, 0
+  local edges, halos, messages, bytes = {}, {}, {}, 0
   for _, link in ipairs(links) do
     local sent = bytes
     local length = lay_out(edges, link.edges, groups, sent) - sent
     local received = link.peer == rank and sent or sent + length
     bytes = lay_out(halos, link.halos, groups, received)
-    if length > MAX_MESSAGE_BYTES then checks.refuse(name, "the halos for one neighbour are over the limit of 2 GiB") end
+    if length > MAX_MESSAGE_BYTES then checks.refuse(name, "a message to one neighbour is over the limit of 2 GiB") end
     if link.peer ~= rank then
       for _, number in ipairs { link.peer, length, sent, received } do messages[#messages + 1] = number end
     end
@@ -110,14 +115,17 @@ function packing.new(name, links, views, space)
   local packer = { messages = messages, group_of = group_of }
   if bytes == 0 then return packer end
 
-  for _, row in ipairs(edges) do most_cells = math.max(most_cells, row[1]) end
-  packer.policy = kpl.mdrange({ 0, 0 }, { #edges, most_cells }, { space = space })
+  local dimensions, most_runs = #links[1].edges[1], 0
+  for _, row in ipairs(edges) do
+    most_runs = math.max(most_runs, space:is_gpu() and row[1] or row[1] / row[2 * dimensions + 1])
+  end
+  packer.policy = kpl.mdrange({ 0, 0 }, { #edges, most_runs }, { space = space })
   packer.buffer, packer.args = wire.buffer(space, bytes, #messages > 0), {}
   for t, group in ipairs(groups) do packer.args["buffer" .. t] = wire.alias(packer.buffer, group.first) end
   packer.edges = kpl.from_table("kpl.mpi boxes", "int64", edges, { space = space })
   packer.halos = kpl.from_table("kpl.mpi boxes", "int64", halos, { space = space })
-  packer.pack_body = body_of(#links[1].edges[1], #groups, "buffer = view")
-  packer.unpack_body = body_of(#links[1].edges[1], #groups, "view = buffer")
+  packer.pack_body = body_of(dimensions, #groups, "buffer = view")
+  packer.unpack_body = body_of(dimensions, #groups, "view = buffer")
   return packer
 end
 
