@@ -17,7 +17,9 @@ local field, particles = Field.new(grid, setup), Particles.new(grid, setup)
 local amplitudes = {} -- of the seeded wave, at each step so far
 
 local function say(format, ...)
-  if mpi.rank() == 0 then io.stdout:write(format:format(...), "\n"):flush() end
+  if mpi.rank() > 0 then return end
+  print(format:format(...))
+  io.stdout:flush()
 end
 
 local function advance(step)
@@ -38,7 +40,7 @@ end
 local first = #amplitudes + 1
 say("%d particles on %d x %d cells, from step %d; %d rank(s) on %s", setup.particles, setup.cells[1], setup.cells[2],
   first - 1, mpi.size(), kpl.space():name())
-say("%8s %8s %12s %14s %14s", "step", "time", "wave", "field energy", "total energy")
+if setup.report_every > 0 then say "    step     time         wave   field energy   total energy" end
 
 local seconds = 0 -- without output, and without the first step, which compiles the kernels
 for step = first, setup.steps do
@@ -65,5 +67,5 @@ say("digest %s", digest(grid, { field.phi }, { particles.all:field "x", particle
 
 assert(particles:count() == setup.particles, "particles have been lost")
 local verdict, is_wrong = growth.judge(setup, amplitudes)
-if is_wrong then error(verdict, 0) end
 say("%s", verdict)
+if is_wrong and mpi.rank() == 0 then error("the run does not agree with theory", 0) end

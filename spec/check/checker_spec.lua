@@ -231,7 +231,7 @@ describe("the check of unwritten reads", function()
     assert.equal("", unwritten(v))
   end)
 
-  it("follows what MPI receives", function()
+  it("follows what MPI receives, and takes no send for a write", function()
     if mpi.missing then return pending(mpi.missing) end
     local output = shell.output(mpi.script(2, [[
       kpl.configure { checked = "init", space = "serial" }
@@ -239,7 +239,15 @@ describe("the check of unwritten reads", function()
       for _, part in ipairs { v:sub { 0, 3 }, v:sub { 3, 7, 3 } } do
         if mpi.rank() == 0 then mpi.send(kpl.view("double", part:size()), 1) else mpi.recv(part, 0) end
       end
-      if mpi.rank() == 1 then print(pcall(kpl.parallel_reduce, 8, { v = v }, "acc += v(i);")) end]]))
+      if mpi.rank() == 1 then
+        mpi.send(v, 1)
+        print(pcall(kpl.parallel_reduce, 8, { v = v }, "acc += v(i);"))
+      end
+      local grid = mpi.grid(4)
+      local u = kpl.view("u", "double", 4, { init = false, begins = { grid:range():bounds(0) - 1 } })
+      grid:exchange(u)
+      if mpi.rank() == 1 then print(pcall(kpl.parallel_reduce, kpl.range(1, 5), { v = u }, "acc += v(i);")) end]]))
     assert.matches("view 'halo' at (4) is read", output, 1, true)
+    assert.matches("view 'u' at (2) is read", output, 1, true)
   end)
 end)

@@ -36,6 +36,43 @@ describe("an MPI job", function()
     assert.matches("rank 1 has ended without sending", result.stdout)
   end)
 
+  it("fails at the line of an exchange that never had its wait, and does not wait for a rank that has ended", function()
+    fails(launch.script(nil, 'local grid = mpi.grid(8)\ngrid:start_exchange(grid:view "int")'),
+      "script.lua:2: the script ended without waiting for this exchange")
+    local result = launch.script(2, [[
+      if mpi.rank() == 1 then return end
+      local grid = mpi.grid(40000, { halo = 20000 })
+      print(select(2, pcall(grid.exchange, grid, grid:view "double")))
+      grid:start_exchange(grid:view "double")
+    ]])
+    fails(result, "script.lua:4: the script ended without waiting")
+    assert.matches("rank 1 has ended without making this exchange", result.stdout)
+  end)
+
+  it("leaves the earlier file whole if it is killed while it saves, and no rank holds the whole grid", function()
+    local folder = files.temporary()
+    files.write(folder .. "/save.lua", [[
+      local kpl, mpi = require "kpl", require "kpl.mpi"
+      local function peak() return io.open("/proc/self/status"):read("*a"):match "VmHWM:%s*(%d+)" / 1024 end
+      local grid = mpi.grid { 2048, 2048 }
+      local u = grid:view "double":fill(1 + mpi.rank())
+      grid:save_hdf5("state.h5", { step = 0 }) -- this opens the library
+      local before = peak()
+      grid:save_hdf5("state.h5", { u = u })
+      if mpi.rank() == 0 then
+        print(peak() - before)
+        io.stdout:flush()
+        kpl.tools.listen(function() os.execute "kill -9 $PPID" end, { "copies" })
+      end
+      grid:save_hdf5("state.h5", { v = u })]])
+    local result = launch.run(2, { "save.lua" }, folder)
+    assert.is_true(result.status ~= 0 and result.status ~= 124, "status " .. result.status)
+    assert.is_true(support.sanitized or tonumber(result.stdout:match "^%S+") < 12, "of a grid of 32 MiB")
+    assert.equal(1, #files.list(folder, "%.part$"))
+    local u = require("kpl").io.load_hdf5(folder .. "/state.h5", "u")
+    assert.same({ 1, 2 }, { u:get(1023, 2047), u:get(1024, 0) })
+  end)
+
   it("shares the cores among the ranks of a node", function()
     local source = 'local n = mpi.allreduce(kpl.space("openmp"):concurrency()); if mpi.rank() == 0 then print(n) end'
     local cores = tonumber(shell.output(shell.run({ "nproc" }, { env = { OMP_NUM_THREADS = false } })))
