@@ -184,8 +184,8 @@ enum {
   FUSED_RERUN_OPERATIONS = 150,
   FUSED_ARGUMENTS = 64,
   GRAPH_COSTLY_MATHS_OPERATIONS = 100, // what a body that calls exp or its kin counts for, on top of its own
-  SHORT_LAUNCH_ITEMS = 1 << 17,   // starting one costs more than its items do
-  THIN_LAUNCH_ITEMS = 1 << 11,    // the same on one of a CPU's threads
+  SHORT_LAUNCH_ITEMS = 1 << 17,        // starting one costs more than its items do
+  THIN_LAUNCH_ITEMS = 1 << 11,         // the same on one of a CPU's threads
   MOST_SIDE_BY_SIDE = 16,
 };
 
@@ -199,10 +199,10 @@ enum {
   STRIP_LEAST_TILE_ITEMS = 512,
   STRIP_LEAST_WAVES_EACH = 4, // for each thread
   STRIP_AMPLE_WAVES_EACH = 16,
-  MARCH_LINE_THREADS = 128,   // at rank 2: a block's threads,
-  MARCH_LINE_PATCH = 2,       // the cells of each,
-  MARCH_LINE_TURNS = 4,       // and the turns that are unrolled together
-  MARCH_TILE_THREADS = 512,   // the same at rank 3
+  MARCH_LINE_THREADS = 128, // at rank 2: a block's threads,
+  MARCH_LINE_PATCH = 2,     // the cells of each,
+  MARCH_LINE_TURNS = 4,     // and the turns that are unrolled together
+  MARCH_TILE_THREADS = 512, // the same at rank 3
   MARCH_TILE_PATCH = 4,
   MARCH_TILE_TURNS = 2,
   MARCH_TILE_WIDTH = 64,
@@ -211,7 +211,7 @@ enum {
   MARCH_MOST_PLANES = 16,               // of overlap between chunks
   MARCH_TRAFFIC_PERCENT = 70,           // of what the launches move, above which a pass does not pay
   MARCH_OPERATIONS = 800,
-  MARCH_ALIKE_LAUNCHES = 6, // in a replay, up to which every cut between passes is taken to cost the same
+  MARCH_ALIKE_LAUNCHES = 6,   // in a replay, up to which every cut between passes is taken to cost the same
   MARCH_TAIL_WAVES = 2,       // what the last blocks of a pass add to its time, in waves of blocks
   MARCH_MOST_REGISTERS = 160, // of a thread,
   MARCH_OTHER_REGISTERS = 40, // and those of them that hold no cells

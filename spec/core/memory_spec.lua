@@ -83,6 +83,29 @@ describe("a memory limit", function()
   end)
 end)
 
+describe("large host views that are freed", function()
+  it("go back at once, unless a loop asks for their size again; and those that are kept make way for others", function()
+    if support.sanitized then return pending "the sanitizer has memory of its own" end
+    assert.equal("0 1 true 2 true\n", support.shell.output(support.shell.script [[
+      local kpl = require "kpl"
+      local function make(share) return kpl.view("uint8", math.floor(share * 2 ^ 26), { space = "host" }) end
+      local function size() return io.open("/proc/self/status"):read("*a"):match "VmSize:%s*(%d+)" / 2 ^ 16 end
+      make(0.1):free()
+      local before = size()
+      local function held() return math.floor(size() - before + 0.5) end
+      make(1):free()
+      local after_one, second = held(), make(1.01)
+      local place = second:data()
+      second:fill(7):free()
+      local after_two, third = held(), make(1.02)
+      local is_reused, is_zero = math.abs(tostring(third:data()):match "0x%x+" - tostring(place):match "0x%x+") < 4096,
+        third[5] == 0
+      third:free()
+      local other = make(2)
+      print(table.concat({ after_one, after_two, tostring(is_reused), held(), tostring(is_zero and other[0] == 0) }, " "))]]))
+  end)
+end)
+
 describe("a launch on a full GPU", function()
   it("draws nothing if it is refused, and is still waited for if the collector makes room", function()
     if not (support.small and kpl.space():is_gpu()) then return pending "only a simulated GPU is easily filled" end
