@@ -1,8 +1,8 @@
 -- The electric field, on the grid's nodes. Node (i, j) is the south-west corner of cell (i, j).
 --
 -- Poisson's equation is solved by Chebyshev's iteration, from the last step's potential. That needs no sum over the
--- ranks, and gives the same bits however the grid is cut. A halo of four serves four sweeps: each covers one layer of it
--- less than the last.
+-- ranks, and gives the same bits however the grid is cut. A halo of four serves four sweeps: each covers one layer of
+-- it less than the last.
 
 local kpl = require "kpl"
 local mpi = require "kpl.mpi"
@@ -41,7 +41,9 @@ function Field:solve()
   local grid, setup = self.grid, self.setup
   grid:exchange(self.cells)
   kpl.parallel_for("charge", self.grown[Field.HALO - 1], { self, setup }, [[
-    const int64_t sum = shares(i, j, 0, 0) + shares(i, j - 1, 0, 1) + shares(i - 1, j, 1, 0) + shares(i - 1, j - 1, 1, 1);
+    int64_t sum = 0;
+    for (int a = 0; a < 2; a++)
+      for (int b = 0; b < 2; b++) sum += shares(i - a, j - b, a, b);
     rho(i, j) = 1 - sum / (whole_share * per_cell);
   ]])
 

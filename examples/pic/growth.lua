@@ -43,7 +43,7 @@ function growth.judge(setup, amplitudes)
   local off = math.abs(measured / theory - 1)
   local verdict = ("growth rate %.4f, and %.4f in theory: %.2f%% apart"):format(measured, theory, 100 * off)
   if off <= ALLOWED_ERROR then return verdict end
-  return ("%s, which is over %g%%; try more cells or particles, or a smaller dt"):format(verdict, 100 * ALLOWED_ERROR), true
+  return verdict .. "; try more cells, more particles or a smaller dt", true
 end
 
 return growth

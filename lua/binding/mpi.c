@@ -143,7 +143,8 @@ static packed_view pack(lua_State *L, int at, direction direction, bool for_host
   kpl_engine *engine = engine_of(L);
   packed_view buffer = {.view = check_view(L, at, "the view")};
   const kpl_view_facts *facts = kpl_view_describe(buffer.view);
-  const bool on_device = facts->memory == KPL_MEMORY_DEVICE, direct = on_device && !for_host && goes_direct(facts->space);
+  const bool on_device = facts->memory == KPL_MEMORY_DEVICE,
+             direct = on_device && !for_host && goes_direct(facts->space);
   if (direction & INWARD && facts->read_only) raise_error(L, "view '%s' is read-only", facts->label);
   buffer.packed = buffer.view;
   // To the check of unwritten reads, a view whose pointer leaves the engine has been written. A copy's source has not.

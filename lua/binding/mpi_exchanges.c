@@ -66,9 +66,10 @@ static char *open_buffer(lua_State *L, int at) {
 }
 
 // start_exchange(words, messages, buffer) gives a pointer for finish_exchange. Each message is four numbers of the
-// list: the peer, the length, and the offsets in the buffer of what is sent and of what is received.
+// list: the peer, the length, and the offsets in the buffer of what is sent and of what is received. Call check()
+// first.
 static int start_exchange(lua_State *L) {
-  begin_call(L, 3);
+  take_arguments(L, 3);
   const char *words = check_string(L, 1, "the words");
   const int count = (int)lua_rawlen(L, 2) / 4;
   exchange_part *parts = lua_newbuffer(L, count * sizeof *parts);

@@ -1,4 +1,4 @@
--- kpl.mpi: the calls of lua/binding/mpi.c, and those that the files of lua/kpl/mpi build on them. Loading it starts MPI.
+-- kpl.mpi: the calls of lua/binding/mpi.c, and those that lua/kpl/mpi builds on them. Loading it starts MPI.
 
 local private = ...
 

@@ -188,7 +188,8 @@ static bool meet(const char *words, const void *share, size_t bytes, void **shar
     if (bytes) memcpy(world.mine->share, share, bytes);
     MPI_Iallgather(world.mine, sizeof(seat), MPI_BYTE, world.seats, sizeof(seat), MPI_BYTE, world.contents, &request);
   }
-  for (const int64_t start = monotonic_ns(); !is_missed() && !are_done(&request, 1); look_around(start)) answer_reminders();
+  for (const int64_t start = monotonic_ns(); !is_missed() && !are_done(&request, 1); look_around(start))
+    answer_reminders();
   if (is_missed()) return FAIL(trouble, "rank %d has ended without making this call", world.first_to_leave);
 
   for (int rank = 0; rank < world.size; rank++) {

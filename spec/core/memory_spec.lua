@@ -86,7 +86,7 @@ end)
 describe("large host views that are freed", function()
   it("go back at once, unless a loop asks for their size again; and those that are kept make way for others", function()
     if support.sanitized then return pending "the sanitizer has memory of its own" end
-    assert.equal("0 1 true 2 true\n", support.shell.output(support.shell.script [[
+    assert.equal("0\t1\ttrue\t2\ttrue\n", support.shell.output(support.shell.script [[
       local kpl = require "kpl"
       local function make(share) return kpl.view("uint8", math.floor(share * 2 ^ 26), { space = "host" }) end
       local function size() return io.open("/proc/self/status"):read("*a"):match "VmSize:%s*(%d+)" / 2 ^ 16 end
@@ -102,7 +102,7 @@ describe("large host views that are freed", function()
         third[5] == 0
       third:free()
       local other = make(2)
-      print(table.concat({ after_one, after_two, tostring(is_reused), held(), tostring(is_zero and other[0] == 0) }, " "))]]))
+      print(after_one, after_two, is_reused, held(), is_zero and other[0] == 0)]]))
   end)
 end)
 

@@ -43,6 +43,31 @@ int MPI_Isend(const void *data, int bytes, MPI_Datatype type, int to, int tag, M
   return PMPI_Isend(staged, bytes, type, to, tag, group, request);
 }
 
+// There is at most one such receive at a time, and kpl ends it with MPI_Testall.
+static struct {
+  MPI_Request *request;
+  void *data;
+  int bytes;
+  char staged[MAX_BYTES];
+} pending;
+
+int MPI_Irecv(void *data, int bytes, MPI_Datatype type, int from, int tag, MPI_Comm group, MPI_Request *request) {
+  if (!is_on_device(data, bytes)) return PMPI_Irecv(data, bytes, type, from, tag, group, request);
+  pending.request = request;
+  pending.data = data;
+  pending.bytes = bytes;
+  return PMPI_Irecv(pending.staged, bytes, type, from, tag, group, request);
+}
+
+int MPI_Testall(int count, MPI_Request *requests, int *done, MPI_Status *statuses) {
+  const int code = PMPI_Testall(count, requests, done, statuses);
+  if (pending.request && *pending.request == MPI_REQUEST_NULL) {
+    copy(pending.data, pending.staged, pending.bytes);
+    pending.request = NULL;
+  }
+  return code;
+}
+
 int MPI_Recv(void *data, int bytes, MPI_Datatype type, int from, int tag, MPI_Comm group, MPI_Status *status) {
   char staged[MAX_BYTES];
   if (!is_on_device(data, bytes)) return PMPI_Recv(data, bytes, type, from, tag, group, status);

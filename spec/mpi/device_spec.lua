@@ -10,7 +10,11 @@ local function exchange(setting)
   local script = [[
     local mpi = require "kpl.mpi"
     local v = kpl.from_table("int", { 1, 2, 3 * mpi.rank() })
-    if mpi.rank() == 1 then mpi.send(v, 0) else mpi.recv(v, 1); print(table.concat(v:to_table())) end]]
+    if mpi.rank() == 1 then mpi.send(v, 0) else mpi.recv(v, 1) end
+    local grid = mpi.grid(4)
+    local u = grid:view "int":fill(4 + mpi.rank())
+    grid:exchange(u)
+    if mpi.rank() == 0 then print(table.concat(v:to_table()) .. u[1] .. u[2]) end]]
   return shell.output(launch.start(2, {
     "env", "LD_PRELOAD=" .. files.build .. "/spec/mpi/libkpl-spec-cuda-aware.so",
     "LD_LIBRARY_PATH=" .. files.build .. "/sim/cuda", "KPL_SIM_DEVICES=2", "KPL_MPI_DIRECT=" .. setting,
@@ -24,11 +28,11 @@ describe("a device view", function()
     return it("reaches MPI", function() pending "the sanitizer must be the first library to be loaded" end)
   end
 
-  it("goes through the host by default", function() assert.equal("123\n", exchange "") end)
+  it("goes through the host by default", function() assert.equal("12345\n", exchange "") end)
 
   it("goes straight to MPI on request, in memory that it can share and with its context current", function()
     local output = exchange "1"
-    assert.matches("123\n", output)
-    assert.matches("direct\n", output)
+    assert.matches("12345\n", output)
+    assert.equal(6, select(2, output:gsub("direct\n", "")))
   end)
 end)

@@ -6,7 +6,7 @@ local support = require "spec.support"
 local assert = require "luassert"
 local case = require "spec.mpi.case"
 
-local files, list, raises = support.files, support.list, support.raises
+local files, raises = support.files, support.raises
 local rank, size = mpi.rank(), mpi.size()
 
 --- A folder of rank 0's, whose name it tells the others.
@@ -26,7 +26,9 @@ local function numbered(view)
 end
 
 --- Rows from `lo` up to `hi` of an array of positions.
-local function positions(lo, hi) return kpl.offset_view(numbered(kpl.view("double", { hi - lo, 2 }, { begins = { lo, 0 } })), { 0, 0 }) end
+local function positions(lo, hi)
+  return numbered(kpl.view("double", { hi - lo, 2 }, { begins = { lo, 0 } })):zero_based()
+end
 
 local function first_row(peer) return peer * (peer - 1) end -- rank 0 has none
 local rows, all_rows = positions(first_row(rank), first_row(rank + 1)), positions(0, first_row(size))
@@ -43,7 +45,8 @@ local u, whole_u = numbered(grid:view("u", "double")), numbered(kpl.view("double
 
 case("save_hdf5 writes an ordinary file of grids, rows, common views and values", function()
   local common = kpl.from_table("int8", { 4, 5 }, { begins = { -1 } })
-  grid:save_hdf5(path "state.h5", { ["fields/u"] = u, x = { rows = rows }, common = common, step = 3 + rank, by = "me" })
+  grid:save_hdf5(path "state.h5",
+    { ["fields/u"] = u, x = { rows = rows }, common = common, step = 3 + rank, by = "me" })
   local saved = kpl.io.load_hdf5(path "state.h5")
   assert.same({ whole_u:to_table(), all_rows:to_table(), 4, 3, "me" },
     { saved["fields/u"]:to_table(), saved.x:to_table(), saved.common[-1], saved.step, saved.by })
@@ -95,7 +98,8 @@ case("a grid that is larger than a save's buffer arrives whole", function()
   large:save_vtk(path "large.vti", { cell = { f = host } })
   assert_same_file("large.vti", kpl.io.save_vtk, { cell = { f = whole } })
   large:save_hdf5(path "large.h5", { f = host })
-  assert.equal(0, kpl.expr("a != b", { a = kpl.io.load_hdf5(path "large.h5", "f", { space = "host" }), b = whole }):sum())
+  local loaded = kpl.io.load_hdf5(path "large.h5", "f", { space = "host" })
+  assert.is_false(kpl.expr("a != b", { a = loaded, b = whole }):any())
 end)
 
 case("a save that fails on one rank raises on all, and leaves the earlier file", function()
@@ -134,7 +138,7 @@ case("a load that fails on one rank raises on all, and changes no view", functio
   fails("0.h5", "step", { rows = true }, "not an array")
   fails("0.h5", nil, { into = into }, "give its name")
   fails("0.h5", "u", { begins = { 0, 0 } }, "unknown option 'begins'")
-  assert.same(list(into:extent(0), function() return list(into:extent(1), function() return 0 end) end), into:to_table())
+  assert.view_equal(grid:view "double", into)
 end)
 
 files.remove_temporaries()

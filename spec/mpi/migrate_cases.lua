@@ -17,7 +17,7 @@ end
 
 case("migrate orders what arrives by sender, and then by index", function()
   local patterns = {
-    { function(peer) return 300 + 7 * peer end, function(peer, i) return (i * i + math.floor(i / 5) + peer) % size end },
+    { function(peer) return 300 + peer end, function(peer, i) return (i * i + math.floor(i / 5) + peer) % size end },
     { function(peer) return peer == size - 1 and 0 or 9 end, function() return size - 1 end },
     { function() return 5 end, function(peer) return peer end },
     { function() return 0 end },
@@ -42,7 +42,8 @@ case("migrate takes rows of any type, layout and begins, and leaves the old view
   local moved = mpi.migrate({ pairs, rows }, kpl.offset_view(ints { (rank + 1) % size, (rank + 1) % size }, { -4 }))
   assert.same({ { a = from, b = 0.5 }, { a = from, b = 1.5 } }, moved[1]:to_table())
   assert.same({ { from, 1 }, { from, 2 } }, moved[2]:to_table())
-  assert.same({ "pairs", "left", 0, -1 }, { moved[1]:label(), moved[2]:layout(), moved[2]:bounds(0), (moved[2]:bounds(1)) })
+  assert.same({ "pairs", "left", 0, -1 },
+    { moved[1]:label(), moved[2]:layout(), moved[2]:bounds(0), (moved[2]:bounds(1)) })
   assert.equal(rank, rows:get(3, -1))
 end)
 
@@ -52,7 +53,8 @@ case("one rank's mistake in migrate raises on all", function()
     raises(function() mpi.migrate(is_culprit and views or x, is_culprit and ranks or ints { 0, 0, 0 }) end,
       "migrate_cases.lua", is_culprit and "kpl.mpi.migrate" or ("rank %d failed"):format(size - 1), ...)
   end
-  fails(x, ints({ 0, size, -1 }, "to"), ('element 1 of view "to" is %d, but the ranks are 0 to %d'):format(size, size - 1))
+  fails(x, ints({ 0, size, -1 }, "to"),
+    ('element 1 of view "to" is %d, but the ranks are 0 to %d'):format(size, size - 1))
   fails(x, ints { 0, 0, -1 }, "element 2", "is -1")
   fails(x, ints { 0, 0 }, 'view "x" has the shape {3}', "2 elements")
   fails(x, kpl.view("double", 3), "integers", "double")

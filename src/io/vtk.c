@@ -22,7 +22,7 @@ typedef struct vtk_writer {
   kpl_engine *engine;
   const draft *draft;
   kpl_vtk vtk;
-  kpl_supplier supplier; // zeroed if there is none
+  kpl_supplier supplier;              // zeroed if there is none
   int64_t begins[AXES], points[AXES]; // of the grid; or, first, the number of particles
   text xml;
   arena arena;
@@ -187,7 +187,8 @@ static status list_grid(vtk_writer *writer) {
 
 // ---- Their bytes ----
 
-// Returns the number of elements in `stored`. `done` elements came before these, which are of the `type` or else absent.
+// Returns the number of elements in `stored`. `done` elements came before these, which are of the `type` or else
+// absent.
 static int64_t convert(const data_array *array, const kpl_type *type, const char *ours, int64_t done, int64_t count,
                        char *stored) {
   const size_t size = array->type->size;

@@ -76,7 +76,8 @@ end
 function blocks.plan(shape, halo, periodic, rank, size)
   local cuts = best_cuts(shape, math.max(halo, 1), size, 1)
   if not cuts then return nil end
-  local plan = { shape = shape, halo = halo, periodic = periodic, cuts = cuts, lo = {}, hi = {}, below = {}, above = {} }
+  local plan = { shape = shape, halo = halo, periodic = periodic, cuts = cuts }
+  plan.lo, plan.hi, plan.below, plan.above = {}, {}, {}, {}
   for d, bounds in ipairs(blocks.block_of(plan, rank)) do plan.lo[d], plan.hi[d] = bounds[1], bounds[2] end
   each_position(plan, rank, function(d, position, step)
     local function neighbour(at)

@@ -34,7 +34,9 @@ function checks.list_of_views(name, given)
   for _ in pairs(given) do keys = keys + 1 end
   for n = 1, keys do
     views[n] = given[n]
-    if views[n] == nil then checks.refuse(name, "the views must be a list, with no names or holes: entry %d is nil", n) end
+    if views[n] == nil then
+      checks.refuse(name, "the views must be a list, with no names or holes: entry %d is nil", n)
+    end
     if private.classify(views[n]) ~= "view" then
       checks.refuse(name, "entry %d of the list must be a view, not %s", n, private.describe(views[n]))
     end

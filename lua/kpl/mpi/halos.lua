@@ -8,6 +8,8 @@ local wire = private.mpi
 local refuse = checks.refuse
 local rank = wire.public.rank()
 
+local NONE = {}
+
 local halos = {}
 
 --- What a grid keeps for its exchanges.
@@ -48,7 +50,6 @@ end
 local function words_for(name, plan, traffic, views)
   local types = {}
   for n, view in ipairs(views) do
-    wire.check(view)
     check_not_under_way(name, view)
     if not traffic.type_of[view] then
       checks.on_grid(name, plan, view)
@@ -68,8 +69,8 @@ end
 local function begin(name, plan, traffic, given, is_checked)
   wire.check()
   local views = checks.list_of_views(name, given)
-  local words = words_for(name, plan, traffic, views)
   local space, why_not = private.space_for(views)
+  local words = words_for(name, plan, traffic, views)
   local idle = idle_packers(traffic, space or refuse(name, "%s", why_not), words)
   local packer = table.remove(idle) or packing.new(name, traffic.links, views, space)
   local exchange = { views = views, packer = packer, idle = idle }
@@ -101,10 +102,10 @@ local function finish(name, exchange)
   local trouble = wire.finish_exchange(exchange.messages)
   table.insert(exchange.idle, packer)
   if trouble then refuse(name, "%s", trouble) end
-  for n, view in ipairs(views) do
-    wire.check(view)
-    if exchange.fingerprints and exchange.fingerprints[n] ~= wire.fingerprint(view) then
-      refuse(name, 'view "%s" was changed between start_exchange and wait', view:label())
+  private.space_for(views) -- which refuses a view that has been freed
+  for n, before in ipairs(exchange.fingerprints or NONE) do
+    if before ~= wire.fingerprint(views[n]) then
+      refuse(name, 'view "%s" was changed between start_exchange and wait', views[n]:label())
     end
   end
   if packer.buffer then

@@ -6,6 +6,7 @@ local kpl = private.kpl
 local checks = private.import "mpi/checks"
 
 local wire = private.mpi
+local spell = checks.spell
 local rank, size = wire.public.rank(), wire.public.size()
 local unpack = table.unpack or unpack ---@diagnostic disable-line: deprecated
 
@@ -26,10 +27,16 @@ local function view_options(name, opts)
   if opts.rows ~= nil and type(opts.rows) ~= "boolean" then
     refuse("option rows must be a boolean, not %s", private.describe(opts.rows))
   end
-  if (opts.into or opts.rows) and name == nil then refuse "the options into and rows are for one array, so give its name" end
+  if (opts.into or opts.rows) and name == nil then
+    refuse "the options into and rows are for one array, so give its name"
+  end
   if opts.into == nil then return { space = opts.space, layout = opts.layout } end
-  if private.classify(opts.into) ~= "view" then refuse("option into must be a view, not %s", private.describe(opts.into)) end
-  if opts.space or opts.layout then refuse "the options space and layout are for a new view, so leave them out with into" end
+  if private.classify(opts.into) ~= "view" then
+    refuse("option into must be a view, not %s", private.describe(opts.into))
+  end
+  if opts.space or opts.layout then
+    refuse "the options space and layout are for a new view, so leave them out with into"
+  end
   return { space = "host" }
 end
 
@@ -63,7 +70,8 @@ local function load_block(plan, path, name, outline, options)
     begins[d] = plan.shape[d] and plan.lo[d] - plan.halo or outline:bounds(d - 1)
     shape[d] = plan.shape[d] and plan.hi[d] - plan.lo[d] + 2 * plan.halo or shape[d]
   end
-  local view = kpl.view(name, outline:type(), shape, { space = options.space, layout = options.layout, begins = begins })
+  local view = kpl.view(name, outline:type(), shape,
+    { space = options.space, layout = options.layout, begins = begins })
   local owned = owned_part(plan, view)
   private.load_part_of_hdf5(path, name, { into = owned }, plan.lo, plan.hi)
   owned:free()
@@ -82,16 +90,17 @@ local function load_for(plan, path, name, outline, opts, options)
   local is_on_grid = not opts.rows and checks.is_on_grid(plan, into)
   for d = 1, is_on_grid and #plan.shape or 0 do wanted[d] = plan.shape[d] end
   if opts.rows then wanted[1] = outline:shape()[1] end
-  if outline:type() ~= into:type() or checks.spell(outline:shape()) ~= checks.spell(wanted) then
+  if outline:type() ~= into:type() or spell(outline:shape()) ~= spell(wanted) then
     refuse('cannot load %s: \'%s\' holds %s of shape %s, but view "%s" is for %s of shape %s', path, name,
-      tostring(outline:type()), checks.spell(outline:shape()), into:label(), tostring(into:type()), checks.spell(wanted))
+      tostring(outline:type()), spell(outline:shape()), into:label(), tostring(into:type()), spell(wanted))
   end
   if not opts.rows then
     return private.load_part_of_hdf5(path, name, options, is_on_grid and plan.lo or {}, is_on_grid and plan.hi or {})
   end
   local rows = load_rows(path, name, outline, options)
   if #rows == #into then return rows end
-  refuse('cannot load %s: this rank gets %d rows of \'%s\', but view "%s" has %d', path, #rows, name, into:label(), #into)
+  refuse('cannot load %s: this rank gets %d rows of \'%s\', but view "%s" has %d',
+    path, #rows, name, into:label(), #into)
 end
 
 local function read(plan, path, name, opts)

@@ -44,10 +44,11 @@ local function check_arguments(views, ranks)
   return "migrate of " .. table.concat(words, ", ")
 end
 
---- Sets `order`; `leavers`, the rows that leave, by their destination and then by index; and `sent`, how many go to each.
+--- Sets `order`; `leavers`, the rows that leave, by destination and then by index; and `sent`, how many go to each.
 local function sort_rows(move, ranks)
   local space, rows = move.space, #ranks
-  local args = { ranks = ranks:zero_based(), rank = kpl.int64(rank), size = kpl.int64(size), last = kpl.int64(rows - 1) }
+  local args = { rank = kpl.int64(rank), size = kpl.int64(size), last = kpl.int64(rows - 1) }
+  args.ranks = ranks:zero_based()
   table.insert(move.temporaries, args.ranks)
   args.order = temporary(move, rows < 2 ^ 31 and "int32" or "int64", rows)
   local leaving = kpl.parallel_scan("kpl.mpi: find leavers", kpl.range(0, rows, { space = space }), args, [[
@@ -70,7 +71,8 @@ local function sort_rows(move, ranks)
   local ends = args.ends:to_table()
   if ends[size] < leaving then
     local row = ranks:bounds(0) + move.leavers[ends[size]]
-    refuse('element %d of view "%s" is %s, but the ranks are 0 to %d', row, ranks:label(), tostring(ranks[row]), size - 1)
+    refuse('element %d of view "%s" is %s, but the ranks are 0 to %d',
+      row, ranks:label(), tostring(ranks[row]), size - 1)
   end
   move.sent = {}
   for peer = 1, size do move.sent[peer] = ends[peer] - (ends[peer - 1] or 0) end
@@ -101,8 +103,9 @@ local function make_cargo(move, view, arriving)
   table.insert(move.temporaries, cargo.old)
   cargo.outbox = temporary(move, view:type(), shape_with(view, #move.leavers))
   cargo.inbox = temporary(move, view:type(), shape_with(view, arriving))
+  local layout = view:layout() == "left" and "left" or "right"
   cargo.result = kpl.view(view:label(), view:type(), shape_with(view, move.staying + arriving),
-    { space = checks.place_of(view), layout = view:layout() == "left" and "left" or "right", begins = begins, init = false })
+    { space = checks.place_of(view), layout = layout, begins = begins, init = false })
   cargo.new = cargo.result:zero_based()
   table.insert(move.temporaries, cargo.new)
   over_rows("kpl.mpi: take leavers", move, cargo.outbox, { cargo, move }, "outbox(i$) = old(leavers(i)$);")
