@@ -7,6 +7,7 @@
 #include "jit/front/operations.h"
 #include "jit/passes/aborts.h"
 #include "jit/passes/bins.h"
+#include "jit/passes/called_maths.h"
 #include "jit/passes/exact_sums.h"
 #include "jit/passes/independence.h"
 #include "jit/passes/jamming.h"
@@ -152,6 +153,7 @@ static void optimise_for_cpu(const signature *signature, const effects *effects,
                       count_operations(body, INLINED_OPERATIONS) <= INLINED_OPERATIONS;
   if (are_independent) schedule->jam = find_jam(signature, effects, fastest, arena);
   if (schedule->jam) schedule->jam_width = schedule->jam->width;
+  schedule->calls_exp = may_call_exp(effects);
   const bool has_skeleton = signature->traits.pattern != PATTERN_REDUCE || (!schedule->exact && schedule->batch > 1);
   if (traversal.is_large && has_skeleton && !schedule->leaves && !schedule->jam && !schedule->transposes)
     schedule->streaming = find_streaming(signature, effects, traversal.loop_order, arena);
