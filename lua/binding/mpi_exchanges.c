@@ -79,13 +79,16 @@ static int start_exchange(lua_State *L) {
     parts[n] = (exchange_part){(int)integer_in(L, 2, 4 * n + 1), (int)integer_in(L, 2, 4 * n + 2),
                                data + integer_in(L, 2, 4 * n + 3), data + integer_in(L, 2, 4 * n + 4)};
   lua_pushlightuserdata(L, mpi->start_exchange(parts, count, words, lua_tostring(L, -1)));
+  kpl_retain(live_view(L, 3)); // a state that closes collects the buffer before it settles the exchanges
   return 1;
 }
 
-// Gives what went wrong, if anything did. Call check() first.
+// finish_exchange(pointer, buffer) gives what went wrong, if anything did. Call check() first.
 static int finish_exchange(lua_State *L) {
   trouble trouble;
-  if (mpi->finish_exchange(lua_touserdata(L, 1), &trouble)) return 0;
+  const bool good = mpi->finish_exchange(lua_touserdata(L, 1), &trouble);
+  kpl_release(live_view(L, 2));
+  if (good) return 0;
   lua_pushstring(L, trouble.text);
   return 1;
 }

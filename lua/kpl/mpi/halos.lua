@@ -99,7 +99,7 @@ end
 
 local function finish(name, exchange)
   local views, packer = exchange.views, exchange.packer
-  local trouble = wire.finish_exchange(exchange.messages)
+  local trouble = wire.finish_exchange(exchange.messages, packer.buffer)
   table.insert(exchange.idle, packer)
   if trouble then refuse(name, "%s", trouble) end
   private.space_for(views) -- which refuses a view that has been freed
