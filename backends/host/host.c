@@ -36,8 +36,9 @@ static void name_processor(device *device) {
 
 static status open_host(const backend *backend, int threads, int index, device **result, error *error) {
   if (index > 0) return FAIL(error, UNAVAILABLE, "the host has only device 0");
-  device *device = calloc(1, sizeof(host_device));
-  if (!device) return OUT_OF_MEMORY(error);
+  host_device *host = calloc(1, sizeof *host);
+  if (!host) return OUT_OF_MEMORY(error);
+  device *device = &host->device;
   *device = (struct device){.backend = backend, .processors = threads, .threads_each = 1, .shared_memory = 1 << 20};
   device->max_params_bytes = INT64_MAX;
   device->cache_bytes = OWN_CACHE_LEAST_BYTES;

@@ -4,17 +4,6 @@
 ---@class kpl
 local kpl = {}
 
----@class kpl.Policy
-local policy = {}
-
---- The first index of a range or an mdrange in dimension `d`, and the one that it stops before.
----
----     local lo, hi = kpl.mdrange({ 0, 2 }, { 8, 6 }):bounds(1)
----@param d integer from 0
----@return integer lo
----@return integer hi
-function policy:bounds(d) end
-
 ---@class kpl.Reducer
 ---@class kpl.Library
 ---@class kpl.Scratch
@@ -249,3 +238,14 @@ function graph:launch(times) end
 --- Says what was joined, and what stopped the rest.
 ---@return string
 function graph:explain() end
+
+---@class kpl.Policy
+local policy = {}
+
+--- The first index of a range or an mdrange in dimension `d`, and the one that it stops before.
+---
+---     local lo, hi = kpl.mdrange({ 0, 2 }, { 8, 6 }):bounds(1)
+---@param d integer from 0
+---@return integer lo
+---@return integer hi
+function policy:bounds(d) end
