@@ -9,6 +9,7 @@ local refuse = checks.refuse
 local rank = wire.public.rank()
 
 local NONE = {}
+local NO_PACKER = { messages = NONE } -- for a grid with no neighbours
 
 local halos = {}
 
@@ -46,34 +47,38 @@ local function check_not_under_way(name, view)
   end
 end
 
---- What the neighbours must agree on.
-local function words_for(name, plan, traffic, views)
-  local types = {}
-  for n, view in ipairs(views) do
-    check_not_under_way(name, view)
-    if not traffic.type_of[view] then
+--- The views as a new list, and the space that reaches them.
+local function check_views(name, plan, traffic, given)
+  wire.check()
+  local views, type_of = checks.list_of_views(name, given), traffic.type_of
+  local space, why_not = private.space_for(views)
+  for n = 1, #views do
+    local view = views[n]
+    if next(under_way) then check_not_under_way(name, view) end
+    if not type_of[view] then
       checks.on_grid(name, plan, view)
-      traffic.type_of[view] = tostring(view:type())
+      type_of[view] = tostring(view:type())
     end
-    types[n] = traffic.type_of[view]
   end
-  return "{" .. table.concat(types, ", ") .. "}" .. traffic.words
+  return views, space or refuse(name, "%s", why_not)
 end
 
-local function idle_packers(traffic, space, words)
-  traffic.idle[space] = traffic.idle[space] or {}
-  traffic.idle[space][words] = traffic.idle[space][words] or {}
-  return traffic.idle[space][words]
+--- Gives an exchange its words, which the neighbours must agree on, and a packer that no other is using.
+local function equip(name, exchange, traffic, space)
+  local types = {}
+  for n, view in ipairs(exchange.views) do types[n] = traffic.type_of[view] end
+  local words = "{" .. table.concat(types, ", ") .. "}" .. traffic.words
+  local idle = traffic.idle[space] or {}
+  traffic.idle[space], idle[words] = idle, idle[words] or {}
+  exchange.words, exchange.idle = words, idle[words]
+  exchange.packer = table.remove(exchange.idle) or packing.new(name, traffic.links, exchange.views, space)
 end
 
 local function begin(name, plan, traffic, given, is_checked)
-  wire.check()
-  local views = checks.list_of_views(name, given)
-  local space, why_not = private.space_for(views)
-  local words = words_for(name, plan, traffic, views)
-  local idle = idle_packers(traffic, space or refuse(name, "%s", why_not), words)
-  local packer = table.remove(idle) or packing.new(name, traffic.links, views, space)
-  local exchange = { views = views, packer = packer, idle = idle }
+  local views, space = check_views(name, plan, traffic, given)
+  local exchange = { views = views, words = "", packer = NO_PACKER }
+  if traffic.links[1] then equip(name, exchange, traffic, space) end
+  local packer = exchange.packer
   if is_checked then
     exchange.fingerprints = {}
     for n, view in ipairs(views) do exchange.fingerprints[n] = wire.fingerprint(view) end
@@ -82,7 +87,7 @@ local function begin(name, plan, traffic, given, is_checked)
     instances.settle(views)
     packing.pack(packer, views)
   end
-  exchange.messages = wire.start_exchange(words, packer.messages, packer.buffer)
+  exchange.messages = wire.start_exchange(exchange.words, packer.messages, packer.buffer)
   return exchange
 end
 
@@ -100,7 +105,7 @@ end
 local function finish(name, exchange)
   local views, packer = exchange.views, exchange.packer
   local trouble = wire.finish_exchange(exchange.messages, packer.buffer)
-  table.insert(exchange.idle, packer)
+  if exchange.idle then table.insert(exchange.idle, packer) end
   if trouble then refuse(name, "%s", trouble) end
   private.space_for(views) -- which refuses a view that has been freed
   for n, before in ipairs(exchange.fingerprints or NONE) do
@@ -115,7 +120,14 @@ local function finish(name, exchange)
   end
 end
 
-function halos.exchange(plan, given) finish("grid:exchange", start("grid:exchange", plan, given, false)) end
+function halos.exchange(plan, given)
+  local name, traffic = "grid:exchange", traffic_for(plan)
+  if traffic.links[1] then
+    finish(name, start(name, plan, given, false))
+  else
+    check_views(name, plan, traffic, given)
+  end
+end
 
 local Exchange = {}
 local exchange_class = { __index = Exchange, __name = "kpl.exchange" }
