@@ -1,89 +1,8 @@
-// Each run is the longest that a space's planner accepts. A GPU's pass may leave a field in its spare. The next pass
-// takes it from there, and it is copied back before any other work.
+// A GPU's pass may leave a field in its spare. The next pass takes it from there, and it is copied back before any other
+// work, unless nothing will read it.
 #include "src/graph/blocking.h"
-#include "base/tunables.h"
-#include "src/graph/bands.h"
 #include "src/graph/march_kernel.h"
-#include "src/graph/strips.h"
-
-// ---- Choosing a run ----
-
-// Fusion does better for launches that meet only at an item's own index.
-static const char *try_run(planning *planning, int first, int count, group **result) {
-  const task *const *tasks = planning->course.tasks.items + first;
-  const bool is_gpu = planning->space->facts.is_gpu;
-  grid grid;
-  const char *objection = lay_grid(planning->arena, tasks, count, &grid);
-  if (objection) return objection;
-  if (!grid.has_reach && count <= planning->replay_length) return "";
-
-  group *made = group_of(planning, ALONE, tasks, count);
-  const bool may_be_flat = is_gpu && grid.rank == 2 && X("FLAT", 1);
-  if (!planning->tries_all && !may_be_flat && fits_caches(planning, &made->tasks)) return "the views fit the caches";
-  made->past = first + count;
-  objection = (is_gpu ? plan_march : plan_strips)(planning, &grid, made);
-  if (objection) return objection;
-  if (made->march && is_flat(&made->march->grid))
-    note(planning, made, "the grid is small, so it is cut into flat tiles");
-  FOR_EACH (stage, grid.stages) {
-    if (is_thin(&grid, stage)) note(planning, made, "'%s' is a boundary in it", stage->task->action->label);
-  }
-  *result = made;
-  return NULL;
-}
-
-// Returns the most tasks from `first` on that lie over one grid, and why the next does not.
-static int longest_run(planning *planning, int first, const char **objection) {
-  const int most =
-      (int)min64(planning->course.tasks.count - first, planning->tries_all ? 3 + first % 5 : MOST_BLOCKED_LAUNCHES);
-  grid grid;
-  for (int count = 1; count <= most; count++) {
-    *objection = lay_grid(planning->arena, planning->course.tasks.items + first, count, &grid);
-    if (*objection) return count - 1;
-  }
-  return most;
-}
-
-// Where launches differ, so does the number of fields that cross from one pass to the next. Returns how many of the
-// `count` tasks the first pass should take, so that all the passes together move the fewest bytes.
-static int cheapest_cut(planning *planning, int first, int count) {
-  double least[MOST_BLOCKED_LAUNCHES + 1] = {0}; // for the tasks from each on
-  int length = 1;
-  for (int start = count - 1; start >= 0; start--) {
-    double best = traffic_of(planning->course.tasks.items[first + start]) + least[start + 1];
-    length = 1;
-    for (int past = start + 2; past <= count; past++) {
-      group *run = NULL;
-      try_run(planning, first + start, past - start, &run);
-      if (run && run->march->bytes + least[past] < best) best = run->march->bytes + least[past], length = past - start;
-    }
-    least[start] = best + MARCH_LAUNCH_BYTES;
-  }
-  return length;
-}
-
-// A slightly shorter run is better if it moves no field, as with an odd number of steps between two buffers.
-static group *choose_run(planning *planning, int first, const char **objection) {
-  enum { SHORTER_TRIES = 1 };
-  group *longest = NULL;
-  int most = longest_run(planning, first, objection);
-  if (planning->space->facts.is_gpu && planning->replay_length > MARCH_ALIKE_LAUNCHES && most > 2) {
-    const int cut = cheapest_cut(planning, first, most);
-    if (cut > 1) {
-      try_run(planning, first, cut, &longest);
-      return longest;
-    }
-  }
-  for (int count = most; count >= 2; count--) {
-    if (longest && count < longest->tasks.count - SHORTER_TRIES) break;
-    group *run = NULL;
-    const char *why = try_run(planning, first, count, &run);
-    if (why && *why) *objection = why;
-    if (run && (!run->march || !run->march->moves || planning->tries_all)) return run;
-    if (!longest) longest = run;
-  }
-  return longest;
-}
+#include "src/graph/runs.h"
 
 // ---- Spares ----
 
@@ -214,17 +133,7 @@ static void add_run(blocker *blocker, group *run, pieces *objections) {
 }
 
 group_list block_course(planning *planning, pieces *objections) {
-  const task_list *tasks = &planning->course.tasks;
-  group_list runs = {0};
-  for (int first = 0; first < tasks->count;) {
-    const char *objection = NULL;
-    group *run = planning->space->facts.is_gpu || !X("BANDS", 1) ? NULL : plan_bands(planning, first);
-    if (!run) run = choose_run(planning, first, &objection);
-    if (!run && objection) add_once(planning->arena, objections, objection);
-    if (!run) run = group_of(planning, ALONE, &tasks->items[first], 1);
-    PUSH(planning->arena, &runs, run);
-    first += run->tasks.count;
-  }
+  const group_list runs = find_runs(planning, objections);
   spare_copies(planning, &runs);
   blocker blocker = {.planning = planning};
   FOR_EACH (run, runs) add_run(&blocker, *run, objections);
