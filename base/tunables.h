@@ -218,7 +218,6 @@ enum {
   FLAT_TILE_RESIDENT = 2,
   FLAT_LEAST_SHARE_PERCENT = 45,
   MARCH_LAUNCH_BYTES = 6 << 20, // that could be moved in the time that a launch adds
-  MARCH_EDGE_LOOK_AHEAD = 2,    // turns
   MARCH_ALIKE_LAUNCHES = 6,     // in a replay, up to which every cut between passes is taken to cost the same
   MARCH_TAIL_WAVES = 2,         // what the last blocks of a pass add to its time, in waves of blocks
   MARCH_MOST_REGISTERS = 160,   // of a thread,

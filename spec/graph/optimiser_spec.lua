@@ -101,6 +101,48 @@ describe("an optimised graph", function()
     if kpl.space():is_gpu() or kpl.space():concurrency() <= 4 then says(graph, "blocked", "'wall' is a boundary") end
   end)
 
+  it("fuses a maximum over fewer items than the launch before it, but not a sum, whose order would change", function()
+    local function after_scale(body, reducer)
+      return agrees(function()
+        local x, y, total = noise("x", n), noise("yy", n), kpl.view("double", {})
+        return function()
+          scale(y, x)
+          kpl.parallel_reduce("total", kpl.range(3, n), { y = y }, body, reducer, { into = total })
+        end, { y, total }
+      end, 40)
+    end
+    says(after_scale("acc = kpl_max(acc, y(i));", kpl.max "double"), "'total' is its closing reduction")
+    says(after_scale("acc += y(i);", kpl.sum "double"), "the reduction has a smaller range")
+  end)
+
+  it("runs a step on a small grid in bands or in flat tiles, with a wall that reads the far side", function()
+    local graph = agrees(function()
+      local u, flux, v = noise("u", { 70, 61 }), noise("flux", { 70, 61 }), noise("vv", { 70, 61 })
+      local args = { u = u, f = flux, v = v }
+      return function()
+        kpl.parallel_for("wrap", 61, args, "u(0, i) = u(68, i);")
+        kpl.parallel_for("flux", kpl.mdrange({ 0, 0 }, { 69, 60 }), args, "f(i, j) = u(i + 1, j) - u(i, j + 1);")
+        kpl.parallel_for("mean", kpl.mdrange({ 1, 1 }, { 69, 60 }), args, "v(i, j) = f(i - 1, j) + f(i, j - 1);")
+        kpl.parallel_for("update", kpl.mdrange({ 2, 2 }, { 68, 59 }), args, "u(i, j) = v(i + 1, j) / 9 + 1;")
+      end, { u }, { flux, v }
+    end, support.size(150, 5))
+    if kpl.space():is_gpu() then says(graph, "flat tiles") end
+    if not kpl.space():is_gpu() and kpl.space():concurrency() > 1 then says(graph, "in bands") end
+    assert.no.matches("view '[fv][^\n]* copied back", graph:explain())
+  end)
+
+  it("times a blocked route in its second call, however many trials the recorded launches need", function()
+    if kpl.space():concurrency() == 1 then return pending "one thread has no bands" end
+    local u, v = noise("u", { 60, 60 }), noise("vv", { 60, 60 })
+    local graph = kpl.graph(function()
+      for _, args in ipairs { { to = v, u = u }, { to = u, u = v } } do
+        kpl.parallel_for(kpl.mdrange({ 1, 1 }, { 59, 59 }), args, "to(i, j) = (u(i - 1, j) + u(i, j + 1)) / 2;")
+      end
+    end, { optimize = true })
+    for _ = 1, 2 do graph:launch(20) end
+    assert.matches("20 replays.*In a trial", graph:explain())
+  end)
+
   it("raises the events of a plain graph", function()
     local x, y = noise("x", n), noise("yy", n)
     local function events(optimize)
@@ -190,7 +232,7 @@ describe("a graph that needs a second copy of a view", function()
 
   it("runs without one, and gives one up to a new view", function()
     if not kpl.space():is_gpu() then return pending "a CPU blocks in place" end
-    assert.matches("2 times: 3 launches blocked[^\n]*\n%s*$", run "320K")
+    assert.matches("2 times: 3 launches blocked[^\n]*\n[^\n]*flat tiles\n%s*$", run "320K")
     assert.matches("no memory for a second copy", run "200K")
     assert.matches("other views needed its memory", run("320K", 'local w = kpl.view("double", 20000)'))
   end)

@@ -13,6 +13,12 @@ describe("gcc vectorises the loop of", function()
     { "sin and pow of floats", 'kpl.parallel_for(9, { x = line "float" }, "x(i) = pow(x(i), sin(x(i)));")' },
     { "a sum of cosines, under fast maths",
       'kpl.parallel_reduce(9, { x = line() }, "acc += cos(x(i));", { math = "fast" })' },
+    { "a flux limiter in a library", [=[kpl.parallel_for(8, { x = line(), y = line() },
+      "y(i) = limit(x(i), x(i + 1)) + limit(x(i + 1), x(i));", { use = { kpl.library [[
+        double limit(double a, double b) {
+          double slope = kpl_min(kpl_min(fabs(a), fabs(b)), kpl_max(fabs(a + 2 * b) / 6, fabs(2 * a + b) / 5));
+          return a * b > 0 ? copysign(slope, b) : 0;
+        }]] } })]=] },
     { "a dot product", 'kpl.parallel_reduce(9, { x = line(), y = line() }, "acc += x(i) * y(i);")' },
     { "a sum of floats", 'kpl.parallel_reduce(9, { x = line "float" }, "acc += x(i);", kpl.sum "float")' },
     { "a maximum", 'kpl.parallel_reduce(9, { x = line() }, "acc = kpl_max(acc, x(i));", kpl.max "double")' },

@@ -149,7 +149,7 @@ group *plan_bands(planning *planning, int first) {
   while (first + tasks.count < course->count && can_be_banded(tasks.items[tasks.count])) tasks.count++;
   const int count = (int)planning->space->facts.concurrency, period = (int)min64(tasks.count, planning->replay_length);
   if (count < 2 || tasks.count < 2) return NULL;
-  if (planning->tries_all ? course->items[0]->range.hi[0] % 3 != 0
+  if (planning->tries_all ? course->items[0]->range.hi[0] % 3 != 1
                           : !would_pay(planning, &(task_list){tasks.items, period, period}))
     return NULL;
 

@@ -122,8 +122,7 @@ static const char *check_fusion(fusion *fusion) {
   const int count = fusion->tasks.count;
   const task *last = fusion->tasks.items[count - 1];
   fusion->range = range_of(&fusion->tasks);
-  if (has_order(last) && !box_holds(&last->range, &fusion->range))
-    return "the reduction has a smaller range";
+  if (has_order(last) && !box_holds(&last->range, &fusion->range)) return "the reduction has a smaller range";
   for (int later = 1; later < count; later++)
     for (int earlier = 0; earlier < later; earlier++) {
       const char *objection = check_pair(fusion, earlier, later);
@@ -161,7 +160,7 @@ static const char *check_gain(const planning *planning, const fusion *fusion) {
   FOR_EACH (rerun, fusion->reruns) again += cost_of(rerun->producer);
   if (operations + again > FUSED_OPERATIONS || count_arguments(&fusion->tasks) > FUSED_ARGUMENTS)
     return "the kernel would be too large";
-  if (again > X("RERUN", FUSED_RERUN_OPERATIONS)) return "it reads at other items' places what costs too much to work out again";
+  if (again > FUSED_RERUN_OPERATIONS) return "it reads at other items' places what costs too much to work out again";
   return least_volume * (planning->tries_all ? 8 : 1.25) < box_volume(&fusion->range) ? "their ranges differ too much"
                                                                                       : NULL;
 }

@@ -179,14 +179,6 @@ static void put_load(const marcher *marcher, const version *version) {
   put_guard(marcher, version->lag, &whole, &version->margin);
   PUT(composer, "%s = %s;", own_cell(marcher, version, 0),
       spell_element(composer, present_place(composer, version->view), cell));
-  if (!inside || is_flat(marcher->grid) || !X("AHEAD", MARCH_EDGE_LOOK_AHEAD)) return;
-  // Such a cell is used in the turn that loads it, so the whole block would wait for memory.
-  const int lag = version->lag - X("AHEAD", MARCH_EDGE_LOOK_AHEAD);
-  const char *const *later = cell_at(marcher, lag);
-  PUT(composer, EACH_ROW " if (!(%s) && %s) kpl_fetch_early(&%s, true);", marcher->flow->patch,
-      spell_test(composer, later, &marcher->grid->stages.items[version->stage].box, &whole),
-      spell_within(marcher, lag, &whole, &version->margin),
-      spell_element(composer, present_place(composer, version->view), later));
 }
 
 static void put_share(const marcher *marcher, const version *version) {

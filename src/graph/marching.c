@@ -98,8 +98,7 @@ static void cut_chunks(const planning *planning, march *march) {
   double least = INFINITY;
   for (int64_t chunks = 1; chunks <= planes; chunks += chunks / 16 + 1) {
     const int64_t length = divide_up(planes, chunks);
-    const double turns = (tiles * (double)chunks / resident + X("TAIL", 10 * MARCH_TAIL_WAVES) / 10.0) *
-                         (double)(length + march->extra_turns);
+    const double turns = (tiles * (double)chunks / resident + MARCH_TAIL_WAVES) * (double)(length + march->extra_turns);
     if (turns < least) least = turns, march->step[PLANES] = length;
   }
   if (planning->tries_all) march->step[PLANES] = 11;
@@ -152,12 +151,10 @@ typedef struct shape {
 static shape shape_for(const planning *planning, const grid *grid) {
   int64_t operations = 0;
   FOR_EACH (stage, grid->stages) operations += stage->task->operations;
-  const bool is_heavy =
-      planning->tries_all ? operations % 3 == 0 : operations > MARCH_HEAVY_OPERATIONS * (int64_t)grid->stages.count;
-  if (is_flat(grid))
-    return (shape){X("FT", FLAT_TILE_THREADS), X("FW", FLAT_TILE_WIDTH), 1, X("FR", FLAT_TILE_RESIDENT), 0};
-  if (grid->rank == 2 && is_heavy)
-    return (shape){X("THREADS", MARCH_LINE_THREADS), 1, 1, X("BLOCKS", MARCH_HEAVY_RESIDENT), 0};
+  const bool is_heavy = planning->tries_all ? (int64_t)grid->volume % 3 == 1
+                                            : operations > MARCH_HEAVY_OPERATIONS * (int64_t)grid->stages.count;
+  if (is_flat(grid)) return (shape){FLAT_TILE_THREADS, FLAT_TILE_WIDTH, 1, FLAT_TILE_RESIDENT, 0};
+  if (grid->rank == 2 && is_heavy) return (shape){MARCH_LINE_THREADS, 1, 1, MARCH_HEAVY_RESIDENT, 0};
   if (grid->rank == 2) return (shape){MARCH_LINE_THREADS, 1, MARCH_LINE_PATCH, 1, MARCH_LINE_TURNS};
   const int halves = planning->space->device->shared_memory < MARCH_AMPLE_SHARED_BYTES ? 2 : 1;
   return (shape){X("T3", MARCH_TILE_THREADS) / halves, X("W3", MARCH_TILE_WIDTH) / halves, MARCH_TILE_PATCH, X("R3", 1),
@@ -183,8 +180,7 @@ static void start_march(planning *planning, const grid *grid, const group *group
 
 static const char *check_room(const planning *planning, const march *march, double share) {
   const margin *halo = &march->flow.halo;
-  const int least_percent =
-      is_flat(&march->grid) ? X("FS", FLAT_LEAST_SHARE_PERCENT) : X("SHARE", MARCH_LEAST_SHARE_PERCENT);
+  const int least_percent = is_flat(&march->grid) ? FLAT_LEAST_SHARE_PERCENT : X("SHARE", MARCH_LEAST_SHARE_PERCENT);
   if (100 * share < (planning->tries_all ? 20 : least_percent) ||
       halo->below[PLANES] + halo->above[PLANES] > MARCH_MOST_PLANES)
     return "the tiles would overlap too much";

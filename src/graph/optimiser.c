@@ -253,10 +253,11 @@ static bool beats(const optimiser *optimiser, const route *route, const struct r
 static route *choose_route(optimiser *optimiser, int64_t times, bool *is_trial) {
   route *best = optimiser->routes[RECORDED], *untimed = is_timed(best) ? NULL : best;
   bool has_choice = false;
-  for (int place = JOINED; place <= JOINED + min64(times, MOST_REPLAYS_A_ROUTE); place++) {
+  for (int place = JOINED; place < ROUTES; place++) {
     route *route = optimiser->routes[place];
     if (!route || !route->commands) continue;
-    has_choice = true;
+    has_choice = true; // if not in what is left of this call, then in the next
+    if (route->replays > times) continue;
     if (!is_timed(route) && (!untimed || untimed->is_blocked)) untimed = route;
     if (optimiser->planning.tries_all || beats(optimiser, route, best)) best = route;
   }

@@ -16,7 +16,7 @@ static const char *try_run(planning *planning, int first, int count, group **res
   if (!grid.has_reach && count <= planning->replay_length) return "";
 
   group *made = group_of(planning, ALONE, tasks, count);
-  const bool may_be_flat = is_gpu && grid.rank == 2 && X("FLAT", 1);
+  const bool may_be_flat = is_gpu && grid.rank == 2;
   if (!planning->tries_all && !may_be_flat && fits_caches(planning, &made->tasks)) return "the views fit the caches";
   made->past = first + count;
   objection = (is_gpu ? plan_march : plan_strips)(planning, &grid, made);
@@ -102,7 +102,7 @@ static group *run_on_gpu(planning *planning, int first, known_cut *known, const 
 }
 
 static group *run_on_host(planning *planning, int first, const char **objection) {
-  group *run = X("BANDS", 1) ? plan_bands(planning, first) : NULL;
+  group *run = plan_bands(planning, first);
   return run ? run : longest_pass(planning, first, longest_run(planning, first, objection), objection);
 }
 

@@ -85,16 +85,15 @@ static const char *size_tiles(const planning *planning, const grid *grid, const 
   const int64_t threads = planning->space->facts.concurrency, width = strips->size[STRIPS];
   const double lines = (double)strips->size[WAVES] * (double)width, line_items = fmax(grid->volume / lines, 1);
   const double line_bytes = bytes_in_use(planning->arena, &group->tasks) / lines;
-  const double room = (double)cache_of_thread(planning->space) * X("CACHE", STRIP_CACHE_PERCENT) / 100 / line_bytes;
+  const double room = (double)cache_of_thread(planning->space) * STRIP_CACHE_PERCENT / 100 / line_bytes;
   const int64_t depth = grid->rank == 1 ? 1 : lags[WAVES] + 3;
   const int64_t widest = (int64_t)(room / (double)depth);
   if (widest < 2 * lags[STRIPS] || widest < 1) return "the rows would not stay in the cache";
   const int64_t size = divide_up(width, divide_up(divide_up(width, widest), threads) * threads);
   const double row_items = line_items * (double)size;
-  int64_t rows =
-      clamp64((int64_t)(X("TILE", STRIP_TILE_ITEMS) / row_items), 1, max64((int64_t)(room / (double)size) - depth, 1));
+  int64_t rows = clamp64((int64_t)(STRIP_TILE_ITEMS / row_items), 1, max64((int64_t)(room / (double)size) - depth, 1));
   // Each thread starts a wave after the one before, so low waves shorten the time that threads wait.
-  while (!strips->are_independent && strips->size[WAVES] < rows * X("WAVES", STRIP_AMPLE_WAVES_EACH) * threads &&
+  while (!strips->are_independent && strips->size[WAVES] < rows * STRIP_AMPLE_WAVES_EACH * threads &&
          (double)rows * row_items >= 2 * STRIP_LEAST_TILE_ITEMS && rows > 1)
     rows /= 2;
   cut_axis(strips, STRIPS, size);
