@@ -197,6 +197,8 @@ static status compile_in(const char *folder, const char *setting, const char *fl
   add_words(&command, common_flags);
   add_words(&command, flags);
   if (dumps) ask_for_dumps(&command, folder);
+  // Only gcc is asked for dumps. This pass moves tests into branches, and then their loop cannot be vectorised.
+  if (dumps) add_words(&command, "-fno-tree-partial-pre");
   add_word(&command, input, strlen(input));
   add_words(&command, flags == quick_flags ? "-o" : "-lm -o");
   add_word(&command, output, strlen(output));
