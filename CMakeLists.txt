@@ -43,10 +43,11 @@ add_library(kpl_objects OBJECT ${engine_sources} "${PROJECT_BINARY_DIR}/kernel_f
 target_include_directories(kpl_objects PUBLIC . src/include PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_compile_definitions(kpl_objects PRIVATE KPL_VERSION_STRING="${PROJECT_VERSION}")
 target_link_libraries(kpl_objects PUBLIC OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
-# Kernels call this file's functions, so every kind of build optimises it as they are optimised, and keeps its bits.
+# Kernels call these files' functions, so every kind of build optimises them as kernels are, and keeps their bits.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  set_property(SOURCE jit/prebuilt/variants.c PROPERTY COMPILE_OPTIONS -O3 -mavx2 -mfma -mprefer-vector-width=512
-               -fno-fast-math -ffp-contract=off -fno-trapping-math -fno-sanitize=all)
+  set_property(SOURCE jit/prebuilt/variants.c jit/prebuilt/avx512.c PROPERTY COMPILE_OPTIONS -O3 -mavx2 -mfma
+               -mprefer-vector-width=512 -fno-fast-math -ffp-contract=off -fno-trapping-math -fno-sanitize=all)
+  set_property(SOURCE jit/prebuilt/avx512.c APPEND PROPERTY COMPILE_OPTIONS -mavx512f)
 endif()
 
 add_library(kpl SHARED)

@@ -32,14 +32,15 @@ toolkits() {
   return $status
 }
 
-# clang builds kpl, and compiles its kernels.
+# clang builds kpl, and compiles its kernels. Only gcc's kernels call the prebuilt maths functions, so they get a turn.
 with_clang() {
   need "clang libomp-dev" "clang, with OpenMP" command clang -fopenmp -fsyntax-only -include omp.h -x c /dev/null
   install_needed || return
   local build=$PWD/build-clang
   KPL_BUILD=$build scripts/setup -DCMAKE_C_COMPILER=clang -DKPL_WERROR=ON -DKPL_SPECS=OFF \
     -DKPL_LUAJIT_INCLUDE_DIR=OFF &&
-    KPL_BUILD=$build KPL_CC=clang specs --lua 5.4 --space openmp "${exact_specs[@]}" spec/core/stacks_spec.lua
+    KPL_BUILD=$build KPL_CC=clang specs --lua 5.4 --space openmp "${exact_specs[@]}" spec/core/stacks_spec.lua &&
+    KPL_BUILD=$build specs --lua 5.4 --space openmp spec/maths/digests_spec.lua spec/maths/prebuilt_spec.lua
 }
 
 # Unpacks Lua, and the C modules that busted needs, for arm64. apt keeps its lists in the folder, so that the machine's

@@ -56,6 +56,7 @@ static void write_facts(writer *writer, bool is_quick) {
       {"WATCHES", is_watched(signature, writer->effects, schedule->is_gpu)},
       {"FAST", schedule->math >= MATH_FAST},
       {"LIBRARY_MATHS", writer->effects->needs_library_maths || (schedule->is_gpu && schedule->math != MATH_STRICT)},
+      {"CALLS_SIN", schedule->calls_sin},
       {"CALLS_EXP", schedule->calls_exp},
       {"LEAVES", schedule->leaves},
       {"KEEPS_CURRENT", schedule->keeps_current},

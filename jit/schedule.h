@@ -38,7 +38,8 @@ typedef struct schedule {
   bool inlines;          // every function that a CPU's item calls, where calls would stop vectorising or copy refs
   bool transposes;       // some view is used with its rows along the second fastest dimension
   bool has_few_items;    // too few to fill a GPU, and each has a long loop
-  bool calls_exp;        // a CPU's kernel uses the engine's build of it, if there is one
+  bool calls_sin;        // a CPU's kernel uses the engine's build of sin, cos and tan, if there is one
+  bool calls_exp;        // and of exp
   int jam_width;         // the most of them that go through their loops together; or 0
   int bins;              // the bytes of each integer of a wide accumulator that a GPU's block shares; or 0
   bool unrolls_loops;    // a GPU's long loops, so that it has many loads to schedule

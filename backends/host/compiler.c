@@ -45,6 +45,11 @@ static const char *const math_flags[] = {
 static const char quick_flags[] = "-O0 -ffp-contract=off -nostdlib -Wl,--ignore-unresolved-symbol=memcpy "
                                   "-Wl,--ignore-unresolved-symbol=memset -Wl,--ignore-unresolved-symbol=sched_yield";
 
+// gcc would copy a call of a prebuilt function into both branches of a nearby test, where it cannot be vectorised.
+#define KEEP_CALLS_SINGLE "-fno-thread-jumps"
+
+static bool calls_prebuilt(const char *source) { return strstr(source, "#define KPL_CALLS_SIN 1\n"); }
+
 enum { MAX_WORDS = 128, MAX_OUTPUT = 256 << 20 };
 
 typedef struct command {
@@ -247,16 +252,19 @@ static bool is_clang(const char *setting) {
 // Compiles until gcc's dumps show none of the faults of miscompiles.c. Fast maths promises no bits.
 static status compile_soundly(const char *folder, const char *setting, math_mode math, const char *source, text *binary,
                               text *log, error *error) {
-  bool dumps = math <= MATH_CONTRACT && !is_clang(setting);
+  bool is_gcc = !is_clang(setting);
   text flags = {0};
-  text_put(&flags, math_flags[math]);
+  text_printf(&flags, "%s %s", math_flags[math], is_gcc && calls_prebuilt(source) ? KEEP_CALLS_SINGLE : "");
   status result = OK;
   while (!flags.failed) {
+    const bool dumps = is_gcc && math <= MATH_CONTRACT;
     result = compile_in(folder, setting, flags.data, dumps, source, binary, log, error);
-    if (dumps && result == BAD_SOURCE && strstr(log->data, DUMP_OPTION))
-      dumps = false; // it is not gcc after all
-    else if (!dumps || result != OK || !needs_cures(folder, math, &flags))
+    if (is_gcc && result == BAD_SOURCE && (strstr(log->data, DUMP_OPTION) || strstr(log->data, KEEP_CALLS_SINGLE))) {
+      is_gcc = false;
+      text_truncate(&flags, strlen(math_flags[math]));
+    } else if (!dumps || result != OK || !needs_cures(folder, math, &flags)) {
       break;
+    }
   }
   if (flags.failed) result = OUT_OF_MEMORY(error);
   text_free(&flags);

@@ -62,7 +62,7 @@ static status open_openmp(int index, device **device, error *error) {
 }
 
 static void close_host(device *device) {
-  unmap_spares(&((host_device *)device)->mappings);
+  unmap_idle(&((host_device *)device)->mappings);
   free(device);
 }
 

@@ -12,7 +12,7 @@ enum { HUGE_PAGE = 2 << 20 };
 typedef struct kept_mapping {
   char *start; // NULL for an empty place
   size_t length;
-  bool is_spare;
+  bool is_idle;
 } kept_mapping;
 
 // Zeroed to start with.
@@ -26,6 +26,6 @@ typedef struct mappings {
 // At least `length` bytes, which start a huge page; or NULL.
 char *take_mapping(mappings *mappings, size_t length);
 void return_mapping(mappings *mappings, char *start, size_t length);
-void unmap_spares(mappings *mappings);
+void unmap_idle(mappings *mappings);
 
 #endif

@@ -1,77 +1,10 @@
-// Builds the functions from the source that kernels use, so the bits are the same. Unlike a kernel's loop, a variant
-// can branch: if every lane is near enough to 0, it skips the work for the rest of the range.
+// The variants that need only AVX2 and FMA, and the table of them all.
 //
-// CMakeLists.txt gives this file options of its own, so nothing in it may run on a CPU that lacks AVX2 or FMA.
+// CMakeLists.txt gives this file options of its own, so nothing in it may run on a CPU that lacks those.
 #include "jit/prebuilt/variants.h"
 
 #ifdef __x86_64__
-#include <immintrin.h>
-#include <math.h>
-#include <stdbool.h>
-#include <stdint.h>
-
-#define KPL_ON_GPU 0
-#define KPL_HAS_PREBUILT 0
-#define KPL_INLINE static inline __attribute__((always_inline))
-#define KPL_COLD static __attribute__((cold, noinline))
-
-// clang-format off
-#include "jit/kernels/maths/coefficients.h"
-#include "jit/kernels/maths/basis.h"
-#include "jit/kernels/maths/far_angles.h"
-
-#define KPL_T double
-#include "jit/kernels/maths/pairs.h"
-#include "jit/kernels/maths/exp.h"
-#include "jit/kernels/maths/trig.h"
-#undef KPL_T
-
-#define KPL_T float
-#include "jit/kernels/maths/pairs.h"
-#include "jit/kernels/maths/exp.h"
-#include "jit/kernels/maths/trig.h"
-#undef KPL_T
-// clang-format on
-
-// Each with the size below which an argument is near.
-#define FUNCTIONS(X, T) \
-  X(exp, T, KPL_EXP_NORMAL_##T) X(sin, T, KPL_FAR_ANGLE_##T) X(cos, T, KPL_FAR_ANGLE_##T) X(tan, T, KPL_FAR_ANGLE_##T)
-
-#define VECTOR(T, bytes) T __attribute__((vector_size(bytes)))
-#define TARGET_16
-#define TARGET_32
-#define TARGET_64 __attribute__((target("avx512f")))
-#define ALL_16(mask) (_mm_movemask_epi8((__m128i)(mask)) == 0xffff)
-#define ALL_32(mask) (_mm256_movemask_epi8((__m256i)(mask)) == -1)
-#define ALL_64(mask) (_mm512_test_epi32_mask((__m512i)(mask), (__m512i)(mask)) == 0xffff)
-
-// Compilers vectorise a loop over an array, but not always one over a vector's own lanes.
-#define APPLY(function, x)                                                                       \
-  do {                                                                                           \
-    enum { LANES = sizeof(x) / sizeof(x)[0] };                                                   \
-    union {                                                                                      \
-      __typeof__(x) vector;                                                                      \
-      __typeof__((x)[0]) lanes[LANES];                                                           \
-    } both = {x};                                                                                \
-    _Pragma("omp simd") for (int n = 0; n < LANES; n++) both.lanes[n] = function(both.lanes[n]); \
-    (x) = both.vector;                                                                           \
-  } while (0)
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wpass-failed" // it takes far angles one at a time
-#endif
-
-#define DEFINE_VECTOR_VARIANT(name, T, near, bytes)                                                                 \
-  TARGET_##bytes __attribute__((noinline)) static VECTOR(T, bytes) any_##name##_##T##_##bytes(VECTOR(T, bytes) x) { \
-    APPLY(kpl_own_##name##_##T, x);                                                                                 \
-    return x;                                                                                                       \
-  }                                                                                                                 \
-  TARGET_##bytes static VECTOR(T, bytes) name##_##T##_##bytes(VECTOR(T, bytes) x) {                                 \
-    VECTOR(T, bytes) size = x;                                                                                      \
-    APPLY(KPL_PRIMITIVE_##T(fabs), size);                                                                           \
-    if (__builtin_expect(!ALL_##bytes(size < (T)(near)), 0)) return any_##name##_##T##_##bytes(x);                  \
-    APPLY(kpl_own_near_##name##_##T, x);                                                                            \
-    return x;                                                                                                       \
-  }
+#include "jit/prebuilt/vectors.h"
 
 #define DEFINE_VARIANTS(name, T, near)                                                                   \
   static T name##_##T(T x) {                                                                             \
@@ -79,15 +12,15 @@
   }                                                                                                      \
   DEFINE_VECTOR_VARIANT(name, T, near, 16)                                                               \
   DEFINE_VECTOR_VARIANT(name, T, near, 32)                                                               \
-  DEFINE_VECTOR_VARIANT(name, T, near, 64)
-FUNCTIONS(DEFINE_VARIANTS, double)
-FUNCTIONS(DEFINE_VARIANTS, float)
+  DECLARE_VECTOR_VARIANT(name, T, 64)
+FUNCTIONS(DEFINE_VARIANTS)
 
 #define ADDRESS(variant) ((void (*)(void))(variant))
-#define ROW(name, T, near)           \
-  {"kpl_own_" #name "_" #T "_slots", \
-   {ADDRESS(name##_##T), ADDRESS(name##_##T##_16), ADDRESS(name##_##T##_32), ADDRESS(name##_##T##_64)}},
-const prebuilt_function prebuilt_functions[] = {FUNCTIONS(ROW, double) FUNCTIONS(ROW, float){0}};
+#define ROW(name, T, near)                                                                         \
+  {"kpl_own_" #name "_" #T "_slots",                                                               \
+   {ADDRESS(name##_##T), ADDRESS(prebuilt_##name##_##T##_16), ADDRESS(prebuilt_##name##_##T##_32), \
+    ADDRESS(prebuilt_##name##_##T##_64)}},
+const prebuilt_function prebuilt_functions[] = {FUNCTIONS(ROW){0}};
 
 #else
 const prebuilt_function prebuilt_functions[] = {{0}};

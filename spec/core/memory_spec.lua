@@ -104,6 +104,23 @@ describe("large host views that are freed", function()
       local other = make(2)
       print(after_one, after_two, is_reused, held(), is_zero and other[0] == 0)]]))
   end)
+
+  for _, limit in ipairs { "-v", "-d" } do
+    it("leave room for other memory under ulimit " .. limit, function()
+      if support.sanitized then return pending "the sanitizer has memory of its own" end
+      local script = support.files.temporary() .. "/script.lua"
+      support.files.write(script, [[
+        local kpl = require "kpl"
+        local function make(mebibytes) return kpl.view("uint8", mebibytes * 2 ^ 20, { init = false }) end
+        for _ = 1, 3 do make(600):free() end
+        local small = {}
+        for n = 1, 600 do small[n] = make(1) end
+        print(#small)]])
+      local limited = ('ulimit %s 1000000 && exec "$@"'):format(limit)
+      local result = support.shell.run { "sh", "-c", limited, "sh", support.shell.command, "--space", "serial", script }
+      assert.equal("600\n", support.shell.output(result))
+    end)
+  end
 end)
 
 describe("a launch on a full GPU", function()

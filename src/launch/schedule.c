@@ -153,7 +153,8 @@ static void optimise_for_cpu(const signature *signature, const effects *effects,
                       count_operations(body, INLINED_OPERATIONS) <= INLINED_OPERATIONS;
   if (are_independent) schedule->jam = find_jam(signature, effects, fastest, arena);
   if (schedule->jam) schedule->jam_width = schedule->jam->width;
-  schedule->calls_exp = may_call_exp(effects);
+  schedule->calls_sin = may_call_sin(effects, fastest);
+  schedule->calls_exp = schedule->calls_sin && may_call_exp(effects);
   const bool has_skeleton = signature->traits.pattern != PATTERN_REDUCE || (!schedule->exact && schedule->batch > 1);
   if (traversal.is_large && has_skeleton && !schedule->leaves && !schedule->jam && !schedule->transposes)
     schedule->streaming = find_streaming(signature, effects, traversal.loop_order, arena);

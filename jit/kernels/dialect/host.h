@@ -128,15 +128,15 @@ int kpl_pause(void) __asm__("sched_yield");
 #else
 #define KPL_LOOP_HOLDER static __attribute__((__noinline__))
 #endif
-#define KPL_ENTRY(name, run)                                                                                        \
-  KPL_LOOP_HOLDER void name##_loop(const kpl_params *kpl_given KPL_POINTERS, int64_t kpl_from, \
-                                                        int64_t kpl_to, int kpl_worker) {                           \
-    const kpl_params kpl_copy = *kpl_given, *const kpl_p = &kpl_copy;                                               \
-    run(KPL_PASS, kpl_from, kpl_to, kpl_worker);                                                                    \
-  }                                                                                                                 \
-  __attribute__((__visibility__("default"))) void name(const kpl_params *kpl_p, void *const *kpl_pointers,          \
-                                                       int64_t kpl_from, int64_t kpl_to, int kpl_worker) {          \
-    KPL_BEGIN_CHECKS(kpl_p);                                                                                        \
-    name##_loop(kpl_p KPL_UNPACK, kpl_from, kpl_to, kpl_worker);                                                    \
-    if (KPL_STREAMS) kpl_finish_streams();                                                                          \
+#define KPL_ENTRY(name, run)                                                                                   \
+  KPL_LOOP_HOLDER void name##_loop(const kpl_params *kpl_given KPL_POINTERS, int64_t kpl_from, int64_t kpl_to, \
+                                   int kpl_worker) {                                                           \
+    const kpl_params kpl_copy = *kpl_given, *const kpl_p = &kpl_copy;                                          \
+    run(KPL_PASS, kpl_from, kpl_to, kpl_worker);                                                               \
+  }                                                                                                            \
+  __attribute__((__visibility__("default"))) void name(const kpl_params *kpl_p, void *const *kpl_pointers,     \
+                                                       int64_t kpl_from, int64_t kpl_to, int kpl_worker) {     \
+    KPL_BEGIN_CHECKS(kpl_p);                                                                                   \
+    name##_loop(kpl_p KPL_UNPACK, kpl_from, kpl_to, kpl_worker);                                               \
+    if (KPL_STREAMS) kpl_finish_streams();                                                                     \
   }
