@@ -199,24 +199,12 @@ enum {
   STRIP_LEAST_TILE_ITEMS = 512,
   STRIP_LEAST_WAVES_EACH = 4, // for each thread
   STRIP_AMPLE_WAVES_EACH = 16,
-  MARCH_LINE_THREADS = 128,    // at rank 2: a block's threads,
-  MARCH_LINE_PATCH = 2,        // the cells of each,
-  MARCH_LINE_TURNS = 4,        // and the turns that are unrolled together
-  MARCH_HEAVY_OPERATIONS = 16, // of the mean stage, above which a thread has one cell,
-  MARCH_HEAVY_RESIDENT = 4,    // and this many blocks share a multiprocessor
-  MARCH_TILE_THREADS = 512,    // the same at rank 3
-  MARCH_TILE_PATCH = 4,
-  MARCH_TILE_TURNS = 2,
-  MARCH_TILE_WIDTH = 64,
-  MARCH_AMPLE_SHARED_BYTES = 128 << 10, // with less, a tile is half as wide
-  MARCH_LEAST_SHARE_PERCENT = 70,       // of a tile, that its block stores
+  MARCH_HEAVY_OPERATIONS = 16,          // of the mean stage, above which a line is heavy
+  MARCH_WIDE_COLUMNS = 400,             // of a grid, from which tiles are wide,
+  MARCH_AMPLE_SHARED_BYTES = 128 << 10, // if a block can have this much
   MARCH_MOST_PLANES = 16,               // of overlap between chunks
   MARCH_TRAFFIC_PERCENT = 70,           // of what the launches move, above which a pass does not pay
   MARCH_OPERATIONS = 800,
-  FLAT_TILE_THREADS = 512, // for a grid of rank 2 that fits the cache
-  FLAT_TILE_WIDTH = 32,
-  FLAT_TILE_RESIDENT = 2,
-  FLAT_LEAST_SHARE_PERCENT = 45,
   MARCH_LAUNCH_BYTES = 6 << 20, // that could be moved in the time that a launch adds
   MARCH_ALIKE_LAUNCHES = 6,     // in a replay, up to which every cut between passes is taken to cost the same
   MARCH_TAIL_WAVES = 2,         // what the last blocks of a pass add to its time, in waves of blocks
@@ -224,6 +212,14 @@ enum {
   MARCH_OTHER_REGISTERS = 40,   // and those of them that hold no cells
   REGISTERS_OF_PROCESSOR = 1 << 16,
 };
+// Each is a march_shape: threads, width, patch, resident blocks, calm turns, and the least share in percent.
+// clang-format off
+#define MARCH_LINE_SHAPE       {128,  1, 2, 1, 4, 70} // at rank 2
+#define MARCH_HEAVY_LINE_SHAPE {128,  1, 1, 4, 0, 70}
+#define FLAT_SHAPE             {512, 32, 1, 2, 0, 45} // at rank 2, in the cache
+#define MARCH_WIDE_SHAPE       {512, 64, 4, 1, 2, 70} // at rank 3
+#define MARCH_NARROW_SHAPE     {256, 32, 4, 2, 2, 60}
+// clang-format on
 
 // ---- A GPU's memory pool, and waiting for a result. H200 ----
 enum {
@@ -355,6 +351,4 @@ enum {
   SAMPLE_FIRST_LAUNCHES = 3,  // of a label, which are all timed
 };
 
-#include <stdlib.h>
-#define X(name, value) (getenv("X_" name) ? atoi(getenv("X_" name)) : (value)) // TEMPORARY
 #endif

@@ -81,10 +81,10 @@ static const char *shared_cell(const marcher *marcher, const version *version, c
   const march *march = marcher->march;
   const int patch = marcher->flow->patch, planes = ring_planes(march, version);
   // Calm turns start at a multiple of their count, which makes the plane a constant.
-  const char *turn = marcher->is_calm && marcher->march->calm_turns % planes == 0 ? "joined_n" : "joined_turn";
+  const char *turn = marcher->is_calm && marcher->march->shape.calm_turns % planes == 0 ? "joined_n" : "joined_turn";
   const char *plane = SPELL(marcher, "((%s - (%s)) & %d) * %d", turn, turns_ago, planes - 1, ring_pitch(march));
   return SPELL(marcher, "joined_ring%d[%s + ((%s) & %d) * %d + ((%s) >> %d) * %d + (%s)]", number_of(marcher, version),
-               plane, row, patch - 1, march->threads, row, __builtin_ctz(patch), march->width, column);
+               plane, row, patch - 1, march->shape.threads, row, __builtin_ctz(patch), march->shape.width, column);
 }
 
 // ---- Stages ----
@@ -158,7 +158,7 @@ static void put_stage(marcher *marcher, int n) {
   }
   marcher->stage = n;
   PUT(composer, EACH_ROW, marcher->flow->patch);
-  if (!marcher->is_calm && marcher->march->calm_turns && runs_anywhere(marcher->grid, stage))
+  if (!marcher->is_calm && marcher->march->shape.calm_turns && runs_anywhere(marcher->grid, stage))
     return put_and_undo(marcher, indices);
   put_guard(marcher, own->lag, &stage->box, &own->margin);
   put_task(composer, stage->task, indices, redirect_in_stage, marcher);
@@ -254,8 +254,9 @@ static void put_calm_turns(marcher *marcher, const box *calm) {
     if ((*version)->is_kept)
       least_lag = (int)min64(least_lag, (*version)->lag), most_lag = (int)max64(most_lag, (*version)->lag);
   }
-  const int64_t tile[] = {0, (int64_t)march->threads / march->width * marcher->flow->patch, march->width};
-  const int together = marcher->march->calm_turns;
+  const int64_t tile[] = {0, (int64_t)march->shape.threads / march->shape.width * marcher->flow->patch,
+                          march->shape.width};
+  const int together = marcher->march->shape.calm_turns;
   PUT(marcher->composer, "if (joined_turn %% %d == 0 && joined_start + joined_turn >= %" PRId64, together,
       calm->lo[dimensions[PLANES]] + most_lag);
   for (int axis = ROWS; axis < marcher->grid->rank; axis++) {
@@ -278,7 +279,7 @@ static void put_calm_turns(marcher *marcher, const box *calm) {
 static void put_rings(const marcher *marcher) {
   composer *composer = marcher->composer;
   const flow *flow = marcher->flow;
-  const int pitch = ring_pitch(marcher->march), padding = pitch - marcher->march->threads * flow->patch;
+  const int pitch = ring_pitch(marcher->march), padding = pitch - marcher->march->shape.threads * flow->patch;
   kpl_scratch **scratches = arena_allocate(composer->arena, flow->versions.count * sizeof(kpl_scratch *));
   for (int n = 0; n < flow->versions.count; n++) {
     const kpl_type *type = flow->versions.items[n]->view->facts.type;
@@ -312,10 +313,10 @@ static void put_start(const marcher *marcher) {
     PUT(composer, "const int joined_start = joined_first0 + %d, joined_turns = joined_past0 - joined_first0 + %d;",
         march->first_turn, march->extra_turns);
   PUT(composer, "const int joined_top = joined_first1 - %d + joined_thread / %d * %d;", flow->halo.below[ROWS],
-      march->width, flow->patch);
+      march->shape.width, flow->patch);
   if (marcher->grid->axes[COLUMNS] >= 0)
     PUT(composer, "const int joined_column = joined_first2 - %d + joined_thread %% %d;", flow->halo.below[COLUMNS],
-        march->width);
+        march->shape.width);
   for (int n = 0; n < flow->versions.count; n++) {
     const version *version = flow->versions.items[n];
     if (version->is_kept)
@@ -329,19 +330,19 @@ void compose_march(composer *composer, const march *march, const kpl_view *const
       .composer = composer, .march = march, .flow = &march->flow, .grid = &march->grid, .others = others};
   const box calm = find_calm(&march->grid);
   PUSH(composer->arena, &composer->library,
-       arena_printf(composer->arena, "#define KPL_MIN_BLOCKS %d\n", march->resident));
+       arena_printf(composer->arena, "#define KPL_MIN_BLOCKS %d\n", march->shape.resident));
   put_rings(&marcher);
   put_start(&marcher);
   if (is_flat(&march->grid)) {
     put_flat_pass(&marcher);
   } else {
     PUT(composer, "while (joined_turn < joined_turns) {");
-    if (march->calm_turns && !box_is_empty(&calm)) put_calm_turns(&marcher, &calm);
+    if (march->shape.calm_turns && !box_is_empty(&calm)) put_calm_turns(&marcher, &calm);
     put_turn(&marcher);
     PUT(composer, "}");
   }
   composer->policy = (kpl_policy){.kind = KPL_TEAM,
                                   .hi = {march->count[PLANES] * march->count[ROWS] * march->count[COLUMNS]},
-                                  .team_size = march->threads,
+                                  .team_size = march->shape.threads,
                                   .vector_length = 1};
 }

@@ -13,7 +13,8 @@ int ring_planes(const march *march, const version *version) {
 
 // Threads at a tile's edge read past their plane, and what they find there is never used.
 int ring_pitch(const march *march) {
-  return march->threads * march->flow.patch + (MAX_REACH / march->flow.patch + 1) * march->width + MAX_REACH;
+  return march->shape.threads * march->flow.patch + (MAX_REACH / march->flow.patch + 1) * march->shape.width +
+         MAX_REACH;
 }
 
 // ---- What a block needs ----
@@ -22,7 +23,7 @@ static int64_t shared_bytes(const march *march) {
   int64_t bytes = 0;
   FOR_EACH (version, march->flow.versions)
     bytes += (ring_planes(march, *version) * ring_pitch(march)) * (int64_t)(*version)->view->facts.type->size;
-  return bytes + 4 * (int64_t)(MAX_REACH + 1) * march->width * (int64_t)sizeof(double);
+  return bytes + 4 * (int64_t)(MAX_REACH + 1) * march->shape.width * (int64_t)sizeof(double);
 }
 
 // A stage's newest plane takes the place of the oldest that it has read.
@@ -37,7 +38,8 @@ static int64_t data_registers(const march *march) {
 }
 
 static int64_t most_data_registers(const march *march) {
-  return min64(REGISTERS_OF_PROCESSOR / march->threads, MARCH_MOST_REGISTERS) - MARCH_OTHER_REGISTERS;
+  return min64(REGISTERS_OF_PROCESSOR / (march->shape.threads * march->shape.resident), MARCH_MOST_REGISTERS) -
+         MARCH_OTHER_REGISTERS;
 }
 
 static const char *check_tasks(const march *march, const group *group) {
@@ -63,7 +65,8 @@ static int64_t extent_along(const march *march, int axis) {
 // The share of a tile that the block stores.
 static double cut_tiles(march *march) {
   const margin *halo = &march->flow.halo;
-  const int64_t tile[] = {0, (int64_t)march->threads / march->width * march->flow.patch, march->width};
+  const int64_t tile[] = {0, (int64_t)march->shape.threads / march->shape.width * march->flow.patch,
+                          march->shape.width};
   double share = 1;
   for (int axis = ROWS; axis <= COLUMNS; axis++) {
     march->step[axis] = tile[axis] - halo->below[axis] - halo->above[axis];
@@ -89,9 +92,9 @@ static void count_turns(march *march) {
 static void cut_chunks(const planning *planning, march *march) {
   const device *device = planning->space->device;
   const int64_t by_registers =
-      REGISTERS_OF_PROCESSOR / (march->threads * (data_registers(march) + MARCH_OTHER_REGISTERS));
+      REGISTERS_OF_PROCESSOR / (march->shape.threads * (data_registers(march) + MARCH_OTHER_REGISTERS));
   const int64_t each = clamp64(min64(by_registers, device->shared_memory / shared_bytes(march)), 1,
-                               device->threads_each / march->threads);
+                               device->threads_each / march->shape.threads);
   const double tiles = (double)march->count[ROWS] * (double)march->count[COLUMNS],
                resident = (double)(each * device->processors);
   const int64_t planes = extent_along(march, PLANES);
@@ -141,24 +144,32 @@ static bool saves_traffic(const march *march) {
 
 // ---- The whole ----
 
-// A block's threads and the width of its tile; the rows of a thread; and the blocks that should fit a multiprocessor.
-typedef struct shape {
-  int threads, width, patch, resident;
-  int calm_turns;
-} shape;
-
 // Heavy stages are bound by their arithmetic. They need many threads more than they need to skip a few tests.
-static shape shape_for(const planning *planning, const grid *grid) {
+static bool is_heavy(const planning *planning, const grid *grid) {
   int64_t operations = 0;
   FOR_EACH (stage, grid->stages) operations += stage->task->operations;
-  const bool is_heavy = planning->tries_all ? (int64_t)grid->volume % 3 == 1
-                                            : operations > MARCH_HEAVY_OPERATIONS * (int64_t)grid->stages.count;
-  if (is_flat(grid)) return (shape){FLAT_TILE_THREADS, FLAT_TILE_WIDTH, 1, FLAT_TILE_RESIDENT, 0};
-  if (grid->rank == 2 && is_heavy) return (shape){MARCH_LINE_THREADS, 1, 1, MARCH_HEAVY_RESIDENT, 0};
-  if (grid->rank == 2) return (shape){MARCH_LINE_THREADS, 1, MARCH_LINE_PATCH, 1, MARCH_LINE_TURNS};
-  const int halves = planning->space->device->shared_memory < MARCH_AMPLE_SHARED_BYTES ? 2 : 1;
-  return (shape){X("T3", MARCH_TILE_THREADS) / halves, X("W3", MARCH_TILE_WIDTH) / halves, MARCH_TILE_PATCH, X("R3", 1),
-                 MARCH_TILE_TURNS};
+  if (planning->tries_all) return (int64_t)grid->volume % 3 == 1;
+  return operations > MARCH_HEAVY_OPERATIONS * (int64_t)grid->stages.count;
+}
+
+// Tiles at the grid's edges are slower, and partly empty. So wide ones pay only on a wide plane.
+static bool suits_wide_tiles(const planning *planning, const grid *grid) {
+  const int64_t *extents = grid->fields.items[0]->facts.extents;
+  return planning->space->device->shared_memory >= MARCH_AMPLE_SHARED_BYTES &&
+         extents[grid->axes[COLUMNS]] >= MARCH_WIDE_COLUMNS;
+}
+
+static march_shape shape_for(const planning *planning, const grid *grid) {
+  static const march_shape flat = FLAT_SHAPE, line = MARCH_LINE_SHAPE, heavy = MARCH_HEAVY_LINE_SHAPE,
+                           wide = MARCH_WIDE_SHAPE, narrow = MARCH_NARROW_SHAPE;
+  march_shape shape = is_flat(grid)     ? flat
+                      : grid->rank == 2 ? (is_heavy(planning, grid) ? heavy : line)
+                                        : (suits_wide_tiles(planning, grid) ? wide : narrow);
+  if (!planning->tries_all) return shape;
+  shape.threads = is_flat(grid) ? 256 : grid->rank == 2 ? 32 : 64;
+  shape.width = shape.width > 1 ? 16 : 1;
+  shape.least_share_percent = 20;
+  return shape;
 }
 
 // A grid of rank 2 that fits the cache has too few rows to march along, and its launches cost more than its bytes.
@@ -170,19 +181,12 @@ static void start_march(planning *planning, const grid *grid, const group *group
     made->grid.axes[axis] = axis >= skipped && axis - skipped < grid->rank ? grid->slowest_first[axis - skipped] : -1;
   made->grid.fields.capacity = grid->fields.count; // so that the caller's list stays as it is
   add_inputs(planning->arena, &made->grid);
-
-  const shape shape = shape_for(planning, &made->grid);
-  made->threads = shape.threads, made->width = shape.width, made->flow.patch = shape.patch;
-  made->resident = shape.resident, made->calm_turns = shape.calm_turns;
-  if (planning->tries_all)
-    made->threads = skipped ? 256 : shape.width > 1 ? 64 : 32, made->width = shape.width > 1 ? 16 : 1;
+  made->shape = shape_for(planning, &made->grid);
 }
 
 static const char *check_room(const planning *planning, const march *march, double share) {
   const margin *halo = &march->flow.halo;
-  const int least_percent = is_flat(&march->grid) ? FLAT_LEAST_SHARE_PERCENT : X("SHARE", MARCH_LEAST_SHARE_PERCENT);
-  if (100 * share < (planning->tries_all ? 20 : least_percent) ||
-      halo->below[PLANES] + halo->above[PLANES] > MARCH_MOST_PLANES)
+  if (100 * share < march->shape.least_share_percent || halo->below[PLANES] + halo->above[PLANES] > MARCH_MOST_PLANES)
     return "the tiles would overlap too much";
   const bool has_registers =
       planning->tries_all || is_flat(&march->grid) || data_registers(march) <= most_data_registers(march);
@@ -196,7 +200,7 @@ const char *plan_march(planning *planning, const grid *grid, group *group) {
   march *made = NEW(planning->arena, march);
   start_march(planning, grid, group, made);
   const char *objection = check_tasks(made, group);
-  if (!objection) objection = trace_versions(planning, &made->grid, group->past, made->flow.patch, &made->flow);
+  if (!objection) objection = trace_versions(planning, &made->grid, group->past, made->shape.patch, &made->flow);
   if (objection) return objection;
   const double share = cut_tiles(made);
   objection = check_room(planning, made, share);

@@ -5,16 +5,23 @@
 
 #include "src/graph/versions.h"
 
+// base/tunables.h has one for each kind of pass.
+typedef struct march_shape {
+  int threads, width;      // of a block, and of its tile in columns
+  int patch;               // the rows of each thread
+  int resident;            // the blocks that should fit a multiprocessor, which limits their registers
+  int calm_turns;          // that are unrolled together; or 0, if every cell is tested
+  int least_share_percent; // of a tile, that its block stores
+} march_shape;
+
 // A block has a tile of rows and columns, and marches through a chunk of the planes.
 typedef struct march {
   grid grid;
   flow flow;
-  int threads, width;           // of a block, and of its tile in columns
+  march_shape shape;
   int64_t step[MAX_GRID_RANK];  // the cells that a block stores, along each axis
   int64_t count[MAX_GRID_RANK]; // of blocks
   int first_turn, extra_turns;  // relative to the chunk's first plane; and beyond its length
-  int resident;                 // the blocks that should fit a multiprocessor, which limits their registers
-  int calm_turns;               // that are unrolled together; or 0, if every cell is tested
   double bytes;                 // that it reads and writes
   bool moves;                   // some field
 } march;
