@@ -8,7 +8,9 @@ local timing = require "lib.timing"
 
 --- CloverLeaf's benchmark on n by n cells: dense, hot gas in one corner of a box.
 local function time_steps(n, replays, turns)
-  local run = { cells = { n, n }, size = { 10, 10 }, gamma = 1.4, first_dt = 0.04, most_dt = 0.04, end_time = math.huge }
+  local run = {
+    cells = { n, n }, size = { 10, 10 }, gamma = 1.4, first_dt = 0.04, most_dt = 0.04, end_time = math.huge,
+  }
   local bounds = { -scheme.halo, n + 1 + scheme.halo }
   local gas = scheme.new_gas(run, function(label) return kpl.offset_view(label, "double", { bounds, bounds }) end)
   local nodes, cells = kpl.mdrange({ 0, 0 }, { n + 1, n + 1 }), kpl.mdrange({ 0, 0 }, { n, n })
@@ -45,8 +47,11 @@ local function time_steps(n, replays, turns)
   }
 end
 
+--- 3840 at the full size, as in peers/rows/compressible.hpp.
+local function side_for(size) return math.floor(size.cube / 2) * 15 end
+
 ---@type Row[]
 return {
-  { name = "hydro_step", run = function(size) return time_steps(math.floor(size.cube / 2) * 15, 2) end, tolerance = 1e-8 },
+  { name = "hydro_step", run = function(size) return time_steps(side_for(size), 2) end, tolerance = 1e-8 },
   { name = "hydro_small", run = function() return time_steps(240, 20, timing.most_turns) end, tolerance = 1e-8 },
 }
