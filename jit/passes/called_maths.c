@@ -1,6 +1,7 @@
 // A call of a prebuilt function compiles much sooner than its code. But under a condition, gcc can neither vectorise a
 // call nor lift it out of a loop. So a kernel makes such calls only where that loses nothing.
 #include "jit/passes/called_maths.h"
+#include "base/tunables.h"
 #include "jit/front/affine.h"
 #include "jit/front/keywords.h"
 #include "jit/passes/uniform.h"
@@ -40,11 +41,17 @@ static bool changes_with(const node *expression, const loop *loop, int fastest, 
   return false;
 }
 
+static bool may_be_unrolled(const loop *loop) {
+  int64_t first, last;
+  if (loop->turns || loop->is_unrolled) return true;
+  return constant_range(loop, &first, &last) && (uint64_t)last - (uint64_t)first < SHORT_LOOP_TURNS;
+}
+
 // Whether gcc could lift an angle's own code out of a loop, where it could not lift a call.
 static bool may_lose_lifting(const effects *effects, const node *call, int fastest) {
   if (is_certain(effects, call)) return false;
   const loop *loop = loop_around(call);
-  while (loop && loop->turns) loop = loop->outer; // unrolled, its counter is a constant
+  while (loop && may_be_unrolled(loop)) loop = loop->outer; // its counter is then a constant
   int steps = 0;
   return !changes_with(call->child->next, loop, fastest, &steps);
 }

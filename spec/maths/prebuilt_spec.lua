@@ -22,6 +22,7 @@ describe("a CPU's kernel calls", function()
     { "", "y(i) = exp(x(i));" },
     { "", "if (x(i) < 0) return; const double a = 0.3; y(i) = x(i) * cos(a);" },
     { "", "for (int k = 0; k < n; k++) y(i) += k * cos(x(i));" },
+    { "", "if (x(i) < 2) for (int k = 0; k < 8; k++) y(i) += x(i) * cosf(0.7f * k);" },
     { "", "if (x(i) < 0) y(i) = wave(x(i), n);" },
     { "", "y(i) = sin(x(i)) + creal(cexp(kpl_complex(x(i), n)));" },
   } do
