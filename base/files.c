@@ -1,5 +1,6 @@
 // Files and folders, over POSIX.
 #include "base/files.h"
+#include "base/table.h"
 #include "base/util.h"
 
 #include <dirent.h>
@@ -148,6 +149,13 @@ void remove_unfinished_files(void) {
   close(descriptors);
 }
 
+// How the name of every draft of a path ends.
+static const char *draft_ending(const char *path, char ending[static 32]) {
+  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+  snprintf(ending, 32, "-%llx.part", (unsigned long long)digest_of(name, strlen(name)).high);
+  return ending;
+}
+
 bool draft_open(draft *draft, const char *path, mode_t mode) {
   struct stat old;
   const bool exists = stat(path, &old) == 0;
@@ -163,14 +171,34 @@ bool draft_open(draft *draft, const char *path, mode_t mode) {
     return refuse(ENAMETOOLONG);
   const char *slash = strrchr(draft->path, '/');
   const int folder_length = slash ? (int)(slash + 1 - draft->path) : 0;
+  char ending[32];
   do {
-    if (snprintf(draft->temporary, PATH_MAX, "%.*s" DRAFT_PREFIX "%llx.part", folder_length, draft->path,
-                 (unsigned)getpid(), (unsigned long long)monotonic_ns()) >= PATH_MAX)
+    if (snprintf(draft->temporary, PATH_MAX, "%.*s" DRAFT_PREFIX "%llx%s", folder_length, draft->path,
+                 (unsigned)getpid(), (unsigned long long)monotonic_ns(), draft_ending(draft->path, ending)) >= PATH_MAX)
       return refuse(ENAMETOOLONG);
     draft->descriptor = open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   } while (draft->descriptor < 0 && errno == EEXIST);
   if (draft->descriptor >= 0 && exists) fchmod(draft->descriptor, old.st_mode & 0777);
   return draft->descriptor >= 0;
+}
+
+// Their process may have been on another host, so only their age can tell. The new draft has the file server's time.
+void remove_dead_drafts(const draft *draft) {
+  enum { DEAD_SECONDS = 60, MAX_FOLDER_BYTES = 256 << 10 }; // to list a larger folder would slow every save
+  if (!draft->temporary[0]) return;
+  char path[PATH_MAX], ending[32];
+  const char *slash = strrchr(draft->path, '/');
+  snprintf(path, sizeof path, "%.*s.", slash ? (int)(slash + 1 - draft->path) : 0, draft->path);
+  draft_ending(draft->path, ending);
+  DIR *folder = opendir(path);
+  if (!folder) return;
+  struct stat ours, facts;
+  if (fstat(draft->descriptor, &ours) == 0 && fstat(dirfd(folder), &facts) == 0 && facts.st_size <= MAX_FOLDER_BYTES)
+    for (const struct dirent *file; (file = readdir(folder));)
+      if (starts_with(file->d_name, ".kpl-") && strstr(file->d_name, ending) &&
+          fstatat(dirfd(folder), file->d_name, &facts, 0) == 0 && facts.st_mtime < ours.st_mtime - DEAD_SECONDS)
+        unlinkat(dirfd(folder), file->d_name, 0);
+  closedir(folder);
 }
 
 static void remove_temporary(const draft *draft) {

@@ -36,6 +36,8 @@ typedef struct draft {
 } draft;
 
 bool draft_open(draft *draft, const char *path, mode_t mode);
+// Removes the drafts of the same path that killed processes left: those that nothing has written to for a minute.
+void remove_dead_drafts(const draft *draft);
 // `durable` waits for the disk, so that a crash of the machine cannot leave an empty file either.
 bool draft_publish(draft *draft, bool durable);
 void draft_abandon(draft *draft);

@@ -2,6 +2,8 @@
 
 local kpl = require "kpl"
 local mpi = require "kpl.mpi"
+local checkpoint = require "checkpoint"
+local digest = require "digest"
 local scheme = require "scheme"
 
 local output = {}
@@ -42,40 +44,29 @@ end
 --- Draws the density, with x to the right and y down.
 function output.save_picture(path, grid, gas)
   local density = grid:gather(gas.now.density)
-  if density then kpl.io.save_png(path, density:sub({ 0, gas.cells[1] }, { 0, gas.cells[2] }):transpose()) end
+  if not density then return end
+  kpl.io.save_png(path, density:sub({ 0, gas.cells[1] }, { 0, gas.cells[2] }):transpose())
+  density:free()
 end
 
 -- ---- Checkpoints ----
 
---- The parameters that a restart must share with the run before it.
-local function problem_of(run)
-  local lists, numbers = { run.cells, run.size, { run.gamma }, run.gas }, {}
-  for _, region in ipairs(run.region) do lists[#lists + 1] = region end
-  for _, list in ipairs(lists) do
-    for _, number in ipairs(list) do numbers[#numbers + 1] = ("%.17g"):format(number) end
-  end
-  return table.concat(numbers, " ")
-end
+local FIXED = { "cells", "size", "gamma", "gas", "region" }
 
---- The file takes the place of the last one only when it is whole.
-function output.save_checkpoint(path, run, grid, gas, step)
-  local entries = { problem = problem_of(run), step = step, time = gas.time:get(), dt = gas.dt:get() }
+function output.save_checkpoint(run, grid, gas, step)
+  local entries = { step = step, digest = digest(grid, gas.state), time = gas.time:get(), dt = gas.dt:get() }
   for _, view in ipairs(gas.state) do entries[view:label()] = view end
-  grid:save_hdf5(path, entries)
+  checkpoint.save(run, grid, FIXED, entries)
 end
 
 --- Returns the step that it was saved at, or nil if there is none.
-function output.load_checkpoint(path, run, grid, gas)
-  local file = mpi.rank() == 0 and io.open(path)
-  if file then file:close() end
-  if mpi.allreduce(file and 1 or 0) == 0 then return nil end
-  if grid:load_hdf5(path, "problem") ~= problem_of(run) then
-    error(path .. " is the checkpoint of another problem: remove it, or give this run another name", 0)
-  end
-  for _, view in ipairs(gas.state) do grid:load_hdf5(path, view:label(), { into = view }) end
-  gas.time:set(grid:load_hdf5(path, "time"))
-  gas.dt:set(grid:load_hdf5(path, "dt"))
-  return math.floor(grid:load_hdf5(path, "step"))
+function output.load_checkpoint(run, grid, gas)
+  return checkpoint.resume(run, grid, FIXED, function(path)
+    for _, view in ipairs(gas.state) do grid:load_hdf5(path, view:label(), { into = view }) end
+    gas.time:set(grid:load_hdf5(path, "time"))
+    gas.dt:set(grid:load_hdf5(path, "dt"))
+    return digest(grid, gas.state)
+  end)
 end
 
 return output

@@ -18,7 +18,7 @@ local helpers = kpl.library [[
   double wrapped(double x, double cells) {
     if (x >= 0 && x < cells) return x;
     x -= cells * floor(x / cells);
-    return x < cells ? x : 0; // a tiny negative x has been rounded up
+    return x >= 0 && x < cells ? x : 0; // rounding may have left it outside
   }
 ]]
 
@@ -61,11 +61,8 @@ function Particles:start()
   ]])
 end
 
---- Takes over particles that may belong to any rank.
-function Particles:adopt(view)
-  self.all = view
-  self:move("adopt", #view, {}, "p = all(i);")
-end
+--- Sends particles that may belong to any rank to their own.
+function Particles:send_home() self:move("send home", #self.all, {}, "p = all(i);") end
 
 --- Puts the particles of a cell side by side, so that they find the grid in the cache. It changes no result.
 function Particles:sort()

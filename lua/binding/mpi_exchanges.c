@@ -39,7 +39,22 @@ static int make_alias(lua_State *L) {
   return 1;
 }
 
-// Gives a hash of a view's bytes, as a string.
+// Zeroes the bytes that belong to no field, in `count` elements.
+static void clear_padding(const kpl_type *type, char *data, int64_t count) {
+  if (type->kind == KPL_ARRAY) clear_padding(type->element, data, count * type->count);
+  if (type->kind != KPL_STRUCT) return;
+  for (char *element = data; element < data + count * type->size; element += type->size) {
+    size_t end = 0;
+    for (const kpl_field *field = type->fields; field < type->fields + type->count; field++) {
+      memset(element + end, 0, field->offset - end);
+      clear_padding(field->type, element + field->offset, 1);
+      end = field->offset + field->type->size;
+    }
+    memset(element + end, 0, type->size - end);
+  }
+}
+
+// Gives a hash of a view's values, as a string.
 static int fingerprint(lua_State *L) {
   kpl_engine *engine = begin_call(L, 1);
   kpl_view *view = check_view(L, 1, "the view");
@@ -47,6 +62,7 @@ static int fingerprint(lua_State *L) {
   char *copy = calloc(bytes + 1, 1), text[40];
   if (!copy) raise_error(L, "out of memory for a copy of view '%s'", kpl_view_describe(view)->label);
   const kpl_status status = kpl_view_read(engine, view, copy);
+  clear_padding(kpl_view_describe(view)->type, copy, kpl_view_describe(view)->size);
   const digest hash = digest_of(copy, bytes);
   free(copy);
   check_status(L, status);

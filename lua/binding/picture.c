@@ -58,6 +58,7 @@ static char *push_enlarged(lua_State *L, const char *pixels, int64_t rows, int64
 static void write_file(lua_State *L, const char *path, const void *bytes, size_t count) {
   draft draft;
   if (draft_open(&draft, path, 0666)) {
+    remove_dead_drafts(&draft);
     if (!write_all(draft.descriptor, bytes, count))
       draft_abandon(&draft);
     else if (draft_publish(&draft, true))

@@ -102,6 +102,23 @@ case("a grid that is larger than a save's buffer arrives whole", function()
   assert.is_false(kpl.expr("a != b", { a = loaded, b = whole }):any())
 end)
 
+local padded = kpl.struct("padded", "int8_t tag; double mass; int8_t ends[3];")
+
+case("a common view may differ in its padding", function()
+  local bytes = kpl.view("uint8", 48, { space = "host" }):fill(rank)
+  local common = kpl.wrap(bytes:data(), padded, 2, { space = "host" })
+  for _, name in ipairs { "tag", "mass", "ends" } do common:field(name):fill(5) end
+  grid:save_hdf5(path "padded.h5", { common = common })
+  assert.equal(5, grid:load_hdf5(path "padded.h5", "common"):get(1).mass)
+  bytes:free()
+end)
+
+case("a view with components is refused by an exchange, with advice", function()
+  local shape, begins = u:shape(), { u:bounds(0), (u:bounds(1)), 0 }
+  local vectors = kpl.view("vectors", "double", { shape[1], shape[2], 2 }, { begins = begins })
+  raises(function() grid:exchange(vectors) end, "has 3 dimensions, and the grid has 2")
+end)
+
 case("a save that fails on one rank raises on all, and leaves the earlier file", function()
   local kept, is_last = path "kept.h5", rank == size - 1
   grid:save_hdf5(kept, { u = u })
@@ -110,12 +127,14 @@ case("a save that fails on one rank raises on all, and leaves the earlier file",
   fails(is_last and 7 or { u = u }, "must be a table")
   fails({ u = u, ["a//b"] = 1 }, "a part of the name is empty")
   fails({ x = { rows = 1 } }, "the rows of 'x'")
+  fails({ x = { rows = rows, begins = 1 } }, "with nothing else")
   raises(function() grid:save_hdf5(path "no/folder.h5", { u = u }) end, "No such file")
   raises(function() grid:save_vtk(kept, { cell = { x = rows } }) end, "bounds")
   raises(function() grid:save_vtk(kept, { cells = { u = u } }) end, "cells")
   if size > 1 then
     fails({ x = rows }, "calls differ", "a common view")
     fails({ x = kpl.from_table("double", { rank }) }, "calls differ", "hash")
+    fails({ x = kpl.from_table(padded, { { tag = rank, mass = 1, ends = { 1, 2, 3 } } }) }, "calls differ", "hash")
     fails(is_last and { v = u } or { u = u }, "'u'", "'v'")
     local lost = grid:view("lost", "double")
     local listener = kpl.tools.listen(function() if is_last then lost:free() end end, { "copies" })

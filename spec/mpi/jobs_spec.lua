@@ -71,6 +71,15 @@ describe("an MPI job", function()
     assert.equal(1, #files.list(folder, "%.part$"))
     local u = require("kpl").io.load_hdf5(folder .. "/state.h5", "u")
     assert.same({ 1, 2 }, { u:get(1023, 2047), u:get(1024, 0) })
+
+    local function parts_after_saving(name)
+      require("kpl").io.save_hdf5(folder .. "/" .. name, { step = 1 })
+      return #files.list(folder, "%.part$")
+    end
+    assert.equal(1, parts_after_saving "state.h5", "its writer may still be alive")
+    shell.output(shell.run({ "touch", "-d", "2 minutes ago", files.list(folder, "%.part$")[1] }, { cwd = folder }))
+    assert.equal(1, parts_after_saving "other.h5")
+    assert.equal(0, parts_after_saving "state.h5")
   end)
 
   it("shares the cores among the ranks of a node", function()

@@ -1,7 +1,7 @@
 -- The manual's links, in the repository or in an installed copy.
 --
---   manual.broken_links(folder)   follows every link from the README.md in `folder`, and from each page in its docs/;
---                                 lists those whose file or heading does not exist
+--   manual.broken_links(folder)   follows every link from the README.md in `folder`, and from each page in its docs/ and
+--                                 examples/; lists those whose file or heading does not exist
 
 local files = require "spec.support.files"
 
@@ -27,6 +27,10 @@ end
 function manual.broken_links(folder)
   local pages, broken = { "README.md" }, {}
   for _, name in ipairs(files.list(folder .. "/docs", "%.md$")) do pages[#pages + 1] = "docs/" .. name end
+  for _, name in ipairs(files.list(folder .. "/examples", "^[^.]*$")) do
+    local page = "examples/" .. name .. "/README.md"
+    if files.exists(folder .. "/" .. page) then pages[#pages + 1] = page end
+  end
   for _, page in ipairs(pages) do
     local path = folder .. "/" .. page
     for link in without_code_blocks(path):gsub("`.-`", ""):gmatch "%]%(([^):]+)%)" do

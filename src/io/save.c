@@ -8,6 +8,7 @@
 static status write_draft(kpl_engine *engine, const char *path, file_writer *write, const void *data) {
   draft draft;
   if (!draft_open(&draft, path, 0666)) return FAIL_BY_ERRNO(engine);
+  remove_dead_drafts(&draft);
   const status result = write(engine, &draft, data);
   if (result == OK) return draft_publish(&draft, true) ? OK : FAIL_BY_ERRNO(engine);
   draft_abandon(&draft);

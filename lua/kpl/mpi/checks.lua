@@ -57,7 +57,11 @@ end
 
 --- Refuses a view that is not on the grid; or that has more dimensions, unless it `may_have_components`.
 function checks.on_grid(name, plan, view, may_have_components)
-  if checks.is_on_grid(plan, view) and (may_have_components or view:rank() == #plan.shape) then return end
+  if checks.is_on_grid(plan, view) then
+    if may_have_components or view:rank() == #plan.shape then return end
+    checks.refuse(name, 'view "%s" has %d dimensions, and the grid has %d: take a subview for each component, or keep '
+      .. "the components in a struct", view:label(), view:rank(), #plan.shape)
+  end
   local lo, hi = {}, {}
   for d = 1, #plan.shape do lo[d], hi[d] = plan.lo[d] - plan.halo, plan.hi[d] + plan.halo end
   checks.refuse(name, 'view "%s" does not have the bounds of this grid\'s block with its halo, from %s to %s',

@@ -62,11 +62,10 @@ local function count_rows(array)
   function array.box_of(peer) return { { starts[peer], starts[peer + 1] } } end
 end
 
---- A view that every rank has a copy of. A struct's padding may differ, so only numbers are compared.
+--- A view that every rank has a copy of.
 local function common_array(view)
   local array = new_array(view, "a common view of", {})
-  array.words = array.words .. " from " .. spell(array.begins)
-  if type(view:type()) == "string" then array.words = array.words .. " whose hash is " .. wire.fingerprint(view) end
+  array.words = ("%s from %s whose hash is %s"):format(array.words, spell(array.begins), wire.fingerprint(view))
   function array.box_of(peer) return peer == 0 and {} or nil end
   return array
 end
@@ -115,6 +114,7 @@ function saving.hdf5(plan, path, entries)
     for _, key in ipairs(sorted_names(name, "the second argument", entries)) do
       local value = entries[key]
       if type(value) == "table" and value.rows ~= nil then
+        if next(value, (next(value))) then refuse(name, "'%s' must be {rows = view}, with nothing else", key) end
         add(job, job.contents, key, rows_array(name, key, value.rows))
       elseif private.classify(value) == "view" then
         local is_on_grid = checks.is_on_grid(plan, value)
