@@ -57,7 +57,8 @@ install(FILES "${PROJECT_BINARY_DIR}/kplConfig.cmake" "${PROJECT_BINARY_DIR}/kpl
 file(WRITE "${PROJECT_BINARY_DIR}/kpl-luajit.1" ".so man1/kpl.1\n")
 install(FILES docs/kpl.1 "${PROJECT_BINARY_DIR}/kpl-luajit.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(DIRECTORY lua/definitions DESTINATION "${data_dir}")
-install(DIRECTORY examples DESTINATION "${data_dir}" PATTERN "*.npy" EXCLUDE PATTERN "*.md" EXCLUDE) # the manual has them
+# The READMEs of the examples link to the manual, and so go with it.
+install(DIRECTORY examples DESTINATION "${data_dir}" PATTERN "*.npy" EXCLUDE PATTERN "*.md" EXCLUDE)
 install(FILES README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}" OPTIONAL)
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}" PATTERN kpl.1 EXCLUDE)
 # The manual links to these by their places in the source tree.

@@ -10,7 +10,8 @@ local folder = files.root .. "/examples/hydro/"
 
 local function start(ranks, flags, parameters, words, cwd)
   local line = { support.unpack(flags) }
-  for _, word in ipairs { folder .. "main.lua", folder .. parameters, support.unpack(words) } do line[#line + 1] = word end
+  local rest = { folder .. "main.lua", folder .. parameters, support.unpack(words) }
+  for _, word in ipairs(rest) do line[#line + 1] = word end
   return launch.run(ranks, line, cwd or files.temporary())
 end
 
@@ -67,6 +68,13 @@ describe("the hydrodynamics application", function()
     assert.matches("^step 0: .* not finite\n$", blast(nil, {}, cwd, "gas=1e300,1e300", STEPS).stderr)
     assert.matches("^step 10: the time step is .* never end\n$", blast(nil, {}, cwd, "gas=1e-100,1e100").stderr)
     assert.same({}, files.list(cwd))
+  end)
+
+  it("takes every parameter file that comes with it", function()
+    if support.small then return pending "the parameters do not depend on the space" end
+    for _, name in ipairs(files.list(folder, "%.txt$")) do
+      assert.matches("^16 x 16 cells from step 0", start(nil, {}, name, { "cells=16,16", "end_step=0" }).stdout)
+    end
   end)
 
   it("names the file and the line of a parameter that is misspelt or out of range", function()

@@ -114,8 +114,8 @@ case("a common view may differ in its padding", function()
 end)
 
 case("a view with components is refused by an exchange, with advice", function()
-  local shape, begins = u:shape(), { u:bounds(0), (u:bounds(1)), 0 }
-  local vectors = kpl.view("vectors", "double", { shape[1], shape[2], 2 }, { begins = begins })
+  local extents, begins = u:shape(), { u:bounds(0), (u:bounds(1)), 0 }
+  local vectors = kpl.view("vectors", "double", { extents[1], extents[2], 2 }, { begins = begins })
   raises(function() grid:exchange(vectors) end, "has 3 dimensions, and the grid has 2")
 end)
 

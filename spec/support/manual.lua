@@ -1,7 +1,7 @@
 -- The manual's links, in the repository or in an installed copy.
 --
---   manual.broken_links(folder)   follows every link from the README.md in `folder`, and from each page in its docs/ and
---                                 examples/; lists those whose file or heading does not exist
+--   manual.broken_links(folder)   follows every link from the README.md in `folder`, and from each page in its docs/
+--                                 and examples/; lists those whose file or heading does not exist
 
 local files = require "spec.support.files"
 
