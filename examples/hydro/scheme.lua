@@ -60,8 +60,9 @@ local formulas = { use = { kpl.library [[
 
   double upwind(double flux, double below, double above) { return flux > 0 ? below : above; }
 
-  // The value that a flux carries from b to c, or from c to b, where a to d lie in a row. It takes `width` of its donor's
-  // width, and `share` of what the value is an average over. The slope is van Leer's, which makes no new extremum.
+  // The value that a flux carries from b to c, or from c to b, where a to d lie in a row. It takes the part `width`
+  // of its donor's width, and the part `share` of the volume or the mass that the value is a mean over. The slope is
+  // van Leer's, which makes no new extremum.
   double carried(double flux, double width, double share, double a, double b, double c, double d) {
     double donor = upwind(flux, b, c), behind = donor - upwind(flux, a, d), ahead = upwind(flux, c, b) - donor;
     double third_order = ((1 + width) * fabs(behind) + (2 - width) * fabs(ahead)) * (1.0 / 6);
