@@ -5,7 +5,10 @@
 #include "jit/front/tree.h"
 
 // The operators, calls and accesses under `root`, with those of a library's function counted at each call. Constants
-// count for nothing, and nor does the arithmetic of indices. It stops once it is past `most`, as recursion always does.
+// count for nothing, and nor does the arithmetic of indices. It stops once it is past `most`, as recursion and a
+// call through a pointer always are.
 int count_operations(const node *root, int most);
+// The same, but a library's call of pow, or of another built-in that is slow to compile, counts for many.
+int count_inlined_operations(const node *root, int most);
 
 #endif

@@ -10,23 +10,28 @@
 #include "src/graph/stages.h"
 #include "src/launch/command.h"
 
+// The bands from `first` to before `past` must have finished the launch that is `gap` before this one.
 typedef struct wait {
-  int launch; // before which it is needed
-  int band, done;
+  int first, past, gap;
 } wait;
 
-typedef struct band {
-  box *parts; // of the ranges of the first `period` launches
+// One band's part of one launch.
+typedef struct share {
+  box items;
   ARRAY(wait) waits;
-} band;
+} share;
 
 typedef struct bands {
   int count;
-  int period; // after which the launches repeat, or all of them
-  band *each;
+  int period;    // after which the launches repeat, or all of them
+  share *shares; // by launch of the first period, and then by band
   progress *progress;
   int64_t least_ns; // of a run
 } bands;
+
+static share *shares_of(const bands *bands, int launch) {
+  return bands->shares + (size_t)(launch % bands->period) * bands->count;
+}
 
 // ---- Who runs what ----
 
@@ -83,53 +88,56 @@ static box reach_of(const touch *touch, const box *part) {
   return reach;
 }
 
-// Sets `gaps[b * count + other]` to `gap` where band b's later access may meet the other band's earlier one.
-static void note_meetings(const bands *bands, const touch *early, int earlier, const touch *late, int later, int gap,
-                          int *gaps, box *room) {
+static bool ends_before(const box *a, const box *b) {
+  for (int d = 0; d < a->rank; d++)
+    if (a->hi[d] <= b->lo[d]) return true;
+  return false;
+}
+
+// Waits come nearest first, so one for the same bands makes this one needless.
+static void add_wait(arena *arena, share *share, wait added) {
+  FOR_EACH (known, share->waits) {
+    if (known->first <= added.first && added.past <= known->past) return;
+  }
+  PUSH(arena, &share->waits, added);
+}
+
+// From one band to the next, both reaches only move up. So those that a band meets lie in a row, which moves up too.
+static void add_waits(arena *arena, bands *bands, const touch *early, const touch *late, int later, int gap) {
   const bool is_alias = !same_view(early->view, late->view);
-  for (int other = 0; other < bands->count; other++) room[other] = reach_of(early, &bands->each[other].parts[earlier]);
-  for (int b = 0; b < bands->count; b++) {
-    const box *part = &bands->each[b].parts[later], reach = reach_of(late, part);
-    for (int other = 0; other < bands->count && !box_is_empty(part); other++) {
-      const bool may_meet = is_alias || boxes_meet(&room[other], &reach);
-      if (may_meet && !box_is_empty(&bands->each[other].parts[earlier])) gaps[b * bands->count + other] = gap;
+  const share *others = shares_of(bands, later - gap + bands->period);
+  share *shares = shares_of(bands, later);
+  for (int b = 0, first = 0, past = 0, next = 0; b < bands->count; b++) {
+    if (box_is_empty(&shares[b].items)) continue;
+    const box own = reach_of(late, &shares[b].items);
+    for (; next < bands->count; next++) {
+      const box other = reach_of(early, &others[next].items);
+      if (!is_alias && ends_before(&own, &other)) break;
+      if (!box_is_empty(&others[next].items)) past = next + 1;
     }
+    for (; first < past; first++) {
+      const box other = reach_of(early, &others[first].items);
+      if (!box_is_empty(&others[first].items) && (is_alias || !ends_before(&other, &own))) break;
+    }
+    if (first < past && (first != b || past != b + 1)) add_wait(arena, &shares[b], (wait){first, past, gap});
   }
 }
 
-// For each pair of bands, how many launches before this one the second last met the first; or 0. One period is far
-// enough to look, since a band that has run a launch has also run its earlier replays.
-static int *find_gaps(arena *arena, const bands *bands, const task_list *tasks, int later) {
-  int *gaps = arena_allocate(arena, sizeof *gaps * bands->count * bands->count);
-  box *room = arena_allocate(arena, bands->count * sizeof *room);
-  for (int gap = bands->period; gap > 0; gap--) {
-    if (later < gap && tasks->count == bands->period) continue;
-    const int earlier = (later - gap + bands->period) % bands->period;
-    FOR_EACH (early, tasks->items[earlier]->touches) {
+// One period is far enough to look, since a band that has run a launch has also run its earlier replays.
+static void list_waits(arena *arena, bands *bands, const task_list *tasks, int later) {
+  const int furthest = tasks->count > bands->period ? bands->period : later;
+  for (int gap = 1; gap <= furthest; gap++) {
+    FOR_EACH (early, tasks->items[(later - gap + bands->period) % bands->period]->touches) {
       FOR_EACH (late, tasks->items[later]->touches) {
-        if (touches_conflict(early, late)) note_meetings(bands, early, earlier, late, later, gap, gaps, room);
+        if (touches_conflict(early, late)) add_waits(arena, bands, early, late, later, gap);
       }
-    }
-  }
-  return gaps;
-}
-
-static void list_waits(arena *arena, bands *bands, const task_list *tasks) {
-  const int count = bands->count;
-  int **gaps = arena_allocate(arena, bands->period * sizeof *gaps);
-  int *seen = arena_allocate(arena, sizeof *seen * count * count);
-  for (int launch = 0; launch < tasks->count; launch++) {
-    if (launch < bands->period) gaps[launch] = find_gaps(arena, bands, tasks, launch);
-    for (int pair = 0; pair < count * count; pair++) {
-      const int gap = gaps[launch % bands->period][pair], done = launch - gap + 1;
-      if (!gap || done <= seen[pair] || pair / count == pair % count) continue;
-      seen[pair] = done;
-      PUSH(arena, &bands->each[pair / count].waits, (wait){launch, pair % count, done});
     }
   }
 }
 
 // ---- Planning ----
+
+enum { LONGEST_BANDED_PERIOD = 64 }; // launches. Each is compared with all the others
 
 // A body with a long loop may have uneven items, which fixed bands would share badly.
 static bool can_be_banded(const task *task) {
@@ -146,7 +154,9 @@ static bool would_pay(const planning *planning, const task_list *tasks) {
 group *plan_bands(planning *planning, int first) {
   const task_list *course = &planning->course.tasks;
   task_list tasks = {.items = course->items + first};
-  while (first + tasks.count < course->count && can_be_banded(tasks.items[tasks.count])) tasks.count++;
+  const int left = course->count - first;
+  const int most = planning->replay_length > LONGEST_BANDED_PERIOD ? (int)min64(left, LONGEST_BANDED_PERIOD) : left;
+  while (tasks.count < most && can_be_banded(tasks.items[tasks.count])) tasks.count++;
   const int count = (int)planning->space->facts.concurrency, period = (int)min64(tasks.count, planning->replay_length);
   if (count < 2 || tasks.count < 2) return NULL;
   if (planning->tries_all ? course->items[0]->range.hi[0] % 3 != 1
@@ -156,27 +166,32 @@ group *plan_bands(planning *planning, int first) {
   arena *arena = planning->arena;
   group *made = group_of(planning, IN_BANDS, tasks.items, tasks.count);
   bands *bands = made->bands = NEW(arena, struct bands);
-  *bands = (struct bands){count, period, arena_allocate(arena, count * sizeof(band)),
+  *bands = (struct bands){count, period, arena_allocate(arena, sizeof(share) * period * count),
                           arena_allocate(arena, count * sizeof(progress)), INT64_MAX};
-  for (int b = 0; b < count; b++) bands->each[b].parts = arena_allocate(arena, period * sizeof(box));
   for (int n = 0; n < period; n++) {
     const cut cut = choose_cut(tasks.items[n], count);
-    for (int b = 0; b < count; b++) bands->each[b].parts[n] = part_of(tasks.items[n], cut, b, count);
+    for (int b = 0; b < count; b++) shares_of(bands, n)[b].items = part_of(tasks.items[n], cut, b, count);
   }
-  list_waits(arena, bands, &tasks);
+  for (int n = 0; n < period; n++) list_waits(arena, bands, &tasks, n);
   return made;
 }
 
 // ---- Running ----
 
-// Returns the band's next wait.
-static int wait_for_others(const bands *bands, const band *band, int launch, int next) {
-  for (; next < band->waits.count && band->waits.items[next].launch <= launch; next++) {
-    const wait *wait = &band->waits.items[next];
-    _Atomic int64_t *done = &bands->progress[wait->band].done;
-    for (int tries = 0; atomic_load_explicit(done, memory_order_acquire) < wait->done;) tries = host_relax(tries);
+// Returns the launches that the band has finished.
+static int64_t wait_past(progress *progress, int launch) {
+  for (int tries = 0;; tries = host_relax(tries)) {
+    const int64_t done = atomic_load_explicit(&progress->done, memory_order_acquire);
+    if (done > launch) return done;
   }
-  return next;
+}
+
+// `seen` is how far this thread knows each band to have come, which spares it reading another core's cache.
+static void wait_for_others(const bands *bands, const share *share, int launch, int64_t *seen) {
+  FOR_EACH (wait, share->waits) {
+    for (int other = wait->first; other < wait->past; other++)
+      if (seen[other] <= launch - wait->gap) seen[other] = wait_past(&bands->progress[other], launch - wait->gap);
+  }
 }
 
 // With fewer threads than bands, a thread takes all of its own through one launch before the next.
@@ -184,13 +199,14 @@ static void run_bands(const void *params, void *const *pointers, int64_t begin, 
   (void)pointers;
   const group *group = *(const struct group *const *)params;
   const bands *bands = group->bands;
-  int next_waits[end - begin];
-  memset(next_waits, 0, sizeof next_waits);
+  int64_t seen[bands->count];
+  memset(seen, 0, sizeof seen);
   for (int launch = 0; launch < group->tasks.count; launch++)
     for (int64_t b = begin; b < end; b++) {
-      const box *part = &bands->each[b].parts[launch % bands->period];
-      next_waits[b - begin] = wait_for_others(bands, &bands->each[b], launch, next_waits[b - begin]);
-      if (!box_is_empty(part)) run_part(&group->launches[launch], part, worker);
+      const share *share = &shares_of(bands, launch)[b];
+      wait_for_others(bands, share, launch, seen);
+      if (!box_is_empty(&share->items)) run_part(&group->launches[launch], &share->items, worker);
+      seen[b] = launch + 1;
       atomic_store_explicit(&bands->progress[b].done, launch + 1, memory_order_release);
     }
 }

@@ -6,6 +6,8 @@
 #include "src/graph/marching.h"
 #include "src/graph/strips.h"
 
+#include <math.h>
+
 // Fusion does better for launches that meet only at an item's own index.
 static const char *try_run(planning *planning, int first, int count, group **result) {
   const task *const *tasks = planning->course.tasks.items + first;
@@ -42,18 +44,41 @@ static int longest_run(planning *planning, int first, const char **objection) {
   return most;
 }
 
+// The bytes that a run would move, or infinity. Most of the runs that are priced are never made, so no plan is kept.
+static double price_run(const planning *shared, int first, int count) {
+  planning planning = *shared;
+  arena *const scratch = planning.arena = NEW(shared->arena, arena);
+  jmp_buf escape;
+  if (setjmp(escape)) {
+    arena_free(scratch);
+    longjmp(*shared->arena->on_failure, 1);
+  }
+  scratch->on_failure = &escape;
+  group *run = NULL;
+  try_run(&planning, first, count, &run);
+  const double bytes = run ? run->march->bytes : INFINITY;
+  arena_free(scratch);
+  return bytes;
+}
+
+// What is known of the runs that start at one position in the course.
+typedef struct known_runs {
+  double prices[MOST_BLOCKED_LAUNCHES + 1]; // by length; 0 until it is asked for
+  int most, cheapest; // what cheapest_cut() was last asked and said, here or at this position in a later replay
+} known_runs;
+
 // Where launches differ, so does the number of fields that cross from one pass to the next. Returns how many of the
 // `count` tasks the first pass should take, so that all the passes together move the fewest bytes.
-static int cheapest_cut(planning *planning, int first, int count) {
+static int cheapest_cut(planning *planning, known_runs *known, int first, int count) {
   double least[MOST_BLOCKED_LAUNCHES + 1] = {0}; // for the tasks from each on
   int length = 1;
   for (int start = count - 1; start >= 0; start--) {
     double best = traffic_of(planning->course.tasks.items[first + start]) + least[start + 1];
     length = 1;
     for (int past = start + 2; past <= count; past++) {
-      group *run = NULL;
-      try_run(planning, first + start, past - start, &run);
-      if (run && run->march->bytes + least[past] < best) best = run->march->bytes + least[past], length = past - start;
+      double *price = &known[first + start].prices[past - start];
+      if (*price == 0) *price = price_run(planning, first + start, past - start);
+      if (*price + least[past] < best) best = *price + least[past], length = past - start;
     }
     least[start] = best + MARCH_LAUNCH_BYTES;
   }
@@ -85,18 +110,14 @@ static bool fuses_with_reduction(planning *planning, int first, int count) {
   return true;
 }
 
-// What cheapest_cut() said at one position in a replay, which holds for the other replays too.
-typedef struct known_cut {
-  int count, length;
-} known_cut;
-
-static group *run_on_gpu(planning *planning, int first, known_cut *known, const char **objection) {
+static group *run_on_gpu(planning *planning, int first, known_runs *known, const char **objection) {
   const int most = longest_run(planning, first, objection);
   if (most < 2 || (!planning->tries_all && fuses_with_reduction(planning, first, most))) return NULL;
   group *run = NULL;
   if (planning->replay_length > MARCH_ALIKE_LAUNCHES) {
-    if (known->count != most) *known = (known_cut){most, cheapest_cut(planning, first, most)};
-    if (known->length > 1) try_run(planning, first, known->length, &run);
+    known_runs *alike = &known[first % planning->replay_length];
+    if (alike->most != most) alike->most = most, alike->cheapest = cheapest_cut(planning, known, first, most);
+    if (alike->cheapest > 1) try_run(planning, first, alike->cheapest, &run);
   }
   return run ? run : longest_pass(planning, first, most, objection);
 }
@@ -108,13 +129,12 @@ static group *run_on_host(planning *planning, int first, const char **objection)
 
 group_list find_runs(planning *planning, pieces *objections) {
   const task_list *tasks = &planning->course.tasks;
-  known_cut *cuts = arena_allocate(planning->arena, planning->replay_length * sizeof *cuts);
+  known_runs *known = arena_allocate(planning->arena, tasks->count * sizeof *known);
   group_list runs = {0};
   for (int first = 0; first < tasks->count;) {
     const char *objection = NULL;
-    group *run = planning->space->facts.is_gpu
-                     ? run_on_gpu(planning, first, &cuts[first % planning->replay_length], &objection)
-                     : run_on_host(planning, first, &objection);
+    group *run = planning->space->facts.is_gpu ? run_on_gpu(planning, first, known, &objection)
+                                               : run_on_host(planning, first, &objection);
     if (!run && objection) add_once(planning->arena, objections, objection);
     if (!run) run = group_of(planning, ALONE, &tasks->items[first], 1);
     PUSH(planning->arena, &runs, run);

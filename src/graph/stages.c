@@ -84,6 +84,20 @@ static const char *check_reach(arena *arena, grid *grid, const stage *stage, con
   return NULL;
 }
 
+// A pass goes over all the space between its views, which may be patches of a vast grid.
+static bool is_scattered(const grid *grid) {
+  enum { MOST_SPREAD = 4 };
+  box hull = grid->stages.items[0].box;
+  double largest = grid->volume;
+  FOR_EACH (stage, grid->stages) hull = box_hull(&hull, &stage->box);
+  FOR_EACH (field, grid->fields) {
+    const box whole = box_of_view(*field);
+    hull = box_hull(&hull, &whole);
+    if (box_volume(&whole) > largest) largest = box_volume(&whole);
+  }
+  return box_volume(&hull) > MOST_SPREAD * largest;
+}
+
 const char *lay_grid(arena *arena, const task *const *tasks, int count, grid *grid) {
   const char *objection = NULL;
   *grid = (struct grid){0};
@@ -93,7 +107,7 @@ const char *lay_grid(arena *arena, const task *const *tasks, int count, grid *gr
       if (!objection) objection = check_reach(arena, grid, stage, touch);
     }
   }
-  return objection;
+  return !objection && is_scattered(grid) ? "their views' indices lie too far apart" : objection;
 }
 
 static bool is_always_near(const grid *grid, const kpl_view *view) {

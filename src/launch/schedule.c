@@ -150,7 +150,7 @@ static void optimise_for_cpu(const signature *signature, const effects *effects,
   schedule->interleaves = are_independent && has_no_hidden_dependence(effects, body, body);
   const bool may_vectorise = are_independent || (signature->traits.pattern == PATTERN_REDUCE && !effects->has_loop);
   schedule->inlines = (may_vectorise || has_escaping_view(signature, effects)) && calls_library(body) &&
-                      count_operations(body, INLINED_OPERATIONS) <= INLINED_OPERATIONS;
+                      count_inlined_operations(body, INLINED_OPERATIONS) <= INLINED_OPERATIONS;
   if (are_independent) schedule->jam = find_jam(signature, effects, fastest, arena);
   if (schedule->jam) schedule->jam_width = schedule->jam->width;
   schedule->calls_exp = may_call_exp(effects);

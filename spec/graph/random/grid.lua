@@ -66,9 +66,9 @@ function Graph:define(name, value)
   return name
 end
 
-function Graph:allocate(name, type, shape, begins)
+function Graph:allocate(name, type, shape, begins, layout)
   if not self.defined[name] then self.allocations[#self.allocations + 1] = name end
-  local options = constructor { layout = ("%q"):format(self.layout), begins = begins and braces(begins) }
+  local options = constructor { layout = ("%q"):format(layout or self.layout), begins = begins and braces(begins) }
   return self:define(name, ("allocate(%q, %q, %s, %s)"):format(name, type, braces(shape), options))
 end
 

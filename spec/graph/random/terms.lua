@@ -15,7 +15,8 @@ local function sum_of(_, a, b) return term_of("sum", "a(@) + 2 * b(@)", 3, { a =
 
 -- Both define the same names.
 local LIBRARIES = {
-  "enum { GAIN = 2 };\n#define PART(x) (x)\n$T mix($T x, $T y) { return GAIN * PART(x) + y; }",
+  "enum { GAIN = 2 };\n#define PART(x) (x)\n$T gained($T x) { return GAIN * PART(x); }\n" ..
+    "$T mix($T x, $T y) { return gained(x) + y; }",
   "static const int GAIN[] = {1, 2};\n#define PART(x) (2 * (x))\n$T mix($T x, $T y) { return GAIN[0] * x + PART(y); }",
 }
 
@@ -50,6 +51,13 @@ local POINT_TERMS = {
   function(g, a, b)
     local args = { a = a, b = b, divisor = g:field("counts", "int") }
     return term_of("divide", "2 * a(@) + b(@) + 5000 / divisor(@) % 2", 4, args)
+  end,
+  function(g, a, b) -- an input that is larger than the grid, and lies the other way in memory
+    local shape = g:dimensions(function(d) return g:extent(d) + 5 end)
+    local begins = g:dimensions(function() return g.first - 2 end)
+    local mask = g:allocate("mask", "int", shape, begins, g.layout == "left" and "right" or "left")
+    local text = ("(%s & 1 ? 2 * a(@) : b(@)) + %s %% 2"):format(g:at("m", 1, -2), g:at("m", g.rank, 1))
+    return term_of("masked", text, 3, { a = a, b = b, m = mask })
   end,
   function(g, a, b)
     local draw = g.is_real and "kpl_rand_float(rng)" or "(int)kpl_rand_below(rng, 100)"
