@@ -192,6 +192,8 @@ enum {
 // ---- Blocking a graph's launches. Xeon and H100 ----
 enum {
   MOST_BLOCKED_LAUNCHES = 24,
+  LONGEST_BANDED_PERIOD = 64, // launches, each of which is compared with all the others
+  MOST_PASS_SPREAD = 4,       // of the space that a pass covers, over its largest view
   GPU_CACHE_BYTES = 32 << 20,
   STRIP_CACHE_PERCENT = 65,           // of a thread's cache, that a strip's live rows may take
   STRIP_SHARED_CACHE_BYTES = 2 << 20, // the most of a shared cache that counts as a thread's. EPYC

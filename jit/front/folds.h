@@ -20,11 +20,11 @@ typedef enum fold_kind {
 typedef struct fold {
   const node *node;
   fold_kind kind;
-  const char *operation;         // of the built-in reducer that joins that part: "min" for a minmax's `.min`; or NULL
-  bool agrees;                   // it does what that reducer does
-  bool is_exact;                 // and with a term that no order of items could round or cut differently
-  bool is_extreme;               // it agrees, by kpl_min or kpl_max in the part's own type, which order zeros and NaNs too
-  int mentions;                  // of `acc`, that are part of this way to fold
+  const char *operation; // of the built-in reducer that joins that part: "min" for a minmax's `.min`; or NULL
+  bool agrees;           // it does what that reducer does
+  bool is_exact;         // and with a term that no order of items could round or cut differently
+  bool is_extreme;       // it agrees, by kpl_min or kpl_max in the part's own type, which order zeros and NaNs too
+  int mentions;          // of `acc`, that are part of this way to fold
   const reducer_leaf *exact_sum; // if that part is one
 } fold;
 

@@ -137,8 +137,6 @@ static void list_waits(arena *arena, bands *bands, const task_list *tasks, int l
 
 // ---- Planning ----
 
-enum { LONGEST_BANDED_PERIOD = 64 }; // launches. Each is compared with all the others
-
 // A body with a long loop may have uneven items, which fixed bands would share badly.
 static bool can_be_banded(const task *task) {
   if (task->is_rigid || task->action->pattern != PATTERN_FOR) return false;

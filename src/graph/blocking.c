@@ -1,5 +1,5 @@
-// A GPU's pass may leave a field in its spare. The next pass takes it from there, and it is copied back before any other
-// work, unless nothing will read it.
+// A GPU's pass may leave a field in its spare. The next pass takes it from there, and it is copied back before any
+// other work, unless nothing will read it.
 #include "src/graph/blocking.h"
 #include "src/graph/march_kernel.h"
 #include "src/graph/runs.h"

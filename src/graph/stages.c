@@ -1,4 +1,5 @@
 #include "src/graph/stages.h"
+#include "base/tunables.h"
 
 int field_of(const grid *grid, const kpl_view *view) {
   for (int n = 0; n < grid->fields.count; n++)
@@ -86,7 +87,6 @@ static const char *check_reach(arena *arena, grid *grid, const stage *stage, con
 
 // A pass goes over all the space between its views, which may be patches of a vast grid.
 static bool is_scattered(const grid *grid) {
-  enum { MOST_SPREAD = 4 };
   box hull = grid->stages.items[0].box;
   double largest = grid->volume;
   FOR_EACH (stage, grid->stages) hull = box_hull(&hull, &stage->box);
@@ -95,7 +95,7 @@ static bool is_scattered(const grid *grid) {
     hull = box_hull(&hull, &whole);
     if (box_volume(&whole) > largest) largest = box_volume(&whole);
   }
-  return box_volume(&hull) > MOST_SPREAD * largest;
+  return box_volume(&hull) > MOST_PASS_SPREAD * largest;
 }
 
 const char *lay_grid(arena *arena, const task *const *tasks, int count, grid *grid) {

@@ -2,9 +2,9 @@
 // An index such as n - 1 is then a constant.
 #include "src/graph/task.h"
 #include "base/tunables.h"
-#include "jit/front/operations.h"
 #include "jit/front/built_ins.h"
 #include "jit/front/keywords.h"
+#include "jit/front/operations.h"
 #include "jit/front/types.h"
 #include "src/graph/dependence.h"
 #include "src/launch/launch.h"
