@@ -43,7 +43,7 @@ local function row_names()
     lines[#lines + 1] = group.name
     for _, family in ipairs(group.families) do
       local names = {}
-      for index, row in ipairs(rows.sets[family]) do names[index] = row.name end
+      for index, row in ipairs(require("rows." .. family)) do names[index] = row.name end
       lines[#lines + 1] = ("  %s: %s"):format(family, table.concat(names, ", "))
     end
   end

@@ -45,7 +45,7 @@ for _, group in ipairs(groups) do
       table.insert(members, row)
     end
   end
-  rows.sets[group.name] = members -- Last, since a group may have the name of its only family.
+  rows.sets[group.name] = members -- Last, since a group may have the name of a family.
 end
 
 --- Adds the sizes that follow from `n`, and returns them all.

@@ -267,7 +267,8 @@ kpl_status kpl_view_create(kpl_engine *engine, const kpl_type *type, int rank, c
   kpl_view_facts shape;
   phrase room;
   TRY(options_read(engine, given, &options, sizeof options));
-  if (!options.uninitialized) TRY(engine_forbid_recording(engine, "make a view")); // no replay would zero it again
+  // No replay would zero it again.
+  if (!options.uninitialized) TRY(engine_forbid_recording(engine, "make a zero-filled view"));
   options.label = engine_label(engine, options.label, &room);
   TRY(resolve_native_layout(engine, &options));
   TRY(shape_make(engine, type, rank, extents, &options, &shape));
