@@ -5,6 +5,7 @@
 #include "backends/cuda/nvrtc.h"
 #include "backends/cuda/cuda.h"
 #include "backends/cuda/ptx.h"
+#include "backends/cuda/stale_loads.h"
 #include "backends/gpu/driver.h"
 #include "backends/gpu/rtc.h"
 #include "base/util.h"
@@ -183,6 +184,13 @@ static status compile_with(const char *more_options, const char *architecture, m
   text_put(&options, more_options);
   status result = options.failed ? OUT_OF_MEMORY(error)
                                  : rtc_compile(&nvrtc_library, options.data, source, collect, &products, log, error);
+  if (result == OK && ptx_may_load_stale(products.ptx.data)) {
+    text_truncate(&products.ptx, 0);
+    text_truncate(binary, 0);
+    text_put(&options, " -DKPL_NO_RESTRICT");
+    result = options.failed ? OUT_OF_MEMORY(error)
+                            : rtc_compile(&nvrtc_library, options.data, source, collect, &products, log, error);
+  }
   if (result == OK) result = finish_binary(&products, error);
   text_free(&options);
   text_free(&products.ptx);

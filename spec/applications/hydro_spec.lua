@@ -59,7 +59,7 @@ describe("the hydrodynamics application", function()
   end)
 
   it("has no race and reads nothing unwritten, on two ranks", function()
-    if support.small then return pending "the checker runs on a CPU" end
+    if require("kpl").space():is_gpu() then return pending "the checker runs on a CPU" end
     assert.matches(DIGEST, shell.output(blast(2, { "--checked=races,init" }, nil, STEPS, "checkpoint_every=0")))
   end)
 

@@ -1,7 +1,11 @@
 // The dialect for GPUs: C++, over the few names that a vendor's header gives.
 
 #define KPL_ON_GPU 1
+#ifdef KPL_NO_RESTRICT // see backends/cuda/stale_loads.c
+#define restrict
+#else
 #define restrict __restrict__
+#endif
 #define _Bool bool
 #define _Static_assert static_assert
 #define _Alignof __alignof__
