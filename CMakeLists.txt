@@ -55,7 +55,7 @@ add_library(kpl::kpl ALIAS kpl)
 target_link_libraries(kpl PRIVATE kpl_objects)
 target_include_directories(kpl INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/include>")
 set_target_properties(kpl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                      PUBLIC_HEADER src/include/kpl.h)
+                      PUBLIC_HEADER "src/include/kpl.h;src/include/kpl_macros.h")
 # OpenMP's idle threads would crash if the library were unmapped under them.
 target_link_options(kpl PRIVATE LINKER:-z,nodelete)
 
