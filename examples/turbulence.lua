@@ -1,5 +1,6 @@
 -- Decaying two-dimensional turbulence in a periodic box, by the pseudo-spectral method: derivatives are products in
--- Fourier space, and the nonlinear term is a product on the grid. It writes turbulence.png and turbulence.vti.
+-- Fourier space, and the nonlinear term is a product on the grid. It writes turbulence.png and turbulence.vti, which
+-- are the same on every CPU and GPU.
 --
 --   kpl examples/turbulence.lua [SIDE [TIME]]
 
@@ -17,7 +18,8 @@ local function spectrum(label) return kpl.view(label, "complex128", { n, half })
 local w, trial, next_w, advection = spectrum "w", spectrum "trial", spectrum "next", spectrum "advection"
 local spectra, fields = kpl.view("spectra", "complex128", { 4, n, half }), kpl.view("fields", "double", { 4, n, n })
 local grid = kpl.view("grid", "double", { n, n })
-local one, four = fft.plan(grid), fft.plan(fields, { axes = { 1, 2 } })
+-- Without `same_bits`, FFTW or cuFFT would do the transforms: faster, but with last bits of their own.
+local one, four = fft.plan(grid, { same_bits = true }), fft.plan(fields, { axes = { 1, 2 }, same_bits = true })
 
 local waves = kpl.library([[
   double along_x(int64_t i) { return 2 * i <= N ? i : i - N; }

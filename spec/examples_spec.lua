@@ -50,6 +50,12 @@ describe("the example", function()
     assert.matches("differ by 13%.5\ndigest 4270409320\n", shell.output(result))
   end)
 
+  it("turbulence.lua writes the same bits everywhere", function()
+    local folder, script = files.temporary(), files.root .. "/examples/turbulence.lua"
+    shell.output(shell.kpl({ "--digests", "digests", script, 16, 1 }, { cwd = folder }))
+    assert.matches("kpl.fft.inverse\tgrid\t9e563a9739f5ce0e\n", files.read(folder .. "/digests"))
+  end)
+
   it("heat.lua takes a field that NumPy wrote, agrees with NumPy bit for bit, and draws a picture", function()
     local python, folder = shell.python(), files.temporary()
     if not python then return pending "there is no Python with NumPy" end

@@ -17,11 +17,11 @@ local function gemm(size)
   return seconds, problem.formulas("libraries"):check_close(c, ("product_element(i, %d)"):format(side), 1009)
 end
 
-local function transform(type)
+local function transform(type, opts)
   return function(size)
     local formulas, side = problem.formulas "libraries", side_of(size)
     local signal = formulas:filled(kpl.view("signal", type, { side, side }), ("spike(i, %d)"):format(side))
-    local plan = fft.plan(signal)
+    local plan = fft.plan(signal, opts)
     local spectrum = plan:forward(signal)
     local seconds = timing.median(function() plan:forward(signal, spectrum) end)
     local all, expected = spectrum:reshape { spectrum:size() }, "spike_spectrum(i, %d, %d, %d)"
@@ -35,4 +35,6 @@ return {
   { name = "blas_gemm", run = gemm },
   { name = "fft_complex", run = transform "complex128", tolerance = 1e-9 },
   { name = "fft_real", run = transform "double", tolerance = 1e-9 },
+  { name = "fft_complex_same_bits", run = transform("complex128", { same_bits = true }), tolerance = 1e-9 },
+  { name = "fft_real_same_bits", run = transform("double", { same_bits = true }), tolerance = 1e-9 },
 }

@@ -21,7 +21,7 @@ static kpl_fft *check_plan(lua_State *L) { return ((handle *)check_handle(L, 1, 
 static int make_plan(lua_State *L) {
   take_arguments(L, 2);
   kpl_view *like = check_view(L, 1, "the first argument");
-  check_options(L, 2, (const char *const[]){"axes", "estimate", NULL});
+  check_options(L, 2, (const char *const[]){"axes", "estimate", "same_bits", NULL});
   int64_t axes[KPL_MAX_RANK];
   kpl_fft_options options = {.size = sizeof options};
   if (push_option(L, 2, "axes")) {
@@ -29,6 +29,7 @@ static int make_plan(lua_State *L) {
     options.axes = axes;
   }
   if (push_option(L, 2, "estimate")) options.estimate = check_boolean(L, -1, "option estimate");
+  if (push_option(L, 2, "same_bits") && check_boolean(L, -1, "option same_bits")) options.flags = KPL_FFT_SAME_BITS;
   lua_hasten_collector(L);
   handle *owner = push_handle(L, &plan_class, sizeof *owner);
   kpl_fft *fft = NULL;

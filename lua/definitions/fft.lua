@@ -8,10 +8,12 @@ local fft = {}
 local plan = {}
 
 --- A plan for signals with the type and shape of a view. A real signal's last axis of n has n / 2 + 1 waves.
+--- `axes` are up to 3 dimensions, by default all. `same_bits` uses kpl's own kernels, which give the same bits on every
+--- space. `estimate` has FFTW guess at its method.
 ---
 ---     local rows = fft.plan(u, { axes = { 1 } })
 ---@param like kpl.View
----@param opts? {axes: number[]?, estimate: boolean?} up to 3 dimensions, by default all; and whether FFTW only guesses
+---@param opts? {axes: number[]?, same_bits: boolean?, estimate: boolean?}
 ---@return kpl.FftPlan
 function fft.plan(like, opts) end
 

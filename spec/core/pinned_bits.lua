@@ -26,4 +26,7 @@ return {
   ["random fills"] = "4e9d62c63d57b288",
   ["sums and means of a whole view of double"] = "5141b3ec5543e608",
   ["sums and means of a whole view of float"] = "42b266f759b8b7a4",
+  ["Fourier transforms of complex128"] = "1d7fa6882a226bd1",
+  ["Fourier transforms of double"] = "1c4989876143bae3",
+  ["Fourier transforms of float"] = "140c6ea2450c9abb",
 }

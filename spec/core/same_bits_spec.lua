@@ -2,6 +2,7 @@
 -- holds their digests. With KPL_SPEC_PIN=1 this spec rewrites that file, which is right only for a new case.
 -- CI: hip
 
+local fft = require "kpl.fft"
 local kpl = require "kpl"
 local support = require "spec.support"
 local bits, files, list = support.bits, support.files, support.list
@@ -132,6 +133,25 @@ for _, type in ipairs { "double", "float" } do
   case("sums and means of a whole view of " .. type, function()
     local m = rough(type, 700 * 90):reshape { 700, 90 }
     return { m:sum(0):to_table(), m:mean(1):to_table(), m:mean(), m:reshape(700 * 90):sum(0):get() }
+  end)
+end
+
+-- Between them, these have every radix, a chirp, and real signals of even and of odd length.
+local fft_shapes = {
+  complex128 = { { 1024 }, { 2310 }, { 13 * 16 }, { 101 }, { 12, 17 } },
+  double = { { 256 }, { 15 }, { 17, 34 } },
+  float = { { 64 * 15 }, { 17 } },
+}
+for _, type in ipairs { "complex128", "double", "float" } do
+  local shapes = fft_shapes[type]
+  case("Fourier transforms of " .. type, function()
+    return list(#shapes, function(n)
+      local signal = kpl.view(type, shapes[n + 1])
+      kpl.fill_random(signal, kpl.random_pool(n), -1, 1)
+      local plan = fft.plan(signal, { same_bits = true })
+      local spectrum = plan:forward(signal)
+      return { spectrum:to_table(), plan:inverse(spectrum):to_table() }
+    end)
   end)
 end
 

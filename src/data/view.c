@@ -91,8 +91,7 @@ bool has_distinct_elements(const kpl_view_facts *facts) {
   return true;
 }
 
-// The stride of a dimension of one element says nothing.
-static bool has_strides_of(const kpl_view_facts *shape, const kpl_view_facts *packed) {
+bool has_strides_of(const kpl_view_facts *shape, const kpl_view_facts *packed) {
   for (int d = 0; d < shape->rank; d++)
     if (shape->extents[d] > 1 && shape->strides[d] != packed->strides[d]) return false;
   return true;

@@ -36,6 +36,8 @@ status begins_check(kpl_engine *engine, const kpl_view_facts *shape);
 void shape_pack(kpl_view_facts *shape, const int *slowest_first);
 // The dimensions from the longest stride to the shortest.
 void shape_order(const kpl_view_facts *shape, int *slowest_first);
+// Whether the strides are the same, but for those of dimensions of one element, which say nothing.
+bool has_strides_of(const kpl_view_facts *shape, const kpl_view_facts *packed);
 // Whether no two of its indices name one element.
 bool has_distinct_elements(const kpl_view_facts *facts);
 // An uninitialised view of `shape`'s type, extents, strides, begins, layout and label.

@@ -354,14 +354,17 @@ typedef struct kpl_vtk {
 KPL_API kpl_status kpl_save_vtk(kpl_engine *engine, const char *path, const kpl_vtk *vtk);
 
 // ---- Fourier transforms and products ----
-// These call the space's own library, take any layout, and may be recorded. A NULL `space` acts as it does for
-// kpl_deep_copy. Their views hold float, double, complex64 or complex128.
+// By default these call the space's own library. They take any layout, and may be recorded. A NULL `space` acts as it
+// does for kpl_deep_copy. Their views hold float, double, complex64 or complex128.
+
+enum { KPL_FFT_SAME_BITS = 1 }; // kpl's own kernels do the work, with the same bits on every space
 
 typedef struct kpl_fft_options {
   size_t size;
   const int64_t *axes; // up to 3 dimensions, from 0 or back from -1; NULL is all of them
   int axis_count;
   bool estimate; // FFTW guesses at the fastest method, and times none
+  uint64_t flags;
 } kpl_fft_options;
 
 typedef struct kpl_fft_facts {

@@ -173,7 +173,7 @@ kpl_status kpl_gemm(kpl_engine *engine, kpl_space *space, kpl_view *c, kpl_view 
   TRY(check_operands(engine, views));
   if (!shapes_multiply(&c->facts, &a->facts, &b->facts))
     return refuse_shapes(engine, "{m, n}, {m, k} and {k, n}, perhaps after a batch's extent", views);
-  maths_call call = {engine, space, "kpl.blas.gemm", {{.given = c}, {.given = a}, {.given = b}}, MAX_OPERANDS};
+  maths_call call = {engine, space, "kpl.blas.gemm", {{.given = c}, {.given = a}, {.given = b}}, .count = MAX_OPERANDS};
   return run_call(&call, multiply, &(factors){alpha, beta});
 }
 
@@ -184,6 +184,6 @@ kpl_status kpl_gemv(kpl_engine *engine, kpl_space *space, kpl_view *y, kpl_view 
   if (y->facts.rank != 1 || x->facts.rank != 1 || a->facts.rank != 2 || a->facts.extents[0] != y->facts.size ||
       a->facts.extents[1] != x->facts.size)
     return refuse_shapes(engine, "{m}, {m, n} and {n}", views);
-  maths_call call = {engine, space, "kpl.blas.gemv", {{.given = y}, {.given = a}, {.given = x}}, MAX_OPERANDS};
+  maths_call call = {engine, space, "kpl.blas.gemv", {{.given = y}, {.given = a}, {.given = x}}, .count = MAX_OPERANDS};
   return run_call(&call, multiply, &(factors){alpha, beta});
 }

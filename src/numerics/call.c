@@ -80,12 +80,14 @@ status make_stand_ins(maths_call *call, size_t work_bytes, void **work) {
   if (!bytes) return OK;
   char *next;
   space->issued++;
-  TRY(space_workspace(space, WORK_STAGING, bytes, &next));
+  const workspace_role role = call->engine->listening_depth ? WORK_LISTENERS_STAGING : WORK_STAGING;
+  TRY(space_workspace(space, role, bytes, &next));
+  call->workspace = space->workspaces[role].allocation;
   for (operand *operand = call->operands; operand < call->operands + call->count; operand++) {
     if (!operand->is_staged) continue;
     operand->shape.data = next;
     next += room_for(operand);
-    TRY(view_over(space->workspaces[WORK_STAGING].allocation, &operand->shape, &operand->stand_in));
+    TRY(view_over(call->workspace, &operand->shape, &operand->stand_in));
   }
   if (work_bytes) *work = next;
   return OK;
@@ -109,8 +111,7 @@ status submit_to_library(maths_call *call, allocation *resource, library_functio
   kpl_space *space = call->space;
   space->issued++;
   for (int n = 0; n < call->count; n++) TRY(allocation_use(call->operands[n].given->allocation, space));
-  if (space->workspaces[WORK_STAGING].allocation && space->facts.is_gpu)
-    TRY(allocation_use(space->workspaces[WORK_STAGING].allocation, space));
+  if (call->workspace && space->facts.is_gpu) TRY(allocation_use(call->workspace, space));
   if (resource) TRY(allocation_use(resource, space));
   const command command = {.kind = DO_LIBRARY,
                            .dispatch = {.function = function, .params = params, .params_size = size}};

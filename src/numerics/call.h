@@ -1,4 +1,4 @@
-// One call of a space's library for transforms or products.
+// One call for a transform or a product, which is usually to the space's own library.
 //
 // The library works on the user's views where it can. Any other view is *staged*: a dense stand-in, in the instance's
 // workspace, takes its place. A library's plan or handle is wrapped as an allocation with no bytes, so that queued work
@@ -25,6 +25,7 @@ typedef struct maths_call {
   const char *label;
   operand operands[MAX_OPERANDS]; // the first is the result
   int count;
+  allocation *workspace; // that holds the stand-ins and the work, once there are any
 } maths_call;
 
 // Checks the views, chooses the instance, and does `work` there, in order and between tool events.

@@ -1,34 +1,14 @@
-// Fourier transforms. The user's plan holds only a type, a shape and axes. The library's plans depend on strides too,
-// so each is made when a pair of views first needs it, and is kept.
-//
-// A library takes up to three axes, whose strides nest, and one more stride from a transform to the next.
-#include "base/tunables.h"
+// Fourier transforms: making the user's plan, and checking the views of a call against it.
+#include "src/numerics/fft.h"
 #include "src/data/type.h"
-#include "src/numerics/call.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-typedef struct library_plan {
-  device *device;
-  fft_problem problem;
-  void *plan;
-  size_t work_bytes;
-} library_plan;
+// ---- The plan ----
 
-struct kpl_fft {
-  object object;
-  kpl_fft_facts facts;
-  int axes[MAX_FFT_AXES], axis_count;
-  bool estimates;
-  table plans; // resources, by their devices and problems
-};
+static void fft_destroy(void *fft) { table_free(&((kpl_fft *)fft)->kept, kpl_release); }
 
-// ---- The user's plan ----
-
-static void fft_destroy(void *fft) { table_free(&((kpl_fft *)fft)->plans, kpl_release); }
-
-static bool is_axis(const kpl_fft *fft, int d) {
+bool fft_has_axis(const kpl_fft *fft, int d) {
   for (int n = 0; n < fft->axis_count; n++)
     if (fft->axes[n] == d) return true;
   return false;
@@ -44,8 +24,11 @@ static status read_axes(kpl_engine *engine, const kpl_view_facts *like, const kp
     if (d < 0 || d >= like->rank)
       return REFUSE(engine, "view '%s' has rank %d, so it has no axis %" PRId64 "; they count from 0", like->label,
                     like->rank, axis);
-    if (is_axis(fft, (int)d)) return REFUSE(engine, "axis %" PRId64 " is given twice", d);
+    if (fft_has_axis(fft, (int)d)) return REFUSE(engine, "axis %" PRId64 " is given twice", d);
     if (!like->extents[d]) return REFUSE(engine, "axis %" PRId64 " of view '%s' has no points", d, like->label);
+    if (fft->has_same_bits && like->extents[d] > MAX_SAME_BITS_POINTS)
+      return REFUSE(engine, "axis %" PRId64 " of view '%s' has over 2^32 points, the most for the same bits", d,
+                    like->label);
     fft->axes[fft->axis_count++] = (int)d;
   }
   return OK;
@@ -54,13 +37,15 @@ static status read_axes(kpl_engine *engine, const kpl_view_facts *like, const kp
 kpl_status kpl_fft_create(kpl_engine *engine, kpl_view *like, const kpl_fft_options *given, kpl_fft **result) {
   kpl_fft_options options;
   TRY(options_read(engine, given, &options, sizeof options));
+  if (options.flags & ~(uint64_t)KPL_FFT_SAME_BITS) return REFUSE(engine, "a plan has an unknown flag");
   TRY(check_maths_type(engine, like));
   const kpl_type *type = like->facts.type;
   const bool is_real = type->kind != KPL_COMPLEX;
   kpl_fft model = {.facts = {.type = type,
                              .spectrum_type = is_real ? type_number(KPL_COMPLEX, 2 * type->size) : type,
                              .rank = like->facts.rank},
-                   .estimates = options.estimate};
+                   .estimates = options.estimate,
+                   .has_same_bits = options.flags & KPL_FFT_SAME_BITS};
   TRY(read_axes(engine, &like->facts, &options, &model));
   memcpy(model.facts.extents, like->facts.extents, like->facts.rank * sizeof(int64_t));
   memcpy(model.facts.spectrum_extents, model.facts.extents, sizeof model.facts.extents);
@@ -76,158 +61,7 @@ kpl_status kpl_fft_create(kpl_engine *engine, kpl_view *like, const kpl_fft_opti
 
 const kpl_fft_facts *kpl_fft_describe(const kpl_fft *fft) { return &fft->facts; }
 
-// ---- Layouts ----
-
-// The dimensions as the library takes them: those of the batch, and then `axis_count` axes.
-typedef struct ordering {
-  int dimensions[MAX_RANK], rank, axis_count;
-} ordering;
-
-// Each kind goes from the signal's longest stride to its shortest, but a real signal's halved axis is last. An axis of
-// one point changes nothing, and so joins the batch.
-static ordering order_dimensions(const kpl_fft *fft, const kpl_view_facts *signal) {
-  int slowest_first[MAX_RANK], axes[MAX_FFT_AXES];
-  ordering order = {0};
-  const int last = fft->axes[fft->axis_count - 1];
-  const bool is_real = signal->type->kind != KPL_COMPLEX;
-  shape_order(signal, slowest_first);
-  for (int n = 0; n < signal->rank; n++) {
-    const int d = slowest_first[n];
-    if (is_real && d == last) continue;
-    if (is_axis(fft, d) && (signal->extents[d] > 1 || d == last))
-      axes[order.axis_count++] = d;
-    else
-      order.dimensions[order.rank++] = d;
-  }
-  if (is_real) axes[order.axis_count++] = last;
-  for (int n = 0; n < order.axis_count; n++) order.dimensions[order.rank++] = axes[n];
-  return order;
-}
-
-// Whether the library can take these strides, and how.
-static bool describe_array(const kpl_view_facts *shape, const ordering *order, fft_array *array) {
-  const int first_axis = order->rank - order->axis_count;
-  int64_t dense = 1, count = 1, span = 1;
-  array->is_dense = true;
-  for (int n = order->rank - 1, inner = -1; n >= 0; n--) {
-    const int d = order->dimensions[n];
-    const int64_t extent = shape->extents[d], stride = shape->strides[d];
-    if (n < first_axis && extent == 1) continue;
-    if (stride < 1) return false;
-    if (n >= first_axis) {
-      if (inner >= 0 && (stride % shape->strides[inner] || stride < shape->strides[inner] * shape->extents[inner]))
-        return false;
-      array->strides[n - first_axis] = stride;
-      array->distance = stride * extent;
-      inner = d;
-    } else {
-      if (count > 1 && stride != array->distance * count) return false;
-      if (count == 1) array->distance = stride;
-      count *= extent;
-    }
-    array->is_dense &= stride == dense;
-    dense *= extent;
-    span += stride * (extent - 1);
-  }
-  array->span = span * (int64_t)shape->type->size;
-  return has_distinct_elements(shape) && (array->is_dense || shape->type->kind == KPL_COMPLEX);
-}
-
-static void lay_out(operand *operand, const ordering *order, bool must_stage, fft_array *array) {
-  const bool is_aligned = (uintptr_t)operand->shape.data % FFT_ALIGNMENT == 0;
-  if (!must_stage && is_aligned && describe_array(&operand->shape, order, array)) return;
-  stage_operand(operand, order->dimensions);
-  describe_array(&operand->shape, order, array);
-}
-
-// ---- Transforming ----
-
-static void destroy_plan(void *owner) {
-  library_plan *plan = owner;
-  plan->device->backend->fft->destroy(plan->device, &plan->problem, plan->plan);
-  free(plan);
-}
-
-// `wanted` has zeros in its padding.
-static status find_plan(kpl_fft *fft, kpl_space *space, const library_plan *wanted, allocation **resource) {
-  kpl_engine *engine = fft->object.engine;
-  const digest key = digest_of(wanted, sizeof *wanted);
-  *resource = table_find(&fft->plans, key);
-  if (*resource) return OK;
-  library_plan *made = malloc(sizeof *made);
-  if (!made) return NO_MEMORY_IN(engine);
-  *made = *wanted;
-  const status result =
-      space->backend->fft->create(space->device, &made->problem, &made->plan, &made->work_bytes, &engine->error);
-  if (result != OK) {
-    free(made);
-    return result;
-  }
-  TRY(resource_create(space, destroy_plan, made, resource));
-  if (table_insert(&fft->plans, key, *resource)) return OK;
-  kpl_release(*resource);
-  return NO_MEMORY_IN(engine);
-}
-
-typedef struct request {
-  kpl_fft *fft;
-  bool is_inverse;
-} request;
-
-// Returns the number of points in one transform.
-static int64_t pose_problem(maths_call *call, const request *request, fft_problem *problem) {
-  operand *to = &call->operands[0], *from = &call->operands[1];
-  const kpl_view_facts *signal = &(request->is_inverse ? to : from)->given->facts;
-  const ordering order = order_dimensions(request->fft, signal);
-  int64_t points = 1;
-  problem->rank = order.axis_count;
-  for (int n = 0; n < problem->rank; n++) {
-    problem->extents[n] = signal->extents[order.dimensions[order.rank - problem->rank + n]];
-    points *= problem->extents[n];
-  }
-  problem->count = signal->size / points;
-  problem->threads = (int)clamp64(signal->size / FFT_POINTS_A_THREAD, 1, call->space->facts.concurrency);
-  problem->is_double = request->fft->facts.spectrum_type->size == 2 * sizeof(double);
-  problem->is_real = signal->type->kind != KPL_COMPLEX;
-  problem->is_inverse = request->is_inverse;
-  problem->estimates = request->fft->estimates;
-
-  lay_out(to, &order, false, &problem->to);
-  problem->is_in_place = !to->is_staged && kpl_view_same(to->given, from->given);
-  const bool clashes = !to->is_staged && !problem->is_in_place && views_overlap(to->given, from->given);
-  const bool is_spoiled = problem->is_real && (problem->is_inverse || call->space->backend->fft->spoils_real_input);
-  lay_out(from, &order, clashes || is_spoiled, &problem->from);
-  return points;
-}
-
-static status transform(maths_call *call, void *data) {
-  const request *request = data;
-  operand *to = &call->operands[0], *from = &call->operands[1];
-  library_plan wanted;
-  memset(&wanted, 0, sizeof wanted);
-  wanted.device = call->space->device;
-  const int64_t points = pose_problem(call, request, &wanted.problem);
-  allocation *resource;
-  TRY(find_plan(request->fft, call->space, &wanted, &resource));
-  const library_plan *plan = resource->owner;
-  fft_call params = {.problem = &plan->problem, .plan = plan->plan};
-  TRY(make_stand_ins(call, plan->work_bytes, &params.work));
-  params.from = from->shape.data;
-  params.to = to->shape.data;
-
-  // An inverse's scaling rides on a copy, if there is one.
-  const kpl_type *real = type_number(KPL_FLOATING, request->fft->facts.spectrum_type->size / 2);
-  double room;
-  format_of(real)->from_double(1 / (double)points, &room);
-  const void *scale = request->is_inverse ? &room : NULL;
-  if (from->is_staged) {
-    TRY(copy_scaled(call, from->stand_in, from->given, real, scale));
-    scale = NULL;
-  }
-  TRY(submit_to_library(call, resource, call->space->backend->fft->run, &params, sizeof params));
-  return to->is_staged || scale ? copy_scaled(call, to->given, to->is_staged ? to->stand_in : to->given, real, scale)
-                                : OK;
-}
+// ---- A call ----
 
 static status check_side(kpl_engine *engine, const kpl_fft_facts *plan, const kpl_view *view, bool is_spectrum) {
   TRY(check_maths_type(engine, view));
@@ -242,18 +76,19 @@ static status check_side(kpl_engine *engine, const kpl_fft_facts *plan, const kp
                 facts->type->name, phrase_of_list(facts->extents, facts->rank).text);
 }
 
-static status run(kpl_engine *engine, kpl_space *space, request request, kpl_view *from, kpl_view *to) {
+static status run(kpl_engine *engine, kpl_space *space, fft_request request, kpl_view *from, kpl_view *to) {
   if (!request.fft || request.fft->object.engine != engine) return REFUSE(engine, "the plan is not of this engine");
   TRY(check_side(engine, &request.fft->facts, from, request.is_inverse));
   TRY(check_side(engine, &request.fft->facts, to, !request.is_inverse));
   const char *label = request.is_inverse ? "kpl.fft.inverse" : "kpl.fft.forward";
-  return run_call(&(maths_call){engine, space, label, {{.given = to}, {.given = from}}, 2}, transform, &request);
+  maths_call call = {engine, space, label, {{.given = to}, {.given = from}}, .count = 2};
+  return run_call(&call, request.fft->has_same_bits ? transform_by_kernels : transform_by_library, &request);
 }
 
 kpl_status kpl_fft_forward(kpl_engine *engine, kpl_space *space, kpl_fft *fft, kpl_view *from, kpl_view *to) {
-  return run(engine, space, (request){fft, false}, from, to);
+  return run(engine, space, (fft_request){fft, false}, from, to);
 }
 
 kpl_status kpl_fft_inverse(kpl_engine *engine, kpl_space *space, kpl_fft *fft, kpl_view *from, kpl_view *to) {
-  return run(engine, space, (request){fft, true}, from, to);
+  return run(engine, space, (fft_request){fft, true}, from, to);
 }

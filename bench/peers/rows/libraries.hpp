@@ -40,4 +40,10 @@ void fft_real(const Sizes &size) { transform(size, true); }
 
 } // namespace
 
-Rows library_rows() { return {{"blas_gemm", blas_gemm}, {"fft_complex", fft_complex}, {"fft_real", fft_real}}; }
+Rows library_rows() {
+  return {{"blas_gemm", blas_gemm},
+          {"fft_complex", fft_complex},
+          {"fft_real", fft_real},
+          {"fft_complex_same_bits", fft_complex},
+          {"fft_real_same_bits", fft_real}};
+}
