@@ -12,19 +12,18 @@ typedef struct workspace {
 } workspace;
 
 typedef enum workspace_role {
-  WORK_PARTIALS,          // the results of chunks
-  WORK_TOTAL,             // a result on its way into views
-  WORK_SCRATCH,           // teams' scratch
-  WORK_LENGTH,            // of the list that a range is over
-  WORK_STAGING,           // the views that an FFT or a product cannot use in place, and the FFT's own memory
-  WORK_LISTENERS_STAGING, // since a listener may be called in the middle of one
-  WORK_BLAS,              // of one size, so that it never moves
-  WORK_COUNTERS,          // from here on, they are zero between launches
-  WORK_FAULT_COUNTERS,    // those of kernels that may fail, and so may leave them in any state
-  WORK_COPIES,            // each thread's own copy of the scatters, and the cells of those with `max`
-  WORK_SUMS,              // the long sums of exact ones
-  WORK_FAULT,             // from here on, the host can reach them
-  WORK_MAILBOX,           // where a GPU leaves a result
+  WORK_PARTIALS,       // the results of chunks
+  WORK_TOTAL,          // a result on its way into views
+  WORK_SCRATCH,        // teams' scratch
+  WORK_LENGTH,         // of the list that a range is over
+  WORK_STAGING,        // the views that an FFT or a product cannot use in place, and the FFT's own memory
+  WORK_BLAS,           // of one size, so that it never moves
+  WORK_COUNTERS,       // from here on, they are zero between launches
+  WORK_FAULT_COUNTERS, // those of kernels that may fail, and so may leave them in any state
+  WORK_COPIES,         // each thread's own copy of the scatters, and the cells of those with `max`
+  WORK_SUMS,           // the long sums of exact ones
+  WORK_FAULT,          // from here on, the host can reach them
+  WORK_MAILBOX,        // where a GPU leaves a result
   WORK_LISTENERS_MAILBOX,
   WORK_PINNED_COPY, // the buffers between ordinary host memory and a GPU
   WORKSPACE_COUNT

@@ -159,18 +159,34 @@ describe("a Fourier transform with the same bits", function()
     assert.equal("kpl.fft.forward", events[1].name)
   end)
 
-  it("is right if a listener makes other transforms while its kernels compile", function()
-    assert.equal("true\t48\ttrue\n", support.shell.output(support.shell.script [[
+  it("is right, at its first call, beside a listener that replays another", function()
+    assert.equal("48\ttrue\n", support.shell.output(support.shell.script [[
       local fft, kpl = require "kpl.fft", require "kpl"
-      local z, length = kpl.view("complex128", 48):fill(1), 64
-      local listener = kpl.tools.listen(function()
-        length = 2 * length
-        local other = kpl.view("complex128", length):fill(7)
-        fft.plan(other, { same_bits = true }):forward(other, other)
-      end, { "compiles" })
+      local z, other = kpl.view("complex128", 48):fill(1), kpl.view("complex128", 64):fill(7)
+      local graph = kpl.graph(function() fft.plan(other, { same_bits = true }):forward(other) end)
+      local listener = kpl.tools.listen(function() graph:launch() end)
       fft.plan(z, { same_bits = true }):forward(z, z)
       listener:close()
-      print(length > 64, ("%g"):format(z[0].re), z:sub { 1, 48 }:field "re":max() < 1e-12)]]))
+      print(("%g"):format(z[0].re), z:sub { 1, 48 }:field "re":max() < 1e-12)]]))
+  end)
+
+  it("counts its tables as memory, and is right if making room runs a finalizer that transforms", function()
+    local script = [[
+      local fft, kpl = require "kpl.fft", require "kpl"
+      local z, large = kpl.view("complex128", 64):fill(1), kpl.view("complex128", 512)
+      local plan, other = fft.plan(z, { same_bits = true }), fft.plan(large, { same_bits = true })
+      other:forward(kpl.space():new_instance(), large, large)
+      collectgarbage()
+      collectgarbage "stop"
+      local room = {}
+      while pcall(function() room[#room + 1] = kpl.view("int8", 256) end) do end
+      print(select(2, pcall(plan.forward, plan, z, z)):match "out of memory")
+      room = nil
+      local function finalize() other:forward(large, large); print "finalized" end
+      if jit then getmetatable(newproxy(true)).__gc = finalize else setmetatable({}, { __gc = finalize }) end
+      print(("%g"):format(plan:forward(z, z)[0].re))]]
+    local result = support.shell.script(script, { env = { KPL_MEMORY_LIMIT = "32768" } })
+    assert.equal("out of memory\nfinalized\n64\n", support.shell.output(result))
   end)
 end)
 

@@ -122,7 +122,7 @@ status allocation_create(kpl_engine *engine, const char *label, uint64_t bytes, 
     return FAIL(&engine->error, NO_MEMORY, "out of memory: '%s' is too large at %s", label,
                 phrase_of_bytes(bytes).text);
   const bool for_user = role == FOR_USER || role == FOR_MALLOC;
-  if (for_user) reclaim(engine, bytes, false);
+  if (for_user || role == FOR_PLAN) reclaim(engine, bytes, false);
   allocation *made = record_create(engine, label, bytes, space, memory);
   if (!made) return NO_MEMORY_IN(engine);
   made->kind = role == FOR_MALLOC && memory == KPL_MEMORY_DEVICE ? MEMORY_SHAREABLE : (memory_kind)memory;

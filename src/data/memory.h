@@ -39,8 +39,8 @@ typedef struct allocation {
 
 // Whose bytes they are: the user's are counted and announced; an algorithm's are counted; a workspace's are neither.
 // kpl_malloc's are the user's, and are also fit to hand to a library such as MPI. A graph's spare is counted, and
-// gives way to all the others.
-typedef enum allocation_role { FOR_USER, FOR_MALLOC, FOR_TEMPORARY, FOR_SPARE, FOR_ENGINE } allocation_role;
+// gives way to all the others. A plan's tables are counted, and like the user's they prompt a collection as they grow.
+typedef enum allocation_role { FOR_USER, FOR_MALLOC, FOR_TEMPORARY, FOR_SPARE, FOR_PLAN, FOR_ENGINE } allocation_role;
 
 status allocation_create(kpl_engine *engine, const char *label, uint64_t bytes, kpl_space *space, kpl_memory memory,
                          allocation_role role, allocation **result);

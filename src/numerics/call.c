@@ -30,6 +30,16 @@ static status choose_space(maths_call *call, kpl_view *const *views) {
   return OK;
 }
 
+// A listener that heard of a kernel being compiled could make another call, in the workspace that holds this one's
+// numbers.
+static status work_unheard(maths_call *call, status (*work)(maths_call *call, void *data), void *data) {
+  const uint32_t compiles = call->engine->listened & KPL_COMPILES;
+  call->engine->listened &= ~compiles;
+  const status result = work(call, data);
+  call->engine->listened |= compiles;
+  return result;
+}
+
 status run_call(maths_call *call, status (*work)(maths_call *call, void *data), void *data) {
   kpl_engine *engine = call->engine;
   const bool is_ours_to_order = !call->space;
@@ -52,12 +62,13 @@ status run_call(maths_call *call, status (*work)(maths_call *call, void *data), 
   if (is_heard) event_begin(engine, &event);
   status result = is_ours_to_order ? views_follow(views, call->count, call->space) : OK;
   for (int n = 1; result == OK && n < call->count; n++) result = check_written(call->space, views[n]);
-  if (result == OK) result = work(call, data);
+  if (result == OK) result = work_unheard(call, work, data);
   if (result == OK && follows_writes(engine))
     result = follow_write(call->space, views[0]->allocation, &views[0]->facts, NULL);
   if (result == OK && engine->settings.digests) result = digest_call(call->space, call->label, views, 1);
   if (result == OK && is_ours_to_order) views_lead(views, call->count, call->space);
   for (int n = 0; n < call->count; n++) kpl_release(call->operands[n].stand_in);
+  kpl_release(call->workspace);
   if (is_heard) event_end(engine, &event);
   return result;
 }
@@ -80,9 +91,9 @@ status make_stand_ins(maths_call *call, size_t work_bytes, void **work) {
   if (!bytes) return OK;
   char *next;
   space->issued++;
-  const workspace_role role = call->engine->listening_depth ? WORK_LISTENERS_STAGING : WORK_STAGING;
-  TRY(space_workspace(space, role, bytes, &next));
-  call->workspace = space->workspaces[role].allocation;
+  TRY(space_workspace(space, WORK_STAGING, bytes, &next));
+  call->workspace = space->workspaces[WORK_STAGING].allocation;
+  kpl_retain(call->workspace); // a finalizer's call may give the instance a larger one
   for (operand *operand = call->operands; operand < call->operands + call->count; operand++) {
     if (!operand->is_staged) continue;
     operand->shape.data = next;

@@ -25,7 +25,7 @@ typedef struct maths_call {
   const char *label;
   operand operands[MAX_OPERANDS]; // the first is the result
   int count;
-  allocation *workspace; // that holds the stand-ins and the work, once there are any
+  allocation *workspace; // a reference to what holds the stand-ins and the work, once there are any
 } maths_call;
 
 // Checks the views, chooses the instance, and does `work` there, in order and between tool events.

@@ -185,7 +185,11 @@ static status make_table(const transform *transform, const fft_table *table) {
   if (table->kind == NO_TABLE || find_table(transform, table)) return OK;
   kpl_view_facts shape = row_major(transform->complex, 2, (int64_t[]){table->rows, table->columns});
   kpl_view *view;
-  TRY(view_allocate(transform->engine, &shape, transform->space->root, KPL_MEMORY_DEVICE, FOR_ENGINE, &view));
+  TRY(view_allocate(transform->engine, &shape, transform->space->root, KPL_MEMORY_DEVICE, FOR_PLAN, &view));
+  if (find_table(transform, table)) { // by a finalizer, which the allocation ran
+    kpl_release(view);
+    return OK;
+  }
   status result = table->kind == FILTER ? fill_filter(transform, table, view) : fill_by_formula(transform, table, view);
   // Any instance may read it next.
   if (result == OK) result = space_drain(transform->space, NULL);
