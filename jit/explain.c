@@ -122,7 +122,8 @@ static void explain_optimisations(explainer *explainer) {
   }
   static const char *const methods[] = {[SCATTER_PLAINLY] = "with a copy for each thread but the first",
                                         [SCATTER_ATOMICALLY] = "by atomics",
-                                        [SCATTER_IN_BLOCK] = "with a copy in each block's shared memory"};
+                                        [SCATTER_IN_BLOCK] = "with a copy in each block's shared memory",
+                                        [SCATTER_IN_SEGMENTS] = "with a sparse copy for each thread"};
   FOR_EACH (scatter, explainer->signature->parameters) {
     if (has_role(scatter, SCATTER_ROLE))
       say(explainer, "adds to %s %s%s", scatter->name, scatter->traits.has_max ? "exactly, " : "",

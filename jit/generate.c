@@ -51,6 +51,7 @@ static void write_facts(writer *writer, bool is_quick) {
       {"BIN_BYTES", schedule->bins},
       {"SHARED_BINS_BYTES", SCATTER_SHARED_BYTES},
       {"SCATTER_QUEUE", SCATTER_QUEUE},
+      {"SEGMENT_CELLS", SCATTER_SEGMENT_CELLS},
       {"UNQUEUED_BYTES", SCATTER_UNQUEUED_BYTES},
       {"CHECKED", traits->checked != 0},
       {"WATCHES", is_watched(signature, writer->effects, schedule->is_gpu)},

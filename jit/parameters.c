@@ -61,7 +61,7 @@ static const char *pointee_of(writer *writer, const parameter *parameter) {
 
 // A CPU's first thread adds to a scatter's view, and each other thread to a copy.
 static const char *own_copy_of(writer *writer, const parameter *parameter) {
-  if (!has_role(parameter, SCATTER_ROLE) || parameter->traits.method != SCATTER_PLAINLY) return "";
+  if (!has_role(parameter, SCATTER_ROLE) || !has_thread_copies(parameter->traits.method)) return "";
   return arena_printf(&writer->arena,
                       "kpl_worker ? (void *)(kpl_p->kpl_copies%d + (kpl_worker - 1) * kpl_p->kpl_span%d) : ",
                       parameter->number, parameter->number);

@@ -38,9 +38,17 @@ typedef struct kernel_traits {
   uint8_t over_list; // a GPU's range ends at the length of a list
 } kernel_traits;
 
-// How a scatter's additions are made: by a CPU's thread in a copy of its own, by atomics, or in a GPU block's shared
-// memory.
-typedef enum scatter_method { SCATTER_PLAINLY, SCATTER_ATOMICALLY, SCATTER_IN_BLOCK } scatter_method;
+// How a scatter's additions are made.
+typedef enum scatter_method {
+  SCATTER_PLAINLY, // by a CPU's thread, in a copy of its own
+  SCATTER_ATOMICALLY,
+  SCATTER_IN_BLOCK,    // in a GPU block's shared memory
+  SCATTER_IN_SEGMENTS, // in a CPU thread's sparse copy
+} scatter_method;
+
+static inline bool has_thread_copies(scatter_method method) {
+  return method == SCATTER_PLAINLY || method == SCATTER_IN_SEGMENTS;
+}
 
 typedef struct argument_traits {
   uint8_t kind, rank;

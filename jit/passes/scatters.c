@@ -20,7 +20,8 @@ bool declare_block_copies(writer *writer) {
 // A CPU's launch may also be compiled for a GPU.
 static const char *method_of(const writer *writer, const parameter *scatter) {
   if (scatter->traits.method == SCATTER_IN_BLOCK) return "IN_BLOCK";
-  return scatter->traits.method == SCATTER_PLAINLY && !writer->schedule->is_gpu ? "PLAINLY" : "ATOMICALLY";
+  if (scatter->traits.method == SCATTER_ATOMICALLY || writer->schedule->is_gpu) return "ATOMICALLY";
+  return scatter->traits.method == SCATTER_PLAINLY ? "PLAINLY" : "IN_SEGMENTS";
 }
 
 static const char *macro_for(writer *writer, const parameter *scatter) {

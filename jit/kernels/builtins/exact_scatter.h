@@ -1,7 +1,7 @@
 // The ways to add to a scatter with `max`. Its pointer leads to cells of 128 bits, one for each real number of the
 // view, whose lowest bits are at the position kpl_unitN. jit/passes/scatters.c turns each s(i) += x into
 // KPL_SCATTER_TERM.
-// needs: builtins/scatter.h builtins/abort.h builtins/cells.h
+// needs: builtins/scatter.h builtins/abort.h builtins/cells.h builtins/segments_host.h
 
 #if KPL_ON_GPU
 KPL_INLINE void kpl_add_copy_of_cells(void *cells, int64_t start, int bytes) {
@@ -32,10 +32,17 @@ KPL_INLINE bool kpl_take_turns(kpl_queue *queue, struct kpl_waiting *addition) {
   return queue->count++ >= KPL_SCATTER_QUEUE;
 }
 
-#define KPL_ADD_TO_CELL(n, method, place, term)                                                   \
-  struct kpl_waiting kpl_next = {place, term};                                                    \
+#define KPL_ADD_TO_CELL(n, method, place, term) \
+  struct kpl_waiting kpl_next = {place, term};  \
+  KPL_ADD_NEXT_##method(n)
+#define KPL_ADD_NEXT(n, method)                                                                   \
   if (kpl_p->kpl_span##n <= KPL_UNQUEUED_BYTES || kpl_take_turns(&kpl_queue_##method, &kpl_next)) \
   kpl_add_to_cell_##method(kpl_next.cell, kpl_next.x)
+#define KPL_ADD_NEXT_PLAINLY(n) KPL_ADD_NEXT(n, PLAINLY)
+#define KPL_ADD_NEXT_ATOMICALLY(n) KPL_ADD_NEXT(n, ATOMICALLY)
+#define KPL_ADD_NEXT_IN_SEGMENTS(n)                                                                           \
+  if (!kpl_list_term((char *)kpl_p##n + kpl_p->kpl_lowest##n, kpl_p->kpl_span##n, kpl_next.cell, kpl_next.x)) \
+  KPL_ADD_NEXT(n, PLAINLY)
 
 #define KPL_EMPTY_QUEUE(method)                                                    \
   for (int n = 0; n < kpl_least(kpl_queue_##method.count, KPL_SCATTER_QUEUE); n++) \

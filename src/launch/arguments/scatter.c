@@ -3,7 +3,8 @@
 // afterwards. A copy has the view's strides, and covers all the elements that it spans.
 //
 // With `max`, the kernel never touches the view. Its pointer leads to a further copy, the first, and in every copy each
-// real number is a cell of 128 bits. Those are added up afterwards too, and rounded into the view.
+// real number is a cell of 128 bits. Those are added up afterwards too, and rounded into the view. A CPU keeps large
+// copies with few terms in segments, which jit/kernels/builtins/segments_host.h describes.
 #include "base/tunables.h"
 #include "jit/parameters.h"
 #include "jit/user_code.h"
@@ -22,6 +23,7 @@
 // and an offset on a GPU; or, for the checks, the address of the view's own index 0. The second is the bytes from one
 // copy to the next, or of the one copy.
 enum { COPIES, SPAN, LOWEST, MAX, UNIT, OWN_WORDS };
+enum { SEGMENT_BYTES = SCATTER_SEGMENT_CELLS * sizeof(kpl_word_pair) };
 
 static const kpl_view *view_in(const kpl_arg *given) { return ((const kpl_scatter *)given->value)->view; }
 static const kpl_type *type_of_cells(const kpl_arg *given) {
@@ -66,9 +68,13 @@ static int64_t element_bytes(const argument *argument) {
   return (int64_t)(argument->traits.has_max ? reals_in(argument->type) * sizeof(kpl_word_pair) : argument->type->size);
 }
 
+static int64_t bytes_of_cells(const argument *argument) { return cells_of(argument->view) * element_bytes(argument); }
+
 static int64_t copy_bytes(const launch_state *state, const argument *argument) {
   enum { ALIGNMENT = 16, LINE_PAIR = 128 }; // an odd count of those keeps copies out of each other's cache sets
-  const int64_t bytes = cells_of(argument->view) * element_bytes(argument);
+  int64_t bytes = bytes_of_cells(argument);
+  if (argument->traits.method == SCATTER_IN_SEGMENTS)
+    bytes = divide_up(bytes, SEGMENT_BYTES) * (int64_t)(SEGMENT_BYTES + sizeof(uint32_t));
   return on_gpu(state) ? round_up(bytes, ALIGNMENT) : (divide_up(bytes, LINE_PAIR) | 1) * LINE_PAIR;
 }
 
@@ -88,6 +94,11 @@ static bool copies_pay_on_cpu(const launch_state *state, const argument *argumen
   return cells_of(argument->view) * copies <= max64(SCATTER_FEW_CELLS, SCATTER_CELLS_AN_ATOMIC * additions(state));
 }
 
+static bool segments_pay(const launch_state *state, const argument *argument) {
+  return argument->traits.has_max && bytes_of_cells(argument) > SCATTER_UNQUEUED_BYTES &&
+         additions(state) / (copy_count(state) + 1) <= SCATTER_SPARSE_TERMS * cells_of(argument->view);
+}
+
 static bool copy_pays_on_gpu(const launch_state *state, const argument *argument) {
   const kernel_traits *traits = &state->traits;
   if (traits->pattern != PATTERN_FOR || traits->team_size || traits->checked || element_bytes(argument) < 4)
@@ -99,7 +110,7 @@ static bool copy_pays_on_gpu(const launch_state *state, const argument *argument
 // In the workspace.
 static int64_t copies_kept(const launch_state *state, const argument *argument) {
   if (!argument->view->facts.size) return 0;
-  return (argument->traits.method == SCATTER_PLAINLY ? copy_count(state) : 0) + argument->traits.has_max;
+  return (has_thread_copies(argument->traits.method) ? copy_count(state) : 0) + argument->traits.has_max;
 }
 
 static status choose_method(launch_state *state, argument *argument) {
@@ -111,8 +122,9 @@ static status choose_method(launch_state *state, argument *argument) {
     argument->shared_offset = (uint16_t)state->command.dispatch.gpu.shared_bytes;
     state->command.dispatch.gpu.shared_bytes += (uint32_t)copy_bytes(state, argument);
     state->traits.loops = true;
-  } else if (!on_gpu(state) && !is_watched && (!copy_count(state) || copies_pay_on_cpu(state, argument))) {
-    argument->traits.method = SCATTER_PLAINLY;
+  } else if (!on_gpu(state) && !is_watched) {
+    argument->traits.method = segments_pay(state, argument) ? SCATTER_IN_SEGMENTS : SCATTER_PLAINLY;
+    if (copy_count(state) && !copies_pay_on_cpu(state, argument)) argument->traits.method = SCATTER_ATOMICALLY;
   }
   state->copy_bytes += copies_kept(state, argument) * copy_bytes(state, argument);
   return OK;
@@ -139,7 +151,7 @@ static status pack(launch_state *state, const argument *argument, int64_t *words
   if (copies_kept(state, argument)) TRY(space_workspace(state->space, WORK_COPIES, state->copy_bytes, &copies));
   own[LOWEST] =
       ((intptr_t)view->low - (intptr_t)view->origin) / (int64_t)argument->type->size * element_bytes(argument);
-  own[SPAN] = on_gpu(state) ? cells_of(view) * element_bytes(argument) : copy_bytes(state, argument);
+  own[SPAN] = on_gpu(state) ? bytes_of_cells(argument) : copy_bytes(state, argument);
   own[MAX] = bits_of_max(argument);
   own[UNIT] = unit_of(argument);
   const intptr_t first = (intptr_t)copies + argument->offset - own[LOWEST];
@@ -173,16 +185,25 @@ static const char settling_body[] =
     "for (int64_t copy = 0; copy < kpl_extent(copies, 0); copy++) copies(copy, 2 * i) = copies(copy, 2 * i + 1) = 0;\n"
     "if (low | high) cells(i) = kpl_settle_cell(cells(i), sizeof cells(i), low, high, unit);\n";
 
+// And for copies in segments, of which an item takes one.
+static const char segment_body[] =
+    "kpl_word_pair sums[KPL_SEGMENT_CELLS];\n"
+    "if (!kpl_sum_segment(sums, (char *)&copies(0, 0), kpl_extent(copies, 0), 8 * kpl_extent(copies, 1), i)) return;\n"
+    "const int64_t first = i * KPL_SEGMENT_CELLS;\n"
+    "for (int64_t n = 0; n < KPL_SEGMENT_CELLS; n++)\n"
+    "  if (sums[n].low | sums[n].high)\n"
+    "    cells(first + n) = kpl_settle_cell(cells(first + n), sizeof cells(0), sums[n].low, sums[n].high, unit);\n";
+
 static status add_up(launch_state *state, const argument *argument, kpl_view *cells, kpl_view *copies) {
-  const bool has_max = argument->traits.has_max;
-  const int64_t unit = unit_of(argument);
+  const bool has_max = argument->traits.has_max, in_segments = argument->traits.method == SCATTER_IN_SEGMENTS;
+  const int64_t unit = unit_of(argument), cells_an_item = in_segments ? SCATTER_SEGMENT_CELLS : has_max ? 1 : 512;
   const kpl_policy policy = {
-      .size = sizeof policy, .hi = {divide_up(cells->facts.size, has_max ? 1 : 512)}, .space = state->space};
+      .size = sizeof policy, .hi = {divide_up(cells->facts.size, cells_an_item)}, .space = state->space};
   const kpl_arg args[] = {{"cells", KPL_ARG_VIEW, cells, NULL},
                           {"copies", KPL_ARG_VIEW, copies, NULL},
                           {"unit", KPL_ARG_SCALAR, &unit, TYPE_INT64}};
   kpl_launch launch = {.label = "kpl: add up a scatter", .policy = &policy, .args = args, .arg_count = 2 + has_max};
-  return launch_own_update(state->engine, &launch, has_max ? settling_body : adding_body);
+  return launch_own_update(state->engine, &launch, in_segments ? segment_body : has_max ? settling_body : adding_body);
 }
 
 static status finish(launch_state *state, const argument *argument) {
@@ -200,13 +221,14 @@ static status finish(launch_state *state, const argument *argument) {
                                .data = view->low,
                                .extents = {(view->high - view->low) / (int64_t)type->size},
                                .strides = {1}};
-  const kpl_view_facts stacked = {
-      .label = "a scatter's copies",
-      .type = word,
-      .rank = 2,
-      .data = workspace->data + argument->offset,
-      .extents = {copies_kept(state, argument), cells_of(view) * element_bytes(argument) / (int64_t)word->size},
-      .strides = {copy_bytes(state, argument) / (int64_t)word->size, 1}};
+  const int64_t used =
+      argument->traits.method == SCATTER_IN_SEGMENTS ? copy_bytes(state, argument) : bytes_of_cells(argument);
+  const kpl_view_facts stacked = {.label = "a scatter's copies",
+                                  .type = word,
+                                  .rank = 2,
+                                  .data = workspace->data + argument->offset,
+                                  .extents = {copies_kept(state, argument), used / (int64_t)word->size},
+                                  .strides = {copy_bytes(state, argument) / (int64_t)word->size, 1}};
   kpl_view *cells = NULL, *copies = NULL;
   status result = view_over(view->allocation, &flat, &cells);
   if (result == OK) result = view_over(workspace->allocation, &stacked, &copies);
