@@ -339,7 +339,7 @@ enum {
   SCATTER_QUEUE = 32,               // additions with `max` that wait for their cells, on a CPU. Zen 3
   SCATTER_UNQUEUED_BYTES = 1 << 20, // of cells that are near enough not to wait for
   SCATTER_SPARSE_TERMS = 2,         // for each of a thread's cells, up to which a larger copy is kept in segments
-  SCATTER_SEGMENT_CELLS = 2048,     // 1024 to 8192 are about as fast, and a segment is added up on the stack
+  SCATTER_SEGMENT_CELLS = 2048,     // 1024 to 8192 are about as fast
 };
 
 // ---- Exact sums. Zen 3, and an H200's limits ----

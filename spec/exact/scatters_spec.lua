@@ -130,6 +130,18 @@ describe("a scatter with max holds each cell's old value plus its terms, rounded
     assert.equal(2, #events)
   end)
 
+  it("in a scan's last run, into a small view and a large one", function()
+    for _, cells in ipairs { 2, 70000 } do
+      local sums = kpl.view("double", cells)
+      kpl.parallel_scan(9000, { x = x, s = kpl.scatter(sums, { max = 1 }) }, [[
+        if (final && i < 3000) s(1) += x(i);
+        if (final) s(0) += acc == i;
+        acc += 1;
+      ]])
+      same({ 9000, total }, sums:sub { 0, 2 }:to_table())
+    end
+  end)
+
   it("and has the same bits everywhere", function()
     local seeded = support.random(2)
     assert.equal("642bb7551dab1867", support.bits.digest(list(#model.kinds, function(k)

@@ -50,11 +50,12 @@ describe("a scatter with max into a large view", function()
     end
   end)
 
-  it("has sparse copies", function()
+  it("has sparse copies, which need no room on a thread's stack", function()
     local result = support.shell.script([[
       local kpl = require "kpl"
       kpl.parallel_for(1e5, { s = kpl.scatter(kpl.view("double", 1e5), { max = 1 }) }, "s(i) += 1;")
-    ]], { flags = { "--space", "openmp", "--explain" } })
+    ]], { flags = { "--space", "openmp", "--explain" }, env = { OMP_STACKSIZE = "64K" } })
+    support.shell.output(result)
     assert.matches("adds to s exactly, with a sparse copy for each thread", result.stderr)
   end)
 end)

@@ -74,7 +74,7 @@ static int64_t copy_bytes(const launch_state *state, const argument *argument) {
   enum { ALIGNMENT = 16, LINE_PAIR = 128 }; // an odd count of those keeps copies out of each other's cache sets
   int64_t bytes = bytes_of_cells(argument);
   if (argument->traits.method == SCATTER_IN_SEGMENTS)
-    bytes = divide_up(bytes, SEGMENT_BYTES) * (int64_t)(SEGMENT_BYTES + sizeof(uint32_t));
+    bytes = (divide_up(bytes, SEGMENT_BYTES) + 1) * (int64_t)(SEGMENT_BYTES + sizeof(uint32_t));
   return on_gpu(state) ? round_up(bytes, ALIGNMENT) : (divide_up(bytes, LINE_PAIR) | 1) * LINE_PAIR;
 }
 
@@ -185,20 +185,24 @@ static const char settling_body[] =
     "for (int64_t copy = 0; copy < kpl_extent(copies, 0); copy++) copies(copy, 2 * i) = copies(copy, 2 * i + 1) = 0;\n"
     "if (low | high) cells(i) = kpl_settle_cell(cells(i), sizeof cells(i), low, high, unit);\n";
 
-// And for copies in segments, of which an item takes one.
+// And for copies in segments. There is an item for each copy, which adds up its share of them in that copy's spare.
 static const char segment_body[] =
-    "kpl_word_pair sums[KPL_SEGMENT_CELLS];\n"
-    "if (!kpl_sum_segment(sums, (char *)&copies(0, 0), kpl_extent(copies, 0), 8 * kpl_extent(copies, 1), i)) return;\n"
-    "const int64_t first = i * KPL_SEGMENT_CELLS;\n"
-    "for (int64_t n = 0; n < KPL_SEGMENT_CELLS; n++)\n"
-    "  if (sums[n].low | sums[n].high)\n"
-    "    cells(first + n) = kpl_settle_cell(cells(first + n), sizeof cells(0), sums[n].low, sums[n].high, unit);\n";
+    "const int64_t count = kpl_extent(copies, 0), bytes = 8 * kpl_extent(copies, 1);\n"
+    "kpl_word_pair *const sums = kpl_spare_segment((char *)&copies(i, 0), bytes);\n"
+    "for (int64_t segment = i; segment * KPL_SEGMENT_CELLS < kpl_size(cells); segment += count) {\n"
+    "  if (!kpl_sum_segment(sums, (char *)&copies(0, 0), count, bytes, segment)) continue;\n"
+    "  for (int64_t n = 0, at = segment * KPL_SEGMENT_CELLS; n < KPL_SEGMENT_CELLS; n++, at++) {\n"
+    "    const uint64_t low = sums[n].low, high = sums[n].high;\n"
+    "    sums[n].low = sums[n].high = 0;\n"
+    "    if (low | high) cells(at) = kpl_settle_cell(cells(at), sizeof cells(at), low, high, unit);\n"
+    "  }\n"
+    "}\n";
 
 static status add_up(launch_state *state, const argument *argument, kpl_view *cells, kpl_view *copies) {
   const bool has_max = argument->traits.has_max, in_segments = argument->traits.method == SCATTER_IN_SEGMENTS;
-  const int64_t unit = unit_of(argument), cells_an_item = in_segments ? SCATTER_SEGMENT_CELLS : has_max ? 1 : 512;
-  const kpl_policy policy = {
-      .size = sizeof policy, .hi = {divide_up(cells->facts.size, cells_an_item)}, .space = state->space};
+  const int64_t unit = unit_of(argument);
+  const int64_t items = in_segments ? copies->facts.extents[0] : divide_up(cells->facts.size, has_max ? 1 : 512);
+  const kpl_policy policy = {.size = sizeof policy, .hi = {items}, .space = state->space};
   const kpl_arg args[] = {{"cells", KPL_ARG_VIEW, cells, NULL},
                           {"copies", KPL_ARG_VIEW, copies, NULL},
                           {"unit", KPL_ARG_SCALAR, &unit, TYPE_INT64}};

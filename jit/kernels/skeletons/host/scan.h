@@ -25,7 +25,7 @@ KPL_INLINE void kpl_give_prefix(const kpl_plan *plan, int64_t unit, const kpl_ac
 
 // The item's own contribution: what the body makes of the identity. Sums start from -0, since adding to that costs
 // nothing; the sign is lost again in the prefix, which starts from +0.
-KPL_INLINE kpl_acc kpl_term(KPL_CONTEXT, int64_t position) {
+KPL_INLINE kpl_acc kpl_term_at(KPL_CONTEXT, int64_t position) {
   kpl_acc term;
   kpl_start(&term, -0.0f);
   kpl_item(KPL_PASS, kpl_locate(&kpl_p->plan, position), &term, false);
@@ -38,7 +38,7 @@ KPL_INLINE kpl_acc kpl_finalize(KPL_CONTEXT, int64_t first, int64_t last, const 
                                 kpl_piece *piece, int64_t base, int *gaps) {
   kpl_prefetch(KPL_PASS, kpl_locate(&kpl_p->plan, first + kpl_p->plan.step), KPL_ITEMS, 0);
   _Pragma("GCC unroll 4") for (int64_t position = first; position < last; position++) {
-    const kpl_acc term = kpl_term(KPL_PASS, position);
+    const kpl_acc term = kpl_term_at(KPL_PASS, position);
     kpl_acc dropped = start ? *start : acc;
     if (start) kpl_join(&dropped, &acc);
     *gaps += kpl_hold_item(KPL_PASS, piece, position - base, kpl_locate(&kpl_p->plan, position), &dropped, true);
@@ -98,10 +98,10 @@ KPL_INLINE void kpl_run(KPL_CONTEXT KPL_SHARE) {
     const int64_t first = unit * plan->each, last = kpl_least(first + plan->each, plan->count);
     int used = 0;
     for (int64_t from = first; from < last; from += KPL_ITEMS) {
-      kpl_acc total = kpl_term(KPL_PASS, from);
+      kpl_acc total = kpl_term_at(KPL_PASS, from);
       const int64_t to = kpl_least(from + KPL_ITEMS, last);
       _Pragma("GCC unroll 4") for (int64_t position = from + 1; position < to; position++) {
-        const kpl_acc term = kpl_term(KPL_PASS, position);
+        const kpl_acc term = kpl_term_at(KPL_PASS, position);
         kpl_join(&total, &term);
       }
       lanes[used++] = total;
