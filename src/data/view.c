@@ -61,7 +61,7 @@ void shape_pack(kpl_view_facts *shape, const int *slowest_first) {
   }
 }
 
-static void pack_as(kpl_view_facts *shape, kpl_layout layout) {
+void shape_pack_as(kpl_view_facts *shape, kpl_layout layout) {
   int slowest_first[MAX_RANK] = {0};
   for (int d = 0; d < shape->rank; d++) slowest_first[d] = layout == KPL_LAYOUT_LEFT ? shape->rank - 1 - d : d;
   shape->layout = layout;
@@ -99,7 +99,7 @@ bool has_strides_of(const kpl_view_facts *shape, const kpl_view_facts *packed) {
 
 static bool has_layout(const kpl_view_facts *shape, kpl_layout layout) {
   kpl_view_facts packed = *shape;
-  pack_as(&packed, layout);
+  shape_pack_as(&packed, layout);
   return has_strides_of(shape, &packed);
 }
 
@@ -209,7 +209,7 @@ static status shape_make(kpl_engine *engine, const kpl_type *type, int rank, con
     shape->begins[d] = options->begins ? options->begins[d] : 0;
     shape->strides[d] = options->strides ? options->strides[d] : 0;
   }
-  if (!options->strides) pack_as(shape, options->layout);
+  if (!options->strides) shape_pack_as(shape, options->layout);
   int64_t below, above;
   if (!measure_span(shape, &below, &above))
     return REFUSE(engine, "view '%s' is too large: its size with strides %s overflows", label,

@@ -34,6 +34,8 @@ status view_check_writable(const kpl_view *view);
 status begins_check(kpl_engine *engine, const kpl_view_facts *shape);
 // Fills in dense strides, given the dimensions from the slowest to the fastest.
 void shape_pack(kpl_view_facts *shape, const int *slowest_first);
+// The same, in the layout right or left.
+void shape_pack_as(kpl_view_facts *shape, kpl_layout layout);
 // The dimensions from the longest stride to the shortest.
 void shape_order(const kpl_view_facts *shape, int *slowest_first);
 // Whether the strides are the same, but for those of dimensions of one element, which say nothing.

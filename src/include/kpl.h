@@ -363,8 +363,8 @@ typedef struct kpl_fft_options {
   size_t size;
   const int64_t *axes; // up to 3 dimensions, from 0 or back from -1; NULL is all of them
   int axis_count;
-  bool estimate; // FFTW guesses at the fastest method, and times none
-  uint64_t flags;
+  bool estimate;  // FFTW guesses at the fastest method, and times none
+  uint64_t flags; // 0 or KPL_FFT_SAME_BITS
 } kpl_fft_options;
 
 typedef struct kpl_fft_facts {

@@ -9,8 +9,6 @@
 
 #include <stdio.h>
 
-enum { STAND_IN_ALIGNMENT = 256 };
-
 status check_maths_type(kpl_engine *engine, const kpl_view *view) {
   if (!view) return REFUSE(engine, "a view is missing");
   if (view->object.engine != engine) return REFUSE(engine, "view '%s' belongs to another engine", view->facts.label);
@@ -30,9 +28,8 @@ static status choose_space(maths_call *call, kpl_view *const *views) {
   return OK;
 }
 
-// A listener that heard of a kernel being compiled could make another call, in the workspace that holds this one's
-// numbers.
-static status work_unheard(maths_call *call, status (*work)(maths_call *call, void *data), void *data) {
+// A listener to those events could start another call, which would overwrite this one's numbers in the workspace.
+static status work_without_compile_events(maths_call *call, status (*work)(maths_call *call, void *data), void *data) {
   const uint32_t compiles = call->engine->listened & KPL_COMPILES;
   call->engine->listened &= ~compiles;
   const status result = work(call, data);
@@ -62,7 +59,7 @@ status run_call(maths_call *call, status (*work)(maths_call *call, void *data), 
   if (is_heard) event_begin(engine, &event);
   status result = is_ours_to_order ? views_follow(views, call->count, call->space) : OK;
   for (int n = 1; result == OK && n < call->count; n++) result = check_written(call->space, views[n]);
-  if (result == OK) result = work_unheard(call, work, data);
+  if (result == OK) result = work_without_compile_events(call, work, data);
   if (result == OK && follows_writes(engine))
     result = follow_write(call->space, views[0]->allocation, &views[0]->facts, NULL);
   if (result == OK && engine->settings.digests) result = digest_call(call->space, call->label, views, 1);
@@ -80,7 +77,7 @@ void stage_operand(operand *operand, const int *slowest_first) {
 }
 
 static size_t room_for(const operand *operand) {
-  return operand->is_staged ? round_up(operand->shape.size * (int64_t)operand->shape.type->size, STAND_IN_ALIGNMENT)
+  return operand->is_staged ? round_up(operand->shape.size * (int64_t)operand->shape.type->size, WORKSPACE_ALIGNMENT)
                             : 0;
 }
 

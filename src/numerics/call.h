@@ -10,7 +10,7 @@
 #include "src/data/view.h"
 #include "src/launch/command.h"
 
-enum { MAX_OPERANDS = 3 };
+enum { MAX_OPERANDS = 3, WORKSPACE_ALIGNMENT = 256 };
 
 typedef struct operand {
   kpl_view *given;

@@ -3,12 +3,9 @@
 // The first step reads the source, and the last writes the result. The others take turns between two buffers in the
 // instance's workspace. The tables are made at a plan's first call on each device, and are kept.
 #include "jit/files.h"
-#include "src/data/hazards.h"
 #include "src/data/type.h"
 #include "src/launch/launch.h"
 #include "src/numerics/fft_steps.h"
-
-enum { BUFFER_ALIGNMENT = 256 };
 
 // Where a dense array starts.
 typedef struct array {
@@ -64,10 +61,9 @@ static step_shapes shapes_of(const fft_step *step) {
 }
 
 static kpl_view_facts row_major(const kpl_type *type, int rank, const int64_t *extents) {
-  static const int in_order[MAX_RANK] = {0, 1, 2, 3, 4, 5, 6, 7};
-  kpl_view_facts shape = {.label = "a transform's numbers", .type = type, .rank = rank, .layout = KPL_LAYOUT_RIGHT};
+  kpl_view_facts shape = {.label = "a transform's numbers", .type = type, .rank = rank};
   memcpy(shape.extents, extents, rank * sizeof *extents);
-  shape_pack(&shape, in_order);
+  shape_pack_as(&shape, KPL_LAYOUT_RIGHT);
   return shape;
 }
 
@@ -172,7 +168,8 @@ static status fill_by_formula(const transform *transform, const fft_table *table
   return launch_own(transform->engine, &launch, kernel_file("bodies/fft_table.h"));
 }
 
-// It uses the buffers. The steps before the one that needs a filter need its chirp and its twiddles, so those are made.
+// Transforms the chirp, through the call's buffers. The chirp and the twiddles exist already: tables are made in the
+// order of the steps, and earlier steps use those.
 static status fill_filter(const transform *transform, const fft_table *filter, kpl_view *view) {
   fft_table chirp = *filter;
   chirp.kind = CHIRP;
@@ -186,12 +183,13 @@ static status make_table(const transform *transform, const fft_table *table) {
   kpl_view_facts shape = row_major(transform->complex, 2, (int64_t[]){table->rows, table->columns});
   kpl_view *view;
   TRY(view_allocate(transform->engine, &shape, transform->space->root, KPL_MEMORY_DEVICE, FOR_PLAN, &view));
-  if (find_table(transform, table)) { // by a finalizer, which the allocation ran
+  // Allocating can run a finalizer, which may have used this plan and made the table.
+  if (find_table(transform, table)) {
     kpl_release(view);
     return OK;
   }
   status result = table->kind == FILTER ? fill_filter(transform, table, view) : fill_by_formula(transform, table, view);
-  // Any instance may read it next.
+  // Wait for the fill, since another instance may be the next to read the table.
   if (result == OK) result = space_drain(transform->space, NULL);
   if (result == OK && !table_insert(&transform->fft->kept, key_of(transform, table), view))
     result = NO_MEMORY_IN(transform->engine);
@@ -231,13 +229,13 @@ static bool is_dense(const kpl_view_facts *shape, const int *slowest_first) {
   return has_strides_of(shape, &packed);
 }
 
-// Makes the stand-ins too.
+// Takes the two buffers from the workspace, with the stand-ins of any staged views.
 static status make_buffers(maths_call *call, const fft_steps *steps, transform *transform) {
   int64_t bytes[2] = {0};
   for (int n = 0; n < steps->count - 1; n++) {
     const fft_step *step = &steps->at[n];
     const int64_t size = step->outer * step->to_length * step->inner * (int64_t)transform->complex->size;
-    bytes[n % 2] = max64(bytes[n % 2], round_up(size, BUFFER_ALIGNMENT));
+    bytes[n % 2] = max64(bytes[n % 2], round_up(size, WORKSPACE_ALIGNMENT));
   }
   void *work = NULL;
   TRY(make_stand_ins(call, bytes[0] + bytes[1], &work));

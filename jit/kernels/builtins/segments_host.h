@@ -11,7 +11,7 @@ KPL_INLINE uint32_t *kpl_count_of_segment(char *copy, int64_t bytes, uint64_t se
   return (uint32_t *)(copy + bytes) - 1 - segment;
 }
 
-// Its user must leave it zero.
+// The spare segment is all zeros, and the caller must leave it so.
 KPL_INLINE kpl_word_pair *kpl_spare_segment(char *copy, int64_t bytes) {
   const int64_t segments = bytes / (int64_t)(KPL_SEGMENT_CELLS * sizeof(kpl_word_pair) + sizeof(uint32_t));
   return (kpl_word_pair *)copy + (segments - 1) * KPL_SEGMENT_CELLS;
@@ -19,7 +19,8 @@ KPL_INLINE kpl_word_pair *kpl_spare_segment(char *copy, int64_t bytes) {
 
 // Each list starts elsewhere in its segment, and wraps round, so that their ends do not share a set of the cache.
 KPL_INLINE kpl_word_pair *kpl_listed_term(kpl_word_pair *cells, uint64_t segment, uint32_t nth) {
-  return cells + (nth + 68 * segment) % KPL_SEGMENT_CELLS;
+  enum { STAGGER = 17 * 4 }; // an odd number of cache lines, of 4 terms each
+  return cells + (nth + STAGGER * segment) % KPL_SEGMENT_CELLS;
 }
 
 // Adds a list to `sums`, and clears it. A term needs only 32 bits of its high word, so the others hold its cell.
